@@ -1,0 +1,1 @@
+"""The bundled claims and their proofs, a module a topic."""

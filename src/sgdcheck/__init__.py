@@ -1,0 +1,31 @@
+"""A proof checker for the mathematics of stochastic gradient descent.
+
+The names in `__all__` are the public API. They load on first use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_PUBLIC = {
+    "sgdcheck.language.claims": "chain claim erratum",
+    "sgdcheck.language.declare": """bernoulli define draw family function indices integers joint matrices normal
+        oracle permutation random_index reals recursion sample sizes span subset symmetric vectors""",
+    "sgdcheck.language.functions": """Cov E Pr Var absolute all_of binomial cite converges convex diverges exp
+        for_every gradient have identity indicator induction inner is_in limit log maximum mean minimum norm past
+        product replacing series smooth sqrt strongly_convex total tr""",
+    "sgdcheck.language.nodes": "IllFormed",
+    "sgdcheck.language.printing": "latex",
+}
+_HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
+
+__all__ = sorted(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module 'sgdcheck' has no attribute {name!r}")
+    return getattr(import_module(_HOME[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

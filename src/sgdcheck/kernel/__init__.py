@@ -1,0 +1,1 @@
+"""The trusted part of the prover: only `proofs.verify` makes a theorem."""
