@@ -1,0 +1,198 @@
+"""What a check finds, as plain data. The terminal, JSON, pytest and the reports all read these."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+
+if TYPE_CHECKING:
+    from sgdcheck.language.claims import Severity
+    from sgdcheck.numerics.enumeration import Enumeration
+    from sgdcheck.numerics.montecarlo.judge import Simulation
+
+SCHEMA = 1
+
+Verdict: TypeAlias = Literal["proved", "tested", "refuted", "ill-formed", "unchecked"]
+Effort: TypeAlias = Literal["quick", "full"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+
+class Status(IntEnum):
+    """The exit status of the command."""
+
+    OK = 0
+    FAULT_FOUND = 1
+    BAD_INPUT = 2
+    CONFLICT = 3
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A term or a statement, printed both ways. The LaTeX has no delimiters."""
+
+    latex: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """A line of a proof. `depth` is how far it is indented."""
+
+    depth: int
+    text: str
+    formula: Formula | None = None
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A small edit of a wrong statement, and the verdict on what it gives."""
+
+    description: str
+    statement: Formula
+    verdict: Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The verdict on one statement: a claim, a link of its chain, or a link in a document."""
+
+    id: str
+    verdict: Verdict
+    reason: str | None = None  # why the verdict is not `proved`, and what to do
+
+    # Where it stands. Lines, columns and cells count from 1.
+    file: str = ""
+    line: int = 0
+    column: int | None = None
+    cell: int | None = None
+    source_line: str = ""
+    in_document: bool = False
+
+    # What it says. The statement is None if it could not be read.
+    statement: Formula | None = None
+    sides: tuple[Formula, Formula, Formula] | None = None  # of a relation: left, sign, right
+    declarations: tuple[Formula, ...] = ()
+    assumptions: tuple[Formula, ...] = ()
+    conditions: tuple[Formula, ...] = ()
+
+    # What its author says of it.
+    title: str = ""
+    source: str = ""
+    why: str = ""
+    remarks: tuple[str, ...] = ()
+    headline: bool = False
+    expect: Literal["proved", "tested", "refuted"] = "proved"
+    severity: Severity | None = None
+    correction: str | None = None  # the id of the claim that corrects an erratum
+    parent: str | None = None  # for a link `id#n`, the id of its claim
+    link: int | None = None  # and its n
+
+    # The evidence. A judge that was not asked leaves None.
+    proof: tuple[Step, ...] = ()
+    cites: tuple[str, ...] = ()
+    lemmas: tuple[str, ...] = ()
+    residual: Formula | None = None  # the term that did not cancel
+    subterm: Formula | None = None  # the part that is ill-formed
+    enumeration: Enumeration | None = None
+    simulation: Simulation | None = None
+    fix: Fix | None = None
+    conflict: bool = False  # a numeric judge contradicts the kernel's proof: a bug in the checker
+    alarm: bool = False  # Monte Carlo contradicts a statement that is neither proved nor refuted
+    errors: tuple[str, ...] = ()  # judges that crashed or ran out of time
+    seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def erratum(self) -> bool:
+        """Whether it is a recorded erratum, or a link of one."""
+        return self.expect == "refuted"
+
+    @property
+    def counterexample(self) -> Any:
+        return self.enumeration.counterexample if self.enumeration else None
+
+    @property
+    def is_false(self) -> bool:
+        return self.verdict in ("refuted", "ill-formed")
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether it makes the command exit with 1. Any link of a wrong chain may be right or wrong."""
+        if self.erratum:
+            return self.parent is None and not self.is_false
+        return self.is_false
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Input that could not be used: a failed import, an unreadable file, a mistake in a declaration."""
+
+    file: str
+    message: str
+    line: int | None = None
+    details: str = ""  # such as a traceback
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    """The results of one module or document, in its order. A claim comes before its links."""
+
+    file: str
+    kind: Literal["module", "document"]
+    title: str  # the first line of a module's docstring, or else the file's name
+    introduction: str = ""  # the rest of the docstring
+    module: str | None = None  # for a bundled derivation, the name to import it by
+    results: tuple[Result, ...] = ()
+    advice: str = ""  # what to do next, as for a document with no declarations
+
+    @property
+    def claims(self) -> tuple[Result, ...]:
+        """The results that are not links of a claim."""
+        return tuple(result for result in self.results if result.parent is None)
+
+    def links_of(self, claim: Result) -> tuple[Result, ...]:
+        return tuple(result for result in self.results if result.parent == claim.id)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """One whole check."""
+
+    pages: tuple[Page, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    seed: int = 0
+    effort: Effort = "quick"
+    strict: bool = False
+    versions: dict[str, str] = field(default_factory=dict)  # of sgdcheck, Python and the libraries that judge
+    seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        return tuple(result for page in self.pages for result in page.results)
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        found = Counter(result.verdict for result in self.results)
+        return {verdict: found[verdict] for verdict in VERDICTS}
+
+    def __getitem__(self, id: str) -> Result:
+        return {result.id: result for result in self.results}[id]
+
+    @property
+    def status(self) -> Status:
+        results = self.results
+        if any(result.conflict for result in results):
+            return Status.CONFLICT
+        if self.problems or all(result.verdict == "unchecked" for result in results):
+            return Status.BAD_INPUT
+        unproved = any(result.verdict != "proved" and not result.erratum for result in results)
+        if any(result.is_fault for result in results) or (self.strict and unproved):
+            return Status.FAULT_FOUND
+        return Status.OK
+
+    def to_json(self) -> dict[str, Any]:
+        return {"schema": SCHEMA, "seed": self.seed, "results": [result.to_json() for result in self.results]}
