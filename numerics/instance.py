@@ -1,0 +1,160 @@
+"""An instance: one concrete value for everything that a statement leaves arbitrary."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sgdcheck.language.model import Family, Function, Indexed, Source
+from sgdcheck.language.terms import Symbol, Term
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Irrational:
+    """A scalar that an equation forces to be irrational. `ball` is a `flint.arb` that encloses it."""
+
+    ball: Any
+    square: Fraction | None = None
+
+    def __float__(self) -> float:
+        return float(self.ball)
+
+
+Value: TypeAlias = Fraction | Irrational | Array
+"""A scalar, or an object array of Fractions: (d,) for a vector, (n, d) for a matrix. Samples are 1, 2, ..."""
+
+
+def floats(value: Value) -> Floats:
+    return np.asarray(value if isinstance(value, np.ndarray) else float(value), dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class FiniteLaw:
+    """Outcome k has the probability `probabilities[k]` > 0, and gives slot s the value `outcomes[k][s]`."""
+
+    probabilities: tuple[Fraction, ...]
+    outcomes: tuple[tuple[Value, ...], ...]
+
+    def float_values(self, slot: int = 0) -> Floats:
+        """One slot's values, with the outcomes along the first axis."""
+        return np.array([floats(outcome[slot]) for outcome in self.outcomes])
+
+
+@dataclass(frozen=True, eq=False)
+class PiecewiseQuadratic:
+    """u'Au/2 + b'u + c, plus jump * max(u_1 - position, 0)^2 / 2 for each of the `kinks`.
+
+    Its gradient is continuous, and both stay rational. A is `curvature`, b `slope` and c `offset`.
+    """
+
+    curvature: Array
+    slope: Array
+    offset: Fraction
+    kinks: tuple[tuple[Fraction, Fraction], ...] = ()
+
+    def float_value(self, points: Floats) -> Floats:
+        """At points of shape (..., n)."""
+        value = ((points @ floats(self.curvature) / 2 + floats(self.slope)) * points).sum(axis=-1)
+        for position, jump in self.kinks:
+            value = value + float(jump) / 2 * np.maximum(points[..., 0] - float(position), 0) ** 2
+        return np.asarray(value + float(self.offset))
+
+    def float_gradient(self, points: Floats) -> Floats:
+        gradient = points @ floats(self.curvature) + floats(self.slope)
+        for position, jump in self.kinks:
+            gradient[..., 0] += float(jump) * np.maximum(points[..., 0] - float(position), 0)
+        return gradient
+
+
+@dataclass(frozen=True, eq=False)
+class ConcreteFunction:
+    """A function of all the numeric arguments, flattened by rows and joined into one vector (maybe empty).
+
+    `entries` are those of its value, by rows; `shape` is (), (d,) or (n, d).
+    """
+
+    entries: tuple[PiecewiseQuadratic, ...]
+    shape: tuple[int, ...] = ()
+
+    def float_value(self, points: Floats) -> Floats:
+        """From points of shape (..., n) to values of shape (..., *shape)."""
+        values = np.stack([entry.float_value(points) for entry in self.entries], axis=-1)
+        return values.reshape(points.shape[:-1] + self.shape)
+
+    def float_gradient(self, points: Floats) -> Floats:
+        """From points of shape (..., n) to derivatives of shape (..., *shape, n)."""
+        gradients = np.stack([entry.float_gradient(points) for entry in self.entries], axis=-2)
+        return gradients.reshape(points.shape[:-1] + self.shape + points.shape[-1:])
+
+
+@dataclass(frozen=True, eq=False)
+class Oracle:
+    """Slot s of a draw is `means[s] + sqrt(variance) * z[s]`, for a fresh outcome z of `noise`.
+
+    `means` and `variance` are terms in the source's own indices (`source.binds`) and in the past.
+    The noise has mean 0 and E|z|^2 <= 1. The exact evaluator rounds the root down to a rational.
+    From the time `quiet_from` on there is no noise, which lets the assumptions be certified for all times.
+    """
+
+    means: tuple[Term, ...]
+    variance: Term
+    noise: FiniteLaw
+    quiet_from: int
+
+
+@dataclass
+class Instance:
+    """`laws` has the sources of any law; the named laws follow from their parameters.
+
+    `functions[f]` is keyed by the indices of f followed by its sample arguments, which lie in 1..`samples`.
+    A family without end lists its first members, and the last of them repeats for ever, unless it has one of
+    the `rules`: a term in the family's own indices that gives each member that is not listed.
+    """
+
+    values: dict[Symbol, Value] = field(default_factory=dict)
+    members: dict[Family, dict[Indices, Value]] = field(default_factory=dict)
+    laws: dict[Source, FiniteLaw] = field(default_factory=dict)
+    functions: dict[Function, dict[Indices, ConcreteFunction]] = field(default_factory=dict)
+    oracles: dict[Source, Oracle] = field(default_factory=dict)
+    rules: dict[Family, Term] = field(default_factory=dict)
+    samples: int = 1
+
+    def member(self, family: Family, indices: Indices) -> Value:
+        """A listed member, or the one that repeats. The indices must lie in the family's range."""
+        return self.members[family][listed(family, self.members[family], indices)]
+
+    def function(self, function: Function, key: Indices = ()) -> ConcreteFunction:
+        return self.functions[function][listed(function, self.functions[function], key)]
+
+    def copy(self) -> Instance:
+        return Instance().updated(self)
+
+    def updated(self, other: Instance) -> Instance:
+        """Take over all that the other instance gives."""
+        self.values.update(other.values)
+        self.members.update({family: dict(table) for family, table in other.members.items()})
+        self.laws.update(other.laws)
+        self.functions.update({function: dict(table) for function, table in other.functions.items()})
+        self.oracles.update(other.oracles)
+        self.rules.update(other.rules)
+        self.samples = other.samples
+        return self
+
+
+def listed(declaration: Indexed, table: dict[Indices, Any], key: Indices) -> Indices:
+    """The key under which a member is listed: an index without end stops at the last one."""
+    if key in table:
+        return key
+    for place, span in enumerate(declaration.ranges):
+        if span.high is None:
+            last = max((other[place] for other in table if other[:place] == key[:place]), default=key[place])
+            key = (*key[:place], min(key[place], last), *key[place + 1 :])
+    return key
