@@ -1,0 +1,1 @@
+"""Reading Markdown, LaTeX and notebooks into statements. Imports only the language."""

@@ -1,0 +1,58 @@
+"""What reading a document gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sgdcheck.language.claims import Statement
+from sgdcheck.language.nodes import Place
+
+
+class DocumentError(ValueError):
+    """A file cannot be read, or a declaration is wrong. The message starts with the file and the line."""
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Why a link is unchecked: the token at which reading stopped, and what to do."""
+
+    place: Place
+    token: str
+    problem: str
+    advice: str = ""
+
+    def __str__(self) -> str:
+        where = f"line {self.place.line}, column {self.place.column}"
+        at = f"{where}, at `{self.token}`" if self.token else where
+        return f"{self.problem} ({at})." + (f" {self.advice}" if self.advice else "")
+
+
+@dataclass(frozen=True)
+class Item:
+    """One link of a chain. It has a `statement`, which is ill-formed if that has a fault, or else it is `unread`.
+
+    `place` is that of the relation sign, and `formula` is the link as typed, with macros expanded.
+    """
+
+    place: Place
+    source_line: str
+    formula: str
+    statement: Statement | None = None
+    unread: Unread | None = None
+    erratum: str | None = None
+
+    @property
+    def id(self) -> str:
+        """`file:line:column`, with the cell after the file in a notebook."""
+        file, line, column, cell = self.place
+        return f"{file}:{line}:{column}" if cell is None else f"{file}:cell {cell}:{line}:{column}"
+
+
+@dataclass(frozen=True)
+class Document:
+    """The links of a file, in order. `formulas` counts all that were found, judged or not."""
+
+    path: str
+    items: tuple[Item, ...]
+    has_declarations: bool
+    formulas: int = 0
