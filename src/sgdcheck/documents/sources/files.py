@@ -1,0 +1,76 @@
+"""Read files as pages of text."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from pathlib import Path
+
+from . import limits
+from .text import Page, Unreadable
+
+
+def read_text(path: Path, encoding: str, errors: str = "strict", limit: int = limits.FILE_BYTES) -> str:
+    """The text of a file, with `\\n` for every line ending and without a byte-order mark."""
+    try:
+        if path.exists() and not path.is_file():
+            raise Unreadable(f"{path}: this is not a file")
+        if path.stat().st_size > limit:
+            raise Unreadable(f"{path}: the file is larger than the limit of {limit // 10**6} MB; split it")
+        text = path.read_text(encoding=encoding, errors=errors)
+    except OSError as error:
+        raise Unreadable(f"{path}: {error.strerror}") from None
+    except LookupError:
+        raise Unreadable(f"--encoding {encoding}: there is no such text encoding") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise Unreadable(_wrong_encoding(f"{path}:{line}", encoding)) from None
+    except UnicodeError:
+        raise Unreadable(_wrong_encoding(str(path), encoding)) from None
+    if "\0" in text:
+        raise Unreadable(_wrong_encoding(str(path), encoding))
+    return text.removeprefix("\ufeff")
+
+
+def _wrong_encoding(where: str, encoding: str) -> str:
+    return (
+        f"{where}: the text is not {encoding.upper()}; save it as UTF-8, "
+        "or name its encoding with --encoding (such as gb18030, cp1252 or utf-16)"
+    )
+
+
+def read_notebook(path: Path, encoding: str) -> list[Page]:
+    """The Markdown cells of a notebook, and its `%%latex` and `%%markdown` cells. Every cell counts, from 1."""
+    import nbformat  # slow to import, and most documents are not notebooks
+
+    text = read_text(path, encoding, limit=limits.NOTEBOOK_BYTES)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            # nbformat.reads would also validate the outputs, which are never looked at.
+            notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
+        cells = [(cell.cell_type, cell.source.replace("\r\n", "\n").replace("\r", "\n")) for cell in notebook.cells]
+    except (ValueError, TypeError, AttributeError, KeyError, RecursionError, nbformat.ValidationError) as error:
+        cause = error.__cause__ if isinstance(error.__cause__, json.JSONDecodeError) else error
+        raise Unreadable(f"{path}: this is not a Jupyter notebook ({str(cause)[:120]})") from None
+    pages = [
+        Page(source, number)
+        for number, (kind, source) in enumerate(cells, 1)
+        if kind == "markdown" or source.startswith(("%%latex", "%%markdown"))
+    ]
+    if sum(len(page.text) for page in pages) > limits.FILE_BYTES:
+        raise Unreadable(f"{path}: its text is longer than the limit of {limits.FILE_BYTES // 10**6} MB; split it")
+    return pages
+
+
+def find_input(name: str, suffixes: tuple[str, ...], folders: tuple[Path, ...], root: Path) -> Path | None:
+    """The file that `\\input{name}` means, if there is one inside `root` once links are followed."""
+    for folder in folders:
+        for suffix in suffixes:
+            try:
+                path = (folder / (name + suffix)).resolve()
+                if path.is_relative_to(root) and path.is_file():
+                    return path
+            except (OSError, RuntimeError, ValueError):  # a name too long, or a loop of links
+                continue
+    return None
