@@ -1,0 +1,225 @@
+"""The stationary covariance
+
+The limit of the covariance solves a linear equation. The note bounds it through two operators on matrices: 𝒮, which
+holds the fourth moment, and 𝒯, whose inverse keeps the PSD order. From line 50 on the step γ = 1/L must be excluded.
+"""
+
+from sgdcheck import E, chain, claim, define, erratum, identity, matrices, norm, recursion, series, symmetric
+
+from . import bounds
+from .averaging import average_variance, covariance_converges, fixed_point, neumann_series
+from .covariance import sharp_covariance_bound
+from .model import curvature, mean_step, step_powers
+from .setting import STANDING, C_inf, H, I, L, Sigma, T, d, fourth_moment, gamma, k, sigma, strict_step, t, v_average, x
+
+NOT_AT_THE_BOUNDARY = "The note allows γ = 1/L, and from line 50 on that step must be excluded."
+
+stationary_equation = claim(
+    "least-squares.stationary-equation",
+    (H * C_inf + C_inf * H).equals(gamma * E(x * x.T * C_inf * x * x.T) + gamma * Sigma),
+    assuming=STANDING,
+    by=fixed_point,
+    why="cancel the limit in its fixed-point equation, and divide by γ",
+    title="The equation of the stationary covariance",
+    source="Variance Bound, line 43",
+)
+
+M = matrices("M", d, d)
+S_op = define(r"\mathcal{S}", E(x * x.T * M * x * x.T), of=M, operator=True)
+T_op = define(r"\mathcal{T}", H * M + M * H - gamma * H * M * H, of=M, operator=True)
+lower, upper = symmetric("M M'", d)
+
+S_monotone = claim(
+    "least-squares.fourth-moment-monotone",
+    S_op(lower) <= S_op(upper),
+    assuming=lower <= upper,
+    why="the difference is a mean congruence of M′ − M",
+    title="𝒮 keeps the PSD order",
+    source="Variance Bound, line 45",
+)
+
+operator_equation = claim(
+    "least-squares.operator-equation",
+    T_op(C_inf).equals(gamma * S_op(C_inf) + gamma * Sigma - gamma * H * C_inf * H),
+    assuming=STANDING,
+    by=stationary_equation,
+    why="take γHCH from both sides of the stationary equation",
+    title="The stationary equation, with operators",
+    source="Variance Bound, line 46",
+)
+
+claim(
+    "least-squares.operator-factors",
+    (M - gamma * T_op(M)).equals(mean_step * M * mean_step),
+    why="multiply out",
+    title="I − γ𝒯 is a congruence",
+    source="Variance Bound, line 47",
+)
+
+# The k-th power of the operator I - γ𝒯, applied to M
+power = recursion("R", k, M, lambda R: R[k - 1] - gamma * T_op(R[k - 1]))
+sandwich = mean_step**k * M * mean_step**k
+
+operator_powers = claim(
+    "least-squares.operator-powers",
+    power[k].equals(sandwich),
+    for_all=k,
+    why="apply the congruence k times",
+    title="R, the k-th power of I − γ𝒯 applied to M",
+    source="used in line 48",
+)
+
+operator_series = claim(
+    "least-squares.operator-argument.corrected",
+    chain(T_op.inverse(M))
+    .equals(gamma * series(power[k], k), why="the Neumann series", by=[curvature, operator_powers])
+    .equals(gamma * series(sandwich, k), why="each power is a congruence", by=operator_powers),
+    assuming=STANDING,
+    title="The inverse of 𝒯, applied to a matrix",
+    source="Variance Bound, line 48",
+)
+
+# With no argument, an operator on d × d matrices is itself a d² × d² matrix.
+T_alone = matrices(r"\mathcal{T}", d**2, d**2)
+
+erratum(
+    "least-squares.operator-argument",
+    (gamma * series((identity(d**2) - gamma * T_alone) ** k, k)).equals(gamma * series(sandwich, k)),
+    assuming=STANDING,
+    remark="The left side is an operator, and the right side is its value at a matrix M.",
+    correction=operator_series,
+    title="An operator equal to a matrix",
+    source="Variance Bound, line 48",
+)
+
+inverse_monotone = claim(
+    "least-squares.inverse-monotone",
+    T_op.inverse(lower) <= T_op.inverse(upper),
+    assuming=[*STANDING, lower <= upper],
+    by=operator_series,
+    why="it is a sum of congruences",
+    title="The inverse of 𝒯 keeps the PSD order",
+    source="Variance Bound, line 48",
+)
+
+feedback = gamma * T_op.inverse(S_op(C_inf))
+
+stationary_inequality = claim(
+    "least-squares.stationary-inequality",
+    chain(C_inf)
+    .at_most(
+        feedback + gamma * T_op.inverse(Sigma) - gamma * T_op.inverse(H * C_inf * H),
+        why="apply the inverse of 𝒯 to the equation; the two sides are in fact equal",
+        by=operator_equation,
+    )
+    .at_most(
+        feedback + gamma * T_op.inverse(Sigma),
+        why="the term that is dropped is positive semidefinite",
+        by=inverse_monotone.at({lower: 0 * I, upper: H * C_inf * H}),
+    )
+    .at_most(
+        feedback + gamma * sigma**2 * T_op.inverse(H),
+        why="Σ is at most σ²H",
+        by=inverse_monotone.at({lower: Sigma, upper: sigma**2 * H}),
+    ),
+    assuming=STANDING,
+    title="An inequality for the stationary covariance",
+    source="Variance Bound, line 49",
+)
+
+# The t-th power of the operator γ𝒯⁻¹∘𝒮, applied to 𝒯⁻¹∘H
+fed_back = recursion("P", t, T_op.inverse(H), lambda P: gamma * T_op.inverse(S_op(P[t - 1])))
+
+claim(
+    "least-squares.stationary-series",
+    C_inf <= gamma * sigma**2 * series(fed_back[t], t),
+    assuming=[*STANDING, strict_step],
+    by=[stationary_inequality, S_monotone, inverse_monotone],
+    why="put the inequality into itself again and again; the remainder shrinks by γL each time",
+    title="The stationary covariance is below a series",
+    source="Variance Bound, line 50",
+    remarks=["Term t of the series, P, is the t-th power of γ𝒯⁻¹∘𝒮 applied to 𝒯⁻¹∘H.", NOT_AT_THE_BOUNDARY],
+)
+
+with_exponent = claim(
+    "least-squares.series-exponent.corrected",
+    T_op.inverse(H).equals(gamma * series(mean_step**k * H * mean_step**k, k)),
+    assuming=STANDING,
+    by=operator_series.at({M: H}),
+    why="the series for the inverse, at M = H",
+    title="The series, with both its exponents",
+    source="Variance Bound, line 51",
+)
+
+even_powers = gamma * series(mean_step ** (2 * k) * H, k)
+
+inverse_at_H = claim(
+    "least-squares.inverse-bound",
+    chain(T_op.inverse(H))
+    .equals(gamma * series(mean_step**k * H * mean_step**k, k), why="the series for the inverse", by=with_exponent)
+    .equals(even_powers, why="H commutes with I − γH")
+    .at_most(gamma * series(mean_step**k * H, k), why="the odd powers add to it", by=step_powers)
+    .equals(I, why="sum the geometric series", by=neumann_series),
+    assuming=STANDING,
+    title="The inverse of 𝒯 takes H below I",
+    source="Variance Bound, line 51",
+)
+
+series_as_printed = gamma * series(mean_step**k * H * mean_step, k)
+
+erratum(
+    "least-squares.series-exponent",
+    T_op.inverse(H).equals(series_as_printed),
+    assuming=STANDING,
+    remark="The last factor lacks its exponent k.",
+    correction=with_exponent,
+    title="A lost exponent in the series",
+    source="Variance Bound, line 51",
+)
+
+erratum(
+    "least-squares.series-exponent.next-link",
+    series_as_printed.equals(even_powers),
+    assuming=STANDING,
+    remark="The next link counts the exponent that was lost.",
+    correction=inverse_at_H,
+    title="The link after the lost exponent",
+    source="Variance Bound, line 51",
+)
+
+claim(
+    "least-squares.fourth-moment-operator",
+    S_op(I) <= L * H,
+    assuming=fourth_moment,
+    why="this is the fourth-moment assumption",
+    title="𝒮 takes I below LH",
+    source="Variance Bound, line 52",
+)
+
+stationary_bound = claim(
+    "least-squares.stationary-bound",
+    chain(C_inf)
+    .at_most(
+        gamma * sigma**2 * series((gamma * L) ** t * I, t),
+        why="the sharper bound holds at every time, and so in the limit",
+        by=[covariance_converges, sharp_covariance_bound],
+    )
+    .equals(bounds.covariance * I, why="sum the geometric series"),
+    assuming=[*STANDING, strict_step],
+    title="The bound on the stationary covariance",
+    source="Variance Bound, line 53",
+    remarks=[NOT_AT_THE_BOUNDARY],
+)
+
+variance_bound = claim(
+    "least-squares.variance-bound",
+    E(norm(v_average[T], H) ** 2) <= bounds.variance,
+    assuming=[*STANDING, strict_step],
+    for_all=T,
+    by=[average_variance, stationary_bound],
+    why="take the trace of the bound on the stationary covariance",
+    title="The bound on the variance term",
+    source="Variance Bound, line 54",
+    remarks=[NOT_AT_THE_BOUNDARY],
+    headline=True,
+)

@@ -1,0 +1,175 @@
+"""Sampling with replacement
+
+The point θ is fixed. A batch is M independent samples from any law, and the gradient g(z) of one sample is an unknown
+function of it. Averaging keeps the mean and divides the variance by M.
+"""
+
+from sgdcheck import E, chain, claim, define, function, inner, norm, sample, total, vectors
+
+from .setting import M, d, i, j, sigma
+
+z = sample("z", over=M)
+g = function("g", "sample", shape=d)
+true_gradient = vectors(r"\nabla{F}", d)
+
+batch_gradient = define("g^{(M)}", 1 / M * total(g(z[i]), i, 1, M))
+batch_variance = E(norm(batch_gradient - true_gradient) ** 2)
+sample_variance = E(norm(g(z) - true_gradient) ** 2)
+
+unbiased_sample = E(g(z)).equals(true_gradient)
+bounded_noise = sample_variance <= sigma**2
+
+# The note starts from a loss, and then forgets everything about g but that it is a function of the sample.
+loss = function(r"\ell", "sample", d)
+theta = vectors(r"\theta_t", d)
+loss_gradient = define("g", loss.gradient(z, theta), of=z)
+
+claim(
+    "minibatch.batch-gradient",
+    (1 / M * total(loss.gradient(z[i], theta), i, 1, M)).equals(1 / M * total(loss_gradient(z[i]), i, 1, M)),
+    why="g(z) is short for the gradient of the loss of z at the current point",
+    title="The mini-batch gradient is a mean of sample gradients",
+    source="§2.1, line 33",
+)
+
+unbiased = claim(
+    "minibatch.unbiased",
+    chain(E(batch_gradient))
+    .equals(E(1 / M * total(g(z[i]), i, 1, M)), why="the definition of the batch gradient")
+    .equals(1 / M * total(E(g(z[i])), i, 1, M), why="expectation is linear")
+    .equals(1 / M * M * true_gradient, why="each of the M samples is unbiased")
+    .equals(true_gradient, why="M cancels"),
+    assuming=unbiased_sample,
+    title="A mini-batch gradient is unbiased",
+    source="§2.1.1, lines 35 and 36",
+    headline=True,
+)
+
+X = define("X", g(z[i]) - true_gradient, index=i)
+noise_sum = total(X[i], i, 1, M)
+
+claim(
+    "minibatch.noise-centred",
+    E(X[i]).equals(0),
+    assuming=unbiased_sample,
+    for_all=i,
+    why="the noise is a sample gradient less its mean",
+    title="Each sample's noise has mean zero",
+    source="§2.1.2, line 39",
+)
+
+claim(
+    "minibatch.batch-noise",
+    (batch_gradient - true_gradient).equals(1 / M * noise_sum),
+    why="the true gradient is the mean of M copies of itself",
+    title="The batch's noise is the mean of the samples' noises",
+    source="§2.1.2, line 39",
+)
+
+claim(
+    "minibatch.batch-noise-variance",
+    batch_variance.equals(E(norm(1 / M * noise_sum) ** 2)),
+    why="equal vectors have equal mean squares",
+    title="The variance in terms of the noises",
+    source="§2.1.2, lines 41 to 44",
+)
+
+claim(
+    "minibatch.square-of-sum",
+    (norm(noise_sum) ** 2).equals(
+        total(norm(X[i]) ** 2, i, 1, M) + 2 * total(total(inner(X[i], X[j]), j, i + 1, M), i, 1, M)
+    ),
+    why="multiplying out gives each square once and each pair twice",
+    title="The squared norm of a sum",
+    source="§2.1.2, line 45",
+)
+
+claim(
+    "minibatch.expected-square-of-sum",
+    E(norm(noise_sum) ** 2).equals(
+        total(E(norm(X[i]) ** 2), i, 1, M) + 2 * total(total(E(inner(X[i], X[j])), j, i + 1, M), i, 1, M)
+    ),
+    why="expectation is linear",
+    title="The expected squared norm of a sum",
+    source="§2.1.2, line 46",
+)
+
+zero = 0 * true_gradient
+
+claim(
+    "minibatch.cross-terms",
+    chain(E(inner(X[i], X[j])))
+    .equals(E(X[i].T * X[j]), why="the inner product as a matrix product")
+    .equals(E(X[i].T * E(X[j], given=X[i])), why="condition on the first factor")
+    .equals(E(X[i].T * E(X[j])), why="different samples are independent")
+    .equals(E(X[i].T * zero), why="the noise has mean zero")
+    .equals(0, why="a product with the zero vector"),
+    assuming=[unbiased_sample, i.differs_from(j)],
+    for_all=[i, j],
+    title="The noises of two samples are uncorrelated",
+    source="§2.1.2, line 47",
+)
+
+claim(
+    "minibatch.variances-add",
+    E(norm(noise_sum) ** 2).equals(total(E(norm(X[i]) ** 2), i, 1, M)),
+    assuming=unbiased_sample,
+    why="every cross term has mean zero",
+    title="The variances of independent samples add",
+    source="§2.1.2, line 47",
+)
+
+claim(
+    "minibatch.each-variance",
+    chain(E(norm(X[i]) ** 2))
+    .equals(E(norm(X[1]) ** 2), why="the samples have one law")
+    .equals(sample_variance, why="which is the law of z")
+    .at_most(sigma**2, why="the assumption on the noise"),
+    assuming=bounded_noise,
+    for_all=i,
+    title="Every sample has the same variance",
+    source="§2.1.2, line 48",
+)
+
+claim(
+    "minibatch.sum-variance",
+    E(norm(noise_sum) ** 2) <= M * sigma**2,
+    assuming=[unbiased_sample, bounded_noise],
+    why="M variances add, and each is at most σ²",
+    title="The variance of the sum",
+    source="§2.1.2, line 48",
+)
+
+variance_bound_formula = sigma**2 / M
+
+variance_bound = claim(
+    "minibatch.variance-bound",
+    chain(batch_variance)
+    .equals(E(norm(1 / M * noise_sum) ** 2), why="the batch's noise is the mean of the samples' noises")
+    .equals(1 / M**2 * E(norm(noise_sum) ** 2), why="a factor leaves a squared norm as its square")
+    .at_most(1 / M**2 * M * sigma**2, why="the bound on the variance of the sum")
+    .equals(variance_bound_formula, why="one M cancels"),
+    assuming=[unbiased_sample, bounded_noise],
+    title="The variance of a mini-batch gradient is at most σ²/M",
+    source="§2.1.2, lines 49 and 50",
+    remarks=["The note's box conditions on the current point. Here that point is fixed, which comes to the same."],
+    headline=True,
+)
+
+exact_variance = claim(
+    "minibatch.variance-bound.exact",
+    batch_variance.equals(sample_variance / M),
+    assuming=unbiased_sample,
+    why="the same steps, with one sample's variance kept in place of its bound",
+    title="The variance is exactly 1/M of one sample's",
+    source="§2.1.2, line 51",
+)
+
+claim(
+    "minibatch.smaller-bound",
+    sigma**2 / M <= sigma**2,
+    assuming=M >= 1,
+    why="M is at least 1",
+    title="A batch's bound is no larger than one sample's",
+    source="§2.1.2, line 51",
+)
