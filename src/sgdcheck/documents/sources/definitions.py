@@ -19,6 +19,13 @@ _OPTION = re.compile(rf"{_GAP}\[([^\]\n]{{0,200}})\]")
 _GROUP_START = re.compile(rf"{_GAP}(\{{|{_NAME}|[^\s}}])")
 _LET_TARGET = re.compile(rf"\s*=?\s*({_NAME}|\S)")
 _PARAMETER_TEXT = re.compile(r"[^{}\n]{0,100}(?=\s*\{)")
+_SCRIPT_TABLE = re.compile(r"""\b[Mm]acros["']?\s*:\s*\{""")
+_SCRIPT_ENTRY = re.compile(
+    r"""(?:[\s,]|//[^\n]*+)*+ ["']?\\*(?P<name>[A-Za-z]+)["']? \s*:\s* \[?\s*
+    (?P<quote>["'])(?P<body>(?:\\.|[^\\\n])*?)(?P=quote)
+    (?:\s*,\s*(?P<arity>\d))? (?:\s*,\s*["'](?P<default>[^"'\n]*)["'](?=\s*\]))? \s*\]?""",
+    re.VERBOSE,
+)
 _BRACE = re.compile(r"\\.|%[^\n]*|[{}]", re.DOTALL)
 
 
@@ -60,6 +67,20 @@ def read_definitions(text: str, start: int) -> tuple[list[Definition], int]:
     if meaning is None or not name.startswith("\\"):
         return [], cursor.position
     return [Definition(name, meaning, weak=command.lower().startswith("provide"))], cursor.position
+
+
+def mathjax_definitions(html: str) -> list[Definition]:
+    """The `macros: {...}` table of a MathJax or KaTeX configuration, which is read and never run."""
+    found = []
+    for table in _SCRIPT_TABLE.finditer(html):
+        position = table.end()
+        while entry := _SCRIPT_ENTRY.match(html, position):
+            body = body_tokens(re.sub(r"\\(.)", r"\1", entry["body"]))
+            arity = max((int(token[1]) for token in body if re.fullmatch("#[1-9]", token)), default=0)
+            default = None if entry["default"] is None else body_tokens(re.sub(r"\\(.)", r"\1", entry["default"]))
+            found.append(Definition("\\" + entry["name"], Macro(body, int(entry["arity"] or arity), default)))
+            position = entry.end()
+    return found
 
 
 class Cursor:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from . import cleaning, files, limits, markdown
+from .definitions import mathjax_definitions
 from .macros import Macros
 from .scanner import Scanner, Span
 from .text import Page, Place, Refused, Text, Token, Unreadable
@@ -248,7 +249,11 @@ class _Inputs:
         self.seen.add(path.resolve())
         # Old style files have stray bytes in their comments. One in a macro shows as an unknown sign where it is used.
         page = Page(files.read_text(path, self.encoding, errors="replace"))
-        scanner = _scanner(page, FORMATS.get(path.suffix.lower(), "latex"), self.source.macros)
+        is_web_page = path.suffix.lower() in (".html", ".htm", ".js")
+        for definition in mathjax_definitions(page.text) if is_web_page else ():
+            self.source.macros.define(definition)
+        kind = "text" if is_web_page else FORMATS.get(path.suffix.lower(), "latex")
+        scanner = _scanner(page, kind, self.source.macros)
         has_displays = False
         try:
             for span in scanner.spans():

@@ -14,6 +14,7 @@ _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*\n(?=[ \t]*[\w#\"'-]).*?\n(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
 )
 _HAS_KEY = re.compile(r"^[\w-]+ ?[:=]", re.MULTILINE)
+_HAS_DISPLAY = re.compile(r"^(?:\$\$|\\\[|<!--)", re.MULTILINE)  # then the dashes are only rules
 _MATH_FENCE = re.compile(r"(?:math|katex|\{math\}|\{\.math\})(?:\s|$)")
 _PROSE_FENCE = re.compile(
     r"\{(?:=latex|=tex|=html|note|tip|hint|warning|important|admonition|prf:\w+|theorem|lemma|proof)[\s,}]"
@@ -37,7 +38,7 @@ def blocks(page: Page, indented_code: bool) -> list[Block]:
     found = []
     text = page.text
     front = _FRONT_MATTER.match(text)
-    if front and _HAS_KEY.search(front[0]) and "$$" not in front[0].replace("$$'", "").replace('$$"', ""):
+    if front and _HAS_KEY.search(front[0]) and not _HAS_DISPLAY.search(front[0]):
         found.append(Block("front matter", 0, front.end()))
         text = "\n" * front[0].count("\n") + text[front.end() :]
     parser = MarkdownIt("commonmark").disable("inline")

@@ -11,6 +11,7 @@ from .definitions import DEFINER, Cursor, Unclosed, read_definitions
 from .macros import Macros
 from .markdown import Block
 from .text import Page, Refused
+from .tokens import CHINESE
 from .unicode import plain_spaces
 
 ENVIRONMENT = (
@@ -55,13 +56,17 @@ _MARKDOWN = re.compile(
     re.VERBOSE,
 )
 _INPUT_NAMES = re.compile(r"\s*(?:\[[^\]]{0,500}\])?\s*\{([^{}]{1,500})\}|[ \t]+([\w./-]+)")
-_INSIDE = r"\\(?:begin|end)\ ?\{[A-Za-z]+\*?\}|\\[A-Za-z]+|\\.|\$\$?|[{}]|\n[ \t>]*(?=\n)"
+_INSIDE = (
+    r"(?P<words>\\(?:text[a-z]*|mbox|tag\*?) ?\{(?:[^{}\n]|\{[^{}\n]*+\})*+\})"
+    r"|\\(?:begin|end) ?\{[A-Za-z]+\*?\}|\\[A-Za-z]+|\\.|\$\$?|\n[ \t>]*(?=\n)"
+)
 _INSIDE_LATEX = re.compile(_INSIDE + r"|%[^\n]*")
 _INSIDE_MARKDOWN = re.compile(_INSIDE + r"|<!--|`")
 _INSIDE_ESCAPED = re.compile(r"\\\\[\[\]()]|\n[ \t>]*(?=\n)|\\\\\\\\")
 _CONDITIONAL = re.compile(r"\\(if(?!f\b|thenelse)[A-Za-z]*|else|fi)(?![A-Za-z])|\\.|%[^\n]*")
 _CODE_END = re.compile(r"`+|\n[ \t]*\n")
-_OPENS_NEXT = re.compile(r"[ \t]*\n?[ \t]*[\w\\(|]")
+_PROSE = re.compile(rf"\n[ \t>]*(?:#|```|\**(?:[A-Za-z]{{2,}}(?:[.:]|,? [A-Za-z]{{2}})|[{CHINESE}]))")
+_NEXT_DISPLAY = re.compile(r"\n[ \t>]*\$\$[ \t]*\n?[ \t>]*(?:[\\(|]|\w{1,3}[ ]?[^\w\s.,:])")
 
 
 @dataclass(frozen=True)
@@ -245,31 +250,32 @@ class Scanner:
     def _closing(self, opener: str, inline: bool) -> tuple[int, int] | None:
         """Where the delimiter that matches `opener` starts and ends."""
         closer = closer_of(opener)
-        pattern = _INSIDE_LATEX if self.latex else _INSIDE_ESCAPED if opener.startswith("\\\\") else _INSIDE_MARKDOWN
-        position, depth, after_blank = self.position, 0, False
-        while match := pattern.search(self.text, position):
-            token, position = match[0].replace(" ", ""), match.end()
-            if opener == "$" and token.startswith("$") and depth <= 0:
+        for match in self._marks(opener):
+            mark = self._meaning(match[0].replace(" ", "")).replace(" ", "")
+            if opener == "$" and mark.startswith("$"):
                 return (match.start(), match.start() + 1) if self._closes_dollar(match) else None
-            if token == closer or (token[0] == "\\" and self._meaning(token).endswith(closer)):
-                if opener != "$" and not (after_blank and self._opens_instead(match)):
-                    return match.span()
-                if opener != "$":
-                    return None
-            elif self._meaning(token).startswith(opener) and opener != "$" or (token == "`" and inline):
+            if mark.endswith(closer) and mark != r"\$":
+                return match.span()
+            if mark.startswith(opener) or (mark == "`" and inline):
                 return None
-            elif token.startswith("\n"):
-                if inline:
-                    return None
-                after_blank = True
-            elif token == "<!--":
-                position = self._find("-->", position) or position
-            elif token.startswith(r"\text") or token == r"\mbox" or depth > 0:
-                # Only in \text{...} may a dollar sign stand inside a formula.
-                depth += (token == "{") - (token == "}")
-                if depth == 0 and token != "}" and self.text.startswith("{", position):
-                    depth, position = 1, position + 1
+            if match[0].startswith("\n") and (inline or self._prose_resumes(match.end(), opener)):
+                return None
         return None
+
+    def _marks(self, opener: str) -> Iterator[re.Match[str]]:
+        """What might end the formula: delimiters, macros and blank lines, outside comments and `\\text`."""
+        pattern = _INSIDE_LATEX if self.latex else _INSIDE_ESCAPED if opener.startswith("\\\\") else _INSIDE_MARKDOWN
+        position = self.position
+        while match := pattern.search(self.text, position):
+            position = match.end()
+            if match[0] == "<!--":
+                position = self._find("-->", position) or position
+            elif not match[0].startswith("%") and match.lastgroup != "words":
+                yield match
+
+    def _prose_resumes(self, offset: int, opener: str) -> bool:
+        """Whether the paragraph after a blank line is no part of the display, which was then left open."""
+        return bool(_PROSE.match(self.text, offset) or (opener == "$$" and _NEXT_DISPLAY.match(self.text, offset)))
 
     def _closes_dollar(self, match: re.Match[str]) -> bool:
         """Tell `$x$` from prices, as in "$5 or $6"."""
@@ -281,10 +287,6 @@ class Scanner:
         ):
             return False
         return not (match[0] == "$$" and last.isspace())
-
-    def _opens_instead(self, match: re.Match[str]) -> bool:
-        """Whether a `$$` in a later paragraph starts the next display, so that this one was left open."""
-        return match[0] == "$$" and self._starts_line(match.start()) and bool(_OPENS_NEXT.match(self.text, match.end()))
 
 
 def closer_of(opener: str) -> str:
