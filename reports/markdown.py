@@ -1,0 +1,149 @@
+"""Results as Markdown, for the cells of a report and for the output of `sgdcheck.check` in a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from sgdcheck.reports import escaping, wording
+from sgdcheck.reports.escaping import code, plain, prose
+from sgdcheck.reports.outline import MEANINGS, SIGNS, Entry
+
+from sgdcheck.results import Result, Step
+
+
+class Printed(Protocol):
+    @property
+    def latex(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+
+
+def blocks(*parts: str) -> str:
+    return "\n\n".join(part for part in parts if part)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = (header, [":--"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def inline(formula: Printed | None, *, large: bool = False) -> str:
+    return escaping.inline(r"\displaystyle " * large + formula.latex, formula.text) if formula else ""
+
+
+def display(formula: Printed | None) -> str:
+    return escaping.display(formula.latex, formula.text) if formula else ""
+
+
+def badge(result: Result) -> str:
+    return f"**{SIGNS[result.verdict]}&nbsp;{result.verdict}**"
+
+
+def _labelled(label: str, items: Iterable[str]) -> str:
+    joined = "; ".join(items)
+    return f"**{label}** {joined}." if joined else ""
+
+
+def _folded(summary: str, body: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>" if body else ""
+
+
+def result_markdown(result: Result, links: Sequence[Result] = ()) -> str:
+    """A verdict with its evidence, as the output of a cell."""
+    heading = f"{badge(result)}: {prose(result.title) or 'it ' + MEANINGS[result.verdict]}"
+    return blocks(heading, body_markdown(Entry(result)))
+
+
+def body_markdown(entry: Entry) -> str:
+    """All that there is to say of an entry, after its heading."""
+    result = entry.result
+    return blocks(
+        *(f"> **Warning.** {plain(alert)}" for alert in entry.alerts),
+        escaping.fenced(quoted) if (quoted := wording.quoted(result)) else "",
+        display(result.statement),
+        prose(result.why) if not entry.links else "",
+        _chain(entry.links),
+        _labelled("Assuming", map(inline, result.assumptions)),
+        _labelled("Defined where", map(inline, entry.conditions)),
+        *map(prose, result.remarks),
+        *map(_failure, entry.failures),
+        *map(_doubt, entry.doubts),
+        _correction(entry.correction),
+        _labelled("The correction also assumes", map(inline, entry.extra_assumptions)),
+        _labelled("Uses", (code(lemma.result.id) for lemma in entry.lemmas)),
+        _labelled("Cites", map(plain, entry.cites)),
+        _evidence(result),
+        _folded("Symbols", bullets(map(inline, result.declarations))),
+        _folded("Proof and certificate", blocks(*map(_proof, (*entry.links, result)))),
+    )
+
+
+def _chain(links: Sequence[Result]) -> str:
+    rows = [
+        (str(link.link), inline(wording.continued(link), large=True), prose(link.why), badge(link)) for link in links
+    ]
+    return table(("Link", "Step", "Reason", "Verdict"), rows) if rows else ""
+
+
+def _failure(result: Result) -> str:
+    which = f"Link {result.link}: " if result.link else ""
+    if result.verdict == "ill-formed":
+        explanation = blocks(f"**{which}Ill-formed.** {plain(result.reason or '')}", display(result.subterm))
+    else:
+        explanation = counterexample_markdown(result, which) or plain(result.reason or "")
+    if fix := result.fix:
+        suggestion = f"**Suggested fix** ({SIGNS[fix.verdict]} {fix.verdict}): {plain(fix.description)}"
+        return blocks(explanation, suggestion, display(fix.statement))
+    return explanation
+
+
+def counterexample_markdown(result: Result, which: str = "") -> str:
+    """The instance, its outcomes, the subterms' values and the two sides, in the order that one would work."""
+    if not (found := result.counterexample):
+        return ""
+    worked = found.table
+    outcomes = [(inline(row.term), *map(inline, row.values)) for row in worked.random]
+    values = ", &ensp;".join(map(inline, wording.instance(result)))
+    return blocks(
+        f"**{which}Counterexample.** " + (f"Take {values}." if values else ""),
+        table(("Probability", *map(inline, worked.probabilities)), outcomes) if worked.probabilities else "",
+        bullets(map(inline, wording.intermediate(result))),
+        " &emsp; ".join(f"**{name}:** {inline(value)}" for name, value in wording.both_sides(result).items()),
+        plain(found.note),
+    )
+
+
+def _doubt(result: Result) -> str:
+    which = f"Link {result.link} is" if result.link else "It is"
+    residual = blocks("This term did not cancel:", display(result.residual)) if result.residual else ""
+    return blocks(f"**{which} {result.verdict}.** {plain(result.reason or '')}", residual)
+
+
+def _correction(entry: Entry | None) -> str:
+    if entry is None:
+        return ""
+    return blocks(f"**Correction**, {badge(entry.result)} as {code(entry.result.id)}:", display(entry.result.statement))
+
+
+def _evidence(result: Result) -> str:
+    return bullets(f"*{judge}:* {plain(sentence)}" for judge, sentence in wording.evidence(result).items())
+
+
+def _proof(result: Result) -> str:
+    steps = "\n".join(_steps(result.proof))
+    if result.link is None:
+        return blocks("**The claim**", steps) if steps else ""
+    details = blocks(steps, "Evidence:" * bool(steps and _evidence(result)), _evidence(result))
+    return blocks(f"**Link {result.link}**", details) if details else ""
+
+
+def _steps(steps: Sequence[Step]) -> Iterable[str]:
+    depth = -1
+    for step in steps:
+        depth = min(step.depth, depth + 1)  # a list that skips a level would be read as code
+        yield f"{'  ' * depth}- {plain(step.text)} {inline(step.formula)}".rstrip()

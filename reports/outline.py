@@ -1,0 +1,279 @@
+"""A run arranged for reading. The page and the notebooks both follow this outline."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import PurePath
+
+from sgdcheck.results import VERDICTS, Chapter, Formula, Page, Result, Run, Verdict
+
+SIGNS: dict[Verdict, str] = {"proved": "✓", "tested": "≈", "refuted": "✗", "ill-formed": "⊘", "unchecked": "?"}
+MEANINGS: dict[Verdict, str] = {
+    "proved": "holds for every size, value and law that its assumptions allow",
+    "tested": "held on every instance tried, but no proof was found",
+    "refuted": "fails on an instance that meets every assumption",
+    "ill-formed": "has no meaning as written",
+    "unchecked": "could not be read or judged",
+}
+
+# The kinds of fault, gravest first: the heading of a list of them, and the label of one.
+FAULTS = {
+    "new": ("Wrong statements", "Wrong"),
+    "conclusion": ("Errata that change a conclusion", "Erratum: changes a conclusion"),
+    "misstatement": ("Errata that misstate a result", "Erratum: misstates a result"),
+    "slip": ("Slips of the pen", "Erratum: slip of the pen"),
+}
+
+
+@dataclass(eq=False)
+class Entry:
+    """A claim with the links of its chain, or one link of a document."""
+
+    result: Result
+    anchor: str = ""
+    correction: Entry | None = None
+    cause: Entry | None = None  # the erratum `a`, for an erratum `a.b`: one mistake can spoil several links
+    lemmas: list[Entry] = field(default_factory=list)
+
+    @property
+    def links(self) -> tuple[Result, ...]:
+        return self.result.links
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        return (self.result, *self.links)
+
+    @property
+    def title(self) -> str:
+        return self.result.title or (self.position.capitalize() if self.result.in_document else self.result.id)
+
+    @property
+    def position(self) -> str:
+        parts = {"cell": self.result.cell, "line": self.result.line, "column": self.result.column}
+        return ", ".join(f"{name} {number}" for name, number in parts.items() if number)
+
+    @property
+    def place(self) -> str:
+        """Where its author says that it is printed, or else where it was found."""
+        return self.result.source or f"{PurePath(self.result.file).name}, {self.position}"
+
+    @property
+    def is_wrong(self) -> bool:
+        """A chain can end in a true statement by way of a false link."""
+        return any(result.is_false for result in self.results)
+
+    @property
+    def fault(self) -> str | None:
+        """A key of `FAULTS`."""
+        if self.cause:
+            return self.cause.fault
+        if not self.is_wrong:
+            return None
+        return (self.result.severity or "slip") if self.result.erratum else "new"
+
+    @property
+    def label(self) -> str:
+        return "The same mistake again" if self.cause else FAULTS[self.fault][1] if self.fault else ""
+
+    @property
+    def shown_verdicts(self) -> list[Verdict]:
+        """The filters that show it: its own verdict, and that of any link that is not proved."""
+        others = (link.verdict for link in self.links if link.verdict != "proved")
+        return list(dict.fromkeys((self.result.verdict, *others)))
+
+    @property
+    def failures(self) -> tuple[Result, ...]:
+        """The results that have something to explain. Where links fail, the fault is theirs."""
+        false_links = tuple(link for link in self.links if link.is_false)
+        if self.result.is_false and not false_links:
+            return (self.result,)
+        return false_links
+
+    @property
+    def doubts(self) -> list[Result]:
+        """The results that are neither proved nor false. Where links are in doubt, the claim adds nothing."""
+        links = [link for link in self.links if link.verdict in ("tested", "unchecked")]
+        return links or [self.result] * (self.result.verdict in ("tested", "unchecked"))
+
+    @property
+    def extra_assumptions(self) -> list[Formula]:
+        """What the correction assumes and the erratum does not."""
+        assumed = self.correction.result.assumptions if self.correction else ()
+        return [assumption for assumption in assumed if assumption not in self.result.assumptions]
+
+    @property
+    def cites(self) -> list[str]:
+        return list(dict.fromkeys(name for result in self.results for name in result.cites))
+
+    @property
+    def conditions(self) -> list[Formula]:
+        return list(dict.fromkeys(condition for result in self.results for condition in result.conditions))
+
+    @property
+    def alerts(self) -> list[str]:
+        """What a reader must not miss, though it is no verdict."""
+        found = []
+        if any(result.conflict for result in self.results):
+            found.append("A numeric judge contradicts the proof. This is a bug in sgdcheck: please report it.")
+        if any(result.alarm for result in self.results):
+            found.append("Monte Carlo contradicts this statement, but no exact counterexample was found.")
+        if self.result.lapsed:
+            found.append("This is recorded as an erratum, but it was not refuted.")
+        return [*found, *dict.fromkeys(error for result in self.results for error in result.errors)]
+
+
+@dataclass(frozen=True)
+class Section:
+    page: Page
+    entries: list[Entry]
+
+
+def paragraphs(docstring: str) -> list[str]:
+    return [" ".join(part.split()) for part in re.split(r"\n\s*\n", docstring) if part.strip()]
+
+
+@dataclass(frozen=True)
+class Note:
+    """One of the bundled notes, or one checked file. Each gets a notebook."""
+
+    name: str
+    title: str
+    introduction: str
+    sections: list[Section]
+
+    @property
+    def notebook(self) -> str:
+        return f"{self.name}.ipynb"
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for section in self.sections for entry in section.entries]
+
+    @property
+    def finding(self) -> Finding:
+        return Finding(self.entries)
+
+    def has_heading(self, section: Section) -> bool:
+        """A file that is a whole note has already given it its title and introduction."""
+        return section.page.title != self.title
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the first screen says of some entries."""
+
+    entries: Sequence[Entry]
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        found = Counter(result.verdict for entry in self.entries for result in entry.results)
+        return {verdict: found[verdict] for verdict in VERDICTS}
+
+    @property
+    def headlines(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.result.headline and not entry.result.erratum]
+
+    @property
+    def faults(self) -> dict[str, list[Entry]]:
+        """Each mistake once, under its heading."""
+        mistakes = [entry for entry in self.entries if not entry.cause]
+        groups = {kind: [entry for entry in mistakes if entry.fault == kind] for kind in FAULTS}
+        return {kind: entries for kind, entries in groups.items() if entries}
+
+    @property
+    def wrong(self) -> list[Entry]:
+        """The mistakes, gravest first, each followed by the other lines that it spoils."""
+        mistakes = (entry for entries in self.faults.values() for entry in entries)
+        repeats = [entry for entry in self.entries if entry.cause]
+        return [entry for first in mistakes for entry in (first, *(e for e in repeats if e.cause is first))]
+
+    @property
+    def alerts(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.alerts]
+
+    @property
+    def summary(self) -> str:
+        if not self.entries:
+            return "Nothing was checked."
+        return " ".join(filter(None, (self._on_results(), self._on_faults(), self._on_gaps())))
+
+    def _on_results(self) -> str:
+        main, noun = (self.headlines, "main result")
+        if not main:
+            main, noun = [entry for entry in self.entries if not entry.result.erratum], "claim"
+        proved = sum(entry.result.verdict == "proved" for entry in main)
+        if len(main) <= 1:
+            return "".join(f"The {noun} is {entry.result.verdict}." for entry in main)
+        if proved == len(main):
+            return f"{'Both' if proved == 2 else f'All {proved}'} {noun}s are proved."
+        return f"{proved} of {len(main)} {noun}s {_verb(proved)} proved."
+
+    def _on_faults(self) -> str:
+        number = {kind: len(entries) for kind, entries in self.faults.items()}
+        new, grave = number.pop("new", 0), number.get("conclusion", 0)
+        sentences = [f"{plural(new, 'claim')} {_verb(new)} wrong."] if new else []
+        if errata := sum(number.values()):
+            changing = f"{grave or 'none'} {'change' if grave > 1 else 'changes'} a conclusion"
+            sentences.append(f"There {_verb(errata)} {errata} {'erratum' if errata == 1 else 'errata'}; {changing}.")
+        return " ".join(sentences)
+
+    def _on_gaps(self) -> str:
+        unchecked = self.counts["unchecked"]
+        return f"{plural(unchecked, 'statement')} could not be checked." if unchecked else ""
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _verb(number: int) -> str:
+    return "is" if number == 1 else "are"
+
+
+def outline(run: Run) -> list[Note]:
+    """A chapter of the bundled derivations is one note, and so is any other file."""
+    chapters: dict[Chapter, Note] = {}
+    notes: list[Note] = []
+    names: set[str] = set()
+    for page in run.pages:
+        section = Section(page, [Entry(claim) for claim in page.claims])
+        if (chapter := page.chapter) is None:
+            name = _unused(f"{PurePath(page.file).stem[:60]}-report", names)
+            notes.append(Note(name, page.title, page.introduction, [section]))
+        elif chapter in chapters:
+            chapters[chapter].sections.append(section)
+        else:
+            name = _unused(chapter.name.rpartition(".")[2].replace("_", "-"), names)
+            chapters[chapter] = Note(name, chapter.title, chapter.introduction, [section])
+            notes.append(chapters[chapter])
+    _connect([entry for note in notes for entry in note.entries])
+    return notes
+
+
+def _unused(text: str, taken: set[str]) -> str:
+    """A name that is safe in a path and a URL, and new even where case is ignored."""
+    stem = re.sub(r"[^\w.-]+", "-", text).strip(".-") or "claim"
+    names = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+    name = next(name for name in names if name.casefold() not in taken)
+    taken.add(name.casefold())
+    return name
+
+
+def _connect(entries: Sequence[Entry]) -> None:
+    """Give each entry its anchor, and the other entries that it refers to."""
+    anchors: set[str] = set()
+    owners = {result.id: entry for entry in entries for result in entry.results}
+    for entry in entries:
+        result = entry.result
+        name = f"{PurePath(result.file).name} {entry.position}" if result.in_document else result.id
+        entry.anchor = _unused(name, anchors)
+        cause = owners.get(result.id.rpartition(".")[0])
+        if cause and all(part.result.erratum and part.is_wrong for part in (entry, cause)):
+            entry.cause = cause.cause or cause
+        entry.correction = owners.get(result.correction or "")
+        used = (owners.get(name) for part in entry.results for name in part.lemmas)
+        entry.lemmas = [lemma for lemma in dict.fromkeys(used) if lemma and lemma is not entry]

@@ -1,0 +1,122 @@
+"""The sentences on evidence and reproduction that the page and the notebooks share."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import PurePath
+
+from sgdcheck.reports.outline import plural
+
+from sgdcheck.results import Formula, Result, Run
+
+QUOTED = 240  # characters
+
+
+def evidence(result: Result) -> dict[str, str]:
+    """What each numeric judge did, by its name."""
+    found = {"Exact enumeration": _enumerated(result), "Monte Carlo": _sampled(result)}
+    return {judge: sentence for judge, sentence in found.items() if sentence}
+
+
+def _enumerated(result: Result) -> str:
+    exact = result.enumeration
+    if exact is None or exact.counterexample:
+        return ""
+    if not exact.instances:
+        return _sentence("no instance" if exact.applies else "not applicable", exact.reason)
+    outcomes = f" ({plural(exact.outcomes, 'outcome')} in all)" if exact.outcomes > exact.instances else ""
+    largest = f", up to {_sizes(exact.largest)}" if exact.largest else ""
+    return f"held on {plural(exact.instances, 'instance')}{outcomes}{largest}."
+
+
+def _sampled(result: Result) -> str:
+    sampled = result.simulation
+    if sampled is None:
+        return ""
+    if not sampled.samples:
+        return _sentence(sampled.status, sampled.note)
+    finding: str = sampled.status
+    if sampled.margin is not None and sampled.status == "consistent":
+        finding += f" within {_percent(sampled.margin)}" if sampled.margin else ", with room to spare,"
+    finding += f" on {plural(sampled.samples, 'sample')}"
+    if sizes := " and ".join(dict.fromkeys(f"({_sizes(instance)})" for instance in sampled.sizes if instance)):
+        finding += f" at {sizes}"
+    if sampled.error_rate is not None:
+        finding += f"; error rate {sampled.error_rate:.2g}" + f" ({sampled.method})" * bool(sampled.method)
+    return _sentence(finding, sampled.note)
+
+
+def _sentence(finding: str, explanation: str | None) -> str:
+    return f"{finding}: {explanation.rstrip('.')}." if explanation else f"{finding}."
+
+
+def _sizes(sizes: dict[str, int]) -> str:
+    return ", ".join(f"{name} = {size:,}" for name, size in sizes.items())
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.1 else f"{100 * share:.2g}%"
+
+
+def _equation(left: str, right: str, left_text: str, right_text: str) -> Formula:
+    return Formula(f"{left} = {right}", f"{left_text} = {right_text}")
+
+
+def instance(result: Result) -> list[Formula]:
+    """The values that a counterexample gives to the author's symbols."""
+    if not (found := result.counterexample):
+        return []
+    typeset = found.latex_values if len(found.latex_values) == len(found.values) else found.values
+    pairs = zip(typeset.items(), found.values.items(), strict=True)
+    return [_equation(*as_latex, *as_text) for as_latex, as_text in pairs]
+
+
+def intermediate(result: Result) -> list[Formula]:
+    """The values of the subterms that are not random."""
+    rows = result.counterexample.table.fixed if result.counterexample else ()
+    return [_equation(row.term.latex, row.values[0].latex, row.term.text, row.values[0].text) for row in rows]
+
+
+def quoted(result: Result) -> str:
+    """The part of a document's line around a relation that is wrong or could not be read."""
+    if not result.in_document or not (result.is_false or result.statement is None):
+        return ""
+    line = result.source_line
+    start = max(0, (result.column or 1) - QUOTED // 2) if len(line) > QUOTED else 0
+    return "… " * (start > 0) + line[start : start + QUOTED].strip() + " …" * (start + QUOTED < len(line))
+
+
+def both_sides(result: Result) -> dict[str, Formula]:
+    """The values of the two sides in a counterexample."""
+    found = result.counterexample
+    sides = {
+        "Left side": Formula(found.latex_lhs or found.lhs, found.lhs),
+        "Right side": Formula(found.latex_rhs or found.rhs, found.rhs),
+    }
+    return {name: value for name, value in sides.items() if value.text}
+
+
+def continued(link: Result) -> Formula | None:
+    """A link as it stands in a chain: without its left side, unless it is the first."""
+    if link.link == 1 or link.sides is None:
+        return link.statement
+    _, sign, right = link.sides
+    return Formula(f"{{}} {sign.latex} {right.latex}", f"{sign.text} {right.text}")
+
+
+def command(run: Run) -> str:
+    """The command that writes this report again."""
+    words = ["sgdcheck", "report", *map(portable, run.paths), "-o", "out"]
+    for name, value in ({"seed": run.seed, "effort": run.effort} | run.options.changed()).items():
+        flag = "-k" if name == "select" else f"--{name}"
+        words += [flag] if value is True else [flag, portable(str(value))]
+    return shlex.join(words)
+
+
+def portable(file: str) -> str:
+    """A page is sent to other people, who have no use for the sender's folders."""
+    return PurePath(file).name if PurePath(file).is_absolute() else file
+
+
+def versions(run: Run) -> str:
+    return ", ".join(f"{name} {version}" for name, version in run.versions.items())

@@ -1,0 +1,35 @@
+"""`sgdcheck report`: a notebook for each note or checked file, and `index.html`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from pathlib import Path
+
+import nbformat
+from sgdcheck.reports.lessons import lesson_names, run_lessons
+from sgdcheck.reports.notebook import note_notebook
+from sgdcheck.reports.outline import outline
+from sgdcheck.reports.output import notebook_text, ownership, publish, require_room
+from sgdcheck.reports.page import index_page
+
+from sgdcheck.results import Run
+
+
+def write_report(run: Run, folder: str | Path, lessons: bool = False) -> list[Path]:
+    """Render a run into a folder, in place of any earlier report there. The first path returned is the page."""
+    folder = Path(folder)
+    notes = outline(run)
+    notebooks = {note.notebook: note_notebook(note, run) for note in notes}
+    course = {}
+    if lessons:
+        require_room(folder, ["index.html", *notebooks, *(f"lessons/{name}" for name in lesson_names())])
+        course = {f"lessons/{name}": notebook for name, notebook in run_lessons().items()}
+    files = {"index.html": index_page(run, notes, course)}
+    files |= {name: notebook_text(notebook, name) for name, notebook in (notebooks | course).items()}
+    return publish(folder, files, _outdated(folder, files))
+
+
+def _outdated(folder: Path, names: Collection[str]) -> list[Path]:
+    """The notebooks of an earlier report that this one does not replace. Their verdicts would mislead."""
+    ours = (path for path in sorted(folder.glob("*.ipynb")) if path.name not in names and ownership(path) == "ours")
+    return [path for path in ours if "report" in nbformat.read(path, as_version=4).metadata.sgdcheck]
