@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+
+from sgdcheck.options import Effort, Options
 
 if TYPE_CHECKING:
     from sgdcheck.language.claims import Severity
-    from sgdcheck.numerics.enumeration import Enumeration
+    from sgdcheck.numerics.evidence import Counterexample, Enumeration
     from sgdcheck.numerics.montecarlo.judge import Simulation
 
-SCHEMA = 1
-
 Verdict: TypeAlias = Literal["proved", "tested", "refuted", "ill-formed", "unchecked"]
-Effort: TypeAlias = Literal["quick", "full"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
@@ -54,7 +53,7 @@ class Fix:
     verdict: Verdict
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Result:
     """The verdict on one statement: a claim, a link of its chain, or a link in a document."""
 
@@ -88,6 +87,7 @@ class Result:
     correction: str | None = None  # the id of the claim that corrects an erratum
     parent: str | None = None  # for a link `id#n`, the id of its claim
     link: int | None = None  # and its n
+    links: tuple[Result, ...] = ()  # for a claim of several links, their results
 
     # The evidence. A judge that was not asked leaves None.
     proof: tuple[Step, ...] = ()
@@ -100,6 +100,7 @@ class Result:
     fix: Fix | None = None
     conflict: bool = False  # a numeric judge contradicts the kernel's proof: a bug in the checker
     alarm: bool = False  # Monte Carlo contradicts a statement that is neither proved nor refuted
+    lapsed: bool = False  # a recorded erratum of which no part is false any more
     errors: tuple[str, ...] = ()  # judges that crashed or ran out of time
     seconds: float = field(default=0.0, compare=False)
 
@@ -109,7 +110,7 @@ class Result:
         return self.expect == "refuted"
 
     @property
-    def counterexample(self) -> Any:
+    def counterexample(self) -> Counterexample | None:
         return self.enumeration.counterexample if self.enumeration else None
 
     @property
@@ -118,13 +119,23 @@ class Result:
 
     @property
     def is_fault(self) -> bool:
-        """Whether it makes the command exit with 1. Any link of a wrong chain may be right or wrong."""
-        if self.erratum:
-            return self.parent is None and not self.is_false
-        return self.is_false
+        """Whether it makes the command exit with 1."""
+        return self.lapsed or (self.is_false and not self.erratum)
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+    def __repr__(self) -> str:
+        from sgdcheck.diagnostics import explain, plain
+
+        shown = (self, *(link for link in self.links if not link))
+        return plain(line for result in shown for line in explain(result))
+
+    def _repr_markdown_(self) -> str:
+        from sgdcheck.reports.markdown import result_markdown
+
+        return result_markdown(self, self.links)
+
+    def __bool__(self) -> bool:
+        """So that `assert check(...)` can fail: true only if it is proved, and every link too."""
+        return self.verdict == "proved" and all(self.links)
 
 
 @dataclass(frozen=True)
@@ -132,7 +143,7 @@ class Problem:
     """Input that could not be used: a failed import, an unreadable file, a mistake in a declaration."""
 
     file: str
-    message: str
+    message: str  # whole: it names the file
     line: int | None = None
     details: str = ""  # such as a traceback
 
@@ -158,17 +169,24 @@ class Page:
         return tuple(result for result in self.results if result.parent == claim.id)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Run:
     """One whole check."""
 
     pages: tuple[Page, ...] = ()
     problems: tuple[Problem, ...] = ()
-    seed: int = 0
-    effort: Effort = "quick"
-    strict: bool = False
+    paths: tuple[str, ...] = ()  # as they were given; none for the bundled derivations
+    options: Options = Options()
     versions: dict[str, str] = field(default_factory=dict)  # of sgdcheck, Python and the libraries that judge
     seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def seed(self) -> int:
+        return self.options.seed
+
+    @property
+    def effort(self) -> Effort:
+        return self.options.effort
 
     @property
     def results(self) -> tuple[Result, ...]:
@@ -190,9 +208,11 @@ class Run:
         if self.problems or all(result.verdict == "unchecked" for result in results):
             return Status.BAD_INPUT
         unproved = any(result.verdict != "proved" and not result.erratum for result in results)
-        if any(result.is_fault for result in results) or (self.strict and unproved):
+        if any(result.is_fault for result in results) or (self.options.strict and unproved):
             return Status.FAULT_FOUND
         return Status.OK
 
-    def to_json(self) -> dict[str, Any]:
-        return {"schema": SCHEMA, "seed": self.seed, "results": [result.to_json() for result in self.results]}
+    def __repr__(self) -> str:
+        from sgdcheck.diagnostics import findings, plain, problem_lines, summary
+
+        return plain([*findings(self), *problem_lines(self), *summary(self)])

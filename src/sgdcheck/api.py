@@ -1,0 +1,40 @@
+"""Checking one statement from Python."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sgdcheck.judge import judge
+from sgdcheck.language.claims import Chain, Claim, Hints, _state, as_hints
+from sgdcheck.language.nodes import Place
+from sgdcheck.language.terms import Proposition, Symbol
+from sgdcheck.options import Effort, Options
+from sgdcheck.results import Result
+from sgdcheck.tasks import assemble, claim_tasks
+
+
+def check(
+    statement: Claim | Chain | Proposition,
+    *,
+    assuming: Proposition | Iterable[Proposition] = (),
+    for_all: Symbol | Iterable[Symbol] = (),
+    by: Hints = (),
+    seed: int = 0,
+    effort: Effort = "quick",
+    timeout: float | None = None,
+) -> Result:
+    """The verdict on a claim, or on a chain or relation with the keywords of `claim`.
+
+    The result has those of a chain's links in `links`, and is true only if all are proved.
+    """
+    if not isinstance(statement, Claim):
+        frame = sys._getframe(1)
+        place = Place(frame.f_code.co_filename, frame.f_lineno)
+        statement = replace(_state("statement", statement, assuming, for_all, ""), place=place, hints=as_hints(by))
+    elif (assuming, for_all, by) != ((), (), ()):
+        raise TypeError(f"the claim {statement.id} has its own assumptions and hints; give these to claim()")
+    options = Options(seed=seed, effort=effort, timeout=timeout)
+    tasks = claim_tasks(statement)
+    return assemble(tasks, [judge(task, options) for task in tasks])[0]

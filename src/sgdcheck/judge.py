@@ -1,0 +1,141 @@
+"""From one statement to one verdict.
+
+The exact judge goes first: a counterexample is cheaper than a failed search for a proof, and
+`proved` needs its witness, since contradictory assumptions prove anything.
+"""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeVar
+
+from sgdcheck import fixes
+from sgdcheck.deadline import Deadline, OutOfTime
+from sgdcheck.language.claims import Statement
+from sgdcheck.language.nodes import Node
+from sgdcheck.numerics import enumeration
+from sgdcheck.numerics.evidence import Enumeration
+from sgdcheck.numerics.montecarlo import judge as montecarlo
+from sgdcheck.options import Options
+from sgdcheck.results import Fix, Formula, Result, Step, Verdict
+from sgdcheck.tactics import domain, prover
+from sgdcheck.tasks import Task, described, formula, ill_formed
+
+T = TypeVar("T")
+
+CONFLICT = "the kernel accepted a proof, but {}. This is a bug in sgdcheck; please report it"
+ALARM = "Monte Carlo contradicts it on large instances, though no exact counterexample was found"
+NO_WITNESS = "no instance that meets the assumptions was found"
+
+
+@dataclass
+class Panel:
+    """Asks the judges, and keeps the failure of one from the others."""
+
+    deadline: Deadline
+    errors: list[str] = field(default_factory=list)
+    out_of_time: bool = False
+
+    def ask(self, judge: str, question: Callable[[], T]) -> T | None:
+        if self.out_of_time:
+            return None
+        try:
+            return self.deadline.call(question)
+        except OutOfTime:
+            self.out_of_time = True
+            self.errors.append(f"time ran out in {judge}; raise --timeout")
+        except Exception as error:
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(where.filename).name}:{where.lineno}"
+            self.errors.append(f"{judge} failed with {type(error).__name__} at {place}: {error}")
+        return None
+
+
+def judge(task: Task, options: Options) -> Result:
+    began = time.perf_counter()
+    result = described(task)
+    if (statement := task.statement) is None:
+        return result
+    panel = Panel(Deadline(options.seconds), list(result.errors))
+    if not result.is_false and (fault := panel.ask("the check of ranges", lambda: domain.out_of_range(statement))):
+        result = ill_formed(result, fault)
+    if not result.is_false:
+        result = _weigh(result, statement, options, panel)
+    if result.is_false and not result.conflict and (result.in_document or not result.erratum):
+        result = replace(result, fix=panel.ask("the search for a fix", lambda: _fix(statement, options)))
+    return replace(result, errors=tuple(panel.errors), seconds=time.perf_counter() - began)
+
+
+def _weigh(result: Result, statement: Statement, options: Options, panel: Panel) -> Result:
+    """Gather the evidence on a statement that has a meaning."""
+    seed, effort = options.seed, options.effort
+    conditions = panel.ask("the list of conditions", lambda: tuple(map(formula, domain.open_conditions(statement))))
+    exact = panel.ask("enumeration", lambda: enumeration.examine(statement, seed, effort))
+    result = replace(result, conditions=conditions or (), enumeration=exact)
+    if not (exact and exact.witness) and (why := panel.ask("the prover", lambda: domain.contradiction(statement))):
+        return replace(result, reason=f"no instance can meet the assumptions: {why}")
+
+    # Of a refuted statement the prover is asked only for what does not cancel, and as an audit of the kernel.
+    attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough=result.counterexample is None))
+    proved = attempt is not None and attempt.proved
+    if attempt:
+        steps = panel.ask("printing the proof", lambda: _steps(attempt))
+        residual = panel.ask("printing the proof", lambda: _printed(attempt.residual))
+        result = replace(result, proof=steps or (), residual=residual, cites=attempt.cites, lemmas=attempt.lemmas)
+    if not proved and exact and exact.applies and not exact.counterexample:
+        deeper = panel.ask("enumeration", lambda: enumeration.examine(statement, seed, "deep"))
+        result = replace(result, enumeration=_stronger(exact, deeper))
+    if result.enumeration and result.enumeration.witness and not result.counterexample:
+        sampled = panel.ask("Monte Carlo", lambda: montecarlo.simulate(statement, seed, effort))
+        result = replace(result, simulation=sampled)
+
+    contradicted = result.simulation is not None and result.simulation.status == "contradicted"
+    result = replace(
+        result,
+        conflict=proved and (contradicted or result.counterexample is not None),
+        alarm=contradicted and not proved,
+    )
+    verdict, reason = _decide(result, attempt, panel)
+    return replace(result, verdict=verdict, reason=reason)
+
+
+def _decide(result: Result, attempt: prover.Attempt | None, panel: Panel) -> tuple[Verdict, str | None]:
+    exact, proved = result.enumeration, attempt is not None and attempt.proved
+    if result.counterexample:
+        return "refuted", CONFLICT.format("there is an exact counterexample") if proved else None
+    if result.conflict:
+        return "unchecked", CONFLICT.format("Monte Carlo contradicts it")
+    if result.alarm:
+        return "unchecked", ALARM
+    if exact is None or panel.out_of_time:
+        return "unchecked", "; ".join(panel.errors)
+    if not exact.witness:
+        found = "a proof was found, but it may be vacuous: " if proved else ""
+        return "unchecked", found + (exact.reason or NO_WITNESS)
+    if proved:
+        return "proved", None
+    unproved = (attempt and attempt.reason) or "no proof was found"
+    if exact.instances:
+        return "tested", unproved
+    return "unchecked", f"{unproved}; {exact.reason or 'no finite instance shows it'}"
+
+
+def _stronger(first: Enumeration, second: Enumeration | None) -> Enumeration:
+    return second if second and (second.counterexample or second.instances > first.instances) else first
+
+
+def _steps(attempt: prover.Attempt) -> tuple[Step, ...]:
+    return tuple(Step(line.depth, line.text, _printed(line.formula)) for line in attempt.steps)
+
+
+def _printed(node: Node | None) -> Formula | None:
+    return None if node is None else formula(node)
+
+
+def _fix(statement: Statement, options: Options) -> Fix | None:
+    found = fixes.suggest(statement, options.seed)
+    return None if found is None else Fix(found.description, formula(found.statement.conclusion), found.verdict)

@@ -1,0 +1,43 @@
+"""The options of a check. Each is a flag of the command and a keyword of `run`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from typing import Any, Literal, TypeAlias
+
+Effort: TypeAlias = Literal["quick", "full"]
+
+DEFAULT_TIMEOUT: dict[Effort, float] = {"quick": 120, "full": 1200}
+LONGEST_TIMEOUT = 10**6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    seed: int = 0
+    effort: Effort = "quick"
+    select: str = ""  # only the ids that contain this
+    strict: bool = False
+    timeout: float | None = None  # seconds for each statement
+
+    # For documents.
+    declarations: str | None = None
+    macros: str | None = None
+    inline: bool = False
+    encoding: str = "utf-8"
+
+    def __post_init__(self) -> None:
+        if self.effort not in DEFAULT_TIMEOUT:
+            raise ValueError(f"the effort is 'quick' or 'full', not {self.effort!r}")
+        if self.seed < 0:
+            raise ValueError(f"the seed must be 0 or more, not {self.seed}")
+        if self.timeout is not None and not 0 < self.timeout <= LONGEST_TIMEOUT:
+            raise ValueError(f"the timeout must be above 0 and at most {LONGEST_TIMEOUT} seconds, not {self.timeout:g}")
+
+    @property
+    def seconds(self) -> float:
+        return self.timeout or DEFAULT_TIMEOUT[self.effort]
+
+    def changed(self) -> dict[str, Any]:
+        """Those that differ from their defaults: the keywords that repeat the check."""
+        values = {field.name: (getattr(self, field.name), field.default) for field in fields(self)}
+        return {name: value for name, (value, default) in values.items() if value != default}
