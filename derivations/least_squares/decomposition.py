@@ -163,12 +163,14 @@ error_splits = claim(
     source="used in line 23",
 )
 
+from_optimum = define(r"\tilde{w}", replacing(w[t], {w0: w_star}), index=t)
+
 claim(
     "least-squares.started-at-optimum",
-    (replacing(w[t], {w0: w_star}) - w_star).equals(v[t]),
+    (from_optimum[t] - w_star).equals(v[t]),
     for_all=t,
     why="by induction: both sides start at zero and follow the same recursion",
-    title="v is the error of SGD started at w*",
+    title="v is the error of w̃, which is SGD started at w*",
     source="used in line 23",
 )
 

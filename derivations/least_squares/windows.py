@@ -98,13 +98,24 @@ window_variance = claim(
 )
 
 # The note's own bound needs less: a square removes the overlap, at the cost of a factor 2.
+window_jensen = claim(
+    "least-squares.window-jensen",
+    E(norm(v_sum[t, k]) ** 2) <= k**2 * bounds.sharp_covariance * d,
+    assuming=[*STANDING, k >= 1],
+    for_all=[t, k],
+    by=[induction(k), sharp_covariance_bound],
+    why="Jensen's inequality again, with the trace of the covariance bound for each term",
+    title="The mean square of a window's sum",
+    source="used in line 57",
+)
+
 rough_window_variance = claim(
     "least-squares.rough-window-variance",
     window_square <= 2 * window_bound,
     assuming=[*STANDING, k >= 1],
     for_all=[t, k],
-    by=[window_potential, sharp_covariance_bound],
-    why="complete the square between the sum and the next iterate",
+    by=[window_potential, window_jensen, sharp_covariance_bound, E(norm(v_sum[t, k] + k * v[t + k]) ** 2) >= 0],
+    why="the square ‖S + kv‖²/k bounds the overlap by the mean squares of the sum and of the next iterate",
     title="The variance of a window's sum, within a factor of 2",
     source="used in line 57",
 )
