@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import shlex
+import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from sgdcheck.discovery import files_in
 from sgdcheck.documents.document import DocumentError
 from sgdcheck.language.claims import REGISTRY
 from sgdcheck.options import Options
-from sgdcheck.results import Page, Problem, Result
+from sgdcheck.results import Chapter, Page, Problem, Result
 from sgdcheck.tasks import Task, claim_tasks, document_tasks, selected, shown
 
 
@@ -84,7 +85,7 @@ def _under(folder: Path) -> Iterator[Path]:
 def _load_module(file: Path) -> Source | Problem:
     try:
         with importing.output_to_stderr():
-            return module_source(importing.import_file(file), file)
+            return _module_source(importing.import_file(file), file)
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # a module may call sys.exit, or pytest.skip
@@ -101,12 +102,20 @@ def import_problem(path: Path, error: BaseException) -> Problem:
     return Problem(file, message, line, "".join(trace.format()).rstrip())
 
 
-def module_source(module: ModuleType, file: Path) -> Source:
+def _module_source(module: ModuleType, file: Path) -> Source:
     """The claims that the module made itself, and not those that it imported as lemmas."""
-    title, _, introduction = inspect.cleandoc(module.__doc__ or file.name).partition("\n")
-    name = importing.bundled_name(file)
-    page = Page(file=shown(file), kind="module", title=title, introduction=introduction.strip(), module=name)
+    title, introduction = _docstring(module, file.name)
+    page = Page(file=shown(file), kind="module", title=title, introduction=introduction)
+    if name := importing.bundled_name(file):
+        top = ".".join(name.split(".")[:3])
+        page = replace(page, module=name, chapter=Chapter(top, *_docstring(sys.modules[top], top)))
     return Source(page, [task for claim in vars(module).get(REGISTRY, ()) for task in claim_tasks(claim)])
+
+
+def _docstring(module: ModuleType, default: str) -> tuple[str, str]:
+    """Its first line, and the rest."""
+    title, _, introduction = inspect.cleandoc(module.__doc__ or default).partition("\n")
+    return title, introduction.strip()
 
 
 def load_document(file: Path, options: Options) -> Source | Problem:

@@ -13,7 +13,6 @@ from sgdcheck.discovery import states_claims
 from sgdcheck.importing import bundled_name, import_file
 
 REGISTRY = "__sgdcheck_claims__"  # as in language.claims, which is not imported until it is needed
-DOCUMENTS = pytest.StashKey[list[Path]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -25,21 +24,25 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "sgdcheck: a claim, or a formula of a document")
-    config.stash[DOCUMENTS] = [_absolute(config, name) for name in config.getoption("sgdcheck")]
-    for document in config.stash[DOCUMENTS]:
+    for document in _documents(config):
         if not document.is_file():
             raise pytest.UsageError(f"--sgdcheck: no such file: {document}")
     if config.getoption("sgdcheck_seed") < 0:
         raise pytest.UsageError("--sgdcheck-seed must be 0 or more")
 
 
-def _absolute(config: pytest.Config, name: str) -> Path:
-    return (config.invocation_params.dir / name).resolve()
+def _documents(config: pytest.Config) -> list[Path]:
+    return list(dict.fromkeys(config.invocation_params.dir / name for name in config.getoption("sgdcheck")))
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection(session: pytest.Session) -> None:
-    session.config.args += [str(document) for document in session.config.stash[DOCUMENTS]]
+def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
+    """Documents are added here and not as arguments, which doctest and other plugins would take and run."""
+    for path in _documents(session.config):
+        from sgdcheck.pytest_items import DocumentFile
+
+        name = path.relative_to(session.path) if path.is_relative_to(session.path) else path
+        items += session.genitems(DocumentFile.from_parent(session, path=path, nodeid=name.as_posix()))
 
 
 class ClaimsModule(pytest.Module):
@@ -56,10 +59,6 @@ class ClaimsModule(pytest.Module):
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path in parent.config.stash[DOCUMENTS]:
-        from sgdcheck.pytest_items import DocumentFile
-
-        return DocumentFile.from_parent(parent, path=file_path)
     # pytest itself collects a module that is named on its command line.
     if _is_ours(file_path, parent.config) and not parent.session.isinitpath(file_path):
         return ClaimsModule.from_parent(parent, path=file_path)

@@ -40,7 +40,7 @@ class StatementItem(pytest.Item):
             raise pytest.skip.Exception(results[0].reason or "unchecked", _use_item_location=True)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, max(self.tasks[0].result.line - 1, 0), self.name
+        return self.path, max(self.tasks[0].result.line - 1, 0), f"[sgdcheck] {self.name}"
 
 
 def _fails(result: Result) -> bool:

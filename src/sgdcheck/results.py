@@ -148,6 +148,15 @@ class Problem:
     details: str = ""  # such as a traceback
 
 
+@dataclass(frozen=True)
+class Chapter:
+    """A package of the bundled derivations, or a module that is in none, with its docstring."""
+
+    name: str
+    title: str
+    introduction: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Page:
     """The results of one module or document, in its order. A claim comes before its links."""
@@ -157,6 +166,7 @@ class Page:
     title: str  # the first line of a module's docstring, or else the file's name
     introduction: str = ""  # the rest of the docstring
     module: str | None = None  # for a bundled derivation, the name to import it by
+    chapter: Chapter | None = None  # and what it is a section of
     results: tuple[Result, ...] = ()
     advice: str = ""  # what to do next, as for a document with no declarations
 
