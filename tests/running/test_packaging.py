@@ -11,21 +11,13 @@ SETUPTOOLS = PROJECT["tool"]["setuptools"]
 FOLDERS = {package: ROOT / folder for package, folder in SETUPTOOLS["package-dir"].items()}
 
 
-def test_every_package_is_installed_under_sgdcheck():
-    found = {
-        ".".join((package, *module.parent.relative_to(folder).parts))
-        for package, folder in FOLDERS.items()
-        for module in folder.rglob("*.py")
-    }
-    assert sorted(found) == SETUPTOOLS["packages"]
-    assert {package.split(".")[0] for package in found} == {"sgdcheck"}
-
-
-def test_every_data_file_is_installed():
+def test_every_file_is_installed_and_only_under_sgdcheck():
+    assert {package.split(".")[0] for package in SETUPTOOLS["packages"]} == {"sgdcheck"}
+    data = SETUPTOOLS["package-data"]
     for package, folder in FOLDERS.items():
-        shipped = {file for pattern in SETUPTOOLS["package-data"].get(package, ()) for file in folder.glob(pattern)}
-        data = {file for file in folder.rglob("*.*") if file.is_file() and file.suffix not in (".py", ".pyc")}
-        assert {file for file in data if ROOT / "reports/notebooks" not in file.parents} == shipped
+        shipped = {file for pattern in (*data["*"], *data.get(package, ())) for file in folder.glob(pattern)}
+        present = {file for file in folder.rglob("[!.]*.*") if file.is_file() and file.suffix != ".pyc"}
+        assert {file for file in present if ROOT / "reports/notebooks" not in file.parents} == shipped
 
 
 def normalised(name):
