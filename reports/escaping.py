@@ -16,7 +16,11 @@ _UNSAFE = re.compile(r"[$`%]|\\(?:[a-z]*command|[egx]?def|let|global|Declare[A-Z
 
 
 def code(text: str) -> str:
-    """A code span."""
+    """Code spans. A bar stands outside them, since inside it would have to be written differently in a table."""
+    return r"\|".join(map(_span, text.split("|")))
+
+
+def _span(text: str) -> str:
     text = " ".join(text.split())
     ticks = "`" * (_longest_ticks(text) + 1)
     padding = " " * ("`" in text)
@@ -42,7 +46,7 @@ def _plain_word(word: str) -> str:
     if word.isspace():
         return " "
     if "$" in word or "\\" in word:  # MathJax reads the page after Markdown's escapes are gone, but skips code
-        return code(word).replace("|", r"\|")
+        return code(word)
     return re.sub(r"[*_`\[\]#|~]", r"\\\g<0>", html.escape(word, quote=False))
 
 
@@ -59,7 +63,7 @@ def _for_mathjax(latex: str) -> str | None:
 def inline(latex: str, fallback: str) -> str:
     """A formula in a line or a table, or else its plain text."""
     safe = _for_mathjax(latex)
-    return f"${safe}$" if safe else code(fallback).replace("|", r"\|")
+    return f"${safe}$" if safe else code(fallback)
 
 
 def display(latex: str, fallback: str) -> str:

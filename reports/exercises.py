@@ -38,7 +38,7 @@ class Mark:
 
     def _repr_markdown_(self) -> str:
         blocks = [f"**{'✓' if self.passed else '✗'} {self.heading}.** {escaping.plain(self.message)}"]
-        if self.result and self.result.statement:
+        if self.result is not None and self.result.statement:
             blocks.append(escaping.display(self.result.statement.latex, self.result.statement.text))
             blocks.append(counterexample_markdown(self.result))
         return "\n\n".join(blocks).strip()

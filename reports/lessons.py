@@ -16,6 +16,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError
+from nbformat.v4 import new_markdown_cell
 from sgdcheck.reports.output import ReportError, ReportWarning, notebook_text, publish, require_room
 
 COURSE = Path(__file__).parent / "course"
@@ -60,8 +61,6 @@ def _is_tagged(cell: Any, tag: str) -> bool:
 
 def _skip_cells_that_need_sklearn(notebook: Any) -> None:
     """They become text, so that the rest of the notebook still runs from top to bottom."""
-    from nbformat.v4 import new_markdown_cell
-
     positions = [n for n, cell in enumerate(notebook.cells) if _is_tagged(cell, "scikit-learn")]
     for n in positions:
         if notebook.cells[n].cell_type == "code":
@@ -86,6 +85,10 @@ def execute(notebook: Any, name: str) -> None:
             raise ReportError(f"{name} did not run: {error.ename}: {error.evalue}") from error
         except (CellTimeoutError, RuntimeError, OSError) as error:
             raise ReportError(f"{name} did not run: {error}") from error
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            if "text/markdown" in output.get("data", ()):
+                output.data.pop("text/plain", None)  # the same again, with the paths of this machine
 
 
 def _kernel_manager(folder: Path) -> AsyncKernelManager:

@@ -53,7 +53,7 @@ def _folded(summary: str, body: str) -> str:
     return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>" if body else ""
 
 
-def result_markdown(result: Result, links: Sequence[Result] = ()) -> str:
+def result_markdown(result: Result) -> str:
     """A verdict with its evidence, as the output of a cell."""
     heading = f"{badge(result)}: {prose(result.title) or 'it ' + MEANINGS[result.verdict]}"
     return blocks(heading, body_markdown(Entry(result)))

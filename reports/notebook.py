@@ -15,7 +15,7 @@ from sgdcheck.reports.escaping import code, fenced, plain, prose
 from sgdcheck.reports.markdown import badge, blocks, body_markdown, bullets, inline, result_markdown, table
 from sgdcheck.reports.outline import FAULTS, MEANINGS, SIGNS, Entry, Finding, Note, Section, paragraphs
 
-from sgdcheck.results import Page, Run
+from sgdcheck.results import Page, Result, Run
 
 
 def note_notebook(note: Note, run: Run) -> Any:
@@ -33,12 +33,11 @@ def note_notebook(note: Note, run: Run) -> Any:
 
 def _opening(note: Note, run: Run) -> str:
     finding = note.finding
-    files = {section.page.file for section in note.sections}
     counts = [(f"{SIGNS[v]} {v}", str(count), MEANINGS[v]) for v, count in finding.counts.items() if count]
     return blocks(
         f"# {prose(note.title)}",
         f"**{finding.summary}**",
-        *(f"> **Not read.** {plain(problem.message)}" for problem in run.problems if problem.file in files),
+        *(f"> **Not read.** {plain(problem.message)}" for problem in run.problems),
         *(f"> **Warning** on {code(entry.result.id)}. {plain(entry.alerts[0])}" for entry in finding.alerts),
         *(f"> {plain(section.page.advice)}" for section in note.sections if section.page.advice),
         *map(prose, paragraphs(note.introduction)),
@@ -61,11 +60,16 @@ def _entry_cell(entry: Entry) -> Any:
     result = entry.result
     facts = (badge(result), entry.label, plain(entry.place), "" if result.in_document else code(result.id))
     source = blocks(f"### {prose(entry.title)}", " · ".join(filter(None, facts)), body_markdown(entry))
-    statements = [
-        {"id": part.id, "statement": part.statement and part.statement.latex, "verdict": part.verdict}
-        for part in entry.results
-    ]
-    return new_markdown_cell(source, metadata={"sgdcheck": {"results": statements}})
+    return new_markdown_cell(source, metadata={"sgdcheck": {"results": list(map(_record, entry.results))}})
+
+
+def _record(result: Result) -> dict[str, Any]:
+    return {
+        "id": result.id,
+        "statement": result.statement.latex if result.statement else None,
+        "assumptions": [assumption.latex for assumption in result.assumptions],
+        "verdict": result.verdict,
+    }
 
 
 def _section_cells(section: Section, note: Note) -> Iterator[Any]:
@@ -125,5 +129,5 @@ def _live_cell(entry: Entry, page: Page, run: Run) -> Any:
         f"checked = run({paths!r}, select=wanted, jobs=1{keywords})\n"
         "next((result for result in checked.results if result.id.endswith(wanted)), checked.problems)"
     )
-    shown = {"text/markdown": result_markdown(entry.result), "text/plain": repr(entry.result)}
+    shown = {"text/markdown": result_markdown(entry.result)}
     return new_code_cell(source, execution_count=1, outputs=[new_output("execute_result", shown, execution_count=1)])

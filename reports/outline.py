@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from itertools import count
 from pathlib import PurePath
 
-from sgdcheck.results import VERDICTS, Chapter, Formula, Page, Result, Run, Verdict
+from sgdcheck.results import VERDICTS, Formula, Page, Result, Run, Verdict
 
 SIGNS: dict[Verdict, str] = {"proved": "✓", "tested": "≈", "refuted": "✗", "ill-formed": "⊘", "unchecked": "?"}
 MEANINGS: dict[Verdict, str] = {
@@ -26,6 +28,7 @@ FAULTS = {
     "conclusion": ("Errata that change a conclusion", "Erratum: changes a conclusion"),
     "misstatement": ("Errata that misstate a result", "Erratum: misstates a result"),
     "slip": ("Slips of the pen", "Erratum: slip of the pen"),
+    "recorded": ("Recorded errata", "Erratum"),  # a document's do not say how grave they are
 }
 
 
@@ -73,7 +76,7 @@ class Entry:
             return self.cause.fault
         if not self.is_wrong:
             return None
-        return (self.result.severity or "slip") if self.result.erratum else "new"
+        return (self.result.severity or "recorded") if self.result.erratum else "new"
 
     @property
     def label(self) -> str:
@@ -201,10 +204,14 @@ class Finding:
             return "Nothing was checked."
         return " ".join(filter(None, (self._on_results(), self._on_faults(), self._on_gaps())))
 
+    @property
+    def _noun(self) -> str:
+        return "statement" if any(entry.result.in_document for entry in self.entries) else "claim"
+
     def _on_results(self) -> str:
         main, noun = (self.headlines, "main result")
         if not main:
-            main, noun = [entry for entry in self.entries if not entry.result.erratum], "claim"
+            main, noun = [entry for entry in self.entries if not entry.result.erratum], self._noun
         proved = sum(entry.result.verdict == "proved" for entry in main)
         if len(main) <= 1:
             return "".join(f"The {noun} is {entry.result.verdict}." for entry in main)
@@ -213,12 +220,17 @@ class Finding:
         return f"{proved} of {len(main)} {noun}s {_verb(proved)} proved."
 
     def _on_faults(self) -> str:
-        number = {kind: len(entries) for kind, entries in self.faults.items()}
-        new, grave = number.pop("new", 0), number.get("conclusion", 0)
-        sentences = [f"{plural(new, 'claim')} {_verb(new)} wrong."] if new else []
-        if errata := sum(number.values()):
+        new = self.faults.get("new", [])
+        false = sum(entry.result.is_false for entry in new)
+        sentences = [f"{plural(false, self._noun)} {_verb(false)} wrong."] if false else []
+        if flawed := len(new) - false:
+            sentences.append(f"{plural(flawed, 'claim')} {'has' if flawed == 1 else 'have'} a wrong link.")
+        grave = len(self.faults.get("conclusion", ()))
+        if errata := sum(map(len, self.faults.values())) - len(new):
             changing = f"{grave or 'none'} {'change' if grave > 1 else 'changes'} a conclusion"
-            sentences.append(f"There {_verb(errata)} {errata} {'erratum' if errata == 1 else 'errata'}; {changing}.")
+            is_graded = all(entry.result.severity for entry in self.entries if entry.result.erratum)
+            counted = "There is 1 erratum" if errata == 1 else f"There are {errata} errata"
+            sentences.append(f"{counted}; {changing}." if is_graded else f"{counted}.")
         return " ".join(sentences)
 
     def _on_gaps(self) -> str:
@@ -235,23 +247,27 @@ def _verb(number: int) -> str:
 
 
 def outline(run: Run) -> list[Note]:
-    """A chapter of the bundled derivations is one note, and so is any other file."""
-    chapters: dict[Chapter, Note] = {}
-    notes: list[Note] = []
+    """A package of the bundled derivations is one note, and so is any other file."""
+    by_source: dict[str, Note] = {}
     names: set[str] = set()
     for page in run.pages:
-        section = Section(page, [Entry(claim) for claim in page.claims])
-        if (chapter := page.chapter) is None:
-            name = _unused(f"{PurePath(page.file).stem[:60]}-report", names)
-            notes.append(Note(name, page.title, page.introduction, [section]))
-        elif chapter in chapters:
-            chapters[chapter].sections.append(section)
-        else:
-            name = _unused(chapter.name.rpartition(".")[2].replace("_", "-"), names)
-            chapters[chapter] = Note(name, chapter.title, chapter.introduction, [section])
-            notes.append(chapters[chapter])
+        package = ".".join(page.module.split(".")[:3]) if page.module else None  # sgdcheck.derivations.NAME
+        source = package or page.file
+        if source not in by_source:
+            by_source[source] = _bundled_note(package, names) if package else _file_note(page, names)
+        by_source[source].sections.append(Section(page, [Entry(claim) for claim in page.claims]))
+    notes = list(by_source.values())
     _connect([entry for note in notes for entry in note.entries])
     return notes
+
+
+def _bundled_note(package: str, names: set[str]) -> Note:
+    title, _, introduction = (inspect.getdoc(import_module(package)) or package).partition("\n")
+    return Note(_unused(package.rpartition(".")[2].replace("_", "-"), names), title, introduction, [])
+
+
+def _file_note(page: Page, names: set[str]) -> Note:
+    return Note(_unused(f"{PurePath(page.file).stem[:60]}-report", names), page.title, page.introduction, [])
 
 
 def _unused(text: str, taken: set[str]) -> str:

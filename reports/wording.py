@@ -106,14 +106,14 @@ def continued(link: Result) -> Formula | None:
 
 def command(run: Run) -> str:
     """The command that writes this report again."""
-    words = ["sgdcheck", "report", *map(portable, run.paths), "-o", "out"]
+    words = ["sgdcheck", "report", *map(_portable, run.paths), "-o", "out"]
     for name, value in ({"seed": run.seed, "effort": run.effort} | run.options.changed()).items():
         flag = "-k" if name == "select" else f"--{name}"
-        words += [flag] if value is True else [flag, portable(str(value))]
+        words += [flag] if value is True else [flag, _portable(str(value))]
     return shlex.join(words)
 
 
-def portable(file: str) -> str:
+def _portable(file: str) -> str:
     """A page is sent to other people, who have no use for the sender's folders."""
     return PurePath(file).name if PurePath(file).is_absolute() else file
 
