@@ -12,6 +12,7 @@ from typing import cast
 
 from sgdcheck.edits.rules import RULES, Vocabulary, is_name, other_relations
 from sgdcheck.edits.sites import Site, sites
+from sgdcheck.edits.wording import describe
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.terms import Proposition, Relation, Term
 
@@ -28,8 +29,8 @@ class Edit:
     proposition: Proposition
 
     @property
-    def old(self) -> Node:
-        return self.sites[0].node
+    def description(self) -> str:
+        return describe(self.sites, self.new)
 
 
 def edits(proposition: Proposition, context: Iterable[Proposition] = ()) -> Iterator[Edit]:
@@ -76,14 +77,8 @@ def _vocabulary(places: list[Site], context: Iterable[Proposition]) -> Vocabular
     return Vocabulary(tuple(cast("Term", node) for node in names))
 
 
-def side_of(site: Site) -> str:
-    """`left` or `right` of the outermost relation, or nothing."""
-    fields = [each.field for each in (site, *site.ancestors()) if isinstance(each.above, Relation)]
-    return fields[-1] if fields else ""
-
-
 def _groups(found: list[Site]) -> Iterator[list[Site]]:
-    by_side = [[site for site in found if side_of(site) == side] for side in ("right", "left")]
+    by_side = [[site for site in found if site.side == side] for side in ("right", "left")]
     yield from (group for group in (*by_side, found) if len(group) > 1)
 
 

@@ -9,8 +9,8 @@ from typing import Any, cast
 from sgdcheck.language.model import Indexed, Recurrence
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
-from sgdcheck.language.operators import At, Mapping
-from sgdcheck.language.propositions import ForAll, InClass
+from sgdcheck.language.operators import At, Mapping, Sum
+from sgdcheck.language.propositions import ForAll, In, InClass, conjuncts
 from sgdcheck.language.terms import Add, Identity, Proposition, Relation, Shape, Symbol, relate, same_shape
 from sgdcheck.language.traversal import substitute
 
@@ -29,6 +29,12 @@ class Site:
     @property
     def above(self) -> Node | None:
         return self.parent.node if self.parent else None
+
+    @property
+    def side(self) -> str:
+        """`left` or `right` of the outermost relation, or nothing."""
+        fields = [each.field for each in (self, *self.ancestors()) if isinstance(each.above, Relation)]
+        return fields[-1] if fields else ""
 
     def ancestors(self) -> Iterator[Site]:
         site = self.parent
@@ -100,9 +106,15 @@ def _typed_fields(node: Node) -> tuple[str, ...]:
             return ("body",)
         case InClass():
             return ("constant",)
+        case Sum(index, where=event) if any(part.element is index for part in _memberships(event)):
+            return ("body",)  # its limits are those of the population, and are not printed
         case Identity():
             return ()
-    return tuple(name for name in node.field_names if name not in ("index", "variable", "slot", "slots", "declared"))
+    return tuple(name for name in node.field_names if name not in ("index", "variable", "declared"))
+
+
+def _memberships(event: Proposition | None) -> list[In]:
+    return [] if event is None else [part for part in conjuncts(event) if isinstance(part, In)]
 
 
 def _can_be_traced(given: Node, use: Named) -> bool:
