@@ -1,0 +1,164 @@
+"""The classical theorems that a proof may cite, and what each definition says.
+
+Nothing here is proved by the kernel. Whatever a proof uses of it by name shows in `cites`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+
+from sgdcheck.language.notation import Inner, Series, SquaredNorm
+from sgdcheck.language.operators import At, Gradient, Limit, OperatorInverse, SpectralNorm
+from sgdcheck.language.propositions import (
+    Converges,
+    ForAll,
+    InClass,
+    Invertible,
+    InvertibleOperator,
+    Not,
+    quantify,
+)
+from sgdcheck.language.terms import ZERO, Identity, Proposition, Relation, Shape, Symbol, Term
+from sgdcheck.language.traversal import fresh, substitute
+
+Implied = tuple[Proposition, str | None]
+"""A proposition, and the theorem that gives it; None if it only spells out a definition."""
+
+GRADIENT_INEQUALITY = "a differentiable convex function lies above its tangents"
+DESCENT_LEMMA = "the descent lemma"
+COCOERCIVITY = "co-coercivity of the gradient of a smooth convex function"
+SPECTRAL_THEOREM = "the spectral theorem"
+
+
+def consequences(hypotheses: Sequence[Proposition]) -> list[Implied]:
+    found: list[Implied] = []
+    for hypothesis in hypotheses:
+        variables, premises, body = _opened(hypothesis)
+        alongside = [other for *prefix, other in map(_opened, hypotheses) if prefix == [variables, premises]]
+        found += [(quantify(variables, premises, each), cites) for each, cites in _implied(body, alongside)]
+    return list(dict.fromkeys(found))
+
+
+def _opened(proposition: Proposition) -> tuple[tuple[Symbol, ...], tuple[Proposition, ...], Proposition]:
+    if isinstance(proposition, ForAll):
+        return proposition.variables, proposition.premises, proposition.body
+    return (), (), proposition
+
+
+def _implied(proposition: Proposition, alongside: list[Proposition]) -> Iterator[Implied]:
+    match proposition:
+        case Relation(left, operator, right) if not left.is_scalar and operator not in ("=", "!="):
+            gap = right - left if "<" in operator else left - right
+            yield gap.equals(gap.T), None
+            if "=" not in operator:
+                yield from _positive_definite(gap)
+        case Invertible(matrix):
+            identity = Identity(matrix.shape.sizes[0])
+            yield (matrix * matrix**-1).equals(identity), None
+            yield (matrix**-1 * matrix).equals(identity), None
+        case InvertibleOperator(variable, body):
+            value = fresh(variable, variable, body)
+            inverse = OperatorInverse(variable, body, value)
+            yield ForAll((value,), (), At(variable, body, inverse).equals(value)), None
+            yield ForAll((value,), (), OperatorInverse(variable, body, At(variable, body, value)).equals(value)), None
+        case InClass():
+            yield from _class_inequalities(proposition, alongside)
+
+
+def _positive_definite(matrix: Term) -> Iterator[Implied]:
+    u = fresh(Symbol("u", "real", Shape(matrix.shape.rows)), matrix)
+    yield ForAll((u,), (SquaredNorm(u) > 0,), u.T * matrix * u > 0), None
+    yield Invertible(matrix), None
+    yield from _implied(Invertible(matrix), [])
+
+
+def _class_inequalities(member: InClass, alongside: list[Proposition]) -> Iterator[Implied]:
+    others = [each for each in alongside if isinstance(each, InClass) and _is_same_function(member, each)]
+    u = fresh(Symbol("u", "real", member.variable.shape), member.variable, member, *others)
+    v = fresh(u, u, member.variable, member, *others)
+    f_u, f_v = (At(member.variable, member.body, point) for point in (u, v))
+    g_u, g_v = (Gradient(member.variable, member.body, point) for point in (u, v))
+    excess, step, change = f_v - f_u - Inner(g_u, v - u), SquaredNorm(v - u), SquaredNorm(g_v - g_u)
+
+    def always(relation: Proposition, *premises: Proposition) -> Proposition:
+        return ForAll((u, v), premises, relation)
+
+    if member.function_class != "smooth":
+        yield always(excess >= (member.constant or ZERO) / 2 * step), GRADIENT_INEQUALITY
+        return
+    L = member.constant or ZERO
+    yield L >= 0, None
+    yield always(change <= L**2 * step), None
+    yield always(excess <= L / 2 * step), DESCENT_LEMMA
+    yield always(excess >= -L / 2 * step), DESCENT_LEMMA
+    for mu in [other.constant or ZERO for other in others if other.function_class != "smooth"]:
+        yield mu <= L, None
+        yield always(L * excess >= change / 2, mu >= 0), COCOERCIVITY
+        if mu is not ZERO:  # the line above, for f - (mu / 2)|.|^2
+            shifted = SquaredNorm(g_v - g_u - mu * (v - u))
+            yield always((L - mu) * (excess - mu / 2 * step) >= shifted / 2), COCOERCIVITY
+
+
+def _is_same_function(first: InClass, second: InClass) -> bool:
+    if first.variable.shape is not second.variable.shape:
+        return False
+    point = fresh(first.variable, first.body, second.body)
+    return substitute(first.body, {first.variable: point}) is substitute(second.body, {second.variable: point})
+
+
+Theorem = tuple[str, list[Proposition], list[Proposition]]
+"""A name, what must be proved, and what follows."""
+
+
+def _monotone_convergence(limit: Limit, bound: Term, start: Term = ZERO) -> Theorem:
+    n = fresh(limit.index, limit, bound, start)
+    now, then = (substitute(limit.body, {limit.index: time}) for time in (n, n + 1))
+    premises: list[Proposition] = [ForAll((n,), (n >= start,), each) for each in (now <= then, now <= bound)]
+    return "monotone convergence in the PSD order", premises, [Converges(limit)]
+
+
+def _p_series(series: Series, scale: Term, power: Term, shift: Term = ZERO + 1) -> Theorem:
+    """The terms are scale / (k + shift)**power."""
+    k = fresh(series.index, series, scale, power, shift)
+    term = substitute(series.body, {series.index: k})
+    premises: list[Proposition] = [scale.differs_from(0), series.low + shift > 0]
+    premises.append(ForAll((k,), (k >= series.low,), term.equals(scale / (k + shift) ** power)))
+    converges = Converges(series.meaning)
+    return "the p-series test", premises, [ForAll((), (power > 1,), converges), ForAll((), (power <= 1,), Not(converges))]
+
+
+def _psd_powers(matrix: Term) -> Theorem:
+    n = fresh(Symbol("n", "index"), matrix)
+    return SPECTRAL_THEOREM, [matrix >= 0], [ForAll((n,), (n >= 0,), matrix**n >= 0)]
+
+
+def _matrix_root(matrix: Term) -> Theorem:
+    root = matrix ** Fraction(1, 2)
+    return SPECTRAL_THEOREM, [matrix >= 0], [root >= 0, (root * root).equals(matrix)]
+
+
+def _spectral_norm(matrix: Term) -> Theorem:
+    size = SpectralNorm(matrix)
+    return SPECTRAL_THEOREM, [], [matrix.T * matrix <= size**2 * Identity(matrix.shape.sizes[1])]
+
+
+def _symmetric_norm(matrix: Term) -> Theorem:
+    bound = SpectralNorm(matrix) * Identity(matrix.shape.sizes[0])
+    return SPECTRAL_THEOREM, [matrix.equals(matrix.T)], [matrix <= bound, -bound <= matrix]
+
+
+def _norm_bound(matrix: Term, bound: Term) -> Theorem:
+    premises: list[Proposition] = [bound >= 0, matrix.T * matrix <= bound**2 * Identity(matrix.shape.sizes[1])]
+    return SPECTRAL_THEOREM, premises, [SpectralNorm(matrix) <= bound]
+
+
+THEOREMS: dict[str, Callable[..., Theorem]] = {
+    "monotone convergence": _monotone_convergence,
+    "p-series": _p_series,
+    "psd powers": _psd_powers,
+    "matrix root": _matrix_root,
+    "spectral norm": _spectral_norm,
+    "symmetric norm": _symmetric_norm,
+    "norm bound": _norm_bound,
+}

@@ -1,0 +1,173 @@
+"""Exact rational functions, the coefficients of a normal form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import cache, cached_property
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+if TYPE_CHECKING:
+    from sgdcheck.kernel.forms import Component
+
+Powers = tuple[tuple["Component", int], ...]
+
+_GENERATORS: dict[str, Component] = {}
+
+
+def digest(spelling: str) -> str:
+    return blake2b(spelling.encode(), digest_size=10).hexdigest()
+
+
+@cache
+def _ring(names: tuple[str, ...]) -> Any:
+    return fmpq_mpoly_ctx.get(names, "lex")
+
+
+@cache
+def _common_ring(first: Any, second: Any) -> Any:
+    return _ring(tuple(sorted({*first.names(), *second.names()})))
+
+
+_CONSTANTS = _ring(())
+_UNIT = _CONSTANTS.constant(1)
+
+
+class Coefficient:
+    """A quotient of polynomials in lowest terms. Whoever divides must know that the divisor is not 0."""
+
+    def __init__(self, top: Any, bottom: Any) -> None:
+        if not bottom.is_one():
+            common = top.gcd(bottom) * bottom.leading_coefficient()
+            top, bottom = top / common, bottom / common
+        self._top, self._bottom = top, bottom
+
+    @staticmethod
+    def of(value: int | Fraction) -> Coefficient:
+        return Coefficient(_CONSTANTS.constant(fmpq(value.numerator, value.denominator)), _UNIT)
+
+    @staticmethod
+    def generator(component: Component) -> Coefficient:
+        name = "g" + digest(component)
+        _GENERATORS[name] = component
+        ring = _ring((name,))
+        return Coefficient(ring.gen(0), ring.constant(1))
+
+    def _with(self, other: Coefficient) -> list[Any]:
+        parts = [self._top, self._bottom, other._top, other._bottom]
+        first, second = self._top.context(), other._top.context()
+        if first is second:
+            return parts
+        ring = _common_ring(first, second)
+        return [part if part.context() is ring else _project(part, ring) for part in parts]
+
+    def __add__(self, other: Coefficient) -> Coefficient:
+        a, b, c, d = self._with(other)
+        return Coefficient(a + c, b) if b == d else Coefficient(a * d + c * b, b * d)
+
+    def __mul__(self, other: Coefficient) -> Coefficient:
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
+        a, b, c, d = self._with(other)
+        return Coefficient(a * c, b * d)
+
+    def __truediv__(self, other: Coefficient) -> Coefficient:
+        if not other:
+            raise ZeroDivisionError("a coefficient was divided by 0")
+        a, b, c, d = self._with(other)
+        return Coefficient(a * d, b * c)
+
+    def __neg__(self) -> Coefficient:
+        return Coefficient(-self._top, self._bottom)
+
+    def __sub__(self, other: Coefficient) -> Coefficient:
+        return self + -other
+
+    def __pow__(self, exponent: int) -> Coefficient:
+        return Coefficient(self._top**exponent, self._bottom**exponent)
+
+    def __bool__(self) -> bool:
+        return not self._top.is_zero()
+
+    @cached_property
+    def spelling(self) -> str:
+        return f"({self._top})/({self._bottom})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Coefficient) and self.spelling == other.spelling
+
+    def __hash__(self) -> int:
+        return hash(self.spelling)
+
+    def __repr__(self) -> str:
+        return self.spelling
+
+    @cached_property
+    def constant(self) -> Fraction | None:
+        """The value, if this is a number."""
+        if not (self._top.is_constant() and self._bottom.is_constant()):
+            return None
+        return _fraction(self._top.leading_coefficient()) if self else Fraction(0)
+
+    @property
+    def numerator(self) -> Coefficient:
+        return _polynomial(self._top)
+
+    @property
+    def denominator(self) -> Coefficient:
+        return _polynomial(self._bottom)
+
+    @cached_property
+    def generators(self) -> tuple[Component, ...]:
+        degrees = zip(self._top.context().names(), self._top.degrees(), self._bottom.degrees(), strict=True)
+        return tuple(_GENERATORS[name] for name, above, below in degrees if above > 0 or below > 0)
+
+    def terms(self) -> Iterator[tuple[Fraction, Powers]]:
+        """Of the numerator."""
+        names = self._top.context().names()
+        for exponents, value in self._top.terms():
+            pairs = zip(names, exponents, strict=True)
+            yield _fraction(value), tuple((_GENERATORS[name], int(power)) for name, power in pairs if power)
+
+    def factors(self) -> tuple[Fraction, list[tuple[Coefficient, int]]]:
+        """A number and irreducible polynomials with their powers, negative for the denominator."""
+        if self.constant is not None:
+            return self.constant, []
+        (above, upper), (below, lower) = self._top.factor(), self._bottom.factor()
+        found = [(_polynomial(factor), int(power)) for factor, power in upper]
+        found += [(_polynomial(factor), -int(power)) for factor, power in lower]
+        return _fraction(above / below), sorted(found, key=lambda pair: pair[0].spelling)
+
+    def at(self, value_of: Callable[[Component], Coefficient]) -> Coefficient:
+        """With a value put for each generator."""
+
+        def evaluate(polynomial: Coefficient) -> Coefficient:
+            total = ZERO
+            for number, powers in polynomial.terms():
+                term = Coefficient.of(number)
+                for generator, power in powers:
+                    term *= value_of(generator) ** power
+                total += term
+            return total
+
+        return evaluate(self.numerator) / evaluate(self.denominator)
+
+
+def _project(polynomial: Any, ring: Any) -> Any:
+    if polynomial.is_constant():
+        return ring.constant(0 if polynomial.is_zero() else polynomial.leading_coefficient())
+    return polynomial.project_to_context(ring)
+
+
+def _polynomial(top: Any) -> Coefficient:
+    return Coefficient(top, top.context().constant(1))
+
+
+def _fraction(value: Any) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+ZERO, ONE = Coefficient.of(0), Coefficient.of(1)

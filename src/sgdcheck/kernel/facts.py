@@ -1,0 +1,178 @@
+"""Propositions in normal form, and the setting that a list of hypotheses makes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Literal, TypeAlias
+
+from sgdcheck.kernel.atoms import reciprocal
+from sgdcheck.kernel.classical import consequences
+from sgdcheck.kernel.forms import ACTUAL, Affine, Atom, Poly, Unsupported, Var, constant, flatten, named
+from sgdcheck.kernel.integers import rows_of
+from sgdcheck.kernel.lowering import Bound, Normaliser
+from sgdcheck.kernel.reals import Constraint
+from sgdcheck.language.model import Family, Member, Range, Slot, Source
+from sgdcheck.language.notation import Named
+from sgdcheck.language.operators import Elementary, Limit
+from sgdcheck.language.propositions import (
+    All,
+    Converges,
+    ForAll,
+    In,
+    InClass,
+    Invertible,
+    InvertibleOperator,
+    Not,
+    conjuncts,
+    quantify,
+)
+from sgdcheck.language.terms import Add, Mul, Negative, Number, Power, Proposition, Quotient, Relation, Symbol, Term
+from sgdcheck.language.traversal import find, substitute, walk
+
+FactSign: TypeAlias = Literal["=", "!=", ">=", ">", "psd"]
+Frontier: TypeAlias = tuple[tuple[Affine, int], ...]
+
+
+@dataclass(frozen=True)
+class Fact:
+    """`poly sign 0` for all values of every free variable, wherever `condition` is 1."""
+
+    poly: Poly
+    sign: FactSign
+    condition: Poly = field(default_factory=lambda: constant(1))
+    symbols: tuple[Symbol, ...] = ()
+    """The quantified symbols. Each has the variable `named(symbol)`."""
+    origin: Proposition | None = None
+    cites: str | None = None
+
+
+def lower_proposition(nf: Normaliser, proposition: Proposition, bound: Bound = frozenset()) -> Fact:
+    """A fact that the proposition implies. Only for a matrix order does it say less."""
+    match proposition:
+        case ForAll(variables, premises, body) if bound.isdisjoint(variables) and len(set(variables)) == len(variables):
+            inner = bound | set(variables)
+            fact = lower_proposition(nf, body, inner)
+            condition = nf.multiply(fact.condition, nf.event(All(premises), inner))
+            return replace(fact, condition=condition, symbols=variables + fact.symbols)
+        case Relation(left, "!=", right) if not left.is_scalar:
+            raise Unsupported("an inequation between vectors or matrices")
+        case Relation(left, "=" | "!=" as operator, right):
+            return Fact(nf.lower(left - right, bound), operator)
+        case Relation(left, operator, right):
+            gap = nf.lower(right - left if "<" in operator else left - right, bound)
+            return Fact(gap, "psd" if not left.is_scalar else ">=" if "=" in operator else ">")
+        case Not(Converges() | Invertible() as operand):
+            return Fact(_truth(nf, operand, bound), "=")
+        case In() | Not():
+            return Fact(nf.event(proposition, bound) - constant(1), "=")
+    return Fact(_truth(nf, proposition, bound) - constant(1), "=")
+
+
+def _truth(nf: Normaliser, proposition: Proposition, bound: Bound) -> Poly:
+    """An atom that is 1 if the proposition holds, and else 0."""
+    match proposition:
+        case Converges(Limit(index, body)):
+            return nf.product(Atom("converges", (nf.closure(body, bound | {index}, [named(index)]),)))
+        case Invertible(matrix):
+            return nf.product(Atom("invertible", (nf.closure(matrix, bound),)))
+        case InvertibleOperator(variable, body):
+            return nf.product(Atom("invertible", (nf.linear_map(variable, body, bound),)))
+        case InClass(variable, body, name, value):
+            args = [nf.closure(body, bound | {variable}, [named(variable)])]
+            args += [] if value is None else [nf.closure(value, bound)]
+            return nf.product(Atom("class", tuple(args), variable.shape, (name,)))
+    raise Unsupported(f"{proposition} has no normal form")
+
+
+_ARITHMETIC = (Symbol, Number, Add, Negative, Mul, Quotient, Power, Elementary, Member, Named, Relation, ForAll, Not)
+
+
+@lru_cache(maxsize=2**12)
+def is_arithmetic(proposition: Proposition) -> bool:
+    """Whether it speaks only of fixed scalars. Such hypotheses decide signs while terms are normalised."""
+    nodes = [node for node in walk(proposition) if not isinstance(node, Family | Range | Slot) and node.children]
+    scalars = all(node.is_scalar for node in walk(proposition) if isinstance(node, Term))
+    return scalars and all(isinstance(node, _ARITHMETIC) for node in nodes)
+
+
+def _at_the_ends(proposition: Proposition) -> Iterator[Proposition]:
+    """A proposition about all integers in a range, and its instances at the ends of the range."""
+    yield proposition
+    if isinstance(proposition, ForAll) and proposition.variables and proposition.variables[-1].is_integer:
+        *outer, last = proposition.variables
+        for premise in proposition.premises:
+            is_limit = isinstance(premise, Relation) and premise.left is last and premise.operator in ("<=", ">=")
+            if isinstance(premise, Relation) and is_limit and premise.right.is_integer:
+                if last not in premise.right.free_symbols:
+                    inner = substitute(ForAll((), proposition.premises, proposition.body), {last: premise.right})
+                    yield from _at_the_ends(quantify(tuple(outer), (), inner))
+
+
+class Setting:
+    """Hypotheses, the normaliser that may use them, and the facts that a certificate may start from."""
+
+    def __init__(self, hypotheses: tuple[Proposition, ...], frontier: Frontier) -> None:
+        self.nf = Normaliser(dict(frontier))
+        self.hypotheses = tuple(part for hypothesis in hypotheses for part in conjuncts(hypothesis))
+        self.implied = consequences(self.hypotheses)
+        stated = (*self.hypotheses, *(proposition for proposition, cites in self.implied if not cites))
+        arithmetic = [instance for each in stated if is_arithmetic(each) for instance in _at_the_ends(each)]
+        # Those with no division come first, so that the others' denominators are known not to be 0.
+        for proposition in sorted(arithmetic, key=lambda each: bool(find(Quotient, each) or find(Power, each))):
+            if fact := self._lowered(proposition):
+                self._assume(fact)
+        self.nf.cache.clear()
+
+    def _lowered(self, proposition: Proposition, cites: str | None = None) -> Fact | None:
+        """A hypothesis that has no normal form is simply not used."""
+        try:
+            return replace(lower_proposition(self.nf, proposition), origin=proposition, cites=cites)
+        except Unsupported:
+            return None
+
+    def _assume(self, fact: Fact) -> None:
+        variables = [named(symbol) for symbol in fact.symbols]
+        if fact.sign == "psd" or not all(symbol.is_integer for symbol in fact.symbols):
+            return
+        self.nf.reals.assume(Constraint(flatten(fact.poly), fact.sign, flatten(fact.condition)), variables)
+        value, guards = self.nf.as_affine(fact.poly), guards_of(fact.condition)
+        if value is not None and guards is not None:
+            unless = tuple(row.complement for row in rows_of(guards))
+            above, below = value.minus(1), value.complement
+            clauses = {"=": [(value,), (value.times(-1),)], "!=": [(above, below)], ">=": [(value,)], ">": [(above,)]}
+            for clause in clauses[fact.sign]:
+                self.nf.integers.assume(unless + clause, variables)
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        stated: list[tuple[Proposition, str | None]] = [(each, None) for each in self.hypotheses]
+        found = [fact for each, cites in stated + self.implied if (fact := self._lowered(each, cites))]
+        for fact in list(found):
+            if fact.sign in ("!=", ">") and fact.poly.coefficient is None:
+                unit = self.nf.multiply(fact.poly, reciprocal(self.nf, fact.poly))
+                found.append(replace(fact, poly=unit - constant(1), sign="="))
+        return [fact for fact in found if fact.poly or fact.sign in ("!=", ">")]
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        return find(Source, *self.hypotheses)
+
+
+def guards_of(condition: Poly) -> list[Atom] | None:
+    """The guards, if the condition is just their product."""
+    if len(condition) != 1:
+        return None
+    ((monomial, coefficient),) = condition
+    guards = [part.lone_atom for part in monomial if part.lone_atom and part.lone_atom.is_guard]
+    return guards if coefficient.constant == 1 and len(guards) == len(monomial) else None
+
+
+def variables_of(fact: Fact) -> list[Var]:
+    return sorted({ACTUAL, *map(named, fact.symbols), *fact.poly.free})
+
+
+@lru_cache(maxsize=48)
+def setting_for(hypotheses: tuple[Proposition, ...], frontier: Frontier = ()) -> Setting:
+    return Setting(hypotheses, frontier)

@@ -1,0 +1,346 @@
+"""The normal form: a sum of coefficient × product of commuting indexed atoms.
+
+Indices are integers (coordinates, members of a population, times) or *worlds*. A world is an
+outcome of all the draws, and to sum over one is to take an expectation: E[x x'] is the sum over
+a world w of x(w)[a] x(w)[b]. So moments, traces and population sums are all one thing.
+
+Every form is total: 1/0 is 0, and a family has some value at every integer. Nothing is
+cancelled unless the hypotheses show that it may be.
+
+A form is a string, its canonical spelling, with its parts attached. That makes comparing,
+sorting and hashing cheap, and the same in every process.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import count
+from typing import Any, TypeAlias
+
+from sgdcheck.kernel.coefficients import ONE, Coefficient, digest
+from sgdcheck.language.nodes import Node
+
+
+class Unsupported(Exception):
+    """The term has no normal form. That is never a verdict on it."""
+
+
+class Form(str):
+    free: frozenset[Var]
+    height: int
+    """The deepest nesting of binders. A binder's variables are named by it, so none can capture."""
+
+
+class Var(Form):
+    """An integer, or a world. One with a `size` ranges over 1..size, and the size is at least 1."""
+
+    name: str
+    size: Affine | None
+    is_world: bool
+
+    def __new__(cls, name: str, size: Affine | None = None, is_world: bool = False) -> Var:
+        self = super().__new__(cls, f"${name}{'@' if is_world else size or ''};")
+        self.name, self.size, self.is_world = name, size, is_world
+        self.free, self.height = frozenset((self,)), 0
+        return self
+
+    def fresh(self) -> Var:
+        return fresh_var(self.size, self.is_world)
+
+    @property
+    def affine(self) -> Affine:
+        return Affine({self: 1})
+
+
+_FRESH = count()
+
+
+def fresh_var(size: Affine | None = None, is_world: bool = False) -> Var:
+    return Var(f"f{next(_FRESH):010}", size, is_world)
+
+
+def _union(forms: Iterable[Form]) -> frozenset[Var]:
+    return frozenset().union(*[form.free for form in forms])
+
+
+class Affine(Form):
+    """An integer combination of variables and integer atoms. A world or a draw is one with a single term."""
+
+    terms: dict[Var | Atom, int]
+    constant: int
+    single: Var | Atom | None
+    """The variable or atom, if that is all that there is."""
+
+    def __new__(cls, terms: dict[Var | Atom, int] | None = None, constant: int = 0) -> Affine:
+        kept = sorted((term, weight) for term, weight in (terms or {}).items() if weight)
+        self = super().__new__(cls, f"[{''.join([f'{weight}{term}' for term, weight in kept])}|{constant}]")
+        self.terms, self.constant = dict(kept), constant
+        self.single = kept[0][0] if len(kept) == 1 and kept[0][1] == 1 and not constant else None
+        self.free = kept[0][0].free if len(kept) == 1 else _union(self.terms)
+        self.height = max([term.height for term in self.terms], default=0)
+        return self
+
+    def plus(self, other: Affine | int, times: int = 1) -> Affine:
+        if isinstance(other, int):
+            return Affine(self.terms, self.constant + times * other)
+        terms = dict(self.terms)
+        for term, weight in other.terms.items():
+            terms[term] = terms.get(term, 0) + times * weight
+        return Affine(terms, self.constant + times * other.constant)
+
+    def minus(self, other: Affine | int) -> Affine:
+        return self.plus(other, -1)
+
+    def times(self, factor: int) -> Affine:
+        return Affine().plus(self, factor)
+
+    @property
+    def complement(self) -> Affine:
+        """At least 0 exactly when this is not."""
+        return self.times(-1).minus(1)
+
+    def solved_for(self, term: Var | Atom) -> Affine | None:
+        """The value of the term that makes this 0, if it is an integer that does not use the term."""
+        weight = self.terms.get(term, 0)
+        rest = Affine({**self.terms, term: 0}, self.constant).times(-weight)
+        return rest if abs(weight) == 1 and term not in rest.free else None
+
+
+@lru_cache(maxsize=2**14)
+def spelling(value: Any) -> str:
+    """The same for equal nodes of the language, and for no others."""
+    if isinstance(value, Node):
+        return digest(type(value).__name__ + spelling(value.values()))
+    return f"({','.join(map(spelling, value))})" if isinstance(value, tuple) else str(value).__repr__()
+
+
+class Atom(Form):
+    """A scalar factor. Its last `rank` arguments are coordinates; if `symmetric`, the last two commute.
+
+    | head                           | arguments before the coordinates                         |
+    |--------------------------------|----------------------------------------------------------|
+    | ge, eq                         | e: 1 if e >= 0, or e = 0, and else 0. These are *guards*  |
+    | index                          | an integer, as a number                                  |
+    | symbol, member                 | none; the indices                                        |
+    | variable                       | the variable that stands for a quantified real value     |
+    | draw                           | a world and the indices. Only ever an argument           |
+    | value, in, image               | a draw; and the member or position                       |
+    | oracle, past                   | the world of its past, and a draw or a time              |
+    | iterate                        | a world, if it is random, and the time                   |
+    | apply                          | indices and arguments; `detail` lists the derivatives    |
+    | conditional                    | a world, the body and what is given                      |
+    | reciprocal, inverse, root, ... | closures, and for a power or product the integers        |
+    """
+
+    head: str
+    args: tuple[Affine | Closure, ...]
+    node: Any
+    detail: tuple[Any, ...]
+    rank: int
+    symmetric: bool
+    tag: str
+
+    def __new__(
+        cls,
+        head: str,
+        args: tuple[Affine | Closure, ...] = (),
+        node: Node | None = None,
+        detail: tuple[Any, ...] = (),
+        rank: int = 0,
+        symmetric: bool = False,
+    ) -> Atom:
+        tag = f"{head}{spelling(node) if node is not None else ''}{detail or ''}"
+        if symmetric and args[-1] < args[-2]:
+            args = (*args[:-2], args[-1], args[-2])
+        if head == "eq":
+            assert isinstance(args[0], Affine)
+            args = (max(args[0], args[0].times(-1)),)
+        self = super().__new__(cls, f"{tag}({''.join(args)})")
+        self.head, self.args, self.node, self.detail, self.tag = head, args, node, detail, tag
+        self.rank, self.symmetric = rank, symmetric
+        self.free, self.height = _union(args), max([arg.height for arg in args], default=0)
+        return self
+
+    def with_args(self, args: Iterable[Affine | Closure]) -> Atom:
+        return Atom(self.head, tuple(args), self.node, self.detail, self.rank, self.symmetric)
+
+    def index(self, position: int) -> Affine:
+        argument = self.args[position]
+        assert isinstance(argument, Affine)
+        return argument
+
+    def closure(self, position: int) -> Closure:
+        argument = self.args[position]
+        assert isinstance(argument, Closure)
+        return argument
+
+    def indices(self, start: int) -> tuple[Affine, ...]:
+        return tuple(self.index(position) for position in range(start, len(self.args)))
+
+    @property
+    def coordinates(self) -> tuple[Affine, ...]:
+        return self.indices(len(self.args) - self.rank)
+
+    @property
+    def is_guard(self) -> bool:
+        return self.head in ("ge", "eq")
+
+    @property
+    def affine(self) -> Affine:
+        return Affine({self: 1})
+
+
+def at_least_zero(affine: Affine) -> Atom:
+    return Atom("ge", (affine,))
+
+
+def equal(left: Affine, right: Affine) -> Atom:
+    return Atom("eq", (left.minus(right),))
+
+
+def between(low: Affine, value: Affine, high: Affine) -> list[Atom]:
+    return [at_least_zero(value.minus(low)), at_least_zero(high.minus(value))]
+
+
+def in_range(value: Affine, size: Affine) -> list[Atom]:
+    return between(Affine(constant=1), value, size)
+
+
+class Component(Form):
+    """A product of atoms, summed over the variables that join them. Made by `labelling.component`."""
+
+    bound: tuple[Var, ...]
+    atoms: tuple[Atom, ...]
+
+    def __new__(cls, bound: tuple[Var, ...], atoms: tuple[Atom, ...]) -> Component:
+        self = super().__new__(cls, f"<{''.join(bound)}{''.join(atoms)}>")
+        self.bound, self.atoms, self.free = bound, atoms, _union(atoms).difference(bound)
+        self.height = max([atom.height for atom in atoms], default=0) + bool(bound)
+        return self
+
+    @property
+    def lone_atom(self) -> Atom | None:
+        return None if self.bound else self.atoms[0]
+
+
+Monomial: TypeAlias = tuple[Component, ...]
+"""A sorted product. Each component binds its own variables."""
+
+
+class Poly:
+    """A sum of monomials with their coefficients. It is not changed once made."""
+
+    __slots__ = ("terms",)
+
+    def __init__(self, terms: Iterable[tuple[Monomial, Coefficient]] = ()) -> None:
+        self.terms: dict[Monomial, Coefficient] = {}
+        for monomial, coefficient in terms:
+            total = self.terms[monomial] + coefficient if monomial in self.terms else coefficient
+            if total:
+                self.terms[monomial] = total
+            else:
+                self.terms.pop(monomial, None)
+
+    def __iter__(self) -> Iterator[tuple[Monomial, Coefficient]]:
+        return iter(self.terms.items())
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __add__(self, other: Poly) -> Poly:
+        return Poly([*self, *other])
+
+    def __neg__(self) -> Poly:
+        return Poly((monomial, -coefficient) for monomial, coefficient in self)
+
+    def __sub__(self, other: Poly) -> Poly:
+        return self + -other
+
+    def scaled(self, factor: Coefficient) -> Poly:
+        return self if factor is ONE else Poly((monomial, factor * coefficient) for monomial, coefficient in self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.terms == other.terms
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.terms.items()))
+
+    @property
+    def free(self) -> frozenset[Var]:
+        return _union(component for monomial in self.terms for component in monomial)
+
+    @property
+    def coefficient(self) -> Coefficient | None:
+        """The value, if there is nothing to this but a coefficient."""
+        if any(self.terms):
+            return None
+        return self.terms.get((), Coefficient.of(0))
+
+
+def constant(value: Coefficient | int) -> Poly:
+    return Poly([((), Coefficient.of(value) if isinstance(value, int) else value)])
+
+
+def sum_of(polys: Iterable[Poly]) -> Poly:
+    return Poly(term for poly in polys for term in poly)
+
+
+class Closure(Form):
+    """A form as an argument: a function of its `slots`, such as a matrix of two. Made by `labelling.close`."""
+
+    slots: tuple[Var, ...]
+    body: Poly
+
+    def __new__(cls, slots: tuple[Var, ...], body: Poly) -> Closure:
+        terms = sorted(body, key=lambda term: term[0])
+        spelled = "+".join(coefficient.spelling + "".join(monomial) for monomial, coefficient in terms)
+        self = super().__new__(cls, f"{{{''.join(slots)}{spelled}}}")
+        self.slots, self.body, self.free = slots, Poly(terms), body.free.difference(slots)
+        self.height = height_of(body) + bool(slots)
+        return self
+
+
+def height_of(poly: Poly) -> int:
+    return max((component.height for monomial in poly.terms for component in monomial), default=0)
+
+
+def flatten(poly: Poly) -> Coefficient:
+    """As a rational function, with every component for an unknown."""
+    total = Coefficient.of(0)
+    for monomial, coefficient in poly:
+        for component in monomial:
+            coefficient *= Coefficient.generator(component)
+        total += coefficient
+    return total
+
+
+def atoms_in(form: Poly | Form) -> Iterator[Atom]:
+    """Every atom at any depth, those in coefficients included. Bound variables appear as they are named."""
+    parts: Iterable[Poly | Form] = ()
+    if isinstance(form, Poly):
+        parts = [part for monomial, coefficient in form for part in (*monomial, *coefficient.generators)]
+    elif isinstance(form, Atom):
+        yield form
+        parts = form.args
+    elif isinstance(form, Affine | Component | Closure):
+        parts = form.terms if isinstance(form, Affine) else form.atoms if isinstance(form, Component) else [form.body]
+    for part in parts:
+        yield from atoms_in(part)
+
+
+ACTUAL = Var("actual", is_world=True)
+"""The world that a statement about random quantities speaks of."""
+
+
+def row(size: Affine) -> Var:
+    return Var("row", size)
+
+
+def column(size: Affine) -> Var:
+    return Var("column", size)
+
+
+def named(symbol: Node) -> Var:
+    """The variable that stands for a bound symbol of the language."""
+    return Var("n" + spelling(symbol))

@@ -1,0 +1,329 @@
+"""Goals, the rules that reduce a goal to others, and `verify`, which alone makes a theorem."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sgdcheck.kernel.certificates import Certificate, Checker, Refused, insist
+from sgdcheck.kernel.classical import THEOREMS
+from sgdcheck.kernel.facts import Frontier, lower_proposition, setting_for
+from sgdcheck.kernel.forms import Unsupported
+from sgdcheck.language import operators, terms
+from sgdcheck.language.conditions import declared_facts
+from sgdcheck.language.model import Member, Source
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Notation, SquaredNorm
+from sgdcheck.language.operators import Limit
+from sgdcheck.language.propositions import All, Converges, ForAll, conjuncts
+from sgdcheck.language.terms import Operator, Proposition, Relation, Shape, Symbol, Term
+from sgdcheck.language.traversal import apply, find, fresh, rebuild, substitute, walk
+
+
+@dataclass(frozen=True)
+class Goal:
+    """For all values of the symbols, the hypotheses imply the conclusion."""
+
+    hypotheses: tuple[Proposition, ...]
+    conclusion: Proposition
+
+    @property
+    def parts(self) -> tuple[Proposition, ...]:
+        return (*self.hypotheses, self.conclusion)
+
+    def assuming(self, *added: Proposition) -> Goal:
+        parts = (part for proposition in (*self.hypotheses, *added) for part in conjuncts(proposition))
+        return Goal(tuple(dict.fromkeys(parts)), self.conclusion)
+
+    def showing(self, conclusion: Proposition) -> Goal:
+        return Goal(self.hypotheses, conclusion)
+
+    def checker(self, frontier: Frontier = ()) -> Checker:
+        return Checker(setting_for(self.hypotheses, frontier), find(Source, *self.parts))
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A rule with its arguments, and a proof of each goal that it leaves."""
+
+    rule: str
+    arguments: tuple[Any, ...] = ()
+    premises: tuple[Proof, ...] = ()
+
+
+_KERNEL = object()
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    goal: Goal
+    proof: Proof
+    cites: tuple[str, ...]
+    name: str
+    _maker: object = field(repr=False, default=None)
+
+    def __post_init__(self) -> None:
+        insist(self._maker is _KERNEL, "only the kernel makes theorems")
+        object.__setattr__(self, "_maker", None)  # so that a changed copy is refused too
+
+
+def verify(goal: Goal, proof: Proof, name: str = "") -> Theorem:
+    """Replay a proof. What the declarations take for granted becomes part of the hypotheses."""
+    goal = goal.assuming(*declared_facts(*goal.parts))
+    cites: set[str] = set()
+    pending = [(goal, proof)]
+    while pending:
+        current, step = pending.pop()
+        subgoals = apply_rule(current, step.rule, *step.arguments)
+        insist(len(subgoals) == len(step.premises), f"{step.rule} leaves {len(subgoals)} goals for {current.conclusion}")
+        cites |= _cites(current, step)
+        pending += zip(subgoals, step.premises, strict=True)
+    return Theorem(goal, proof, tuple(sorted(cites)), name, _KERNEL)
+
+
+def apply_rule(goal: Goal, rule: str, *arguments: Any) -> list[Goal]:
+    """The goals that are left. Any declaration that the rule brings in must be shown to make sense."""
+    insist(rule in RULES, f"there is no rule {rule}")
+    try:
+        subgoals = RULES[rule](goal, *arguments)
+    except Unsupported as error:
+        raise Refused(str(error)) from error
+    for part in (part for subgoal in (goal, *subgoals) for part in subgoal.parts):
+        insist(not part.fault and not part.looks_back, f"{part.fault or part}")
+    return subgoals
+
+
+def _cites(goal: Goal, proof: Proof) -> set[str]:
+    if proof.rule == "certificate":
+        checker = goal.checker(proof.arguments[0].frontier)
+        return checker.cites(proof.arguments[0].step)
+    if proof.rule == "cite":
+        return {THEOREMS[proof.arguments[0]](*proof.arguments[1:])[0]}
+    return set(proof.arguments[0].cites) if proof.rule == "lemma" else set()
+
+
+def _declarations(goal: Goal, *new: Node) -> list[Goal]:
+    """A law that a proof brings in must be a law: its weights would otherwise prove anything."""
+    old = set(walk(*goal.parts))
+    sources = [source for source in find(Source, *new) if source not in old]
+    needed = [fact for fact in declared_facts(*sources) if fact not in goal.hypotheses]
+    insist(old.issuperset(find(Source, *needed)), "a new law is defined through another")
+    return [goal.showing(fact) for fact in needed]
+
+
+def certificate(goal: Goal, evidence: Certificate) -> list[Goal]:
+    checker = goal.checker(evidence.frontier)
+    insist(not isinstance(goal.conclusion, ForAll | All), "a certificate shows one relation")
+    wanted = lower_proposition(checker.nf, goal.conclusion)
+    shown = checker.value(evidence.step)
+    enough = {"=": ("=",), ">=": ("=", ">=", ">"), ">": (">",), "!=": ("!=", ">"), "psd": ()}[wanted.sign]
+    insist(shown.sign in enough, f"a certificate of {shown.sign} 0 does not show {goal.conclusion}")
+    insist(checker.is_zero(wanted.poly - shown.poly), f"the certificate does not add up to {goal.conclusion}")
+    return []
+
+
+def assumption(goal: Goal) -> list[Goal]:
+    insist(goal.conclusion in goal.hypotheses, f"{goal.conclusion} is not a hypothesis")
+    return []
+
+
+def absurd(goal: Goal) -> list[Goal]:
+    insist(goal.checker().nf.reals.is_inconsistent(), "the scalar hypotheses are not known to contradict each other")
+    return []
+
+
+def split(goal: Goal) -> list[Goal]:
+    if not isinstance(goal.conclusion, All):
+        raise Refused(f"{goal.conclusion} is not a conjunction")
+    return [goal.showing(part) for part in goal.conclusion.parts]
+
+
+def introduce(goal: Goal) -> list[Goal]:
+    """To show something for all values, show it for new symbols."""
+    claim = goal.conclusion
+    if not isinstance(claim, ForAll):
+        raise Refused(f"{claim} has no quantifier")
+    symbols: dict[Symbol, Symbol] = {}
+    for variable in claim.variables:
+        symbols[variable] = fresh(variable, *goal.parts, *symbols.values())
+    opened = substitute(ForAll((), claim.premises, claim.body), symbols)
+    insist(all(set(source.free_symbols).isdisjoint(claim.variables) for source in find(Source, claim)), "a varying law")
+    return [goal.assuming(*opened.premises).showing(opened.body)]
+
+
+def have(goal: Goal, proposition: Proposition) -> list[Goal]:
+    return [*_declarations(goal, proposition), goal.showing(proposition), goal.assuming(proposition)]
+
+
+def forget(goal: Goal, dropped: tuple[Proposition, ...]) -> list[Goal]:
+    """What is left must still say that its laws are laws."""
+    kept = Goal(tuple(each for each in goal.hypotheses if each not in dropped), goal.conclusion)
+    needed = declared_facts(*find(Source, *kept.parts))
+    return [kept.assuming(*(fact for fact in needed if fact in goal.hypotheses))]
+
+
+_OPPOSITE: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<=": ">", "<": ">=", ">=": "<", ">": "<="}
+
+
+def cases(goal: Goal, relation: Relation) -> list[Goal]:
+    insist(relation.left.is_scalar and not relation.is_random, f"{relation} need not be simply true or false")
+    opposite = Relation(relation.left, _OPPOSITE[relation.operator], relation.right)
+    return [*_declarations(goal, relation), goal.assuming(relation), goal.assuming(opposite)]
+
+
+def _substituted(parts: Iterable[Proposition], values: Mapping[Any, Term]) -> tuple[Proposition, ...]:
+    """With fixed values of the right type for symbols, and for families given as x[i]."""
+    whole = All(tuple(parts))
+    replacements: dict[Node, Node] = {}
+    for old, new in values.items():
+        insist(isinstance(old, Symbol | Member) and not new.is_random, f"{old} cannot be replaced by {new}")
+        insist(new.sort == old.sort or (old.sort, new.sort) == ("real", "integer"), f"{new} is not {old.sort}")
+        insist(new.shape is substitute(old.shape, values), f"{new} has not the shape of {old}")
+        insist(_kind(old) != "symmetric" or _kind(new) == "symmetric", f"{new} is not declared symmetric")
+        if isinstance(old, Member):
+            insist(len(values) == 1, "a family is replaced on its own")
+            whole = _with_family(whole, old, new)
+        else:
+            replacements[old] = new
+    result = substitute(whole, replacements)
+    insist(len(find(Source, result)) >= len(find(Source, *parts)), "two independent draws would become one")
+    return result.parts
+
+
+def _kind(term: Term) -> str:
+    return term.kind if isinstance(term, Symbol) else term.slot.kind if isinstance(term, Member) else ""
+
+
+def _with_family(whole: All, pattern: Member, value: Term) -> All:
+    """Put `value` for every member of a family, innermost first."""
+    insist(len({i for i in pattern.indices if isinstance(i, Symbol)}) == len(pattern.indices), "x[i] needs plain indices")
+    outside = set(value.free_symbols).difference(pattern.indices)
+    insist(all(outside.isdisjoint(node.binds) for node in walk(whole)), f"a symbol of {value} would be captured")
+    done: dict[Node, Node] = {}
+
+    def visit(node: Node) -> Node:
+        if node not in done:
+            new = rebuild(node, visit)
+            is_member = isinstance(node, Member) and node.family is pattern.family
+            done[node] = apply(value, dict(zip(pattern.indices, new.values()[1], strict=True))) if is_member else new
+        return done[node]
+
+    return rebuild(whole, visit)
+
+
+def rewrite(goal: Goal, symbol: Symbol, value: Term) -> list[Goal]:
+    """Put a value for a symbol that equals it."""
+    *hypotheses, conclusion = _substituted(goal.parts, {symbol: value})
+    return [*_declarations(goal, value), goal.showing(symbol.equals(value)), Goal(tuple(hypotheses), conclusion)]
+
+
+def instance(theorem: Theorem, values: Iterable[tuple[Any, Term]]) -> Goal:
+    pairs = list(values)
+    parts = _substituted(theorem.goal.parts, {old: new for old, new in pairs if not isinstance(old, Member)})
+    for old, new in pairs:
+        if isinstance(old, Member):
+            parts = _substituted(parts, {substitute(old, {k: v for k, v in pairs if isinstance(k, Symbol)}): new})
+    return Goal(parts[:-1], parts[-1])
+
+
+def lemma(goal: Goal, theorem: Theorem, values: tuple[tuple[Any, Term], ...]) -> list[Goal]:
+    """Use a theorem at some values. Each of its hypotheses must be shown there."""
+    insist(isinstance(theorem, Theorem), "a lemma must be a theorem")
+    used = instance(theorem, values)
+    needed = [goal.showing(each) for each in used.hypotheses]
+    return [*_declarations(goal, *used.parts), *needed, goal.assuming(used.conclusion)]
+
+
+def induction(goal: Goal, n: Symbol, start: Term) -> list[Goal]:
+    """The hypotheses that mention n must hold at n whenever they hold at n + 1."""
+    insist(n.is_integer and start.is_integer and not start.is_random, "induction is on an integer")
+    insist(n not in start.free_symbols, f"the start {start} depends on {n}")
+    insist(not any(n in source.free_symbols for source in find(Source, *goal.parts)), f"a law depends on {n}")
+    varying = [each for each in goal.hypotheses if n in each.free_symbols]
+    *first_hypotheses, first = _substituted(goal.parts, {n: start})
+    *next_hypotheses, following = _substituted(goal.parts, {n: n + 1})
+    step = Goal(tuple(next_hypotheses), following).assuming(n >= start)
+    return [
+        goal.showing(n >= start),
+        Goal(tuple(first_hypotheses), first),
+        *(step.showing(each) for each in varying),
+        step.assuming(*varying, goal.conclusion),
+    ]
+
+
+def probe(goal: Goal) -> list[Goal]:
+    """A matrix is PSD when it is symmetric and u'Au >= 0 for a new vector u."""
+    match goal.conclusion:
+        case Relation(left, operator, right) if left.shape.is_square and operator not in ("=", "!="):
+            u = fresh(Symbol("u", "real", Shape(left.shape.rows)), *goal.parts)
+            form = goal.showing(Relation(u.T * left * u, operator, u.T * right * u))
+            symmetry = goal.showing((left - right).equals((left - right).T))
+            return [symmetry, form if "=" in operator else form.assuming(SquaredNorm(u) > 0)]
+    raise Refused(f"{goal.conclusion} does not compare matrices")
+
+
+def no_distance(goal: Goal) -> list[Goal]:
+    match goal.conclusion:
+        case Relation(left, "=", right):
+            return [goal.showing(SquaredNorm(left - right) <= 0)]
+    raise Refused(f"{goal.conclusion} is not an equation")
+
+
+def _is_continuous(node: Node, symbols: set[Symbol]) -> bool:
+    """Whether the node is a polynomial in the symbols."""
+    if symbols.isdisjoint(node.free_symbols) or isinstance(node, Symbol):
+        return True
+    match node:
+        case Notation():
+            return _is_continuous(node.meaning, symbols)
+        case terms.Add() | terms.Negative() | terms.Mul() | terms.Transpose() | operators.Trace() | Relation():
+            return all(_is_continuous(child, symbols) for child in node.children)
+        case terms.Quotient(part, _) | operators.Expectation(part, ()) | operators.Sum(body=part):
+            others = [child for child in node.children if child is not part]
+        case terms.Power(part, terms.Number(value)) if value >= 0 and value.denominator == 1:
+            others = []
+        case operators.OperatorInverse(argument=part):
+            others = [node.body]
+        case _:
+            return False
+    is_once = node.children.count(part) == 1
+    return is_once and _is_continuous(part, symbols) and all(symbols.isdisjoint(each.free_symbols) for each in others)
+
+
+def limit(goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int], ...], start: Term) -> list[Goal]:
+    """A relation that is not strict passes to the limit.
+
+    Each symbol of `places` stands in the template for a convergent sequence at the time n + offset.
+    """
+    symbols = {symbol for symbol, _, _ in places}
+    insist(template.operator in ("=", "<=", ">="), f"{template} need not hold in the limit")
+    insist(_is_continuous(template, symbols), f"{template} is not a polynomial in the limits")
+    insist(all(symbol.kind == "real" and not end.is_random for symbol, end, _ in places), "a limit is fixed and real")
+    insist(all(symbol.shape is end.shape for symbol, end, _ in places), "a limit has the wrong shape")
+    insist(start.is_integer and not start.is_random, "a sequence starts at a fixed time")
+    ends = [end for _, end, _ in places]
+    n = fresh(Symbol("n", "index"), *goal.parts, template, start, *ends)
+    finite = {symbol: substitute(end.body, {end.index: n + offset if offset else n}) for symbol, end, offset in places}
+    return [
+        *_declarations(goal, template, *ends),
+        *(goal.showing(Converges(end)) for end in dict.fromkeys(ends)),
+        goal.assuming(n >= start).showing(substitute(template, finite)),
+        goal.assuming(substitute(template, {symbol: end for symbol, end, _ in places})),
+    ]
+
+
+def cite(goal: Goal, name: str, *arguments: Node) -> list[Goal]:
+    insist(name in THEOREMS, f"no theorem is called {name!r}; there are: {', '.join(THEOREMS)}")
+    insist(not any(argument.is_random for argument in arguments), f"{name} is cited for fixed terms only")
+    _, premises, conclusions = THEOREMS[name](*arguments)
+    return [*_declarations(goal, *arguments), *map(goal.showing, premises), goal.assuming(*conclusions)]
+
+
+RULES: dict[str, Callable[..., list[Goal]]] = {
+    rule.__name__: rule
+    for rule in (
+        *(certificate, assumption, absurd, split, introduce, have, forget, cases),
+        *(rewrite, lemma, induction, probe, no_distance, limit, cite),
+    )
+}
