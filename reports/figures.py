@@ -34,7 +34,7 @@ def all_batches(population: Sequence[float], size: int) -> None:
         "With replacement": list(product(population, repeat=size)),
     }
     centre = float(np.mean(population))
-    panels = _axes(2, 3.4, sharex=True, sharey=True)
+    panels = _axes(2, 2.8, sharex=True, sharey=True)
     for axes, (name, batches), (colour, _, _) in zip(panels, schemes.items(), STYLES, strict=False):
         stacked: Counter[float] = Counter()
         means = [round(float(np.mean(batch)), 9) for batch in batches]
@@ -42,7 +42,7 @@ def all_batches(population: Sequence[float], size: int) -> None:
             stacked[mean] += 1
             if len(batches) <= 30:
                 box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": colour}
-                label = ",".join(f"{value:g}" for value in batch)
+                label = " ".join(f"{value:g}" for value in batch)
                 axes.text(mean, stacked[mean], label, ha="center", va="center", size=8.5, bbox=box)
             axes.plot(mean, stacked[mean], ".", color=colour)
         axes.axvline(centre, color="#444444", linestyle=":", label="population mean")
@@ -50,7 +50,7 @@ def all_batches(population: Sequence[float], size: int) -> None:
         axes.set(xlabel="batch mean", yticks=[])
         axes.margins(x=0.09, y=0.3)
         axes.spines["left"].set_visible(False)
-    panels[0].legend(frameon=False, loc="upper right", fontsize=9)
+    panels[0].legend(frameon=False, loc="upper right", fontsize=8.5, handlelength=1.2, borderaxespad=0)
     plt.show()
 
 
@@ -63,7 +63,7 @@ def curves(
     xlabel: str,
     ylabel: str,
     log: str = "",
-    ylim: tuple[float, float] | None = None,
+    ylim: tuple[float, float | None] | None = None,
 ) -> None:
     """A line for each of `exact`, and simulated means with their intervals.
 
@@ -80,11 +80,13 @@ def curves(
             parts += axes.plot(x, exact[name], color=colour, linestyle=dashes, linewidth=1.8)
         if name in simulated:
             positions, samples = map(np.asarray, simulated[name])
-            style = {"color": colour, "marker": marker, "markersize": 4, "markerfacecolor": "white", "capsize": 2}
-            parts.append(axes.errorbar(positions, *_interval(samples), linestyle="none", **style))
+            means, errors = _interval(samples)
+            parts.append(axes.errorbar(positions, means, errors, fmt=marker, color=colour, ms=4, mfc="white", capsize=2))
         handles.append(tuple(parts))
     axes.set(xscale="log" if "x" in log else "linear", yscale="log" if "y" in log else "linear")
     axes.set(xlabel=xlabel, ylabel=ylabel, ylim=ylim)
+    if "x" in log:
+        axes.xaxis.set_major_formatter("{x:,.10g}")
     axes.set_title(title, loc="left", size=12)
     key = f"markers: simulated, with {CONFIDENCE:.0%} intervals" if simulated else None
     axes.legend(handles, names, title=key, title_fontsize=9, alignment="left", handlelength=3, edgecolor="#dddddd")

@@ -115,7 +115,7 @@ def _reproduction_cells(note: Note, run: Run) -> Iterator[Any]:
 
 def _live_cell(entry: Entry, page: Page, run: Run) -> Any:
     """Its output is the result that the run already holds: the same seed gives the same evidence."""
-    options = {"seed": run.seed, "effort": run.effort} | run.options.changed()
+    options: dict[str, Any] = {"seed": run.seed, "effort": run.effort} | run.options.changed()
     options.pop("select", None)
     for name in options.keys() & {"declarations", "macros"}:
         options[name] = str(Path(options[name]).resolve())

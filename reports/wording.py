@@ -88,7 +88,8 @@ def quoted(result: Result) -> str:
 
 def both_sides(result: Result) -> dict[str, Formula]:
     """The values of the two sides in a counterexample."""
-    found = result.counterexample
+    if not (found := result.counterexample):
+        return {}
     sides = {
         "Left side": Formula(found.latex_lhs or found.lhs, found.lhs),
         "Right side": Formula(found.latex_rhs or found.rhs, found.rhs),
