@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from functools import lru_cache, reduce
 
+from sgdcheck.numerics.montecarlo.errors import Unsupported
+from sgdcheck.numerics.montecarlo.nodes import Curvature, Slope
+
 from sgdcheck.language.model import Apply
 from sgdcheck.language.notation import Notation, SquaredNorm
 from sgdcheck.language.operators import At, Elementary, Expectation, Indicator, Sum, Trace
@@ -22,9 +25,7 @@ from sgdcheck.language.terms import (
     Zero,
     as_term,
 )
-from sgdcheck.language.traversal import fresh
-from sgdcheck.numerics.montecarlo.errors import Unsupported
-from sgdcheck.numerics.montecarlo.nodes import Curvature, Slope
+from sgdcheck.language.traversal import fresh, substitute
 
 
 def _scaled(factor: Term, term: Term) -> Term:
@@ -131,7 +132,8 @@ def curvature(body: Term, variable: Symbol) -> Term:
         case Apply(_, _, arguments):
             using = [place for place, part in enumerate(arguments) if variable in part.free_symbols]
             if len(using) == 1 and _is_shift(arguments[using[0]], variable):
-                return Curvature(body, using[0])
+                origin = ZERO if variable.is_scalar else Zero(variable.shape)
+                return Curvature(substitute(body, {variable: origin}), using[0])
         case Notation():
             return curvature(body.meaning, variable)
         case Add(left, right):

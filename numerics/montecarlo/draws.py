@@ -5,10 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-
-from sgdcheck.language.functions import law_of
-from sgdcheck.language.model import AnyLaw, Draw, Image, Member
-from sgdcheck.language.propositions import In
 from sgdcheck.numerics.montecarlo.errors import Unsuitable, Unsupported
 from sgdcheck.numerics.montecarlo.nodes import Outcome, outcome_of
 from sgdcheck.numerics.montecarlo.ranges import in_range
@@ -17,6 +13,10 @@ from sgdcheck.numerics.montecarlo.subsets import as_masks
 from sgdcheck.numerics.montecarlo.tables import Axis, flat_position
 from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, between, ends, select, undefined_unless
 from sgdcheck.numerics.montecarlo.worlds import World, sampler_scope
+
+from sgdcheck.language.functions import law_of
+from sgdcheck.language.model import AnyLaw, Draw, Image, Member
+from sgdcheck.language.propositions import In
 
 GATHER_COST = 3
 

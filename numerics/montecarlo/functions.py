@@ -13,11 +13,6 @@ from __future__ import annotations
 from functools import lru_cache
 
 import numpy as np
-
-from sgdcheck.language.model import Apply, Function
-from sgdcheck.language.nodes import Node
-from sgdcheck.language.operators import Gradient, OperatorInverse
-from sgdcheck.language.terms import Term
 from sgdcheck.numerics.montecarlo.arithmetic import for_each_matrix, matrix_inverse
 from sgdcheck.numerics.montecarlo.derivatives import derivative
 from sgdcheck.numerics.montecarlo.errors import Unsupported
@@ -37,6 +32,9 @@ from sgdcheck.numerics.montecarlo.values import (
     unbounded,
     undefined_unless,
 )
+
+from sgdcheck.language.model import Apply, Function
+from sgdcheck.language.operators import Gradient, OperatorInverse
 
 STEEPEST, FLATTEST, BEND = 0.9, 0.3, 0.25
 

@@ -2,21 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+import numpy as np
+from sgdcheck.numerics.montecarlo.building import Builder
+from sgdcheck.numerics.montecarlo.errors import NotSampled, TooLarge, Unsuitable
+from sgdcheck.numerics.montecarlo.estimators import Plan, plan_for
+from sgdcheck.numerics.montecarlo.scope import Budget
+from sgdcheck.numerics.montecarlo.sizes import Scale
+from sgdcheck.numerics.montecarlo.trial import BETTING, NORMAL, PATHWISE, Experiment, Goal, Trial
+
 from sgdcheck.language.claims import Statement
+from sgdcheck.language.model import Iterate
+from sgdcheck.language.operators import Expectation, Limit
+from sgdcheck.language.propositions import ForAll, conjuncts
+from sgdcheck.language.terms import Proposition, Relation
+from sgdcheck.language.traversal import find, fresh, substitute
 
 Status: TypeAlias = Literal["consistent", "contradicted", "inconclusive", "not applicable"]
 Effort: TypeAlias = Literal["quick", "full"]
 
+ERROR_RATE = 1e-6
+
 
 @dataclass(frozen=True)
 class Simulation:
-    """`sizes` has the integers of each instance tried, such as {"N": 10000, "M": 5000}.
+    """`sizes` has the integers of each instance that counts, such as {"N": 10000, "M": 5000}.
 
-    `margin` is the largest relative violation that the samples leave possible. `error_rate` bounds the
-    chance that a true statement is contradicted; `method` says whether that bound is proven.
+    `margin` is the largest relative violation that the samples leave possible, and `method` says whether
+    it is proven or approximate. `error_rate` is a proven bound on the chance that a true statement is
+    contradicted. `trials` has the figures of each instance.
     """
 
     status: Status
@@ -26,8 +43,136 @@ class Simulation:
     error_rate: float | None = None
     method: str = ""
     note: str = ""
+    trials: tuple[Trial, ...] = ()
+
+
+@dataclass(frozen=True)
+class Regime:
+    """One instance is sampled, at the first of the `scales` for which the `work` is enough."""
+
+    scales: tuple[Scale, ...]
+    work: float
+    margin: float
+
+
+SMALL = (Scale(40, 20, 3, 8), Scale(8, 4, 2, 3, groups=2, other=2))
+REGIMES: dict[Effort, tuple[Regime, ...]] = {
+    "quick": (Regime((Scale(200, 100, 4, 20), *SMALL), work=2e7, margin=0.1),),
+    "full": (
+        # Large sizes. With a small batch, the proven bound is near enough to the mean to decide.
+        Regime(
+            (Scale(10**6, 16, 50, 10**4), Scale(10**4, 16, 20, 1000), Scale(1000, 16, 8, 100), Scale(100, 8, 4, 20)),
+            work=2.5e9,
+            margin=0.02,
+        ),
+        # Half of the population, where sampling without replacement matters most; and runs that are short
+        # enough for interval arithmetic to bound.
+        Regime(
+            (Scale(10**4, 5000, 8, 6), Scale(1000, 500, 6, 6), Scale(200, 100, 4, 5), *SMALL), work=1e9, margin=0.02
+        ),
+    ),
+}
 
 
 def simulate(statement: Statement, seed: int = 0, effort: Effort = "quick") -> Simulation:
     """Sample the statement on large instances that meet its assumptions."""
-    return Simulation("inconclusive", note="nothing was sampled")
+    if statement.fault:
+        return Simulation("not applicable", note="the statement is ill-formed")
+    if not (statement.conclusion.is_random or find(Expectation, statement.conclusion)):
+        return Simulation("not applicable", note="nothing in it is random")
+    if find(Limit, statement.conclusion):
+        return Simulation("not applicable", note="no finite run shows a limit")
+    cases = list(_cases(statement))
+    trials: list[Trial] = []
+    obstacles: list[str] = []
+    for number, (relation, assumptions) in enumerate(cases):
+        try:
+            with np.errstate(all="ignore"):
+                trials += _trials(relation, assumptions, (seed % 2**32, number), REGIMES[effort], len(cases))
+        except NotSampled as obstacle:
+            obstacles.append(str(obstacle))
+    return _summary(trials, obstacles)
+
+
+def _cases(statement: Statement) -> Iterator[tuple[Relation, tuple[Proposition, ...]]]:
+    """Each equation or inequality of the conclusion. A quantified variable becomes one more arbitrary symbol."""
+    for part in conjuncts(statement.conclusion):
+        assumptions = statement.assumptions
+        while isinstance(part, ForAll):
+            names = {variable: fresh(variable, part, *assumptions) for variable in part.variables}
+            assumptions += tuple(substitute(premise, names) for premise in part.premises)
+            part = substitute(part.body, names)
+        if isinstance(part, Relation) and part.operator != "!=":
+            yield part, assumptions
+
+
+def _trials(
+    relation: Relation, assumptions: Sequence[Proposition], seed: Sequence[int], regimes: Sequence[Regime], cases: int
+) -> list[Trial]:
+    plan = plan_for(relation)
+    if plan is None:
+        return []
+    builder = Builder(relation, assumptions)
+    trials: list[Trial] = []
+    for regime in regimes:
+        try:
+            trials.append(_trial(plan, builder, seed, regime, ERROR_RATE / (cases * len(regimes))))
+        except (TooLarge, Unsuitable):
+            if not trials and regime is regimes[-1]:
+                raise
+        if trials and trials[-1].finding == "contradicted":
+            break
+    return trials
+
+
+def _trial(plan: Plan, builder: Builder, seed: Sequence[int], regime: Regime, error_rate: float) -> Trial:
+    """A scale that is given up reports nothing, but it might have, so each has its share of the error rate."""
+    is_a_run = any(iterate.is_random for iterate in find(Iterate, *plan.parts.values()))
+    for scale in regime.scales:
+        is_last = scale is regime.scales[-1]
+        needed = np.inf if is_last or is_a_run else 0.75 * regime.margin
+        goal = Goal(regime.margin, error_rate / len(regime.scales), needed_margin=needed)
+        stream = (*seed, scale.population, scale.batch, scale.dimension, scale.time)
+        try:
+            # The smallest scale is mostly the fixed cost of visiting each node, which must not be cut short.
+            budget = Budget(regime.work * (3 if is_last else 1))
+            scope = builder.build(scale, stream, budget)
+            budget.limit = budget.spent + regime.work * (2 if is_last else 1)
+            return Experiment(plan, scope, stream, goal).run(builder.sizes_of(scope.instance))
+        except (TooLarge, Unsuitable):
+            if is_last:
+                raise
+    raise ValueError("a regime needs at least one scale")
+
+
+def _summary(trials: Sequence[Trial], obstacles: Sequence[str]) -> Simulation:
+    if not trials and not obstacles:
+        return Simulation("not applicable", note="it has no equation or inequality with an expectation to sample")
+    if not trials:
+        return Simulation("inconclusive", note=obstacles[0])
+    findings = [trial.finding for trial in trials]
+    finding = min(findings, key=("contradicted", "doubtful", "consistent", "too noisy").index)
+    counted = [trial for trial in trials if trial.finding == finding]
+    worst = max(counted, key=lambda trial: np.inf if trial.margin is None else trial.margin)
+    sides = f"the sides are about {worst.left:.4g} and {worst.right:.4g}"
+    notes = {
+        "contradicted": "it fails on a sampled outcome" if worst.method == PATHWISE else sides,
+        "doubtful": f"{sides}, which suggests a fault, but no proven bound confirms it",
+        "consistent": obstacles[0] if obstacles else "",
+        "too noisy": "the samples vary too much to tell",
+    }
+    status: Status = "inconclusive"
+    if finding == "contradicted":
+        status = "contradicted"
+    elif finding == "consistent" and not obstacles:
+        status = "consistent"
+    return Simulation(
+        status,
+        samples=sum(trial.samples for trial in counted),
+        sizes=tuple(dict(sizes) for sizes in dict.fromkeys(tuple(trial.sizes.items()) for trial in counted)),
+        margin=worst.margin if status == "consistent" else None,
+        error_rate=ERROR_RATE,
+        method=min((trial.method for trial in counted), key=(NORMAL, BETTING, PATHWISE).index),
+        note=notes[finding],
+        trials=tuple(trials),
+    )

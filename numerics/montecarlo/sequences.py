@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import lru_cache
 
 import numpy as np
-
-from sgdcheck.language.model import Iterate, Recurrence
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.scope import Scope, rule
 from sgdcheck.numerics.montecarlo.values import Interval, Value, by_value, scalar, unbounded, undefined_unless
+
+from sgdcheck.language.model import Iterate, Recurrence
 
 HISTORY_NUMBERS = 2**20
 PACE_STEPS = 4

@@ -1,0 +1,175 @@
+"""Choosing the integers of a large instance, by the part that each plays in the statement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from sgdcheck.numerics.montecarlo.errors import Unsuitable
+from sgdcheck.numerics.montecarlo.ranges import PERIOD, extents
+from sgdcheck.numerics.montecarlo.requirements import HORIZON, Requirement
+from sgdcheck.numerics.montecarlo.scope import Budget, Scope
+from sgdcheck.numerics.montecarlo.tables import ATOMS, LargeInstance, Table, member_count
+
+from sgdcheck.language.laws import PopulationLaw, Subset
+from sgdcheck.language.model import Apply, Draw, Family, Function, Iterate, Member, Past, Source
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.operators import Repeated
+from sgdcheck.language.terms import Identity, Shape, Symbol, Term
+
+Role: TypeAlias = Literal["groups", "dimension", "population", "batch", "time", "other"]
+Unknown: TypeAlias = Symbol | Family
+ROLES: tuple[Role, ...] = ("groups", "dimension", "population", "batch", "time", "other")
+
+MAX_TRIES = 150
+MAX_POPULATION_ENTRIES = 3 * 10**6
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The sizes to aim at."""
+
+    population: int
+    batch: int
+    dimension: int
+    time: int
+    groups: int = 3
+    other: int = 3
+
+
+def _parts_played(node: Node) -> Iterator[tuple[Role, Term | None]]:
+    match node:
+        case Shape():
+            yield from (("dimension", size) for size in node.sizes)
+        case Identity(size):
+            yield "dimension", size
+        case Subset(population, size):
+            yield from (("population", population), ("batch", size))
+        case PopulationLaw(population):
+            yield "population", population
+        case Source(ranges, slots):
+            count: Role = "time" if node.is_timed else "groups" if slots[0].kind in ("set", "permutation") else "batch"
+            yield from ((count if span is ranges[0] else "batch", span.high) for span in ranges)
+        case Family(ranges) | Function(ranges):
+            yield from (("population", span.high) for span in ranges)
+        case Iterate(time=time) | Past(time):
+            yield "time", time
+        case Draw(source, _, indices) if source.is_timed and indices:
+            yield "time", indices[0]
+        case Repeated():
+            yield from (("time", limit) for limit in (node.low, node.high))
+
+
+def _unknowns_in(node: Node) -> list[Unknown]:
+    """The integers that a size is made of. The index of a family's member is none of them."""
+    if isinstance(node, Symbol | Member):
+        return [node if isinstance(node, Symbol) else node.family]
+    return [unknown for child in node.children for unknown in _unknowns_in(child)]
+
+
+def roles_of(nodes: Sequence[Node], symbols: Sequence[Symbol]) -> dict[Unknown, Role]:
+    """Each integer symbol and family with its role, in the order in which they are chosen."""
+    roles: dict[Unknown, Role] = {symbol: "other" for symbol in symbols if symbol.is_integer}
+    roles.update({node: "other" for node in nodes if isinstance(node, Family) and node.slot.kind == "integer"})
+    for role, term in (pair for node in nodes for pair in _parts_played(node)):
+        for unknown in [] if term is None else _unknowns_in(term):
+            if unknown in roles:
+                roles[unknown] = min(roles[unknown], role, key=ROLES.index)
+    ranges = [symbol for family in roles if isinstance(family, Family) for symbol in family.free_symbols]
+    roles.update({symbol: "groups" for symbol in ranges if symbol in roles})
+
+    def turn(unknown: Unknown) -> tuple[int, bool, bool]:
+        # By custom a capital is the larger of two: T before t.
+        return ROLES.index(roles[unknown]), isinstance(unknown, Symbol), not name_of(unknown)[:1].isupper()
+
+    return {unknown: roles[unknown] for unknown in sorted(roles, key=turn)}
+
+
+def name_of(unknown: Unknown) -> str:
+    return unknown.name if isinstance(unknown, Symbol) else unknown.slot.name
+
+
+def is_about_integers(requirement: Requirement) -> bool:
+    nodes = requirement.nodes
+    if any(isinstance(node, Draw | Apply | Iterate) for node in nodes):
+        return False
+    return all(node.is_integer for node in nodes if isinstance(node, Symbol | Member))
+
+
+class SizeSearch:
+    """Gives each integer in turn the value nearest to its aim that the requirements allow, with backtracking."""
+
+    def __init__(self, roles: dict[Unknown, Role], requirements: Sequence[Requirement], budget: Budget) -> None:
+        self.roles, self.budget = roles, budget
+        self.instance = LargeInstance()
+        self.tries = 0
+        self.due: dict[Unknown | None, list[Requirement]] = {}
+        for requirement in requirements:
+            used = [unknown for unknown in roles if unknown in requirement.free_symbols or _has(requirement, unknown)]
+            self.due.setdefault(used[-1] if used else None, []).append(requirement)
+
+    def run(self, scale: Scale) -> LargeInstance:
+        self.instance.assign(HORIZON, PERIOD + 2 * scale.time)
+        if not (self._holds(None) and self._assign(list(self._aims(scale).items()))):
+            raise Unsuitable("no large sizes were found that meet the assumptions")
+        by_role = {role: [0] for role in ROLES}
+        for unknown, role in self.roles.items():
+            by_role[role] += [int(self.instance.values[unknown].item())] if isinstance(unknown, Symbol) else []
+        self.instance.assign(ATOMS, 8 + 3 * max(by_role["dimension"]))
+        self.instance.assign(HORIZON, PERIOD + sum(by_role["time"]) + sum(by_role["other"]))
+        return self.instance
+
+    def _aims(self, scale: Scale) -> dict[Unknown, int]:
+        """Integers of one role get different values, so that a statement cannot confuse them unnoticed."""
+        aims: dict[Unknown, int] = {}
+        for unknown, role in self.roles.items():
+            aim = getattr(scale, role)
+            if role == "dimension" and "population" in self.roles.values():
+                aim = min(aim, MAX_POPULATION_ENTRIES // scale.population)
+            earlier = sum(self.roles[other] == role for other in aims)
+            aims[unknown] = max(round(aim * 0.6**earlier), 1)
+        return aims
+
+    def _holds(self, unknown: Unknown | None) -> bool:
+        scope = Scope(self.instance, self.budget)
+        return all(requirement.holds(scope) for requirement in self.due.get(unknown, ()))
+
+    def _assign(self, aims: list[tuple[Unknown, int]]) -> bool:
+        if not aims:
+            return True
+        unknown, aim = aims[0]
+        for value in dict.fromkeys(self._candidates(unknown, aim)):
+            self.tries += 1
+            if self.tries > MAX_TRIES:
+                return False
+            self._set(unknown, value)
+            if self._holds(unknown) and self._assign(aims[1:]):
+                return True
+        return False
+
+    def _candidates(self, unknown: Unknown, aim: int) -> list[int]:
+        """An equation's other side, if it has one; else values around the aim, the limits, and the smallest."""
+        limits: list[int] = []
+        for requirement in self.due.get(unknown, ()):
+            sides = (requirement.relation.left, requirement.relation.right)
+            for side, other in (sides, sides[::-1]):
+                if side is unknown and not requirement.variables and unknown not in other.free_symbols:
+                    limit = Scope(self.instance, self.budget).integer(other)
+                    if requirement.is_equation:
+                        return [limit]
+                    limits += [limit, limit + 1, limit - 1]
+        return [aim, aim // 2, 2 * aim, aim // 4, 4 * aim, *limits, aim // 10, aim // 100, 4, 3, 2, 1, 0]
+
+    def _set(self, unknown: Unknown, value: int) -> None:
+        if isinstance(unknown, Symbol):
+            self.instance.assign(unknown, value)
+            return
+        axes = extents(unknown.ranges, Scope(self.instance, self.budget))
+        members = np.rint(value * np.linspace(1, 0.6, member_count(axes)))
+        self.instance.tables[unknown] = Table(members.reshape(1, 1, -1), axes)
+
+
+def _has(requirement: Requirement, unknown: Unknown) -> bool:
+    return isinstance(unknown, Family) and unknown in requirement.nodes
