@@ -131,7 +131,7 @@ class Result:
     def _repr_markdown_(self) -> str:
         from sgdcheck.reports.markdown import result_markdown
 
-        return result_markdown(self, self.links)
+        return result_markdown(self)
 
     def __bool__(self) -> bool:
         """So that `assert check(...)` can fail: true only if it is proved, and every link too."""
