@@ -3,8 +3,9 @@
 Started at w*, the error v has mean zero. Its covariance C grows with time and stays bounded.
 """
 
+from typing import Any
+
 from sgdcheck import E, chain, claim, erratum, induction, product, total, tr
-from sgdcheck.language.terms import Term
 
 from . import bounds
 from .decomposition import carried_noise
@@ -44,20 +45,20 @@ claim(
 
 
 # The note has C[t] for C[t - 1] in the fourth-moment term, so each member is written for either time.
-def expanded(time: Term) -> Term:
+def expanded(time: Any) -> Any:
     linear = C[t - 1] - gamma * H * C[t - 1] - gamma * C[t - 1] * H
     return linear + gamma**2 * E(outer * C[time] * outer) + gamma**2 * Sigma_at[t]
 
 
-def trace_with(fourth_order: Term) -> Term:
+def trace_with(fourth_order: Any) -> Any:
     return tr(C[t - 1]) - 2 * gamma * tr(H * C[t - 1]) + fourth_order + gamma**2 * tr(Sigma)
 
 
-def traced(time: Term) -> Term:
+def traced(time: Any) -> Any:
     return trace_with(gamma**2 * tr(E(C[time] * outer * outer)))
 
 
-def bounded(time: Term) -> Term:
+def bounded(time: Any) -> Any:
     return trace_with(gamma**2 * L * tr(H * C[time]))
 
 
