@@ -49,8 +49,8 @@ class Panel:
             self.out_of_time = True
             self.errors.append(f"time ran out in {judge}; raise --timeout")
         except Exception as error:
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            place = f"{Path(where.filename).name}:{where.lineno}"
+            innermost = traceback.extract_tb(error.__traceback__)[-2:]
+            place = " → ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in innermost)
             self.errors.append(f"{judge} failed with {type(error).__name__} at {place}: {error}")
         return None
 
