@@ -27,8 +27,9 @@ def read_text(path: Path, encoding: str, errors: str = "strict", limit: int = li
         raise Unreadable(_wrong_encoding(f"{path}:{line}", encoding)) from None
     except UnicodeError:
         raise Unreadable(_wrong_encoding(str(path), encoding)) from None
-    if "\0" in text:
-        raise Unreadable(_wrong_encoding(str(path), encoding))
+    if "\0" in text:  # as in UTF-16 that was read as UTF-8
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Unreadable(_wrong_encoding(f"{path}:{line}: a NUL character", encoding))
     return text.removeprefix("\ufeff")
 
 
