@@ -1,30 +1,184 @@
-"""Suggest a small edit that makes a refuted or ill-formed statement true."""
+"""Suggest a small edit that makes a refuted or ill-formed statement true.
+
+There are hundreds of edits, so each is first tried on instances that are known to break the
+statement or an earlier edit. The few that survive go to the exact judge and then to the prover,
+like any other statement. Every search is bounded by a count.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
-from sgdcheck.edits import edits
+import numpy as np
+
+from sgdcheck.edits import Edit, edits
+from sgdcheck.edits.sites import sites
 from sgdcheck.language.claims import Statement
+from sgdcheck.language.terms import Add, Negative, Proposition, Quotient, Relation
+from sgdcheck.language.traversal import walk
+from sgdcheck.numerics.enumeration import examine, refuting_instance
+from sgdcheck.numerics.errors import NoValue
+from sgdcheck.numerics.evaluator import Budget, holds, values_on_outcomes
+from sgdcheck.numerics.generation import instance_stream
+from sgdcheck.numerics.instance import Instance, floats
+from sgdcheck.numerics.instances.problem import unknowns_in
+from sgdcheck.tactics import domain
+from sgdcheck.tactics.prover import prove
+
+MOST_EDITS = 700
+MOST_FAULTS = 3  # that one fix repairs
+INSTANCES = 20  # tried for counterexamples to the statement itself
+COUNTEREXAMPLES = 4  # kept of those
+MOST_RIVALS = 30  # true-looking edits of an inequality, among which the tightest is wanted
+MOST_EXAMINED = 10
+MOST_PROOFS = 2
+BUDGET = Budget(outcomes=1500, work=3000)
 
 
 @dataclass(frozen=True)
 class Fix:
+    """An edit in words, the statement that it gives, and the verdict on that."""
+
     description: str
     statement: Statement
     verdict: Literal["proved", "tested"]
 
 
-def suggest(statement: Statement, seed: int = 0) -> Fix | None:
-    from sgdcheck.numerics.enumeration import examine
-    from sgdcheck.tactics.prover import prove
+@dataclass(frozen=True)
+class _Candidate:
+    """One edit, or several in turn where a statement has several faults."""
 
-    sound = (edit for edit in edits(statement.conclusion, statement.assumptions) if not edit.proposition.fault)
-    for edit in islice(sound, 10):
-        edited = replace(statement, conclusion=edit.proposition)
-        found = examine(edited, seed)
-        if found.witness and found.instances and not found.counterexample:
-            return Fix(edit.description, edited, "proved" if prove(edited).proved else "tested")
+    steps: tuple[Edit, ...]
+
+    @property
+    def proposition(self) -> Proposition:
+        return self.steps[-1].proposition
+
+
+def suggest(statement: Statement, seed: int = 0) -> Fix | None:
+    """The first edit that passes; for an inequality, the tightest. None if no small edit does."""
+    if any(assumption.fault for assumption in statement.assumptions):
+        return None
+    screen = _Screen(statement, seed)
+    survivors = filter(screen.passes, islice(_candidates(statement), MOST_EDITS))
+    conclusion = statement.conclusion
+    is_inequality = isinstance(conclusion, Relation) and conclusion.operator not in ("=", "!=")
+    ranked = sorted(islice(survivors, MOST_RIVALS), key=screen.slack) if is_inequality and screen.own else survivors
+    for candidate in islice(filter(screen.still_passes, ranked), MOST_EXAMINED):
+        edited = replace(statement, conclusion=candidate.proposition, name="")
+        if verdict := _verdict(edited, screen):
+            return Fix(", and ".join(edit.description for edit in candidate.steps), edited, verdict)
+        if screen.proofs >= MOST_PROOFS:
+            break
     return None
+
+
+def _verdict(edited: Statement, screen: _Screen) -> Literal["proved", "tested"] | None:
+    """By the runner's rules: a proof needs a witness, and without a proof the search for a counterexample is deep."""
+    if domain.out_of_range(edited) or screen.refutes(edited, "quick"):
+        return None
+    found = examine(edited, screen.seed, instances=3, shrink=False)
+    if not found.witness or found.counterexample:
+        return None
+    screen.proofs += 1
+    if prove(edited).proved:
+        return "proved"
+    return "tested" if found.instances and not screen.refutes(edited, "deep") else None
+
+
+def _candidates(statement: Statement) -> Iterator[_Candidate]:
+    for candidate in _repairs(statement, (), MOST_FAULTS):
+        if not _is_empty(candidate.proposition, statement.conclusion):
+            yield candidate
+
+
+def _repairs(statement: Statement, done: tuple[Edit, ...], left: int) -> Iterator[_Candidate]:
+    """The edits that are well formed. If there is none, go on from those that mend one of several faults."""
+    start = done[-1].proposition if done else statement.conclusion
+    faults, partial = _faults(start), []
+    for edit in islice(edits(start, statement.assumptions), 2 * MOST_EDITS):
+        if not edit.proposition.fault:
+            yield _Candidate((*done, edit))
+        elif edit.kind == "transpose" and _faults(edit.proposition) < faults:
+            partial.append(edit)
+    for edit in partial[:2] if left > 1 else ():
+        yield from _repairs(statement, (*done, edit), left - 1)
+
+
+def _faults(proposition: Proposition) -> int:
+    return sum(node.fault is not None and node.fault.subterm is node for node in walk(proposition))
+
+
+def _is_empty(edited: Proposition, original: Proposition) -> bool:
+    """Whether the edit makes it true by making it say nothing, as `a = a` or `x - x` does."""
+    return _cancellations(edited) > _cancellations(original)
+
+
+def _cancellations(proposition: Proposition) -> int:
+    def cancels(node: object) -> bool:
+        match node:
+            case Relation(left, _, right) | Add(left, Negative(right)) | Quotient(left, right):
+                return left is right
+        return False
+
+    return sum(cancels(site.node) for site in sites(proposition))
+
+
+class _Screen:
+    """Instances that meet the assumptions, and on which the statement or one of its edits fails."""
+
+    def __init__(self, statement: Statement, seed: int) -> None:
+        self.seed = seed
+        self.proofs = 0
+        self.unknowns = set(unknowns_in(*statement.parts))
+        self.own = [] if statement.fault or domain.out_of_range(statement) else self._counterexamples(statement)
+        self.known = [(instance, self.unknowns) for instance in self.own]
+
+    def _counterexamples(self, statement: Statement) -> list[Instance]:
+        tried = islice(instance_stream(statement, self.seed, attempts=2 * INSTANCES), INSTANCES)
+        failing = (instance for instance in tried if holds(statement.conclusion, instance, BUDGET) is False)
+        if found := list(islice(failing, COUNTEREXAMPLES)):
+            return found
+        rare = refuting_instance(statement, self.seed, "deep")
+        return [rare] if rare else []
+
+    def still_passes(self, candidate: _Candidate) -> bool:
+        """Whether no known instance breaks it."""
+        needs = set(unknowns_in(candidate.proposition))
+        for position, (instance, gives) in enumerate(self.known):
+            if needs <= gives and holds(candidate.proposition, instance, BUDGET) is False:
+                self.known.insert(0, self.known.pop(position))  # it will probably break the next edit too
+                return False
+        return True
+
+    def passes(self, candidate: _Candidate) -> bool:
+        """An edit must also mend a counterexample, and not just be undefined on all of them."""
+        if not set(unknowns_in(candidate.proposition)) <= self.unknowns or not self.still_passes(candidate):
+            return False
+        return not self.own or any(holds(candidate.proposition, instance, BUDGET) for instance in self.own)
+
+    def refutes(self, edited: Statement, effort: str) -> bool:
+        instance = refuting_instance(edited, self.seed, effort)
+        if instance is not None:
+            self.known.insert(0, (instance, set(unknowns_in(*edited.parts))))
+        return instance is not None
+
+    def slack(self, candidate: _Candidate) -> float:
+        """How far apart its sides are on the counterexamples, relative to their size."""
+        relation, total = candidate.proposition, 0.0
+        if not isinstance(relation, Relation):
+            return total
+        for instance in self.own:
+            try:
+                gap, left, right = (
+                    np.abs([floats(value) for value in values_on_outcomes(term, instance, BUDGET)]).max()
+                    for term in (relation.left - relation.right, relation.left, relation.right)
+                )
+            except NoValue:
+                total += 1
+            else:
+                total += float(gap / (left + right)) if gap else 0
+        return round(total, 9)
