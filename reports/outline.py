@@ -196,7 +196,9 @@ class Finding:
 
     @property
     def alerts(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.alerts]
+        """The entries that have a warning, conflicts first."""
+        warned = (entry for entry in self.entries if entry.alerts)
+        return sorted(warned, key=lambda entry: not any(result.conflict for result in entry.results))
 
     @property
     def summary(self) -> str:

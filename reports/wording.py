@@ -36,8 +36,8 @@ def _sampled(result: Result) -> str:
     if not sampled.samples:
         return _sentence(sampled.status, sampled.note)
     finding: str = sampled.status
-    if sampled.margin is not None and sampled.status == "consistent":
-        finding += f" within {_percent(sampled.margin)}" if sampled.margin else ", with room to spare,"
+    if sampled.margin and sampled.status == "consistent":
+        finding += f" within {_percent(sampled.margin)}"
     finding += f" on {plural(sampled.samples, 'sample')}"
     if sizes := " and ".join(dict.fromkeys(f"({_sizes(instance)})" for instance in sampled.sizes if instance)):
         finding += f" at {sizes}"
