@@ -13,7 +13,7 @@ from sgdcheck.numerics.montecarlo.oracles import assumed_means, unwrapped
 from sgdcheck.numerics.montecarlo.requirements import Requirement, restate
 from sgdcheck.numerics.montecarlo.scope import Budget, Scope
 from sgdcheck.numerics.montecarlo.sizes import Scale, SizeSearch, is_about_integers, name_of, roles_of
-from sgdcheck.numerics.montecarlo.solving import is_met, moves_for, shift_of, solve, tune
+from sgdcheck.numerics.montecarlo.solving import is_met, moves_for, rescalings, shift_of, solve, tune
 from sgdcheck.numerics.montecarlo.tables import LargeInstance
 
 from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts
@@ -57,15 +57,28 @@ class Builder:
         self.on_reals = [requirement for requirement in self.requirements if requirement not in self.on_integers]
         self.on_data = [requirement for requirement in self.on_reals if _mentions_data(requirement)]
         scalars = [symbol for symbol in self.symbols if symbol.sort == "real" and symbol.is_scalar]
-        # Constants that the data decide, such as L, come before those that follow from them, such as a step.
-        self.scalars = sorted(scalars, key=lambda symbol: all(symbol not in r.free_symbols for r in self.on_data))
+        self.scalars = self._in_order(scalars)
+
+    def _in_order(self, scalars: list[Symbol]) -> list[Symbol]:
+        """Constants that the data decide come first, and a symbol after those that bound it: L, then γ <= 1/L."""
+        after: dict[Symbol, list[Symbol]] = {symbol: [] for symbol in scalars}
+        for relation in (requirement.relation for requirement in self.on_reals):
+            for side, other in ((relation.left, relation.right), (relation.right, relation.left)):
+                if isinstance(side, Symbol) and side in after and not isinstance(other, Symbol):
+                    after[side] += [symbol for symbol in other.free_symbols if symbol in after]
+        waiting = sorted(scalars, key=lambda symbol: all(symbol not in r.free_symbols for r in self.on_data))
+        ordered: list[Symbol] = []
+        while waiting:
+            ordered.append(next((symbol for symbol in waiting if set(after[symbol]) <= set(ordered)), waiting[0]))
+            waiting.remove(ordered[-1])
+        return ordered
 
     def sizes_of(self, instance: LargeInstance) -> dict[str, int]:
         """The integers of an instance. A family of them is shown by its greatest member."""
-        values = (
-            instance.values[key] if isinstance(key, Symbol) else instance.tables[key].entries for key in self.roles
-        )
-        return {name_of(key): int(value.max()) for key, value in zip(self.roles, values, strict=True)}
+        return {
+            name_of(key): int((instance.values[key] if isinstance(key, Symbol) else instance.tables[key].entries).max())
+            for key in self.roles
+        }
 
     def build(self, scale: Scale, seed: Sequence[int], budget: Budget) -> Scope:
         """A scope over a new instance. Every requirement has been checked on it."""
@@ -120,7 +133,7 @@ class Builder:
             scope = scope.bind({symbol: instance.values[symbol]})
 
     def _repair(self, unmet: Sequence[Requirement], instance: LargeInstance, budget: Budget) -> None:
-        """Try each scalar of an unmet inequality, with all the others as they now are."""
+        """Try each scalar of an unmet inequality, with all the others as they now are; then the scale of its data."""
         self._solve_equations(unmet, instance, budget)
         for requirement in unmet:
             for symbol in (symbol for symbol in self.scalars if symbol in requirement.free_symbols):
@@ -128,3 +141,6 @@ class Builder:
                 own = [other for other in self.on_reals if symbol in other.free_symbols]
                 if not any(other.is_equation for other in own) and not is_met(requirement, scope):
                     tune(symbol, own, [requirement], scope)
+            if not is_met(requirement, Scope(instance, budget)):
+                any(is_met(requirement, Scope(instance, budget)) for _ in rescalings(requirement, instance))
+        self._solve_equations(self.on_reals, instance, budget)

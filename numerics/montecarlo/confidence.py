@@ -65,9 +65,8 @@ def normal_interval(tally: Tally, error_rate: float) -> Interval:
 
 def betting_interval(tally: Tally, bounds: Interval, error_rate: float) -> Interval:
     """`bounds` must hold every value that a sample could take, not only those that were seen."""
-    return Interval(
-        _lower_limit(tally, bounds.low, error_rate / 2), -_lower_limit(-tally, -bounds.high, error_rate / 2)
-    )
+    low, high = _lower_limit(tally, bounds.low, error_rate / 2), -_lower_limit(-tally, -bounds.high, error_rate / 2)
+    return Interval(low, high)
 
 
 def _lower_limit(tally: Tally, floor: Array, error_rate: float) -> Array:
@@ -88,8 +87,8 @@ def _lower_limit(tally: Tally, floor: Array, error_rate: float) -> Array:
 def _capital(tally: Tally, room: Array, shares: Array) -> Array:
     """At least what a gambler has won against each candidate m = mean - share * room, from a capital of 1.
 
-    She stakes λ on y = (Z - m) / (m - floor) >= -1. If the mean of Z is at most m, her capital, the product
-    of the 1 + λy, is a supermartingale, and ever reaches 1/α with a chance of at most α. She divides it among
+    The stake is λ on y = (Z - m) / (m - floor) >= -1. If the mean of Z is at most m, the capital, the product
+    of the 1 + λy, is a supermartingale, and ever reaches 1/α with a chance of at most α. It is divided among
     `STAKES`. Where all y >= -s, log(1 + λy) >= λy - ψ(λs) y²/s² with ψ(x) = -log(1 - x) - x, so totals suffice.
     """
     excess, scale = (shares * room)[..., None], ((1 - shares) * room)[..., None]

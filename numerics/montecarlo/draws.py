@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from sgdcheck.numerics.montecarlo.errors import Unsuitable, Unsupported
@@ -41,9 +42,10 @@ def _outcome(node: Outcome, scope: Scope) -> Value:
     valid = in_range(node.source.ranges, indices, scope) if indices else True
     if valid is True or np.all(valid):
         return world_of(scope).outcome(node.source, indices, scope)
+    if any(isinstance(index, Interval) for index in indices):
+        return undefined_unless(valid, world_of(scope).outcome(node.source, indices, scope))
     if node.source.slots[0].kind in ("set", "permutation") or not np.any(valid):
-        if not any(isinstance(index, Interval) for index in indices):
-            return _no_outcome(node, scope)
+        return _no_outcome(node, scope)
     return undefined_unless(valid, world_of(scope).outcome(node.source, _moved_inside(indices, valid), scope))
 
 
@@ -56,8 +58,6 @@ def _no_outcome(node: Outcome, scope: Scope) -> Value:
 
 def _moved_inside(indices: Sequence[Value], valid: Array | bool) -> Sequence[Value]:
     """Valid indices in the place of the others, which must not be drawn for."""
-    if any(isinstance(index, Interval) for index in indices):
-        return indices
     *grids, inside = np.broadcast_arrays(*(ends(index)[0] for index in indices), valid)
     return [np.where(inside, grid, grid[inside][0]) for grid in grids]
 
@@ -81,8 +81,11 @@ def _draw(node: Draw, scope: Scope) -> Value:
     return value + sampler_scope(node.source, [scope.value(index) for index in node.indices], scope).value(mean)
 
 
+law_at = lru_cache(maxsize=1024)(law_of)
+
+
 def population_of(draw: Draw, scope: Scope) -> int:
-    return scope.integer(law_of(draw).population)
+    return scope.integer(law_at(draw).population)
 
 
 def _at_position(vectors: Array, position: Array) -> Value:

@@ -9,6 +9,10 @@ class Unsupported(NotSampled):
     """No instance of any size would help."""
 
 
+class SharedDraws(Unsupported):
+    """What is conditioned on cannot be held fixed while the other draws are made again."""
+
+
 class TooLarge(NotSampled):
     """The work or the memory allowed is not enough at this size."""
 

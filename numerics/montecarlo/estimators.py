@@ -15,12 +15,14 @@ from sgdcheck.numerics.montecarlo.derivatives import derivative
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.expectations import as_ratio, is_exact
 from sgdcheck.numerics.montecarlo.nodes import Redrawn
+from sgdcheck.numerics.montecarlo.oracles import unwrapped
 
-from sgdcheck.language.model import Past
+from sgdcheck.language.model import Draw, Iterate, Past
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Named, Notation
+from sgdcheck.language.notation import Named, Notation, SquaredNorm
 from sgdcheck.language.operators import At, Expectation, Gradient, Sum, Trace
 from sgdcheck.language.terms import (
+    ONE,
     Add,
     Entry,
     Mul,
@@ -82,6 +84,34 @@ def plan_for(relation: Relation) -> Plan | None:
         return None
     gap, left, right = (_named_part(term, parts) for term in (left - right, left, right))
     return Plan(is_equation, gap, left, right, parts, directions, pathwise=not (copies or more))
+
+
+def by_tower(relation: Relation) -> Relation | None:
+    """What E[X | T] = h(T) implies without any conditioning: E[wX] = E[w h(T)] for the weight w = |T|^2."""
+    sides = [unwrapped(side) for side in (relation.left, relation.right)]
+    means = [side for side in sides if isinstance(side, Expectation) and side.is_random]
+    given = [item for item in means[0].given if isinstance(item, Term)] if means else []
+    if not means or len(given) < len(means[0].given):
+        return None
+    weights: list[Term] = [SquaredNorm(term) for term in given if term.sort in ("real", "integer")]
+    weight = reduce(Add, weights) if weights else ONE
+
+    def weighted(side: Term) -> Term | None:
+        if isinstance(side, Expectation) and side.given == means[0].given:
+            return Expectation(weight * side.body)
+        return Expectation(weight * side) if _is_function_of(side, given) else None
+
+    left, right = map(weighted, sides)
+    return None if left is None or right is None else Relation(left, relation.operator, right)
+
+
+def _is_function_of(node: Node, given: list[Term]) -> bool:
+    if node in given or not node.is_random:
+        return True
+    if isinstance(node, Draw | Iterate | Expectation) or any(set(node.binds) & set(t.free_symbols) for t in given):
+        return False
+    parts = [node.meaning] if isinstance(node, Notation) else node.children
+    return all(_is_function_of(part, given) for part in parts)
 
 
 def _named_part(term: Term, parts: dict[Symbol, Term]) -> Term:

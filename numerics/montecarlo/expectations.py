@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from sgdcheck.numerics.montecarlo.draws import world_of
-from sgdcheck.numerics.montecarlo.errors import Unsupported
+from sgdcheck.numerics.montecarlo.errors import SharedDraws, Unsupported
 from sgdcheck.numerics.montecarlo.nodes import Outcome, Redrawn, outcome_of
 from sgdcheck.numerics.montecarlo.repeated import chunk_length, chunks, samples_in, sum_new_axis
 from sgdcheck.numerics.montecarlo.samplers import sampler_for
@@ -204,7 +204,7 @@ def _given_terms(body: Term, terms: Sequence[Term], fresh: World, scope: Scope) 
             after.trajectories[term.recurrence] = Trajectory(term.recurrence, (scope.integer(term.time), value))
     value = scope.within(after, held).value(body)
     if before.read & after.read:
-        raise Unsupported(f"{body} shares draws with what it is conditioned on, other than through those terms")
+        raise SharedDraws(f"{body} shares draws with what it is conditioned on, other than through those terms")
     return value
 
 

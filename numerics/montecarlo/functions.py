@@ -10,6 +10,7 @@ indices and sample arguments, and one term for each numeric argument u,
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -59,43 +60,48 @@ def _potential_gradient(point: Value) -> Value:
     return monotone(lambda u: u * (_steepness(*u.shape[-3:-1]) + BEND / np.sqrt(1 + u * u)), point)
 
 
-def _coefficient(call: Apply, name: str, scope: Scope) -> Value:
+def _coefficients(call: Apply, names: Sequence[str], scope: Scope) -> list[Value]:
+    tables = [scope.instance.tables[call.function, name] for name in names]
+    if not tables[0].axes:
+        return [table.entries for table in tables]
     indices = [scope.value(index) for index in call.indices]
     samples = [scope.value(argument) for argument in call.arguments if argument.sort == "sample"]
     valid = in_range(call.function.ranges, indices, scope)
     for sample in samples:
         valid = valid & np.isfinite(ends(sample)[0])
-    found = scope.instance.tables[call.function, name].look_up([*indices, *samples])
-    scope.budget.spend(3 * NODE_COST + 4 * found.size)
-    return undefined_unless(valid, found)
+    found = [undefined_unless(valid, table.look_up([*indices, *samples])) for table in tables]
+    scope.budget.spend(sum(2 * NODE_COST + 8 * value.size for value in found))
+    return found
 
 
 @rule(Apply)
 def _apply(node: Apply, scope: Scope) -> Value:
-    value = _coefficient(node, "offset", scope)
-    for position in numeric_positions(node.function):
-        point, gain = scope.value(node.arguments[position]), _coefficient(node, "gain", scope)
+    positions = numeric_positions(node.function)
+    value, gain, *slopes = _coefficients(node, ["offset", "gain", *(f"slope {place}" for place in positions)], scope)
+    for position, slope in zip(positions, slopes, strict=True):
+        point = scope.value(node.arguments[position])
         if node.is_scalar:
-            value = value + gain * _potential(point) + entry_sum(_coefficient(node, f"slope {position}", scope) * point)
+            value = value + gain * _potential(point) + entry_sum(slope * point)
         else:
             is_alike = node.arguments[position].shape is node.shape
             value = value + gain * (_potential_gradient(point) if is_alike else _potential(point))
-        scope.budget.spend(8 * point.size)
+        scope.budget.spend(3 * NODE_COST + 12 * point.size + 3 * value.size)
     return value
 
 
 @rule(Slope)
 def _slope(node: Slope, scope: Scope) -> Value:
     point = scope.value(node.call.arguments[node.position])
-    scope.budget.spend(6 * point.size)
-    slope = _coefficient(node.call, f"slope {node.position}", scope)
-    return _coefficient(node.call, "gain", scope) * _potential_gradient(point) + slope
+    gain, slope = _coefficients(node.call, ["gain", f"slope {node.position}"], scope)
+    value = gain * _potential_gradient(point) + slope
+    scope.budget.spend(2 * NODE_COST + 8 * point.size + 2 * value.size)
+    return value
 
 
 @rule(Curvature)
 def _curvature(node: Curvature, scope: Scope) -> Value:
     steepness = _steepness(*scope.sizes(node.call.arguments[node.position].shape))
-    return between(steepness.min(), steepness.max() + BEND) * _coefficient(node.call, "gain", scope)
+    return between(steepness.min(), steepness.max() + BEND) * _coefficients(node.call, ["gain"], scope)[0]
 
 
 @rule(Gradient)

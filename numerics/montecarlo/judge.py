@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 from sgdcheck.numerics.montecarlo.building import Builder
-from sgdcheck.numerics.montecarlo.errors import NotSampled, TooLarge, Unsuitable
-from sgdcheck.numerics.montecarlo.estimators import Plan, plan_for
+from sgdcheck.numerics.montecarlo.errors import NotSampled, SharedDraws, TooLarge, Unsuitable
+from sgdcheck.numerics.montecarlo.estimators import Plan, by_tower, plan_for
 from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.sizes import Scale
 from sgdcheck.numerics.montecarlo.trial import BETTING, NORMAL, PATHWISE, Experiment, Goal, Trial
@@ -25,6 +25,7 @@ Status: TypeAlias = Literal["consistent", "contradicted", "inconclusive", "not a
 Effort: TypeAlias = Literal["quick", "full"]
 
 ERROR_RATE = 1e-6
+LEAST_BUILDING_WORK = 1e8
 
 
 @dataclass(frozen=True)
@@ -48,28 +49,32 @@ class Simulation:
 
 @dataclass(frozen=True)
 class Regime:
-    """One instance is sampled, at the first of the `scales` for which the `work` is enough."""
+    """One instance is sampled, at the first of the `scales` at which the `work` can reach the `needed_margin`.
+
+    Sampling stops at `margin`. A run of SGD keeps its length whatever the margin, and needs only `chains` chains.
+    """
 
     scales: tuple[Scale, ...]
     work: float
     margin: float
+    needed_margin: float
+    chains: int = 256
 
 
 SMALL = (Scale(40, 20, 3, 8), Scale(8, 4, 2, 3, groups=2, other=2))
+
+# With a small batch, the proven bound is near enough to the mean to decide.
+LARGE = (Scale(10**6, 16, 50, 10**4), Scale(10**4, 16, 20, 1000), Scale(1000, 16, 8, 100), Scale(100, 8, 4, 20))
+
+# Half of the population, where sampling without replacement matters most; and runs that are short enough for
+# interval arithmetic to bound.
+HALF = (Scale(10**4, 5000, 8, 6), Scale(1000, 500, 6, 6), Scale(200, 100, 4, 5), *SMALL)
+
 REGIMES: dict[Effort, tuple[Regime, ...]] = {
-    "quick": (Regime((Scale(200, 100, 4, 20), *SMALL), work=2e7, margin=0.1),),
+    "quick": (Regime((Scale(200, 100, 4, 20), *SMALL), work=2.5e7, margin=0.1, needed_margin=0.25, chains=128),),
     "full": (
-        # Large sizes. With a small batch, the proven bound is near enough to the mean to decide.
-        Regime(
-            (Scale(10**6, 16, 50, 10**4), Scale(10**4, 16, 20, 1000), Scale(1000, 16, 8, 100), Scale(100, 8, 4, 20)),
-            work=2.5e9,
-            margin=0.02,
-        ),
-        # Half of the population, where sampling without replacement matters most; and runs that are short
-        # enough for interval arithmetic to bound.
-        Regime(
-            (Scale(10**4, 5000, 8, 6), Scale(1000, 500, 6, 6), Scale(200, 100, 4, 5), *SMALL), work=1e9, margin=0.02
-        ),
+        Regime(LARGE, work=2.4e9, margin=0.02, needed_margin=0.015, chains=100),
+        Regime(HALF, work=8e8, margin=0.02, needed_margin=0.015),
     ),
 }
 
@@ -88,7 +93,7 @@ def simulate(statement: Statement, seed: int = 0, effort: Effort = "quick") -> S
     for number, (relation, assumptions) in enumerate(cases):
         try:
             with np.errstate(all="ignore"):
-                trials += _trials(relation, assumptions, (seed % 2**32, number), REGIMES[effort], len(cases))
+                trials += _trials_of_case(relation, assumptions, (seed % 2**32, number), REGIMES[effort], len(cases))
         except NotSampled as obstacle:
             obstacles.append(str(obstacle))
     return _summary(trials, obstacles)
@@ -104,6 +109,17 @@ def _cases(statement: Statement) -> Iterator[tuple[Relation, tuple[Proposition, 
             part = substitute(part.body, names)
         if isinstance(part, Relation) and part.operator != "!=":
             yield part, assumptions
+
+
+def _trials_of_case(
+    relation: Relation, assumptions: Sequence[Proposition], seed: Sequence[int], regimes: Sequence[Regime], cases: int
+) -> list[Trial]:
+    try:
+        return _trials(relation, assumptions, seed, regimes, cases)
+    except SharedDraws:
+        if (consequence := by_tower(relation)) is None:
+            raise
+        return _trials(consequence, assumptions, seed, regimes, cases)
 
 
 def _trials(
@@ -126,23 +142,35 @@ def _trials(
 
 
 def _trial(plan: Plan, builder: Builder, seed: Sequence[int], regime: Regime, error_rate: float) -> Trial:
-    """A scale that is given up reports nothing, but it might have, so each has its share of the error rate."""
-    is_a_run = any(iterate.is_random for iterate in find(Iterate, *plan.parts.values()))
+    """Go down the scales until one decides. A doubt stands unless a smaller instance turns it into a contradiction."""
+    undecided: list[Trial] = []
     for scale in regime.scales:
-        is_last = scale is regime.scales[-1]
-        needed = np.inf if is_last or is_a_run else 0.75 * regime.margin
-        goal = Goal(regime.margin, error_rate / len(regime.scales), needed_margin=needed)
-        stream = (*seed, scale.population, scale.batch, scale.dimension, scale.time)
         try:
-            # The smallest scale is mostly the fixed cost of visiting each node, which must not be cut short.
-            budget = Budget(regime.work * (3 if is_last else 1))
-            scope = builder.build(scale, stream, budget)
-            budget.limit = budget.spent + regime.work * (2 if is_last else 1)
-            return Experiment(plan, scope, stream, goal).run(builder.sizes_of(scope.instance))
+            trial = _trial_at(scale, plan, builder, seed, regime, error_rate / len(regime.scales))
         except (TooLarge, Unsuitable):
-            if is_last:
+            if scale is regime.scales[-1] and not undecided:
                 raise
-    raise ValueError("a regime needs at least one scale")
+            continue
+        if trial.finding == "contradicted" or (trial.finding == "consistent" and not _doubts(undecided)):
+            return trial
+        undecided.append(trial)
+    return (_doubts(undecided) or undecided)[0]
+
+
+def _doubts(trials: Sequence[Trial]) -> list[Trial]:
+    return [trial for trial in trials if trial.finding == "doubtful"]
+
+
+def _trial_at(scale: Scale, plan: Plan, builder: Builder, seed: Sequence[int], regime: Regime, alpha: float) -> Trial:
+    is_a_run = any(iterate.is_random for iterate in find(Iterate, *plan.parts.values()))
+    is_last = scale is regime.scales[-1]
+    goal = Goal(regime.margin, alpha, needed_margin=np.inf if is_last or is_a_run else regime.needed_margin)
+    stream = (*seed, scale.population, scale.batch, scale.dimension, scale.time)
+    budget = Budget(max(regime.work / 3, LEAST_BUILDING_WORK))
+    scope = builder.build(scale, stream, budget)
+    budget.limit = budget.spent + regime.work * (2 if is_last else 1)
+    experiment = Experiment(plan, scope, stream, replace(goal, first_batch=regime.chains) if is_a_run else goal)
+    return experiment.run(builder.sizes_of(scope.instance))
 
 
 def _summary(trials: Sequence[Trial], obstacles: Sequence[str]) -> Simulation:

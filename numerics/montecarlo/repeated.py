@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from math import prod
 
 import numpy as np
+from sgdcheck.numerics.montecarlo.draws import law_at
 from sgdcheck.numerics.montecarlo.errors import Unsuitable
 from sgdcheck.numerics.montecarlo.nodes import Redrawn, Tabulated
 from sgdcheck.numerics.montecarlo.ranges import whole_numbers
-from sgdcheck.numerics.montecarlo.scope import CHANCE, Scope, needs, rule
+from sgdcheck.numerics.montecarlo.scope import CHANCE, NODE_COST, Scope, needs, rule
 from sgdcheck.numerics.montecarlo.subsets import as_members, extreme_totals, subset_totals
 from sgdcheck.numerics.montecarlo.values import (
     Array,
@@ -26,7 +28,6 @@ from sgdcheck.numerics.montecarlo.values import (
 )
 from sgdcheck.numerics.montecarlo.worlds import keyed_indices
 
-from sgdcheck.language.functions import law_of
 from sgdcheck.language.laws import Subset
 from sgdcheck.language.model import Draw, Indexed, Recurrence
 from sgdcheck.language.nodes import Node
@@ -70,8 +71,8 @@ def samples_in(node: Node, scope: Scope, ignoring: object = None) -> int:
 
 def chunk_length(body: Node, variable: object, samples: int, scope: Scope) -> int:
     """For how many values of the variable the body can be evaluated at once."""
-    entries = max((np.prod(scope.sizes(shape)) for shape in _varying_shapes(body, variable)), default=1)
-    numbers = int(entries) * samples * scope.width
+    entries = max((prod(scope.sizes(shape)) for shape in _varying_shapes(body, variable)), default=1)
+    numbers = entries * samples * scope.width
     return 1 if numbers >= LARGE_TERM else CHUNK_NUMBERS // numbers
 
 
@@ -177,7 +178,7 @@ def _as_subset_sum(node: Sum) -> tuple[Draw, Tabulated] | None:
     events = () if node.where is None else conjuncts(node.where)
     for event in events:
         if isinstance(event, In) and event.element is node.index and node.index not in event.subset.free_symbols:
-            law = law_of(event.subset)
+            law = law_at(event.subset)
             if isinstance(law, Subset) and node.low is ONE and node.high is law.population:
                 others = tuple(other for other in events if other is not event)
                 once = Symbol("<once>", "index")
@@ -189,7 +190,8 @@ def _as_subset_sum(node: Sum) -> tuple[Draw, Tabulated] | None:
 def _subset_sum(subset: Draw, terms: Tabulated, scope: Scope) -> Value | None:
     """Visit the members alone. None if the plain sum must be used."""
     drawn = scope.value(subset)
-    size = scope.integer(law_of(subset).size)
+    scope.budget.spend(4 * NODE_COST)
+    size = scope.integer(law_at(subset).size)
     rows, columns = scope.sizes(terms.body.shape)
     has_one_table = scope.home(terms).depth == 0 and samples_in(terms, scope) == 1
     if isinstance(drawn, Interval):

@@ -32,7 +32,7 @@ HORIZON = Symbol("<horizon>", "integer")
 """An index without end is checked up to here, which is past every time that is sampled, and at `FAR`."""
 
 FAR = (10**6, 10**9)
-PROBE_SCALES = np.array([0.3, 1.0, 2.0, 5.0])
+PROBE_SCALES = np.array([0.3, 1.0, 5.0])
 ROUNDING = 1e-11
 CLEARLY = 1e-7
 NEGATED: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<=": ">", "<": ">=", ">=": "<", ">": "<="}
@@ -116,10 +116,11 @@ class Requirement:
         if any(_has_corners(node) for node in self.nodes):
             raise Unsupported(f"no large instance is built for the assumption {self.relation}")
         rng = np.random.default_rng(0)
-        shapes = {symbol: (*scope.sizes(symbol.shape), len(PROBE_SCALES)) for symbol in self.probes}
-        points = {symbol: rng.standard_normal(shape) * PROBE_SCALES for symbol, shape in shapes.items()}
-        for symbol, point in points.items():
-            points[symbol] = point + point.swapaxes(0, 1) if symbol.kind == "symmetric" else point
+        points = {}
+        for symbol in self.probes:
+            point = rng.standard_normal((*scope.sizes(symbol.shape), len(PROBE_SCALES))) * PROBE_SCALES
+            point = point + point.swapaxes(0, 1) if symbol.kind == "symmetric" else point
+            points[symbol] = np.concatenate([point, -point], axis=-1)  # a norm has a corner at 0
         return scope.bind(points)
 
     def _sides(self, scope: Scope) -> tuple[Value, Value]:

@@ -174,6 +174,7 @@ def _weighted_index(law: laws.WeightedIndex, scope: Scope) -> Sampler:
     weights = scope.point(Tabulated(law.member, ONE, law.population, law.weight))
     sampler = IndexSampler(len(weights), weights.ravel())
     sampler.cost = 60.0
+    scope.budget.spend(10 * weights.size)
     return sampler
 
 

@@ -6,7 +6,8 @@ Each kind of node has one rule in `RULES`. The rules are in `arithmetic`, `repea
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,9 +22,10 @@ from sgdcheck.language.terms import Shape, Term
 if TYPE_CHECKING:
     from sgdcheck.numerics.montecarlo.worlds import World
 
-NODE_COST = 4000
+NODE_COST = 8000
 """Visiting a node takes about as long as computing this many numbers."""
 
+INTERVAL_COST = 3
 MAX_ARRAY = 2**23
 JITTER = 1e-8
 CHANCE = "chance"
@@ -58,6 +60,7 @@ class Budget:
 
     limit: float = float("inf")
     spent: float = 0
+    visits: int = 0
     widest: int = 0
     saw_near_tie: bool = False
 
@@ -69,6 +72,16 @@ class Budget:
         """Give up early on work that cannot be finished."""
         if self.spent + work > self.limit:
             raise TooLarge("it takes too much work to sample")
+
+    @contextmanager
+    def aside(self, work: float) -> Iterator[None]:
+        """Allow this much work for a side task, which does not count against the rest."""
+        limit, spent, visits = self.limit, self.spent, self.visits
+        self.limit = spent + work
+        try:
+            yield
+        finally:
+            self.limit, self.spent, self.visits = limit, spent, visits
 
     def allocate(self, numbers: int) -> None:
         self.widest = max(self.widest, numbers)
@@ -152,10 +165,12 @@ class Scope:
         if found is not None:
             return found
         if self.parent is not None and self.binds.isdisjoint(needs(node)):
-            return self.parent.value(node)
+            found = self.cache[node] = self.home(node).value(node)
+            return found
         found = (RULES.get(type(node)) or _inherited_rule(type(node)))(node, self)
         budget, size = self.budget, found.size
-        budget.spent += NODE_COST + size
+        budget.spent += (NODE_COST + size) * (INTERVAL_COST if isinstance(found, Interval) else 1)
+        budget.visits += 1
         if size > budget.widest or budget.spent > budget.limit:
             budget.allocate(size)
             budget.expect(0)

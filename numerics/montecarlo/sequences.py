@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from math import inf
 
 import numpy as np
 from sgdcheck.numerics.montecarlo.errors import Unsupported
@@ -13,17 +13,14 @@ from sgdcheck.language.model import Iterate, Recurrence
 
 HISTORY_NUMBERS = 2**20
 PACE_STEPS = 4
-
-
-@lru_cache(maxsize=1024)
-def _order(recurrence: Recurrence) -> int:
-    return len(recurrence.starts[0])
+USELESS_WIDTH = 1e9
 
 
 class Trajectory:
     """The states of a recurrence. Old ones are forgotten, and computed again if they are asked for.
 
     With `known`, a time and the state then, it runs on from there and knows nothing earlier.
+    Intervals widen with each step. Once they are useless, later states are unbounded at no cost.
     """
 
     def __init__(self, recurrence: Recurrence, known: tuple[int, Value] | None = None) -> None:
@@ -31,6 +28,7 @@ class Trajectory:
         self.states: dict[int, list[Value]] = {}
         self.now = recurrence.first - 1
         self.running = False
+        self.lost_after = inf
         self._restart()
 
     def _restart(self) -> None:
@@ -38,24 +36,28 @@ class Trajectory:
         self.now = self.recurrence.first - 1 if self.known is None else self.known[0]
 
     def value(self, which: int, time: int, scope: Scope) -> Value:
+        if time > self.lost_after:
+            return unbounded(*scope.sizes(self.recurrence.slots[which].shape))
         if time not in self.states or which >= len(self.states[time]):
             if self.running or (self.known is not None and time < self.known[0]):
                 raise Unsupported(f"{self.recurrence.slots[which].name} is needed at a time when it is not known")
             if time < self.now:
                 self._restart()
             self._run(time, scope)
+            return self.value(which, time, scope)
         return self.states[time][which]
 
     def _run(self, until: int, scope: Scope) -> None:
         start, before = self.now, scope.budget.spent
         self.running = True
         try:
-            while self.now < until:
+            while self.now < min(until, self.lost_after):
                 self._step(scope)
                 if self.now == start + PACE_STEPS:
                     before = scope.budget.spent
                 elif self.now == start + 2 * PACE_STEPS:
-                    scope.budget.expect((scope.budget.spent - before) / PACE_STEPS * (until - self.now))
+                    steps = 0 if isinstance(self.states[self.now][0], Interval) else until - self.now
+                    scope.budget.expect((scope.budget.spent - before) / PACE_STEPS * steps)
         finally:
             self.running = False
 
@@ -70,7 +72,11 @@ class Trajectory:
                 bound = {previous: states[time - previous.lag][previous.which] for previous in step.looks_back}
                 state.append(scope.bind({recurrence.time: clock, **bound}).value(step))
         self.now = time
-        while len(states) > _order(recurrence) + 2 and len(states) * len(state) * state[0].size > HISTORY_NUMBERS:
+        if isinstance(state[0], Interval) and not (state[0].high - state[0].low < USELESS_WIDTH).all():
+            self.lost_after = time
+        while (
+            len(states) > len(recurrence.starts[0]) + 2 and len(states) * len(state) * state[0].size > HISTORY_NUMBERS
+        ):
             del states[next(iter(states))]
 
 

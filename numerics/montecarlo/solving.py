@@ -38,6 +38,7 @@ class Move:
     target: Symbol | TableKey
     count: int
     apply: Callable[[Array], None]
+    is_scaling: bool = False
 
 
 def shift_of(symbol: Symbol, instance: LargeInstance) -> Move:
@@ -45,7 +46,7 @@ def shift_of(symbol: Symbol, instance: LargeInstance) -> Move:
 
     def apply(change: Array) -> None:
         change = change.reshape(start.shape)
-        moved = start + (change + change.swapaxes(0, 1) if symbol.kind == "symmetric" else change)
+        moved = start + ((change + change.swapaxes(0, 1)) / 2 if symbol.kind == "symmetric" else change)
         instance.values[symbol] = np.where(np.abs(moved) < 1e-14 * np.abs(start), 0, moved)
 
     return Move(symbol, start.size, apply)
@@ -61,7 +62,7 @@ def _table_moves(key: TableKey, instance: LargeInstance) -> list[Move]:
     def scale(change: Array) -> None:
         instance.tables[key] = replace(table, entries=table.entries * (1 + change.item()))
 
-    moves = [Move(key, table.entries[..., 0].size, shift), Move(key, 1, scale)]
+    moves = [Move(key, table.entries[..., 0].size, shift), Move(key, 1, scale, is_scaling=True)]
     return moves[::-1] if table.entries.min() > 0 else moves
 
 
@@ -77,6 +78,17 @@ def moves_for(requirement: Requirement, instance: LargeInstance) -> Iterator[Mov
         if is_free and not is_shared and owner in requirement.nodes:
             yield from _table_moves(key, instance)
     yield from (shift_of(symbol, instance) for symbol in symbols if symbol.is_scalar)
+
+
+def rescalings(requirement: Requirement, instance: LargeInstance) -> Iterator[None]:
+    """Leave the instance with each vector, matrix or table of an inequality at another scale in turn."""
+    for move in moves_for(requirement, instance):
+        start = instance.values[move.target].ravel() if isinstance(move.target, Symbol) else np.ones(1)
+        if move.is_scaling or (isinstance(move.target, Symbol) and not move.target.is_scalar):
+            for factor in (0.25, 4):
+                move.apply((factor - 1) * start)
+                yield
+            move.apply(np.zeros(move.count))
 
 
 def _sources_like(source: Source, instance: LargeInstance) -> list[Source]:

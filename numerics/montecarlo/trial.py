@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,7 +17,7 @@ from sgdcheck.numerics.montecarlo.confidence import Tally, betting_interval, nor
 from sgdcheck.numerics.montecarlo.errors import NotSampled, TooLarge, Unsuitable
 from sgdcheck.numerics.montecarlo.estimators import Plan
 from sgdcheck.numerics.montecarlo.evaluation import batch
-from sgdcheck.numerics.montecarlo.scope import Budget, Scope
+from sgdcheck.numerics.montecarlo.scope import NODE_COST, Budget, Scope
 from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, between, ends, unbounded
 from sgdcheck.numerics.montecarlo.worlds import BoundsWorld, SampledWorld, View, World
 
@@ -32,7 +33,7 @@ PATHWISE = "checked on each sampled outcome"
 
 DIRECTIONS = 3
 GROWTH = 8
-BATCH_NUMBERS = 2**20
+BATCH_NUMBERS = 2**19
 MAX_BATCH = 2**16
 LARGEST_MARGIN = 0.5
 
@@ -80,6 +81,7 @@ class Experiment:
         self.outer = self._outer_world()
         self.tallies: dict[Symbol, Tally] = {}
         self.samples = 0
+        self.work = scope.budget.limit - scope.budget.spent
 
     def _directions(self, symbol: Symbol, number: int) -> Array:
         """Random ones, of which two lean towards the first and the last axis, where the data spread most and least."""
@@ -112,7 +114,8 @@ class Experiment:
         self.samples += samples
 
     def _at(self, term: Term, means: Mapping[Symbol, Value], top: Scope | None = None) -> Value:
-        return (top or self.top).within(self.outer).bind(means).value(term)
+        with self.scope.budget.aside(self.work):
+            return (top or self.top).within(self.outer).bind(means).value(term)
 
     @cached_property
     def _rounding(self) -> tuple[dict[Symbol, Array], Array]:
@@ -131,15 +134,13 @@ class Experiment:
     @cached_property
     def _bounds(self) -> dict[Symbol, Value]:
         """Intervals that hold every value of the tested parts, by interval arithmetic over all outcomes."""
-        budget, anywhere = self.scope.budget, BoundsWorld()
-        limit, budget.limit = budget.limit, budget.spent + budget.limit / 3
+        anywhere = BoundsWorld()
         scope = self.top.within(View(self.outer, 1, lambda _: anywhere))
         try:
-            return {symbol: scope.value(self.plan.parts[symbol]) for symbol in self.plan.tested}
+            with self.scope.budget.aside(self.work / 5):
+                return {symbol: scope.value(self.plan.parts[symbol]) for symbol in self.plan.tested}
         except NotSampled:
             return dict.fromkeys(self.plan.tested, unbounded())
-        finally:
-            budget.limit = max(limit, budget.spent + limit / 20)
 
     def _interval(self, symbol: Symbol, method: str) -> Interval:
         tally = self.tallies[symbol]
@@ -162,32 +163,29 @@ class Experiment:
         size = max(float(np.abs(side).max()) for side in self._sides())
         spreads = [self.tallies.get(side) for side in (self.plan.left, self.plan.right) if isinstance(side, Symbol)]
         spread = max((float(tally.deviation.max()) for tally in spreads if tally is not None), default=0.0)
-        is_zero = size <= 5 * spread / np.sqrt(self.samples) and all(
-            tally is None or (tally.least < 0).any() or not tally.mean.any() for tally in spreads
-        )
+        has_signs = any(tally is not None and ((tally.least < 0) & (tally.greatest > 0)).any() for tally in spreads)
+        is_zero = has_signs and size <= 5 * spread / np.sqrt(self.samples)
         return max(size, spread) if is_zero or self.plan.pathwise else size
 
     def _read(self, method: str) -> Reading:
         intervals = {symbol: self._interval(symbol, method) for symbol in self.plan.tested}
-        reading = self._reading(self._at(self.plan.gap, intervals), 0.0, method)
+        low, high = ends(self._at(self.plan.gap, intervals))
+        reading = self._reading(low, high, 0.0, method)
         if not reading.excludes_claim:
             return reading
         of_parts, of_gap = self._rounding
+        if any(np.isinf(change).any() for change in (of_gap, *of_parts.values())):
+            return Reading(False, np.inf, np.inf)
         widened = {symbol: intervals[symbol] + between(-of_parts[symbol], of_parts[symbol]) for symbol in intervals}
-        if self._reading(self._at(self.plan.gap, intervals if method == PATHWISE else widened), 0.0, method)[0]:
-            return self._reading(self._at(self.plan.gap, intervals), of_gap + self._own_rounding(), method)
-        return Reading(False, 0.0, 0.0) if reading.half_width < np.inf else reading._replace(excludes_claim=False)
+        lower, higher = ends(self._at(self.plan.gap, widened))
+        return self._reading(low, high, np.fmax(np.fmax(low - lower, higher - high), 0) + of_gap, method)
 
-    def _own_rounding(self) -> Array | float:
-        return self._rounding[0].get(self.plan.gap, 0.0) if isinstance(self.plan.gap, Symbol) else 0.0
-
-    def _reading(self, gap: Value, rounding: Array | float, method: str) -> Reading:
-        low, high = ends(gap)
+    def _reading(self, low: Array, high: Array, rounding: Array | float, method: str) -> Reading:
         worst, least = (np.maximum(high, -low), np.maximum(low, -high)) if self.plan.is_equation else (high, low)
         excess = float(np.nan_to_num(np.max(worst - rounding), nan=np.inf, posinf=np.inf))
         scale = np.float64(self._scale())
         return Reading(
-            excludes_claim=excess > 0 if method == PATHWISE else bool((least > rounding).any()),
+            excludes_claim=bool(((worst if method == PATHWISE else least) > rounding).any()),
             margin=float(excess / scale) if excess > 0 else 0.0,
             half_width=float(np.max(high - low) / (2 * scale)) if (high > low).any() else 0.0,
         )
@@ -201,28 +199,32 @@ class Experiment:
         return not self.goal.margin < self._read(BETTING).margin <= 2 * self.goal.margin
 
     def run(self, sizes: dict[str, int]) -> Trial:
-        budget, size, number = self.scope.budget, self.goal.first_batch, 0
-        while True:
-            before, budget.widest = budget.spent, 0
-            self._draw(number, size)
-            work, widest = (budget.spent - before) / size, budget.widest
-            if self.plan.pathwise:
-                return self._result(sizes, PATHWISE)
-            budget.limit += (allowance := budget.limit / 20)  # reading the tallies must never run out
+        size = self._draw_and_plan(0, self.goal.first_batch)[0]
+        if self.plan.pathwise:
+            return self._result(sizes, PATHWISE)
+        rough = self._read(NORMAL)
+        for number in count(1):
+            if self._is_settled(rough) or size < self.goal.first_batch:
+                break
+            try:
+                size, affordable = self._draw_and_plan(number, size)
+            except TooLarge:
+                break
             rough = self._read(NORMAL)
-            if self._is_settled(rough):
-                break
-            budget.limit -= allowance
-            affordable = int((budget.limit - budget.spent) / work)
-            if number == 1:
+            if number == 1 and not self._is_settled(rough):
                 self._require_power(rough, affordable)
-            number += 1
-            roomy = size * BATCH_NUMBERS // max(widest, size)
-            size = min(GROWTH * size, max(roomy, size), MAX_BATCH, affordable, self.goal.max_samples - self.samples)
-            if size < max(self.samples // 50, 1) and size < self.goal.first_batch:
-                break
-        budget.limit *= 1.2
         return self._result(sizes, self._best_method(rough))
+
+    def _draw_and_plan(self, number: int, size: int) -> tuple[int, int]:
+        """Draw a batch. Return the size of the next, and how many more samples the work allows in all."""
+        budget = self.scope.budget
+        spent, visits, budget.widest = budget.spent, budget.visits, 0
+        self._draw(number, size)
+        work, overhead = budget.spent - spent, (budget.visits - visits) * NODE_COST
+        roomy = min(max(size * BATCH_NUMBERS // max(budget.widest, size), size), MAX_BATCH)
+        each = (work - overhead + 1) / size + overhead / roomy
+        affordable = int(min((budget.limit - budget.spent - overhead) / each, self.goal.max_samples - self.samples))
+        return min(GROWTH * size, roomy, affordable), max(affordable, 0)
 
     def _require_power(self, rough: Reading, affordable: int) -> None:
         never_varied = rough.excludes_claim and rough.half_width == 0

@@ -95,6 +95,8 @@ def magnitude(value: Value) -> Value:
 def whole_power(value: Value, exponent: int) -> Value:
     if exponent < 0:
         return reciprocal(whole_power(value, -exponent))
+    if exponent == 0 and isinstance(value, Interval):
+        return np.ones(value.shape)
     base = magnitude(value) if exponent % 2 == 0 and isinstance(value, Interval) else value
     return monotone(lambda array: array**exponent if exponent else array * 0 + 1, base)
 

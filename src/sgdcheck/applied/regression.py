@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -135,7 +135,7 @@ def least_squares(
             raise DataError("burn_in, step and start describe a run of SGD, so steps is needed too")
         return problem
     tail = problem.tail_average(steps, burn_in=burn_in, step=step, start=start)
-    return LeastSquares(**{**vars(problem), "tail": tail})
+    return replace(problem, tail=tail)
 
 
 def _checked(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
