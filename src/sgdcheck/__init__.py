@@ -15,6 +15,12 @@ _PUBLIC = {
         product replacing series smooth sqrt strongly_convex total tr""",
     "sgdcheck.language.nodes": "IllFormed",
     "sgdcheck.language.printing": "latex",
+    "sgdcheck.language.sympy_bridge": "to_sympy",
+    "sgdcheck.language.terms": "Term",
+    "sgdcheck.tactics.closed_forms": "derive",
+    "sgdcheck.api": "check",
+    "sgdcheck.runner": "run",
+    "sgdcheck.reports.exercises": "exercise find_the_wrong_line",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 

@@ -153,8 +153,15 @@ def _norm_bound(matrix: Term, bound: Term) -> Theorem:
     return SPECTRAL_THEOREM, premises, [SpectralNorm(matrix) <= bound]
 
 
+def _minimiser(variable: Symbol, body: Term, point: Term) -> Theorem:
+    u = fresh(variable, body, point, variable)
+    least = ForAll((u,), (), substitute(body, {variable: point}) <= substitute(body, {variable: u}))
+    return "the gradient vanishes at a minimiser", [least], [Gradient(u, substitute(body, {variable: u}), point).equals(0)]
+
+
 THEOREMS: dict[str, Callable[..., Theorem]] = {
     "monotone convergence": _monotone_convergence,
+    "minimiser": _minimiser,
     "p-series": _p_series,
     "psd powers": _psd_powers,
     "matrix root": _matrix_root,

@@ -1,0 +1,189 @@
+"""Finding a certificate for one relation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+
+from sgdcheck.kernel.certificates import Certificate, Combination, Entailed, Given, Refused, Step
+from sgdcheck.kernel.coefficients import ONE
+from sgdcheck.kernel.facts import Frontier, lower_proposition
+from sgdcheck.kernel.forms import Affine, Closure, Component, Monomial, Poly, atoms_in, constant, sum_of
+from sgdcheck.kernel.proofs import Goal, certificate
+from sgdcheck.kernel.reals import INTERPRETED_HEADS
+from sgdcheck.tactics.candidates import Candidates
+from sgdcheck.tactics.cone import Entry
+from sgdcheck.tactics.equations import Equations, monomials_of, patterns, value_of
+from sgdcheck.tactics.matching import occurrences, opened
+from sgdcheck.tactics.semidefinite import Doubts, Program
+from sgdcheck.tactics.squares import Block, Squares, nonnegative
+
+MAX_COLUMNS = 900
+LEVELS = (1, 2, 3)
+
+
+class Closer:
+    """One goal, unfolded to one frontier."""
+
+    def __init__(self, goal: Goal, frontier: Frontier = ()) -> None:
+        self.goal, self.frontier, self.checker = goal, frontier, goal.checker(frontier)
+        wanted = lower_proposition(self.checker.nf, goal.conclusion)
+        self.poly, self.sign = wanted.poly, wanted.sign
+        self.equations = Equations(self.checker)
+        self.rest = self.poly
+        """What no equation could cancel."""
+        self.doubts = Doubts()
+        self._last_size = -1
+
+    def _accepted(self, step: Step | None) -> Certificate | None:
+        if step is None:
+            return None
+        try:
+            certificate(self.goal, found := Certificate(step, self.frontier))
+        except Refused:
+            return None
+        return found
+
+    def by_algebra(self) -> Certificate | None:
+        """The normal form, the equations, and the arithmetic of scalars."""
+        if not self.poly and self.sign in ("=", ">="):
+            return Certificate(Combination(()), self.frontier)
+        met = self.equations.rewrite(monomials_of(self.checker, [self.poly]))
+        if found := self._cancelled():
+            return found
+        shortest = self.rest
+        for _ in range(2 if self.sign == "=" else 0):
+            before, met = len(self.equations.rows), self.equations.widen(met)
+            if len(self.equations.rows) > before and (found := self._cancelled()):
+                return found
+        self.rest = min(shortest, self.rest, key=len)
+        return None
+
+    def _cancelled(self) -> Certificate | None:
+        self.rest, taken = self.equations.cancel(self.poly)
+        if self.sign in ("=", ">=") and self.checker.is_zero(self.rest):
+            return self._accepted(taken)
+        parts = {part for monomial in self.rest.terms for part in monomial}
+        if self.sign == "psd" or len(parts) > 12 or any(_is_axis(part) for part in parts):
+            return None
+        return self._accepted(Entailed(self.poly, self.sign, (taken, *self._scalar_facts(self.rest))))
+
+    def _scalar_facts(self, poly: Poly) -> list[Step]:
+        """What is known of the single components of a form, those under roots and in denominators included."""
+        found: dict[Poly, Step] = {}
+        pending = list(_components(poly))
+        for monomial in pending:  # the list grows as we go
+            target = opened(monomial)
+            steps = [nonnegative(self.checker, target)]
+            for pattern in patterns(self.checker, "=", ">=", ">", "!="):
+                matches = occurrences(self.checker.nf, pattern, target) if pattern.fact.cites is None else ()
+                steps += [each.instance for each in matches if not each.rest.bound]
+            for step in steps:
+                if step and (value := value_of(self.checker, step)) and len(found) < 16 and len(value) < 16:
+                    found.setdefault(value, step)
+                    pending += [new for new in _components(value) if new not in pending and len(pending) < 16]
+        return list(found.values())
+
+    def by_squares(self, level: int) -> Certificate | None:
+        """A nonnegative combination of the hypotheses and of squares. A higher level tries more of them."""
+        if self.sign == ">=":
+            return self._accepted(self._nonnegative(self.poly, level))
+        for margin in self._margins() if self.sign == ">" else ():
+            if step := self._nonnegative(self.poly - self.checker.value(margin).poly, level):
+                return self._accepted(Entailed(self.poly, ">", (margin, step)))
+        return None
+
+    def _margins(self) -> Iterator[Step]:
+        """Positive forms by which a strict inequality may hold."""
+        facts, reals = self.checker.setting.facts, self.checker.nf.reals
+        strict = [Given(n) for n, fact in enumerate(facts) if fact.sign == ">" and not fact.symbols]
+        numbers = [each for each in strict if self.checker.value(each).poly.coefficient is not None]
+        others = [each for each in strict if each not in numbers]
+        constant_part = constant(self.poly.terms.get((), ONE))
+        if reals.has_sign(constant_part.terms[()], ">"):
+            yield Entailed(constant_part, ">")
+        yield from others[-2:] + numbers[:3]
+        for scale in numbers[:3]:
+            for other in others[-1:]:
+                product = self.checker.nf.multiply(*(self.checker.value(each).poly for each in (scale, other)))
+                yield Entailed(product, ">", (other,))
+
+    def _nonnegative(self, poly: Poly, level: int) -> Step | None:
+        candidates, squares = Candidates(self.checker, self.goal.conclusion, poly), Squares(self.checker, 1 + (level > 1))
+        candidates.at_points(level)
+        if level > 1 or poly.coefficient is not None:
+            squares.add_traces()
+        polys: list[Poly] = [poly, *candidates.found]
+        blocks: list[Block] = []
+        columns: dict[Entry, Poly] = {}
+        for _ in range(2 + (level > 1) + (level > 2)):
+            met = self.equations.rewrite(monomials_of(self.checker, polys))
+            met = self.equations.widen(met) if level > 2 else met
+            candidates.meet(met)
+            squares.see(self.equations.rewrite([*met, *(m for each in candidates.found for m in each.terms)]))
+            bigger = squares.blocks()
+            if len(candidates.found) + sum(len(block.words) ** 2 for block in bigger) // 2 > MAX_COLUMNS and columns:
+                break
+            blocks, facts = bigger, list(candidates.found.items())
+            columns = {Entry(len(blocks) + n, 0, 0): value for n, (value, _) in enumerate(facts)}
+            for n, block in enumerate(blocks):
+                for (i, left), (j, right) in combinations_with_replacement(enumerate(block.words), 2):
+                    columns[Entry(n, i, j)] = squares.product(block.frame, left, right)
+            polys = [poly, *columns.values()]
+            self.equations.rewrite(monomial for each in polys for monomial in each.terms)
+            if step := self._combine(poly, columns, blocks, [step for _, step in facts]):
+                return step
+        return None
+
+    def _combine(self, poly: Poly, columns: dict[Entry, Poly], blocks: list[Block], facts: list[Step]) -> Step | None:
+        size = hash((poly, len(columns), len(self.equations.rows), len(facts)))
+        if size == self._last_size:
+            return None
+        self._last_size = size
+        goal, *reduced = (rest for rest, _ in self.equations.reduce([poly, *columns.values()]))
+        squares = Program(self.checker.nf.reals, goal, dict(zip(columns, reduced, strict=True)), self.doubts).decompose()
+        if squares is None:
+            return None
+        terms = []
+        for number, multiplier, weights in squares:
+            if number >= len(blocks):
+                terms.append((multiplier, facts[number - len(blocks)]))
+            else:
+                word = sum_of(blocks[number].words[i].scaled(weight) for i, weight in weights.items())
+                terms.append((multiplier, blocks[number].frame.square(self.checker, word)))
+        total = value_of(self.checker, Combination(tuple(terms)))
+        return None if total is None else Combination((*terms, *self.equations.cancel(poly - total)[1].terms))
+
+
+def _is_axis(part: Component) -> bool:
+    return any(variable.name in ("row", "column") for variable in part.free)
+
+
+def _components(poly: Poly) -> Iterator[Monomial]:
+    for part in dict.fromkeys(part for monomial in poly.terms for part in monomial):
+        yield (part,)
+        if part.lone_atom and part.lone_atom.head in INTERPRETED_HEADS:
+            for argument in part.lone_atom.args:
+                if isinstance(argument, Closure):
+                    yield from _components(argument.body)
+
+
+def times_in(poly: Poly) -> list[tuple[Affine, int]]:
+    """Each symbolic time that something could be unfolded at, and the least value at which that is possible."""
+    found = []
+    for atom in atoms_in(poly):
+        if atom.head in ("iterate", "matrix power", "power", "product"):
+            time = atom.index(len(atom.args) - atom.rank - 1)
+            fixed = Affine({term: weight for term, weight in time.terms.items() if not term.free}, time.constant)
+            if fixed.terms and (atom.head != "iterate" or not time.free):
+                first = atom.node.first_step if atom.head == "iterate" else atom.index(1).constant if atom.head == "product" else 1
+                found.append((fixed, first))
+    return list(dict.fromkeys(found))
+
+
+def frontier_of(poly: Poly, depth: int = 0) -> Frontier:
+    """Unfold down to the earliest time that the form mentions, and then `depth` steps more."""
+    earliest: dict[Affine, int] = {}
+    for time, _ in times_in(poly):
+        earliest[Affine(time.terms)] = min(time.constant, earliest.get(Affine(time.terms), 0))
+    return tuple(sorted((time, offset - depth) for time, offset in earliest.items() if offset - depth))

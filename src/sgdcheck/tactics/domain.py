@@ -1,0 +1,81 @@
+"""Where a statement is defined, and whether anything meets its assumptions."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from sgdcheck.kernel.facts import is_arithmetic, setting_for
+from sgdcheck.kernel.forms import Unsupported
+from sgdcheck.kernel.proofs import Goal
+from sgdcheck.language.claims import Statement, Use
+from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts, range_conditions
+from sgdcheck.language.nodes import Fault, Place
+from sgdcheck.language.propositions import Converges, ForAll
+from sgdcheck.language.terms import ONE, ZERO, Proposition
+from sgdcheck.tactics.lemmas import goal_of
+from sgdcheck.tactics.prover import theorem_of
+from sgdcheck.tactics.search import ALGEBRA, ROUTINE, SIDE, Search
+
+
+def _granted(statement: Statement) -> Goal:
+    """The hypotheses, without the conditions."""
+    parts = statement.parts
+    return Goal((), ONE <= ZERO).assuming(*statement.assumptions, *declared_facts(*parts), *free_index_facts(*parts))
+
+
+def _contradict(hypotheses: tuple[Proposition, ...]) -> bool:
+    return setting_for(tuple(filter(is_arithmetic, hypotheses))).nf.reals.is_inconsistent()
+
+
+def out_of_range(statement: Statement) -> Fault | None:
+    """A term that lies outside its family's range whenever it is evaluated."""
+    base = _granted(statement).hypotheses
+    wanted = [pair for pair in range_conditions(statement.conclusion) if pair[0] not in base]
+    entered = {condition: _entered(condition) for condition, _ in wanted}
+    everything = (*base, *entered, *(each for premises in entered.values() for each in premises))
+    if not wanted or not _contradict(everything) or _contradict(base):
+        return None
+    for condition, subterm in wanted:
+        if _contradict((*base, condition, *entered[condition])) and not _contradict(base + entered[condition]):
+            needed = condition.body if isinstance(condition, ForAll) else condition
+            return Fault(subterm, f"it lies outside the range of its family, which needs {needed}", Place("", 0))
+    return None
+
+
+def _entered(condition: Proposition) -> tuple[Proposition, ...]:
+    """That the sum which a condition comes from has a term. Its index becomes a free symbol."""
+    return condition.premises if isinstance(condition, ForAll) and condition.variables else ()
+
+
+def open_conditions(statement: Statement) -> tuple[Proposition, ...]:
+    """What it takes for the statement to be defined, less what its assumptions imply."""
+    goal, search = _granted(statement), Search(theorem_of)
+    wanted = conditions(*statement.parts)
+    lemmas = [hint for hint in statement.hints if isinstance(hint, Use) and isinstance(hint.lemma.conclusion, Converges)]
+    left: list[Proposition] = []
+    for condition in sorted(wanted, key=lambda each: not is_arithmetic(each)):
+        if is_arithmetic(condition):
+            arithmetic = Goal(tuple(filter(is_arithmetic, goal.assuming(*left).hypotheses)), condition)
+            search.steps, proof = 0, search.solve(arithmetic, ALGEBRA)
+        else:
+            hints = lemmas if isinstance(condition, Converges) else []
+            search.steps, proof = 0, search.solve(goal.assuming(*left).showing(condition), ROUTINE, hints)
+        left += [condition] if proof is None else []
+    return tuple(left)
+
+
+def contradiction(statement: Statement) -> str | None:
+    """Why nothing can meet the assumptions, if that can be proved."""
+    goal = goal_of(statement).showing(ONE <= ZERO)
+    search = Search(theorem_of)
+    with suppress(Unsupported, RecursionError):
+        if not search.solve(goal, SIDE):
+            return None
+        needed = [each for each in goal.hypotheses if each not in declared_facts(*statement.parts)]
+        for each in list(needed):
+            rest = Goal(tuple(other for other in goal.hypotheses if other is not each), goal.conclusion)
+            if Search(theorem_of).solve(rest, SIDE):
+                goal = rest
+                needed.remove(each)
+        return "these cannot all hold: " + "; ".join(map(str, needed or goal.hypotheses))
+    return None

@@ -1,0 +1,136 @@
+"""Facts that a goal does not state and is likely to need. Each is proved before it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+
+from sgdcheck.kernel.proofs import Goal
+from sgdcheck.language.claims import Cite, Have, Hint, Induction
+from sgdcheck.language.model import Apply
+from sgdcheck.language.notation import Inner, Notation, SquaredNorm
+from sgdcheck.language.operators import Elementary, Expectation, SpectralNorm, Sum
+from sgdcheck.language.propositions import ForAll, Invertible
+from sgdcheck.language.terms import (
+    Mul,
+    Power,
+    Proposition,
+    Relation,
+    Symbol,
+    Term,
+    Transpose,
+    constant_value,
+)
+from sgdcheck.language.traversal import find, fresh, substitute, walk
+from sgdcheck.tactics.lemmas import in_declarations
+
+
+def usual(goal: Goal) -> Iterator[Hint]:
+    """Cheap, and seldom useless."""
+    yield from _commuting_powers(goal)
+    yield from _roots_and_norms(goal)
+    yield from _cauchy_schwarz(goal)
+
+
+def further(goal: Goal) -> Iterator[Hint]:
+    """For an inequality that has resisted the search."""
+    yield from _minimisers(goal)
+    yield from _definite_matrices(goal)
+    yield from _comparisons(goal)
+
+
+def _closed(goal: Goal, terms: list[Term]) -> list[Term]:
+    free = {symbol for part in goal.parts for symbol in part.free_symbols}
+    return [term for term in dict.fromkeys(terms) if free.issuperset(term.free_symbols) and not term.looks_back]
+
+
+def _matrix_powers(goal: Goal) -> list[Power]:
+    return [power for power in find(Power, goal.conclusion) if not power.is_scalar]
+
+
+def _commuting_powers(goal: Goal) -> Iterator[Hint]:
+    bases = _closed(goal, [power.base for power in _matrix_powers(goal) if constant_value(power.exponent) is None])
+    n = fresh(Symbol("n", "index"), *goal.parts)
+    for base in bases[:2]:
+        inside = [node for node in walk(base) if isinstance(node, Symbol | Expectation) and node.shape is base.shape]
+        for other in _closed(goal, list(inside))[:1] if len(inside) == 1 else [base]:
+            yield Have(ForAll((n,), (n >= 0,), (base**n * other).equals(other * base**n)), (Induction(n),))
+
+
+def _roots_and_norms(goal: Goal) -> Iterator[Hint]:
+    powers = [power for power in find(Power, *goal.parts) if not power.is_scalar]
+    roots = [power.base for power in powers if (value := constant_value(power.exponent)) and value.denominator == 2]
+    yield from (Cite("matrix root", (base,)) for base in _closed(goal, roots))
+    for matrix in _closed(goal, [norm.operand for norm in find(SpectralNorm, *goal.parts)]):
+        yield Cite("spectral norm", (matrix,))
+        if matrix.shape.is_square:
+            yield Cite("symmetric norm", (matrix,))
+    claim = goal.conclusion
+    if isinstance(claim, Relation) and claim.operator in ("<=", ">="):
+        small, large = (claim.left, claim.right) if claim.operator == "<=" else (claim.right, claim.left)
+        if isinstance(small, SpectralNorm):
+            yield Cite("norm bound", (small.operand, large))
+
+
+def _cauchy_schwarz(goal: Goal) -> Iterator[Hint]:
+    """Two roots of sums of squares are compared through the sum of the products."""
+    squares = [root.arguments[0] for root in find(Elementary, goal.conclusion) if root.name == "sqrt"]
+    for first, second in list(combinations(_closed(goal, squares), 2))[:6]:
+        if (mixed := _polar(first, second)) is not None and not mixed.fault:
+            yield Have(mixed**2 <= first * second)
+
+
+def _polar(first: Term, second: Term) -> Term | None:
+    """B(a, b), if the terms are B(a, a) and B(b, b)."""
+    match first, second:
+        case SquaredNorm(a, weight), SquaredNorm(b, other) if weight is other:
+            return Inner(a, b if weight is None else weight * b)
+        case Power(a, p), Power(b, q) if constant_value(p) == constant_value(q) == 2:
+            return a * b
+        case Mul(Mul(Transpose(a), weight), a2), Mul(Mul(Transpose(b), other), b2) if (a, b, weight) == (a2, b2, other):
+            return a.T * weight * b
+        case Mul(Transpose(a), a2), Mul(Transpose(b), b2) if (a, b) == (a2, b2):
+            return a.T * b
+        case Expectation(a, given), Expectation(b, others) if given == others:
+            return None if (inner := _polar(a, b)) is None else Expectation(inner, given)
+        case Sum(i, low, high, a, None), Sum(j, start, end, b, None) if (low, high) == (start, end):
+            return None if (inner := _polar(a, substitute(b, {j: i}))) is None else Sum(i, low, high, inner)
+    if isinstance(first, Notation) or isinstance(second, Notation):
+        return _polar(*(term.meaning if isinstance(term, Notation) else term for term in (first, second)))
+    return None
+
+
+def _minimisers(goal: Goal) -> Iterator[Hint]:
+    for each in goal.hypotheses:
+        if isinstance(each, ForAll) and len(each.variables) == 1 and not each.premises:
+            (variable,), claim = each.variables, each.body
+            if isinstance(claim, Relation) and claim.operator in ("<=", ">=") and find(Apply, claim):
+                low, high = (claim.left, claim.right) if claim.operator == "<=" else (claim.right, claim.left)
+                for point in low.free_symbols:
+                    if point.shape is variable.shape and substitute(high, {variable: point}) is low:
+                        yield Cite("minimiser", (variable, high, point))
+
+
+def _definite_matrices(goal: Goal) -> Iterator[Hint]:
+    """The inverse of a PSD matrix is PSD, and so are its powers."""
+    for power in _matrix_powers(goal):
+        if _closed(goal, [power.base]) and constant_value(power.exponent) is None:
+            yield Cite("psd powers", (power.base,))
+
+
+def _comparisons(goal: Goal) -> Iterator[Hint]:
+    """What the assumptions on matrices and moments imply of their constants, such as mu <= L."""
+    claim = goal.conclusion
+    bounds = [each for each in goal.hypotheses if isinstance(each, Relation) and each.left.shape.is_square]
+    constants = [s for each in bounds for s in each.free_symbols if s.kind == "real" and s.is_scalar]
+    constants = [symbol for symbol in dict.fromkeys(constants) if symbol not in in_declarations(*bounds)]
+    wanted = set(claim.free_symbols).union(*(each.free_symbols for each in goal.hypotheses if each not in bounds))
+    relations: list[Proposition] = [a <= b for a, b in permutations([s for s in constants if s in wanted][:3], 2)]
+    yield from (Have(relation) for relation in relations if relation is not claim)
+
+
+def for_truth(goal: Goal) -> Iterator[tuple[Hint, ...]]:
+    """Routes to a conclusion that is no relation."""
+    claim = goal.conclusion
+    if isinstance(claim, Invertible):
+        yield (Have(claim.matrix > 0),)

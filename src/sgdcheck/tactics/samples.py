@@ -1,0 +1,54 @@
+"""Values of the parameters that meet the scalar hypotheses, at which a certificate is first sought in floats."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import prod
+from random import Random
+
+import z3
+
+from sgdcheck.kernel.coefficients import Coefficient
+from sgdcheck.kernel.forms import Component
+from sgdcheck.kernel.reals import Constraint, Reals, is_integer_atom, name_of, solver_for
+
+Point = dict[Component, float]
+
+_REALS = [Fraction(n, 97) for n in (31, 43, 59, 71, 83, 113, 149, 191, 251)]
+_RESERVE = [Fraction(n, 97) for n in (17, 7, 3, 419, 811, 1931, -37, -127)]
+_INTEGERS = [Fraction(n) for n in (3, 4, 5, 7)], [Fraction(n) for n in (2, 9, 1, 13, 0)]
+
+
+def sample_point(reals: Reals, unknowns: Sequence[Component], seed: int, denied: Constraint | None = None) -> Point | None:
+    """A point in general position if there is one, at which `denied` fails."""
+    mentioned = [Constraint(Coefficient.generator(each) ** 2, ">=") for each in unknowns]
+    solver, random = solver_for(reals.query(mentioned, denied).text()), Random(seed)
+    if solver.check() != z3.sat:
+        return None
+    model, used = solver.model(), set()
+    for unknown in random.sample(list(unknowns), len(unknowns)):
+        usual, reserve = _INTEGERS if unknown.lone_atom and is_integer_atom(unknown.lone_atom) else (_REALS, _RESERVE)
+        for value in [each for each in random.sample(usual, len(usual)) if each not in used][:3] + reserve:
+            solver.push()
+            solver.add(z3.Real(name_of(unknown)) == z3.Q(value.numerator, value.denominator))
+            if solver.check() == z3.sat:
+                model = solver.model()
+                used.add(value)
+                break
+            solver.pop()
+    return {each: _float(model.eval(z3.Real(name_of(each)), model_completion=True)) for each in unknowns}
+
+
+def _float(value: z3.ExprRef) -> float:
+    return float((value.approx(20) if z3.is_algebraic_value(value) else value).as_fraction())
+
+
+def evaluate(value: Coefficient, point: Point) -> float:
+    if value.constant is not None:
+        return float(value.constant)
+
+    def polynomial(part: Coefficient) -> float:
+        return sum(float(c) * prod(point[g] ** power for g, power in powers) for c, powers in part.terms())
+
+    return polynomial(value.numerator) / polynomial(value.denominator)

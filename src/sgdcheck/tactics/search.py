@@ -1,0 +1,438 @@
+"""The strategy: which of the kernel's rules to try on a goal, and in what order. It is bounded by a count of steps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sgdcheck.kernel.certificates import Certificate, Refused
+from sgdcheck.kernel.coefficients import Coefficient
+from sgdcheck.kernel.facts import is_arithmetic
+from sgdcheck.kernel.forms import Affine, Atom, Poly, Unsupported, atoms_in
+from sgdcheck.kernel.proofs import Goal, Proof, Theorem, apply_rule, instance
+from sgdcheck.kernel.reals import is_integer_atom, unknown
+from sgdcheck.language.claims import Cite, Have, Hint, Induction, Statement, Use
+from sgdcheck.language.model import Draw, Iterate
+from sgdcheck.language.operators import Repeated
+from sgdcheck.language.propositions import All, ForAll
+from sgdcheck.language.terms import Power, Proposition, Relation, Symbol, Term, as_term, constant_value
+from sgdcheck.language.traversal import walk
+from sgdcheck.tactics import lemmas, limits, preparations
+from sgdcheck.tactics.closing import LEVELS, Closer, frontier_of, times_in
+from sgdcheck.tactics.readback import Reader
+from sgdcheck.tactics.termwise import termwise
+
+MAX_STEPS = 400
+STEPS_OF_A_PROGRAM = 4
+
+Solver = Callable[[Goal], Proof | None]
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What may still be tried on the way down from one goal."""
+
+    level: int = max(LEVELS)
+    splits: int = 3
+    inductions: int = 1
+    sums: int = 2
+    limits: int = 2
+    prepares: int = 2
+
+
+ALGEBRA = Effort(0, 0, 0, 0, 0, 0)
+ROUTINE = Effort(1, 2, 0, 0, 0, 1)
+SIDE = Effort(2, 2, 0, 1, 0, 1)
+"""For what a lemma assumes, and for steps that the search thought of itself."""
+
+
+class Search:
+    def __init__(self, theorem_of: Callable[[Statement], Theorem | None]) -> None:
+        self.theorem_of = theorem_of
+        self.steps = 0
+        self.notes: list[str] = []
+        """Hints that could not be followed."""
+        self._closers: dict[tuple[Goal, Any], Closer] = {}
+        self._results: dict[Any, Any] = {}
+
+    def by(self, goal: Goal, rule: str, arguments: Sequence[Any], last: Solver, others: Solver | None = None) -> Proof | None:
+        """Apply a rule. `last` solves its last goal, and `others` those before."""
+        try:
+            subgoals = apply_rule(goal, rule, *arguments)
+        except Refused:
+            return None
+        proofs = []
+        for subgoal in subgoals:
+            proof = (last if subgoal is subgoals[-1] else others or last)(subgoal)
+            if proof is None:
+                return None
+            proofs.append(proof)
+        return Proof(rule, tuple(arguments), tuple(proofs))
+
+    def at(self, effort: Effort, hints: Sequence[Hint] = ()) -> Solver:
+        return lambda goal: self.solve(goal, effort, hints)
+
+    def solve(self, goal: Goal, effort: Effort, hints: Sequence[Hint] = ()) -> Proof | None:
+        key = (goal, effort, tuple(hints))
+        if key not in self._results:
+            self._results[key] = None
+            try:
+                self._results[key] = self._solve(goal, effort, hints)
+            except Unsupported as error:
+                self.notes.append(f"The prover cannot handle {error}.")
+        proof: Proof | None = self._results[key]
+        return proof
+
+    def _solve(self, goal: Goal, effort: Effort, hints: Sequence[Hint]) -> Proof | None:
+        if goal.conclusion in goal.hypotheses:
+            return Proof("assumption")
+        if self.steps > MAX_STEPS:
+            return None
+        if isinstance(goal.conclusion, All | ForAll):
+            return self.by(goal, "split" if isinstance(goal.conclusion, All) else "introduce", (), self.at(effort, hints))
+        if hints:
+            return self._follow(goal, effort, hints)
+        routes = (
+            self._substituting, self._closing, self._preparing, self._splitting, self._passing_to_limits,
+            self._inducting, self._term_by_term, self._trying_harder,
+        )  # fmt: skip
+        return next(filter(None, (route(goal, effort) for route in routes)), None)
+
+    # Hints
+
+    def _follow(self, goal: Goal, effort: Effort, hints: Sequence[Hint]) -> Proof | None:
+        """Lemmas and steps first, so that an induction has them too. One that fails is noted and passed over."""
+        hint, *rest = sorted(hints, key=lambda hint: isinstance(hint, Induction))
+        if isinstance(hint, Induction):
+            proof = self._induct(goal, hint.variable, hint.start, self.at(replace(effort, inductions=0), rest))
+            return proof or self.solve(goal, replace(effort, inductions=0), rest)
+        return self.given(goal, [hint], Effort(), self.at(effort, rest), self.notes)
+
+    def given(
+        self, goal: Goal, hints: Sequence[Hint], effort: Effort, then: Solver, notes: list[str] | None = None
+    ) -> Proof | None:
+        """Solve the goal with as many of the hints as can be established."""
+        if not hints:
+            return then(goal)
+        reached = []
+
+        def onwards(extended: Goal) -> Proof | None:
+            reached.append(extended)
+            return self.given(extended, hints[1:], effort, then, notes)
+
+        proof = self._establish(goal, hints[0], effort, onwards)
+        if not reached and notes is not None:
+            notes.append(f"The hint {_described(hints[0])} could not be established.")
+        return proof if reached else onwards(goal)
+
+    def _establish(self, goal: Goal, hint: Hint, effort: Effort, then: Solver) -> Proof | None:
+        if isinstance(hint, Cite):
+            return self.by(goal, "cite", (hint.name, *hint.arguments), then, self.at(effort))
+        if isinstance(hint, Have):
+            wanted = lemmas.for_new_indices(goal, hint.proposition)
+            return self.by(goal, "have", (wanted,), then, self.at(effort, hint.hints))
+        if isinstance(hint, Use) and (theorem := self.theorem_of(hint.lemma)):
+            values = tuple((old, new) for old, new in hint.replacements if isinstance(new, Term) and not isinstance(old, Draw))
+            return self._use(goal, theorem, values, then)
+        return None
+
+    def _use(self, goal: Goal, theorem: Theorem, values: tuple[tuple[Any, Term], ...], then: Solver) -> Proof | None:
+        """Add a lemma for all values of its indices, and then for all values of its arbitrary vectors too."""
+        values = tuple((old, new) for old, new in values if not new.is_random)
+        try:
+            lemma = instance(theorem, values)
+        except Refused as error:
+            self.notes.append(f"The lemma {theorem.name} does not fit: {error}.")
+            return None
+        integers, vectors = lemmas.integer_variables(lemma), lemmas.vector_variables(lemma)
+        known = {symbol for part in goal.parts for symbol in part.free_symbols}
+        reached = []
+
+        def onwards(extended: Goal) -> Proof | None:
+            reached.append(extended)
+            if vectors and len(reached) == 1 and known.issuperset(vectors):
+                return self._general(extended, theorem, values, lemma, integers + vectors, onwards)
+            return then(extended)
+
+        first = integers if known.issuperset(vectors) else integers + vectors
+        proof = self._general(goal, theorem, values, lemma, first, onwards)
+        return proof if reached or not first else self._general(goal, theorem, values, lemma, [], then)
+
+    def _general(
+        self, goal: Goal, theorem: Theorem, values: Any, lemma: Goal, variables: list[Symbol], then: Solver
+    ) -> Proof | None:
+        if not variables:
+            return self.by(goal, "lemma", (theorem, values), then, self.at(SIDE))
+        wanted = lemmas.generalised(lemma, variables)
+
+        def at_new_symbols(opened: Goal) -> Proof | None:
+            names = dict(zip(variables, lemmas.new_symbols(goal, wanted), strict=False))
+            renamed = lemmas.composed(values, names, theorem)
+            return self.by(opened, "lemma", (theorem, renamed), self.at(ROUTINE), self.at(SIDE))
+
+        def for_all(subgoal: Goal) -> Proof | None:
+            if subgoal.conclusion is not wanted:
+                return self.solve(subgoal, SIDE)
+            return self.by(subgoal, "introduce", (), at_new_symbols)
+
+        return self.by(goal, "have", (wanted,), then, for_all)
+
+    # Certificates
+
+    def closers(self, goal: Goal) -> Iterator[Closer]:
+        """Unfolded to the earliest time that the goal mentions, and then one step further."""
+        plain = self._closer(goal, ())
+        frontiers = dict.fromkeys([frontier_of(plain.poly), frontier_of(plain.poly, 1)])
+        seen = []
+        for closer in (self._closer(goal, frontier) for frontier in frontiers):
+            if closer.poly not in seen:
+                seen.append(closer.poly)
+                yield closer
+
+    def _closer(self, goal: Goal, frontier: Any) -> Closer:
+        if (goal, frontier) not in self._closers:
+            self._closers[goal, frontier] = Closer(goal, frontier)
+        return self._closers[goal, frontier]
+
+    def _certify(self, closer: Closer, level: int) -> Proof | None:
+        if level and closer.sign not in (">=", ">"):
+            return None
+        if (closer, level) not in self._results:
+            self.steps += STEPS_OF_A_PROGRAM * level or 1
+            if self.steps > MAX_STEPS:
+                return None
+            self._results[closer, level] = closer.by_squares(level) if level else closer.by_algebra()
+        found: Certificate | None = self._results[closer, level]
+        return None if found is None else Proof("certificate", (found,))
+
+    def _closing(self, goal: Goal, effort: Effort) -> Proof | None:
+        if _compares_matrices(goal.conclusion):
+            return self.by(goal, "probe", (), self.at(effort), self.at(replace(effort, level=min(effort.level, 1))))
+        for level in range(min(effort.level, 1) + 1):
+            if proof := next(filter(None, (self._certify(closer, level) for closer in self.closers(goal))), None):
+                return proof
+            if not level and goal.checker().nf.reals.is_inconsistent():
+                return Proof("absurd")
+        return None
+
+    def _trying_harder(self, goal: Goal, effort: Effort) -> Proof | None:
+        claim = goal.conclusion
+        if _compares_matrices(claim) or not effort.level:
+            return None
+        for level in range(2, effort.level + 1):
+            if proof := next(filter(None, (self._certify(closer, level) for closer in self.closers(goal))), None):
+                return proof
+            if proof := self._splitting(goal, effort):
+                return proof
+        if isinstance(claim, Relation) and claim.operator == "=" and effort.level > 1:
+            flat = replace(ROUTINE, level=2, splits=0)
+            if claim.left.is_scalar:
+                return self.given(goal, [Have(claim.left <= claim.right)], flat, self._from_below(goal, flat))
+            return self.by(goal, "no_distance", (), self.at(flat))
+        hints = [hint for hint in preparations.further(goal) if effort.prepares > 1]
+        for route in preparations.for_truth(goal):
+            hints += route
+        return self._with(goal, hints, replace(effort, prepares=1))
+
+    def _from_below(self, goal: Goal, effort: Effort) -> Solver:
+        claim = goal.conclusion
+        assert isinstance(claim, Relation)
+        other = [Have(claim.left >= claim.right)]
+        return lambda extended: None if extended == goal else self.given(extended, other, effort, self.at(ALGEBRA))
+
+    def _with(self, goal: Goal, hints: Sequence[Hint], effort: Effort) -> Proof | None:
+        """Try again, if any of the hints can be established."""
+        side = replace(SIDE, prepares=0, splits=1, sums=0)
+        return self.given(goal, hints, side, lambda more: None if more == goal else self.solve(more, effort))
+
+    def _preparing(self, goal: Goal, effort: Effort) -> Proof | None:
+        if not effort.prepares or _compares_matrices(goal.conclusion):
+            return None
+        hints = [*preparations.usual(goal), *(hint for route in preparations.for_truth(goal) for hint in route)]
+        new = [hint for hint in hints if not (isinstance(hint, Have) and hint.proposition in goal.hypotheses)]
+        return self._with(goal, new, effort)
+
+    # Cases
+
+    def _substituting(self, goal: Goal, effort: Effort) -> Proof | None:
+        """A symbol that the hypotheses pin down is replaced by its value."""
+        for symbol, value in _pinned(goal):
+            return self.by(goal, "rewrite", (symbol, value), self.at(effort), lambda each: self._closing(each, ALGEBRA))
+        return None
+
+    def _splitting(self, goal: Goal, effort: Effort) -> Proof | None:
+        if not effort.splits or _compares_matrices(goal.conclusion):
+            return None
+        for closer in self.closers(goal):
+            for relation in _open_questions(closer):
+                if not relation.fault and not relation.is_random:
+                    return self.by(goal, "cases", (relation,), self.at(replace(effort, splits=effort.splits - 1)))
+        return None
+
+    # Induction, sums and limits
+
+    def _inducting(self, goal: Goal, effort: Effort) -> Proof | None:
+        if not effort.inductions or _compares_matrices(goal.conclusion):
+            return None
+        within = replace(effort, inductions=effort.inductions - 1, sums=0, limits=0)
+        for variable in _times(goal)[:2]:
+            if proof := self._induct(goal, variable, None, self.at(within)):
+                return proof
+        return None
+
+    def _induct(self, goal: Goal, n: Symbol, start: Term | None, solver: Solver) -> Proof | None:
+        if n not in goal.conclusion.free_symbols:  # `introduce` may have given the variable a new name
+            n = next((each for each in goal.conclusion.free_symbols if each.name.rstrip("'") == n.name), n)
+        start = _least_value(goal, n) if start is None else start
+        if start is None:
+            return None
+        about = [each for each in goal.hypotheses if n in each.free_symbols]
+        step = Goal(goal.hypotheses, All(tuple(about)))
+        try:
+            kept = apply_rule(step, "induction", n, start)[2:-1]
+        except Refused:
+            return None
+        dropped = tuple(each.conclusion for each in kept if not self.solve(each, ALGEBRA))
+
+        def side_or_main(subgoal: Goal) -> Proof | None:
+            is_side = subgoal.conclusion in about or subgoal.conclusion is (n >= start)
+            return self.solve(subgoal, ROUTINE) if is_side else solver(subgoal)
+
+        def induct(lighter: Goal) -> Proof | None:
+            return self.by(lighter, "induction", (n, start), solver, side_or_main)
+
+        if not dropped:
+            return induct(goal)
+        return self.by(goal, "have", (n >= start,), lambda more: self.by(more, "forget", (dropped,), induct), self.at(ALGEBRA))
+
+    def _term_by_term(self, goal: Goal, effort: Effort) -> Proof | None:
+        if not effort.sums or _compares_matrices(goal.conclusion):
+            return None
+        within, adding = replace(effort, sums=effort.sums - 1), replace(ROUTINE, prepares=0)
+        for proposition in termwise(self._closer(goal, ())):
+            if proof := self.by(goal, "have", (proposition,), self.at(adding), self.at(within)):
+                return proof
+        return None
+
+    def _passing_to_limits(self, goal: Goal, effort: Effort) -> Proof | None:
+        if not effort.limits or not limits.limits_in(goal.conclusion):
+            return None
+        fewer = replace(effort, limits=effort.limits - 1)
+        known = [*limits.from_hypotheses(goal), *limits.geometric_equations(goal)] if effort.limits > 1 else []
+        if known and (proof := self._in_the_limit(goal, known, lambda more: more != goal and self.solve(more, fewer) or None)):
+            return proof
+        for passage in limits.from_finite_terms(goal):
+            if proof := self.by(goal, "limit", passage, self.at(ROUTINE), self.at(replace(fewer, level=min(fewer.level, 2)))):
+                return proof
+        return None
+
+    def _in_the_limit(self, goal: Goal, passages: list[limits.Passage], then: Solver) -> Proof | None:
+        if not passages:
+            return then(goal)
+        reached = []
+
+        def onwards(extended: Goal) -> Proof | None:
+            reached.append(extended)
+            return self._in_the_limit(extended, passages[1:], then)
+
+        proof = self.by(goal, "limit", passages[0], onwards, self.at(replace(ROUTINE, inductions=1)))
+        return proof if reached else onwards(goal)
+
+
+def _described(hint: Hint) -> str:
+    if isinstance(hint, Use):
+        return hint.lemma.name or str(hint.lemma.conclusion)
+    return hint.name if isinstance(hint, Cite) else str(hint.proposition if isinstance(hint, Have) else hint.variable)
+
+
+def _compares_matrices(claim: Proposition) -> bool:
+    return isinstance(claim, Relation) and not claim.left.is_scalar and claim.operator not in ("=", "!=")
+
+
+def _times(goal: Goal) -> list[Symbol]:
+    """The integers that a recursion, a power or the end of a sum depends on."""
+    places: list[Term] = []
+    for node in walk(goal.conclusion):
+        if isinstance(node, Iterate | Repeated) or (isinstance(node, Power) and constant_value(node.exponent) is None):
+            places.append(node.time if isinstance(node, Iterate) else node.exponent if isinstance(node, Power) else node.high)
+    fixed, free = lemmas.in_declarations(*goal.parts), goal.conclusion.free_symbols
+    found = [symbol for place in places for symbol in reversed(place.free_symbols)]
+    return [symbol for symbol in dict.fromkeys(found) if symbol.is_integer and symbol in free and symbol not in fixed]
+
+
+def _least_value(goal: Goal, n: Symbol) -> Term | None:
+    nf = goal.checker().nf
+    value = nf.integer(n)
+    bounds = [clause[0] for clause in nf.integers.relevant([value]) if len(clause) == 1]
+    lows = [value.minus(bound) for bound in bounds if bound.terms.get(value.single) == 1]  # type: ignore[arg-type]
+    if not lows:
+        return None
+    low = next((low for low in lows if all(nf.integers.entails(low.minus(other)) for other in lows)), lows[-1])
+    for _ in range(3):
+        low = low.plus(1) if nf.integers.entails(value.minus(low).minus(1)) else low
+    return Reader(nf, goal.parts).integer(low)
+
+
+def _pinned(goal: Goal) -> Iterator[tuple[Symbol, Term]]:
+    nf = goal.checker().nf
+    zeros = [row for clause in nf.integers.clauses for row in clause[:1] if nf.integers.entails(row) and row.terms]
+    forms = [nf.number(row) for row in zeros if nf.integers.entails(row.times(-1))]
+    equations = [each for each in goal.hypotheses if isinstance(each, Relation) and each.operator == "="]
+    forms += [nf.lower(each.left - each.right) for each in equations if is_arithmetic(each)]
+    declared = lemmas.in_declarations(*goal.parts)
+    for value in [form.coefficient for form in forms if form.coefficient]:
+        atoms = [part.atoms[0] for part in value.generators if part.atoms[0].head == "symbol"]
+        for atom in sorted(atoms, key=lambda atom: (is_integer_atom(atom), atom.node in declared, atom.node.name)):
+            rest = value.numerator.at(lambda part: Coefficient.of(0) if part.lone_atom == atom else Coefficient.generator(part))  # noqa: B023
+            slope = (value.numerator - rest) / unknown(atom)
+            if unknown(atom).generators[0] not in slope.generators and nf.reals.has_sign(slope, "!="):
+                solved = Reader(nf, goal.parts).poly(Poly([((), -rest / slope)]))
+                if atom.node not in solved.free_symbols and (solved.is_integer or not atom.node.is_integer):
+                    yield atom.node, solved
+    for each in equations:
+        for symbol, other in ((each.left, each.right), (each.right, each.left)):
+            is_vector = isinstance(symbol, Symbol) and symbol.kind == "real" and symbol.shape.is_vector
+            if is_vector and isinstance(symbol, Symbol) and symbol not in other.free_symbols and not other.is_random:
+                yield symbol, other
+
+
+def _open_questions(closer: Closer) -> Iterator[Relation]:
+    """Conditions on the parameters that the normal form, or a near certificate, hangs on."""
+    nf, reader = closer.checker.nf, Reader(closer.checker.nf, closer.goal.parts)
+
+    def scalar(value: Coefficient) -> Term:
+        return reader.polynomial(value.numerator)
+
+    def is_open(row: Affine) -> bool:
+        return not row.free and not nf.integers.entails(row) and not nf.integers.entails(row.complement)
+
+    atoms = list(dict.fromkeys(atoms_in(closer.rest)))
+    for atom in atoms:
+        if atom.is_guard and not atom.free and isinstance(event := reader.event(atom), Relation):
+            if atom.head == "ge" or not nf.integers.entails_all([atom]):
+                yield event
+        if atom.head == "reciprocal" and (value := atom.closure(0).body.coefficient):
+            yield scalar(value).equals(0)
+    for atom in atoms:
+        yield from (reader.integer(row) >= 0 for row in _limits_of(atom) if is_open(row))
+    for time, first in times_in(closer.rest):
+        wanted = min(time.constant, *(each.constant for each, _ in times_in(closer.rest) if each.terms == time.terms))
+        if is_open(time.minus(first)) and (time.constant > wanted or _has_draws(closer.rest, time)):
+            yield reader.integer(time) >= as_term(first)
+    yield from (scalar(factor).equals(0) for factor in closer.doubts.nonzero)
+    for value in closer.doubts.nonnegative:
+        factors = [factor for factor, power in value.factors()[1] if power % 2]
+        signless = [f for f in factors if not (nf.reals.has_sign(f, ">=") or nf.reals.has_sign(-f, ">="))]
+        yield from (scalar(factor) >= 0 for factor in signless[:1] if len(list(factor.terms())) <= 3)
+
+
+def _limits_of(atom: Atom) -> list[Affine]:
+    """Whether a binomial coefficient vanishes, and whether a product is empty."""
+    if atom.head == "binomial":
+        return [atom.index(1), atom.index(0), atom.index(0).minus(atom.index(1)), atom.index(0).minus(atom.index(1)).minus(1)]
+    return [atom.index(2).minus(atom.index(1))] if atom.head == "product" else []
+
+
+def _has_draws(poly: Poly, time: Affine) -> bool:
+    return any(atom.head == "draw" and len(atom.args) > 1 and atom.index(1).terms == time.terms for atom in atoms_in(poly))

@@ -1,0 +1,266 @@
+"""Writing a form as a nonnegative combination of facts and squares, for all values of the parameters.
+
+The program is solved in floats at a few points only to learn its shape: which facts and words it
+needs, and which further equations can be imposed. The multipliers themselves then come from exact
+linear algebra, as rational functions, and z3 checks their signs. If one fails, the point where it
+fails joins the others and the search starts again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import combinations, combinations_with_replacement
+
+import numpy as np
+
+from sgdcheck.kernel.coefficients import ONE, ZERO, Coefficient
+from sgdcheck.kernel.forms import Monomial, Poly
+from sgdcheck.kernel.reals import Constraint, Reals
+from sgdcheck.tactics.cone import Entry, Equation, Floats, Solution, Support, entries, solve
+from sgdcheck.tactics.linear import Echelon, Vector, added, combined
+from sgdcheck.tactics.samples import Point, evaluate, sample_point
+
+CONSTANT = Entry(-1, 0, 0)
+MAX_RESTARTS = 4
+MAX_SOLVES = 500
+
+Linear = Vector[Entry]
+"""An affine function of the unknowns. As an equation, it is 0."""
+
+Decomposition = list[tuple[int, Coefficient, Vector[int]]]
+"""For each square: its block, its nonnegative multiplier, and the coefficient of each word in it."""
+
+
+@dataclass
+class Doubts:
+    """What a certificate would have needed of the parameters. The caller may split into cases."""
+
+    nonzero: list[Coefficient] = field(default_factory=list)
+    nonnegative: list[Coefficient] = field(default_factory=list)
+
+
+class Program:
+    """goal = the sum over the entries of entry × columns[entry], with every block PSD."""
+
+    def __init__(self, reals: Reals, goal: Poly, columns: dict[Entry, Poly], doubts: Doubts) -> None:
+        self.reals, self.doubts, self.solves = reals, doubts, 0
+        rows: dict[Monomial, Linear] = {}
+        for entry, poly in {**columns, CONSTANT: -goal}.items():
+            for monomial, coefficient in poly:
+                rows.setdefault(monomial, {})[entry] = coefficient
+        self.support: Support = {}
+        for entry in columns:
+            if entry.row == entry.column:
+                self.support.setdefault(entry.block, []).append(entry.row)
+        self.equations = list(rows.values())
+        self.support = self._without_forced_zeros(self.support)
+        self.equations = [row for row in self._restricted(self.support) if row]
+        coefficients = [value for row in self.equations for value in row.values()]
+        self.parameters = sorted({generator for value in coefficients for generator in value.generators})
+        self.points: list[Point] = []
+        self._floats: dict[tuple[int, Coefficient], float] = {}
+
+    def _restricted(self, support: Support) -> list[Linear]:
+        kept = {*entries(support), CONSTANT}
+        return [{entry: value for entry, value in row.items() if entry in kept} for row in self.equations]
+
+    def _without_forced_zeros(self, support: Support) -> Support:
+        """A monomial that only some squares have, all with one sign, cannot cancel: those words go."""
+        while True:
+            zero: set[Entry] = set()
+            for row in self._restricted(support):
+                if CONSTANT not in row and all(entry.row == entry.column for entry in row):
+                    signs = {None if value.constant is None else value.constant > 0 for value in row.values()}
+                    zero.update(row if len(row) == 1 or signs in ({True}, {False}) else ())
+            if not zero:
+                return support
+            support = _without(support, zero)
+
+    def _solve(self, support: Support, extra: Sequence[Linear], at: int, costs: dict[Entry, float] | None = None) -> Solution:
+        self.solves += 1
+        equations: list[Equation] = []
+        for row in (*self.equations, *extra):
+            values = {entry: self._value(coefficient, at) for entry, coefficient in row.items()}
+            equations.append((values, -values.pop(CONSTANT, 0.0)))
+        return solve(support, equations, costs)
+
+    def _value(self, coefficient: Coefficient, at: int) -> float:
+        if (at, coefficient) not in self._floats:
+            try:
+                self._floats[at, coefficient] = evaluate(coefficient, self.points[at])
+            except ZeroDivisionError:
+                self._floats[at, coefficient] = 0.0
+        return self._floats[at, coefficient]
+
+    def _is_feasible(self, support: Support, extra: Sequence[Linear] = ()) -> bool:
+        latest_first = reversed(range(len(self.points)))
+        return self.solves < MAX_SOLVES and all(self._solve(support, extra, at).is_feasible for at in latest_first)
+
+    def decompose(self) -> Decomposition | None:
+        if any(list(row) == [CONSTANT] for row in self.equations):
+            return None
+        for seed in range(2 if self.parameters else 1):
+            if (point := sample_point(self.reals, self.parameters, seed)) is None:
+                return None
+            self.points.append(point)
+            if not self._solve(self.support, (), seed).is_feasible:
+                return None
+        for restart in range(MAX_RESTARTS):
+            squares = self._exact(self._sparse())
+            if squares is None:
+                return None
+            failed = next((m for _, m, _ in squares if not self.reals.has_sign(m, ">=")), None)
+            if failed is None:
+                return squares if self._is_defined(squares) else None
+            self.doubts.nonnegative.append(failed)
+            point = sample_point(self.reals, self.parameters, restart + 2, Constraint(failed * failed.denominator**2, ">="))
+            self.points += [point] if point else []
+            if not point or not self._solve(self.support, (), len(self.points) - 1).is_feasible:
+                return None
+        return None
+
+    def _is_defined(self, squares: Decomposition) -> bool:
+        values = [value for _, multiplier, word in squares for value in (multiplier, *word.values())]
+        factors = dict.fromkeys(factor for value in values for factor, _ in value.denominator.factors()[1])
+        unsafe = [factor for factor in factors if not self.reals.has_sign(factor, "!=")]
+        self.doubts.nonzero += unsafe
+        return not unsafe
+
+    def _sparse(self) -> Support:
+        """A support from which no fact or word can be dropped."""
+        support, used = self.support, set()
+        for at in range(len(self.points)):
+            costs = dict.fromkeys(used, 0.01)
+            for _ in range(2):
+                values = self._solve(support, (), at, costs).values
+                costs = {entry: 0.01 if entry in used else 0.1 / (abs(v) + 0.01) for entry, v in values.items()}
+            used |= {entry for entry, value in values.items() if value > 1e-4}
+        unused = {entry for entry in entries(support) if entry.row == entry.column and entry not in used}
+        if self._is_feasible(smaller := _without(support, unused)):
+            support = smaller
+        diagonal = [entry for entry in entries(support) if entry.row == entry.column]
+        return self._drop(support, sorted(diagonal, key=lambda entry: (entry in used, -entry.block)))
+
+    def _drop(self, support: Support, suspects: list[Entry]) -> Support:
+        """Drop as many as can be, by halves."""
+        if not suspects or self._is_feasible(smaller := _without(support, set(suspects))):
+            return smaller if suspects else support
+        if len(suspects) == 1:
+            return support
+        half = len(suspects) // 2
+        return self._drop(self._drop(support, suspects[:half]), suspects[half:])
+
+    def _exact(self, support: Support) -> Decomposition | None:
+        span: Echelon[Entry] = Echelon(_pivot)
+        if not all(span.add(row) for row in self._restricted(support)):
+            return None
+        imposed: list[Linear] = []
+        while len(span.rows) < len(entries(support)):
+            values = {entry: span.reduce({entry: ONE})[0] for entry in entries(support)}
+            for proposal in self._proposals(support, values, imposed):
+                trial = span.copy()
+                if all(map(trial.add, proposal)) and len(trial.rows) > len(span.rows):
+                    if self._is_feasible(support, imposed + proposal):
+                        span, imposed = trial, imposed + proposal
+                        break
+            else:
+                return None
+        solved = {entry: span.reduce({entry: ONE})[0].get(CONSTANT, ZERO) for entry in entries(support)}
+        return [square for block, rows in support.items() for square in self._diagonalise(block, rows, solved)]
+
+    def _proposals(self, support: Support, values: dict[Entry, Linear], imposed: list[Linear]) -> Iterator[list[Linear]]:
+        """Equations that would leave fewer free unknowns, the likeliest to hold for all parameters first."""
+        free = sorted({entry for value in values.values() for entry in value} - {CONSTANT})
+        yield from self._null_vectors(support, imposed)
+        for block, rows in support.items():
+            for i in rows:
+                yield [{Entry(block, min(i, j), max(i, j)): ONE} for j in rows]
+        for block, rows in support.items():
+            for i, j in combinations(rows, 2):  # where a 2×2 minor is greatest
+                a, b, c = (values[Entry(block, *pair)] for pair in ((i, i), (i, j), (j, j)))
+                slopes = [
+                    combined([(a.get(z, ZERO), c), (c.get(z, ZERO), a), (Coefficient.of(-2) * b.get(z, ZERO), b)])
+                    for z in free
+                ]
+                yield slopes
+                yield from ([slope] for slope in slopes)
+        yield from ([{entry: ONE}] for entry in values if entry.row != entry.column)
+        for block, rows in support.items():
+            for i, j in combinations(rows, 2):
+                for ratio in self._simple_values()[:12]:
+                    yield _annihilates(block, rows, {i: ONE, j: ratio})
+        yield from ([{entry: ONE, CONSTANT: -value}] for value in self._simple_values()[:24] for entry in free[:2])
+
+    def _simple_values(self) -> list[Coefficient]:
+        """Small products of the factors that the problem's own coefficients have."""
+        if not hasattr(self, "_simple"):
+            coefficients = dict.fromkeys(value for row in self.equations for value in row.values())
+            factors = dict.fromkeys(map(Coefficient.generator, self.parameters))
+            factors |= dict.fromkeys(factor for value in coefficients for factor, _ in value.factors()[1])
+            atoms = [ONE, *(each for factor in list(factors)[:10] for each in (factor, ONE / factor))]
+            products = dict.fromkeys(a * b for a, b in combinations_with_replacement(atoms, 2))
+            numbers = [Coefficient.of(Fraction(n)) for n in (1, 2, "1/2", 3, "1/3", 4, "1/4", "3/2", "2/3")]
+            self._simple = [number * sign * value for number in numbers for value in products for sign in (-ONE, ONE)]
+        return self._simple
+
+    def _null_vectors(self, support: Support, imposed: list[Linear]) -> Iterator[list[Linear]]:
+        """Where the inequality is tight, every solution has the same null vectors. Guess them from the floats."""
+        points = range(min(2, len(self.points)))
+        solutions = [self._solve(support, imposed, at) for at in points]
+        for block, rows in support.items() if all(each.values for each in solutions) else ():
+            bases = [_null_basis(each.matrix(block, rows)) for each in solutions]
+            for vectors in zip(*bases, strict=False) if len(rows) > 1 else ():
+                guesses = [self._recognise([vector[n] for vector in vectors]) for n in range(len(rows))]
+                if None not in guesses:
+                    yield _annihilates(block, rows, {i: g for i, g in zip(rows, guesses, strict=True) if g})
+
+    def _recognise(self, seen: list[float]) -> Coefficient | None:
+        def fits(value: Coefficient) -> bool:
+            return all(abs(self._value(value, at) - x) < 2e-3 * (0.5 + abs(x)) for at, x in enumerate(seen))
+
+        return next(filter(fits, (ZERO, *self._simple_values())), None)
+
+    def _diagonalise(self, block: int, rows: list[int], solved: dict[Entry, Coefficient]) -> Decomposition:
+        """LDL': a block as a sum of multipliers times squares."""
+        matrix = {i: added({}, {j: solved[Entry(block, min(i, j), max(i, j))] for j in rows}) for i in rows}
+        squares: Decomposition = []
+        while pivots := [i for i, row in matrix.items() if i in row]:
+            i = min(pivots, key=lambda i: (not self._divides_safely(matrix[i], i), len(matrix[i][i].spelling)))
+            word = added({}, matrix[i], ONE / matrix[i][i])
+            squares.append((block, matrix[i][i], word))
+            matrix = {j: added(row, word, -row.get(i, ZERO)) for j, row in matrix.items()}
+        # What is left has a zero diagonal, and is PSD only if it is 0.
+        return squares + [(block, -value * value, {}) for row in matrix.values() for value in row.values()][:1]
+
+    def _divides_safely(self, row: Vector[int], i: int) -> bool:
+        return all(self.reals.has_sign((value / row[i]).denominator, "!=") for value in row.values())
+
+
+def _pivot(row: Linear) -> Entry | None:
+    unknowns = [entry for entry in row if entry != CONSTANT]
+    return min(unknowns, key=lambda entry: (len(row[entry].spelling), -entry.block), default=None)
+
+
+def _without(support: Support, dropped: set[Entry]) -> Support:
+    kept = {block: [i for i in rows if Entry(block, i, i) not in dropped] for block, rows in support.items()}
+    return {block: rows for block, rows in kept.items() if rows}
+
+
+def _annihilates(block: int, rows: list[int], vector: Vector[int]) -> list[Linear]:
+    return [{Entry(block, min(i, j), max(i, j)): value for j, value in vector.items()} for i in rows]
+
+
+def _null_basis(matrix: Floats) -> list[Floats]:
+    """In reduced row echelon form, which does not depend on the point."""
+    values, vectors = np.linalg.eigh(matrix)
+    basis, done = vectors[:, values < 1e-4 * max(1.0, values.max())].T.copy(), 0
+    for column in range(matrix.shape[0]):
+        if done < len(basis) and np.abs(basis[done:, column]).max() > 0.02:
+            best = done + int(np.abs(basis[done:, column]).argmax())
+            basis[[done, best]] = basis[[best, done]]
+            pivot_row = basis[done] / basis[done, column]
+            basis -= np.outer(basis[:, column], pivot_row)
+            basis[done], done = pivot_row, done + 1
+    return list(basis)
