@@ -57,10 +57,10 @@ def _all_edits(proposition: Proposition, context: Iterable[Proposition]) -> Iter
                         alike.setdefault((site.node, new), []).append(site)
                         yield Edit(kind, (site,), new, site.put(new))
         # A slip is often copied: try it at all of its places on one side, and on both.
-        for (_, new), found in alike.items():
+        for (_, replacement), found in alike.items():
             for group in _groups(list(dict.fromkeys(found))):
-                if (result := _put_all(group, new)) is not None:
-                    yield Edit(kind, tuple(group), new, result)
+                if (result := _put_all(group, replacement)) is not None:
+                    yield Edit(kind, tuple(group), replacement, result)
     for site in places:
         if isinstance(site.node, Relation) and not any(isinstance(above.node, Term) for above in site.ancestors()):
             yield from (Edit("relation", (site,), other, site.put(other)) for other in other_relations(site.node))

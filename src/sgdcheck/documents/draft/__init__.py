@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sgdcheck.documents.draft.assumptions import assumptions
 from sgdcheck.documents.draft.lines import read_lines
 from sgdcheck.documents.draft.survey import Survey
 from sgdcheck.documents.draft.writing import Proposal, Writer
+from sgdcheck.documents.reader import DocumentError, read
 from sgdcheck.documents.sources import Source, Unreadable, scan
 from sgdcheck.documents.sources.document import FilePath
 
@@ -15,16 +19,38 @@ __all__ = ["draft"]
 
 HEADING = "# A draft: check each guess, and assume what the text assumes. A wrong line here gives wrong verdicts."
 REMARK_COLUMN = 56
+MOST_REFUSALS = 40
 
 
-def draft(path: FilePath, macros: FilePath | Iterable[FilePath] | None = None, encoding: str = "utf-8") -> str:
+def draft(path: FilePath, macros: FilePath | None = None, encoding: str = "utf-8") -> str:
     """The block, as a comment in the document's format. It also serves as a file for `--declarations`."""
     source = scan(path, macros, encoding)
     writer = Writer(Survey(read_lines(source)))
     proposals = [*writer.declarations(), *assumptions(source, writer)]
     if not proposals:
         raise Unreadable(f"{path}: it has no formula with a symbol to declare")
-    return _as_comment([HEADING, *map(_line, proposals)], source)
+    return _as_comment([HEADING, *map(_line, _accepted(proposals, path, macros, encoding))], source)
+
+
+def _accepted(proposals: list[Proposal], path: FilePath, macros: FilePath | None, encoding: str) -> list[Proposal]:
+    """Read the document with the draft, and turn each line that the reader refuses into a comment that says why."""
+    proposals = list(proposals)
+    with TemporaryDirectory() as folder:
+        side = Path(folder, "draft")
+        for _ in range(MOST_REFUSALS):
+            side.write_text("\n".join(map(_line, proposals)), encoding=encoding, errors="replace")
+            try:
+                read(path, side, macros, encoding=encoding)
+            except DocumentError as error:
+                if refusal := re.match(rf"{re.escape(str(side))}:(\d+):\d+: (.*?)(?:\. |\.?$)", str(error)):
+                    line = int(refusal[1]) - 1
+                    refused = proposals[line]
+                    comment = Proposal(refused.text, f"not accepted: {refusal[2]}", active=False)
+                    proposals[line : line + 1] = [comment, refused.instead] if refused.instead else [comment]
+                    continue
+            return proposals
+    # Only definitions and assumptions can be refused for long, and displays can stand in for the former.
+    return [replace(each, active=each.active and each.text.startswith("let")) for each in proposals]
 
 
 def _line(proposal: Proposal) -> str:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from sgdcheck.documents.draft import habits
-from sgdcheck.documents.draft.lines import Line
-from sgdcheck.documents.draft.names import Name
+from sgdcheck.documents.draft.lines import Line, rows
+from sgdcheck.documents.draft.names import Name, is_mean
 from sgdcheck.documents.draft.writing import Proposal, Writer, typed
 from sgdcheck.documents.sources import Source
 
@@ -22,7 +23,7 @@ _CONVEX = re.compile(r"(?<!non-)\bconvex\b|(?<!非)凸")
 
 
 def assumptions(source: Source, writer: Writer) -> list[Proposal]:
-    found = [*_bounds(writer), *_classes(source, writer), *_cued(source, writer)]
+    found = [*_bounds(writer), *_classes(source, writer), *_cued(source, writer), *_powers(writer)]
     unique: dict[str, Proposal] = {}
     for proposal in found:
         unique.setdefault(proposal.text, proposal)
@@ -99,3 +100,12 @@ def _cued(source: Source, writer: Writer) -> Iterator[Proposal]:
             sentence = re.split(r"\.\s|。|\\\]|\$\$|-->", page.text[max(offset - 160, 0) : offset].rstrip())[-1]
             if _CUE.search(sentence):
                 yield Proposal(f"assume {_relation(line)}", f"{line.where} may be a hypothesis", active=False)
+
+
+def _powers(writer: Writer) -> Iterator[Proposal]:
+    """An author who writes E(X^2) too means the other thing by E(X)^2."""
+    every_row = [row for line in writer.survey.by_line for listing in line.listings for row in rows(listing)]
+    brackets = [after for row in every_row for mean, after in pairwise(row) if is_mean(mean) and after.fence == "()"]
+    if any(script.text == "^" for bracket in brackets for script in bracket.scripts):
+        has_inside = any(bracket.inside[0].tokens[-1].text == "^" and not bracket.scripts for bracket in brackets)
+        yield Proposal(f"read E(X)^2 as {'outside' if has_inside else 'inside'}", "guess: where the power stands")

@@ -76,10 +76,10 @@ def expressions(listing: Listing | None) -> list[Expression]:
 
 
 def rows(listing: Listing | None) -> Iterator[tuple[Factor, ...]]:
-    """The factors of every summand, at any depth."""
+    """The factors of every summand, at any depth, and in the subscripts of names."""
     for expression in expressions(listing):
         for summand in expression.summands:
             yield summand.factors
             for factor in summand.factors:
-                for inside in factor.inside:
+                for inside in (*factor.inside, script_of(factor, "_") if factor.head.kind == "letter" else None):
                     yield from rows(inside)

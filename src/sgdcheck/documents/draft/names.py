@@ -125,12 +125,13 @@ class Spelling:
         bracket = after[0] if after and after[0].fence == "()" else None
         if bracket is None or letter in (*self.sizes, *self.bound, *habits.INDICES):
             return
-        inside = expressions(bracket.inside[0])
-        if len(inside) == 1 and re.fullmatch(r"[kt]([-+]\d)?", key(inside[0].tokens)):
-            is_name = len(inside[0].tokens) == 1 and not any(s.text == "_" for s in factor.scripts)
-            if is_name:
-                self.families.add((letter, "("))
-        elif len(inside) > 1 or _is_derivative(before) or self._looks_like_call(factor, inside[0]):
+        arguments = expressions(bracket.inside[0])
+        written = key(bracket.inside[0].tokens)
+        if written in ("k", "t") and not any(script.text == "_" for script in factor.scripts):
+            self.families.add((letter, "("))
+        elif re.fullmatch(r"[kt]([-+]\d)?", written):
+            return  # a product, as in α(t + 1), unless x(t) is seen too
+        elif len(arguments) > 1 or _is_derivative(before) or self._looks_like_call(factor, arguments[0]):
             self.functions.setdefault(letter)
 
     def _looks_like_call(self, factor: Factor, argument: Expression) -> bool:

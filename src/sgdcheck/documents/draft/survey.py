@@ -36,6 +36,9 @@ class Survey:
             for name, found in self.uses.items()
             if any(each.context.line.formula.display or not has_displays for each in found)
         ]
+        for line, found in self.by_line.items():
+            if line.signs == (r"\sim",) and any(each.use.name in shown for each in found if each.context.member == 0):
+                shown += [each.use.name for each in found if each.context.role == "value"]  # the law's parameters
         needed = set(reached(shown, self.definitions))
         return [name for name in self.uses if name in needed and not self._is_built_in(name)]
 

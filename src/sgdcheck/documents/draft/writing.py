@@ -24,6 +24,7 @@ class Proposal:
     text: str
     remark: str = ""
     active: bool = True
+    instead: Proposal | None = None  # if the reader refuses this one
 
 
 def typed(tokens: Tokens) -> str:
@@ -56,6 +57,9 @@ class Writer:
         free = {"i", "j", *(letter for name in survey.names for letter in survey.variables(name))}
         integers = [letter for letter in {**dict.fromkeys(counts), **self.sizes} if letter not in free]
         return [*([Proposal(f"let {', '.join(integers)}: integer")] if integers else []), *lets, *drawn, *defined]
+
+    def is_sample(self, letter: str) -> bool:
+        return (law := self.laws.get(Name(letter))) is not None and law.written == "sample"
 
     def usual_meaning(self, name: Name) -> Proposal | None:
         """Of a name that no formula defines: a bar is a mean, and a star is the same above as below."""
@@ -142,21 +146,18 @@ class Writer:
             starts = ", ".join(name.written(str(start + k)) for k in range(offsets[0] - min(offsets)))
             yield Proposal(f"let {starts}: {self.type_of(name)}", "guess: where the sequence starts")
             spans = [f"{definition.variables[0]} = {survey.first_step(name)}.."]
-        # A subscript such as the T of an average is a size, and not the index of a family.
-        spans = [
-            span
-            for span, letter in zip(spans, definition.variables, strict=True)
-            if letter not in survey.spelling.sizes or letter in habits.INDICES
-        ]
+        elif any(letter in survey.spelling.sizes and letter not in habits.INDICES for letter in definition.variables):
+            spans = []  # a subscript such as the T of an average is a size, and not the index of a family
         samples = sample_positions(survey, name)
         types = [
-            f"{letter}: {'sample' if k in samples else self.type_of((name, k))}"
+            f"{letter}: {'sample' if k in samples or self.is_sample(letter) else self.type_of((name, k))}"
             for k, letter in enumerate(definition.parameters)
         ]
         target = name.written(",".join(definition.target.index_keys))
         target += f"({', '.join(definition.parameters)})" if definition.parameters else ""
         text = f"define {target} = {typed(line.tokens[1])}{_clauses(spans + types)}"
-        yield Proposal(text, line.where if line.signs[0] == ":=" else f"guess: {line.where} is a definition")
+        remark = line.where if line.signs[0] == ":=" else f"guess: {line.where} is a definition"
+        yield Proposal(text, remark, instead=self.lets([name])[0])
 
 
 def _clauses(parts: list[str]) -> str:

@@ -49,7 +49,7 @@ def read_notebook(path: Path, encoding: str) -> list[Page]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             # nbformat.reads would also validate the outputs, which are never looked at.
-            notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
+            notebook = nbformat.convert(nbformat.reader.reads(text), 4)
         cells = [(cell.cell_type, cell.source.replace("\r\n", "\n").replace("\r", "\n")) for cell in notebook.cells]
     except (ValueError, TypeError, AttributeError, KeyError, RecursionError, nbformat.ValidationError) as error:
         cause = error.__cause__ if isinstance(error.__cause__, json.JSONDecodeError) else error

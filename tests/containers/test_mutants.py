@@ -1,0 +1,42 @@
+"""The quick form of the mutation benchmark."""
+
+import random
+import runpy
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from sgdcheck import reals
+from sgdcheck.language.claims import Statement
+
+a, b = reals("a b")
+
+
+@pytest.fixture(scope="module")
+def benchmark():
+    return SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "mutants.py")))
+
+
+def test_no_mutant_is_both_proved_and_refuted(benchmark):
+    findings = benchmark.run(count=16, select="minibatch")
+    outcomes = [finding.outcome for finding in findings]
+    assert len(findings) == 16
+    assert benchmark.CONFLICT not in outcomes
+    assert outcomes.count("refuted") > len(findings) / 2
+    assert not [finding.reason for finding in findings if "failed" in finding.reason]
+
+
+def test_mutants_are_seeded_and_distinct_and_drop_assumptions(benchmark):
+    statement = Statement(a * b <= a, (a >= 0, b <= 1))
+    first, second = ([each.statement for each in benchmark.mutants(statement, 500, random.Random(1))] for _ in "12")
+    assert first == second
+    assert len({statement, *first}) == len(first) + 1
+    assert replace(statement, assumptions=(a >= 0,)) in first
+
+
+def test_a_prover_that_proves_everything_is_caught(benchmark, monkeypatch):
+    monkeypatch.setitem(benchmark.decide.__globals__, "prove", lambda statement: SimpleNamespace(proved=True))
+    assert benchmark.decide(Statement(a <= b), 0)[0] == benchmark.CONFLICT
+    assert benchmark.decide(Statement(a <= a + 1), 0)[0] == "proved"
