@@ -32,6 +32,7 @@ class Item:
     """One link of a chain. It has a `statement`, which is ill-formed if that has a fault, or else it is `unread`.
 
     `place` is that of the relation sign, and `formula` is the link as typed, with macros expanded.
+    The links of one formula have the same `display`.
     """
 
     place: Place
@@ -40,6 +41,7 @@ class Item:
     statement: Statement | None = None
     unread: Unread | None = None
     erratum: str | None = None
+    display: int = 0
 
     @property
     def id(self) -> str:
@@ -50,9 +52,14 @@ class Item:
 
 @dataclass(frozen=True)
 class Document:
-    """The links of a file, in order. `formulas` counts all that were found, judged or not."""
+    """The links of a file, in order. `formulas` counts all that were found, judged or not.
+
+    `defined` has each name that a display defined, and `notes` says which inputs were not read.
+    """
 
     path: str
     items: tuple[Item, ...]
     has_declarations: bool
     formulas: int = 0
+    defined: tuple[tuple[Place, str], ...] = ()
+    notes: tuple[str, ...] = ()

@@ -2,19 +2,233 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+import os
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
+from sgdcheck.documents import declarations as grammar
+from sgdcheck.documents import sources
 from sgdcheck.documents.document import Document, DocumentError, Item, Unread
+from sgdcheck.documents.links import Link, read_formula
+from sgdcheck.documents.meaning import assumptions, declared
+from sgdcheck.documents.meaning.reading import Reading
+from sgdcheck.documents.meaning.scope import Assumption, Entry, Scope
+from sgdcheck.documents.parts import Part, Schedule
+from sgdcheck.documents.syntax.lexer import lex
+from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared, spell
+from sgdcheck.language.claims import Statement
+from sgdcheck.language.nodes import Place
+from sgdcheck.language.terms import Proposition
 
 __all__ = ["Document", "DocumentError", "Item", "Unread", "read"]
 
+FilePath = str | os.PathLike[str]
+MOST_LEMMAS = 12
+_REMEMBERED = 60
+
 
 def read(
-    path: str | Path,
-    declarations: str | Path | None = None,
-    macros: str | Path | None = None,
+    path: FilePath,
+    declarations: FilePath | None = None,
+    macros: FilePath | None = None,
     inline: bool = False,
     encoding: str = "utf-8",
 ) -> Document:
     """The links of a document. Raises `DocumentError` if a file cannot be read or a declaration is wrong."""
-    raise DocumentError(f"{path}:1: reading formulas is not available yet")
+    try:
+        source = sources.scan(path, macros, encoding)
+        side = sources.scan_declarations(declarations, source, encoding).declarations if declarations else []
+    except sources.Unreadable as error:
+        raise DocumentError(str(error)) from None
+    reader = _Reader(source, Schedule(side, source), inline)
+    reader.run()
+    has_declarations = bool(side or source.declarations)
+    items, defined = tuple(reader.items), tuple(reader.defined)
+    return Document(source.path, items, has_declarations, len(source.formulas), defined, tuple(source.notes))
+
+
+@dataclass
+class _Next:
+    """What applies to the next formula alone."""
+
+    given: list[Assumption] = field(default_factory=list)
+    skip: bool = False
+    erratum: str | None = None
+
+
+class _Reader:
+    def __init__(self, source: sources.Source, schedule: Schedule, inline: bool) -> None:
+        self.source, self.schedule, self.inline = source, schedule, inline
+        self.scope = Scope()
+        self.next = _Next()
+        self.displays = 0
+        self.items: list[Item] = []
+        self.defined: list[tuple[Place, str]] = []
+        self.recent: deque[Statement] = deque(maxlen=_REMEMBERED)
+        self.files: dict[Entry | Assumption, str] = {}
+        self.unchecked: list[Entry | Assumption] = []  # declarations that have not yet been seen to make sense
+        self.assumed: tuple[Proposition, ...] | None = None  # None after a change of scope
+
+    def run(self) -> None:
+        self.advance(sources.Place(0, 0), sources.Place(0, 0))
+        for item in self.source.items:
+            if isinstance(item, sources.Declaration):
+                self.advance(item.start, item.start)
+                self.declare(item, None)
+            elif item.display or self.inline:
+                self.advance(item.start, item.end)
+                self.validate(finally_=False)
+                self.formula(item)
+        for part in self.schedule.remaining():
+            self.begin(part)
+        self.validate(finally_=True)
+
+    def advance(self, start: sources.Place, end: sources.Place) -> None:
+        """End and begin the parts of the declarations file, up to something that stands between two places."""
+        for part, begins in self.schedule.advance(start, end):
+            if begins:
+                self.begin(part)
+                continue
+            self.validate(finally_=False)
+            for declaration in part.declared:
+                self.scope.remove(declaration)
+            self.unchecked = [each for each in self.unchecked if each not in part.declared or self.check(each, True)]
+            self.assumed = None
+
+    def begin(self, part: Part) -> None:
+        for line in part.lines:
+            self.declare(line, part)
+
+    def declare(self, line: sources.Declaration, part: Part | None) -> None:
+        with blaming(line.file):
+            parsed = grammar.read_line(line.text, self.scope)
+        for each in parsed:
+            match each:
+                case Entry() | Assumption():
+                    self.scope.add(each)
+                    self.files[each], self.assumed = line.file, None
+                    self.unchecked.append(each)
+                    if part is not None:
+                        part.declared.append(each)
+                case grammar.Given(assumption):
+                    self.files[assumption] = line.file
+                    self.next.given.append(assumption)
+                case grammar.Skip():
+                    self.next.skip = True
+                case grammar.Erratum(remark):
+                    self.next.erratum = remark
+                case grammar.PowerAfterMean(side):
+                    self.scope.power_after_mean = side
+                case grammar.Part():
+                    raise DocumentError(f"{line.file}:{line.start}: `from` belongs in a file for --declarations")
+
+    def validate(self, finally_: bool) -> None:
+        if self.assumed is None or finally_:
+            self.unchecked = [each for each in self.unchecked if not self.check(each, finally_)]
+
+    def check(self, declaration: Entry | Assumption, finally_: bool) -> bool:
+        """Whether a declaration makes sense. It may use a name that a later display defines, so that can wait."""
+        with blaming(self.files[declaration]):
+            try:
+                if isinstance(declaration, Assumption):
+                    assumptions.propositions(self.scope, declaration)
+                elif declaration in self.scope.named(declaration.pattern.letter):
+                    declared.meaning(Reading(self.scope), declaration, declaration.pattern.head)
+            except Undeclared:
+                if finally_:
+                    raise
+                return False
+        return True
+
+    def in_force(self) -> tuple[Proposition, ...]:
+        """An assumption that a later declaration has left with no meaning is about something else, and lapses."""
+        if self.assumed is None:
+            found: list[Proposition] = []
+            for assumption in self.scope.assumptions:
+                try:
+                    found += assumptions.propositions(self.scope, assumption)
+                except Stop:
+                    continue
+            self.assumed = tuple(found)
+        return self.assumed
+
+    def formula(self, formula: sources.Formula) -> None:
+        applies = self.next
+        self.displays += 1
+        if formula.problem is not None:
+            self.next = _Next()
+            if not applies.skip:
+                place = self.place(formula.start)
+                self.items.append(
+                    Item(
+                        place,
+                        self.source.line(formula.start),
+                        "",
+                        unread=Unread(place, "", formula.problem),
+                        display=self.displays,
+                    )
+                )
+            return
+        tokens = lex(formula.text, words=self.scope.words)
+        if not formula.display and not any(token.kind == "relation" for token in tokens):
+            return
+        self.next = _Next()
+        if applies.skip:
+            return
+        self.in_force()  # an assumption may settle how a filtration is read
+        found = read_formula(self.scope, tokens, may_define=True)
+        for entry in found.defined:
+            self.defined.append((self.place(entry.pattern.head.place), entry.pattern.name))
+            self.assumed = None
+        self.validate(finally_=False)
+        given: list[Proposition] = []
+        for assumption in applies.given:
+            with blaming(self.files[assumption]):
+                given += assumptions.propositions(self.scope, assumption, quantified=False)
+        for link in found.links:
+            self.items.append(self.item(link, tuple(given), applies.erratum))
+
+    def item(self, link: Link, given: tuple[Proposition, ...], erratum: str | None) -> Item:
+        place = self.place(link.sign.place)
+        item = Item(
+            place, self.source.line(link.sign.place), spell(link.tokens), erratum=erratum, display=self.displays
+        )
+        if isinstance(link.outcome, Stop):
+            return replace(item, unread=self.unread(link.outcome))
+        local = (*link.conditions, *given)
+        standing = assumptions.bearing_on((link.outcome, *local), self.in_force())
+        made_of = assumptions.ingredients(link.outcome)
+        earlier = [each for each in self.recent if made_of & assumptions.ingredients(each.conclusion)][-MOST_LEMMAS:]
+        statement = Statement(link.outcome, tuple(dict.fromkeys(standing + local)), (), tuple(earlier), item.id)
+        if not statement.fault and erratum is None:
+            # A lemma keeps its own lemmas, but not theirs, so that a statement stays small.
+            self.recent.append(replace(statement, earlier=tuple(replace(each, earlier=()) for each in earlier)))
+        return replace(item, statement=statement)
+
+    def unread(self, stop: Stop) -> Unread:
+        if stop.use is None:
+            return Unread(self.place(stop.token.place), shown(stop.token), stop.problem, stop.advice)
+        problem = f"this rests on the declaration in line {stop.token.place.line}, where {stop.problem}"
+        return Unread(self.place(stop.use.place), shown(stop.use), problem, stop.advice)
+
+    def place(self, place: sources.Place) -> Place:
+        return Place(self.source.path, place.line, place.column, place.cell)
+
+
+def shown(token: Token) -> str:
+    spelled = token.text if token.kind in ("text", "command", "function") else spell((token,))
+    return spelled[:60] or "{"
+
+
+@contextmanager
+def blaming(file: str) -> Iterator[None]:
+    """A declaration that cannot be read is an error in its file."""
+    try:
+        yield
+    except Stop as stop:
+        at = f" (at `{shown(stop.token)}`)" if stop.token.text and stop.token.text not in stop.problem else ""
+        raise DocumentError(f"{file}:{stop.token.place}: {stop.problem}{at}. {stop.advice}".rstrip()) from None
+    except RecursionError:
+        raise DocumentError(f"{file}: a declaration nests too deeply to be read") from None

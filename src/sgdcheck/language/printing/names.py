@@ -10,7 +10,21 @@ _GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambd
 LETTERS = dict(zip(_GREEK_NAMES.split(), "αβγδϵζηθικλμνξπρστυϕχψωΓΔΘΛΞΠΣΥΦΨΩεϑφϱςϖℓ", strict=True))
 """The control words that are letters."""
 
-_SIGNS = {**LETTERS, "star": "*", "ast": "*", "infty": "∞", "prime": "'", "dagger": "†", "top": "ᵀ", "perp": "⊥"}
+_SIGNS = {
+    **LETTERS,
+    "nabla": "∇",
+    "partial": "∂",
+    "circ": "∘",
+    "bullet": "•",
+    "sum": "∑",
+    "star": "*",
+    "ast": "*",
+    "infty": "∞",
+    "prime": "'",
+    "dagger": "†",
+    "top": "ᵀ",
+    "perp": "⊥",
+}
 _ACCENTS = {
     **dict.fromkeys(("bar", "overline"), "\u0304"),
     **dict.fromkeys(("hat", "widehat"), "\u0302"),

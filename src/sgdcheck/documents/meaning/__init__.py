@@ -1,0 +1,1 @@
+"""From syntax trees to terms, under the declarations in force."""

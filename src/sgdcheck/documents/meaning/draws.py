@@ -1,0 +1,103 @@
+"""Which draws a term depends on, and how late they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from sgdcheck.documents.meaning.linear import Linear, linear
+from sgdcheck.language.model import Draw, Iterate, Past, Recurrence, Source
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Notation
+from sgdcheck.language.operators import Expectation, Repeated
+from sgdcheck.language.terms import Proposition, Symbol, as_term
+from sgdcheck.language.traversal import step_at
+
+_UNFOLDED = 4
+
+
+class Use(NamedTuple):
+    """One `draw`, or if that is None, many of a source's. `last` is the greatest first index, where it is known.
+
+    A conditional expectation uses the past, which has no source.
+    """
+
+    source: Source | None
+    draw: Draw | None
+    last: Linear | None
+
+    @property
+    def is_timed(self) -> bool:
+        return self.source is None or (self.source.is_timed and (self.draw is None or bool(self.draw.indices)))
+
+
+@lru_cache(maxsize=4096)
+def uses(node: Node) -> tuple[Use, ...]:
+    if node.fault or not node.is_random:
+        return ()
+    match node:
+        case Draw(source, _, indices):
+            return (Use(source, node, linear(indices[0]) if indices else None), *_all(indices))
+        case Past(time):
+            return (Use(None, None, linear(time - 1)),)
+        case Notation():
+            return uses(node.meaning)
+        case Expectation(_, given):
+            return _all(item for item in given if not isinstance(item, Proposition))
+        case Iterate():
+            return _of_iterate(node)
+        case Repeated(index, low, high):
+            return tuple(_over(use, index, linear(low), linear(high)) for use in _all(node.children))
+    return _all(node.children)
+
+
+def _all(nodes: Iterable[Node]) -> tuple[Use, ...]:
+    return tuple(dict.fromkeys(use for node in nodes for use in uses(node)))
+
+
+def _over(use: Use, index: Symbol, low: Linear | None, high: Linear | None) -> Use:
+    slope = use.last.coefficient(index) if use.last else 0
+    end = high if slope > 0 else low
+    last = use.last if not slope else use.last.at({index: end}) if use.last and end else None
+    return Use(use.source, None if use.draw and index in use.draw.free_symbols else use.draw, last)
+
+
+def _of_iterate(iterate: Iterate) -> tuple[Use, ...]:
+    recurrence, time = iterate.recurrence, linear(iterate.time)
+    if time and time.value is not None and time.value < recurrence.first_step + _UNFOLDED:
+        if time.value >= recurrence.first_step:
+            return uses(step_at(recurrence, iterate.which, as_term(time.value)))
+        return uses(recurrence.starts[iterate.which][max(time.value - recurrence.first, 0)])
+    found = list(_all([*(start for starts in recurrence.starts for start in starts), iterate.time]))
+    for use, lead in _leads(recurrence, iterate.which):
+        moves = use.draw is None or recurrence.time in use.draw.free_symbols
+        found.append(Use(use.source, None, time + lead if time and lead is not None else None) if moves else use)
+    return tuple(dict.fromkeys(found))
+
+
+def _leads(recurrence: Recurrence, which: int) -> list[tuple[Use, int | None]]:
+    """Each use in the steps that a sequence depends on, and by how much its time may pass the sequence's own."""
+    lags = {which: 0}
+    for _ in recurrence.slots:
+        for sequence, lag in list(lags.items()):
+            for previous in recurrence.steps[sequence].looks_back:
+                lags[previous.which] = min(lags.get(previous.which, lag + previous.lag), lag + previous.lag)
+    now = Linear(0, ((recurrence.time, 1),))
+    pairs = [(use, lag) for sequence, lag in lags.items() for use in uses(recurrence.steps[sequence])]
+    return [(use, (use.last - now - lag).value if use.last else None) for use, lag in pairs]
+
+
+def latest(found: Iterable[Use]) -> Linear | None:
+    """The time of the last timed draw, if the times can be compared."""
+    times = [use.last for use in found if use.is_timed]
+    known = [time for time in times if time is not None]
+    if not known or len(known) < len(times) or len({time.coefficients for time in known}) > 1:
+        return None
+    return max(known, key=lambda time: time.constant)
+
+
+def lead(recurrence: Recurrence, which: int) -> int | None:
+    """The k for which the iterate at t is the last that the draws before time t + k settle."""
+    leads = [ahead for use, ahead in _leads(recurrence, which) if use.is_timed and ahead is not None]
+    return max(leads) + 1 if leads else None

@@ -1,0 +1,207 @@
+"""Relations, memberships and events."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from sgdcheck.documents.meaning import maps, products, shapes
+from sgdcheck.documents.meaning.linear import linear
+from sgdcheck.documents.meaning.maps import Map, Value
+from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
+from sgdcheck.documents.syntax.tokens import Stop, Token
+from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
+from sgdcheck.language import functions
+from sgdcheck.language.model import Draw
+from sgdcheck.language.notation import Named, Series
+from sgdcheck.language.operators import Limit
+from sgdcheck.language.propositions import All, ForAll, In, Not, conjuncts
+from sgdcheck.language.terms import Operator, Proposition, Relation, Term
+
+if TYPE_CHECKING:
+    from sgdcheck.documents.meaning.reading import Reading
+
+_ORDERS: dict[str, Operator] = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">"}
+_PSD_ORDERS: dict[str, Operator] = {r"\preceq": "<=", r"\prec": "<", r"\succeq": ">=", r"\succ": ">"}
+OPERATORS: dict[str, Operator] = {"=": "=", DEFINES: "=", DEFINES_RIGHT: "=", r"\ne": "!=", **_ORDERS, **_PSD_ORDERS}
+_OPPOSITES: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_NOT_CHECKED = {
+    r"\approx": ("an approximation or an order of growth cannot be checked", "State a bound with its constants."),
+    r"\to": ("an arrow is not read", r"Write the limit as \lim_{t \to \infty}."),
+}
+_SPACES = (r"\mathbb{R}", r"\mathbb{N}", r"\mathbb{Z}", r"\mathbb{S}", r"\mathbf{R}")
+
+
+def link(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition:
+    if sign.text in (r"\in", r"\notin"):
+        inside = membership(reading, reading.whole(left), right)
+        return inside if sign.text == r"\in" else negation(inside)
+    if sign.text not in OPERATORS:
+        raise Stop(sign, *_NOT_CHECKED.get(sign.text, ("this relation cannot be checked", "")))
+    if right.is_sign(r"\infty") or [token.text for token in right.tokens] == ["+", r"\infty"]:
+        return _against_infinity(reading.whole(left), sign)
+    return related(reading, reading.value(left), sign, reading.value(right))
+
+
+def related(reading: Reading, first: Value, sign: Token, second: Value) -> Proposition:
+    left, right = (reading.sized(term, sign) for term in shapes.fit(*_as_terms(first, sign, second)))
+    if sign.text in _ORDERS and left.shape is right.shape and not left.is_scalar:
+        advice = r"Write \preceq or \succeq for the PSD order." if left.shape.is_square else "Compare coordinates."
+        raise Stop(sign, f"it is not clear which order is meant on a {left.shape}", advice)
+    return Relation(left, OPERATORS[sign.text], right)
+
+
+def _as_terms(left: Value, sign: Token, right: Value) -> tuple[Term, Term]:
+    """Two operators are equal if they agree on every matrix."""
+    if isinstance(left, Term) and isinstance(right, Term):
+        return left, right
+    operator = left if isinstance(left, Map) else right
+    assert isinstance(operator, Map)
+    first, second = maps.as_map(left, operator.shape), maps.as_map(right, operator.shape)
+    if first is None or second is None:
+        return (
+            (operator.misused(), right)
+            if isinstance(right, Term)
+            else (left if isinstance(left, Term) else left.misused(), right.misused())
+        )
+    if OPERATORS[sign.text] != "=":
+        raise Stop(sign, "operators are compared only for equality", "Apply both sides to a matrix.")
+    variable = first.variable(second(second.variable()))
+    return first(variable), second(variable)
+
+
+def _against_infinity(term: Term, sign: Token) -> Proposition:
+    while isinstance(term, Named):
+        term = term.value
+    if term.fault:
+        return term.equals(term)
+    if isinstance(term, Series | Limit) and sign.text == "<":
+        return functions.converges(term)
+    if isinstance(term, Series) and sign.text == "=" and term.is_scalar:
+        # A series that does not converge tends to infinity if its terms are not negative.
+        return All((functions.diverges(term), ForAll((term.index,), (term.index >= term.low,), term.body >= 0)))
+    raise Stop(sign, "only a series or a limit is compared with infinity")
+
+
+def is_space(expression: Expression) -> bool:
+    """Whether it is a set such as the reals, which states a type and claims nothing."""
+    return expression.factor is not None and expression.factor.head.text in _SPACES
+
+
+def membership(reading: Reading, element: Term, written: Expression) -> Proposition:
+    factors = written.summands[0].factors
+    if len(written.summands) == 1 and len(factors) == 3 and factors[1].is_sign(r"\setminus"):
+        return All((_member(reading, element, factors[0]), negation(_member(reading, element, factors[2]))))
+    if written.factor is None:
+        raise Stop(written.tokens[0], "this set is not known", "A drawn subset, an interval or a range is read.")
+    return _member(reading, element, written.factor)
+
+
+def _member(reading: Reading, element: Term, factor: Factor) -> Proposition:
+    if not factor.fence:
+        subset = products.row_term(reading, products.Row([factor]))
+        if not isinstance(subset, Draw) or subset.sort != "set":
+            raise Stop(factor.head, "this is not a set", "Declare it with `draw S: subset(N, M)`.")
+        return In(element, subset)
+    parts = factor.inside[0].expressions()
+    if factor.scripts or factor.fence[0] not in "([\\" or factor.head.text == r"\langle":
+        raise Stop(factor.head, "this set is not known")
+    if factor.fence == r"\{\}":
+        if any(part.is_sign(DOTS) for part in parts):
+            return functions.all_of(*_range(reading, element, parts))
+        cases = [element.equals(reading.whole(part)) for part in parts]
+        return cases[0] if len(cases) == 1 else Not(All(tuple(map(negation, cases))))
+    if factor.fence == "[]" and len(parts) == 1:
+        return All((element >= 1, element <= reading.index(parts[0].tokens, factor.head)))
+    if len(parts) != 2 or not element.is_scalar or factor.fence not in ("()", "(]", "[)", "[]"):
+        raise Stop(factor.head, "an interval has two ends, and holds scalars")
+    ends = [None if part.tokens[-1].is_sign(r"\infty") else reading.whole(part) for part in parts]
+    low = [] if ends[0] is None else [Relation(ends[0], "<" if factor.fence[0] == "(" else "<=", element)]
+    high = [] if ends[1] is None else [Relation(element, "<" if factor.fence[1] == ")" else "<=", ends[1])]
+    if not low + high:
+        raise Stop(factor.head, "this interval holds everything")
+    return functions.all_of(*low, *high)
+
+
+def _range(reading: Reading, element: Term, parts: Sequence[Expression]) -> list[Proposition]:
+    r"""`1, 2, \dots, N`, in steps of one."""
+    at = parts[0].tokens[0]
+    dots = next(n for n, part in enumerate(parts) if part.is_sign(DOTS))
+    before, after = ([reading.index(part.tokens, at) for part in side] for side in (parts[:dots], parts[dots + 1 :]))
+    steps = [linear(b - a) for side in (before, after) for a, b in zip(side, side[1:], strict=False)]
+    if not before or not element.is_integer or any(step is None or step.value != 1 for step in steps):
+        raise Stop(at, "a range is read only for an integer, in steps of 1")
+    return [element >= before[0], *(element <= last for last in after[-1:])]
+
+
+def propositions(reading: Reading, items: Sequence[Comparison]) -> list[Proposition]:
+    r"""All that a list says. In `i, j \in S` the relation is for both, and `i = 1, \dots, N` is a range."""
+    found: list[Proposition] = []
+    subjects: list[Expression] = []
+    position = 0
+    while position < len(items):
+        item = items[position]
+        position += 1
+        subjects.append(item.members[0])
+        if not item.signs:
+            continue
+        tail = _range_tail(items[position:]) if [sign.text for sign in item.signs] == ["="] else []
+        position += len(tail)
+        for subject in subjects:
+            if tail:
+                found += _range(reading, reading.index(subject.tokens, item.first), [item.members[1], *tail])
+            elif not (item.signs[0].text == r"\in" and is_space(item.members[1])):
+                found += _chain(reading, (subject, *item.members[1:]), item.signs)
+        subjects = []
+    if subjects:
+        raise Stop(subjects[0].tokens[0], "a relation is needed here")
+    return found
+
+
+def _range_tail(items: Sequence[Comparison]) -> list[Expression]:
+    tail: list[Expression] = []
+    for item in items:
+        if item.signs or (len(tail) > 1 and tail[-2].is_sign(DOTS) and item.members[0].tokens[0].kind == "letter"):
+            break
+        tail.append(item.members[0])
+    return tail if any(part.is_sign(DOTS) for part in tail) else []
+
+
+def _chain(reading: Reading, members: Sequence[Expression], signs: Sequence[Token]) -> list[Proposition]:
+    links = [link(reading, *each) for each in zip(members, signs, members[1:], strict=False)]
+    return [part for each in links for part in ((each,) if each.fault else conjuncts(each))]
+
+
+def event(reading: Reading, listing: Listing) -> Proposition:
+    if listing.given:
+        raise Stop(listing.given[0].first, "a condition was not expected here")
+    return events(reading, listing.items)
+
+
+def events(reading: Reading, items: Sequence[Comparison]) -> Proposition:
+    braced = items[0].members[0].factor
+    if len(items) == 1 and not items[0].signs and braced is not None and braced.fence and not braced.scripts:
+        return event(reading, braced.inside[0])
+    found = propositions(reading, items)
+    if not found:
+        raise Stop(items[0].first, "this is not an event")
+    return functions.all_of(*found)
+
+
+def negation(claim: Proposition) -> Proposition:
+    if isinstance(claim, Relation) and claim.left.is_scalar:
+        return Relation(claim.left, _OPPOSITES[claim.operator], claim.right)
+    return claim.operand if isinstance(claim, Not) else Not(claim)
+
+
+def is_exhaustive(cases: list[Proposition]) -> bool:
+    """Whether the spelling of the cases shows that one of them always holds."""
+    if any(negation(case) in cases for case in cases):
+        return True
+    compared = [case for case in cases if isinstance(case, Relation)]
+    covered = "".join(
+        case.operator
+        for case in compared
+        if (case.left, case.right) == (compared[0].left, compared[0].right) and case.operator != "!="
+    )
+    return all(sign in covered for sign in "<=>")

@@ -1,0 +1,1 @@
+"""From LaTeX to syntax trees. Nothing here knows what a name means."""

@@ -1,0 +1,167 @@
+"""What fonts, accents, braces and scripts do to the tokens in them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from itertools import groupby
+
+from sgdcheck.documents.syntax import vocabulary as known
+from sgdcheck.documents.syntax.tokens import Token, Tokens, key, outermost, spell
+
+CONNECTIVES = re.compile(
+    r"(and|or|so|thus|hence|then|therefore|if|iff|for|when|whenever|where|with|otherwise|else|since|because|by|as|"
+    r"given|provided|unless|assuming|all|is)\b",
+    re.IGNORECASE,
+)
+_ACCENTED = re.compile(rf"((?:(?:{'|'.join(map(re.escape, sorted(set(known.ACCENTS.values()))))})\{{)*)(.*)")
+
+
+def in_font(font: str, tokens: Tokens) -> Tokens:
+    if font != r"\mathrm":
+        return tuple(_lettered(font, token) for token in tokens)
+    found: list[Token] = []
+    for is_plain, run in groupby(tokens, lambda token: token.kind == "letter" and len(token.text) == 1):
+        letters = list(run)
+        found += [_upright(letters[0], "".join(letter.text for letter in letters))] if is_plain else letters
+    return tuple(found)
+
+
+def _upright(at: Token, word: str) -> Token:
+    if word in known.FUNCTIONS:
+        return replace(at, kind="function", text=known.FUNCTIONS[word])
+    if CONNECTIVES.fullmatch(word):
+        return replace(at, kind="text", text=word)
+    return replace(at, kind="letter", text=word if len(word) == 1 else f"\\mathrm{{{word}}}", remark="upright")
+
+
+def _lettered(font: str, token: Token) -> Token:
+    """The font goes inside any accent, so that both orders spell one name."""
+    if token.kind == "number" and token.text == "1":
+        return replace(token, kind="letter", text=r"\mathbf{1}")
+    if token.kind != "letter" or not (parts := _ACCENTED.fullmatch(token.text)):
+        return token
+    accents = parts[1].count("{")
+    base = parts[2][: len(parts[2]) - accents]
+    font = r"\boldsymbol" if font == r"\mathbf" and base in known.GREEK else font
+    return replace(token, text=f"{parts[1]}{font}{{{base}}}{'}' * accents}")
+
+
+def with_accent(accent: Token, tokens: Tokens) -> Tokens:
+    r"""`\bar{x_t}` is `\bar{x}_t`, but `\overline{x^2}` is a name of its own."""
+    if bad := [token for token in tokens if token.kind == "bad"]:
+        return (bad[0],)
+    is_letter = bool(tokens) and tokens[0].kind == "letter" and all(token.text == "_" for token in tokens[1:])
+    covered, rest = (tokens[:1], tokens[1:]) if is_letter else (tokens, ())
+    return (replace(accent, text=f"{accent.text}{{{spell(covered)}}}"), *rest)
+
+
+def words(text: Token, command: str) -> Tokens:
+    """One word is a name, unless it joins clauses."""
+    content = re.sub(r"\\[ ,;]|~", " ", text.text)
+    word = content.strip()
+    is_name = word in known.FUNCTIONS or (content == word and word.isascii() and word.isalpha())
+    if is_name and command == r"\textbf" and len(word) == 1:
+        return (_lettered(r"\mathbf", _upright(text, word)),)
+    if is_name:
+        return (_upright(text, word),)
+    if word in (",", ".", ";"):
+        return (replace(text, kind="sign", text=word),)
+    return (replace(text, text=word),) if word else ()
+
+
+def scripts(mark: Token, tokens: Tokens) -> Tokens:
+    r"""One script, or several where one holds two things, as `^{*\top}` and `^{-\top}` do."""
+    if not tokens:
+        return ()
+    if mark.text == "^":
+        if tokens[0].is_sign(r"\prime"):
+            return (replace(mark, text="'"), *scripts(mark, tokens[1:]))
+        if tokens[-1].text == "T" and tokens[-1].remark == "upright":
+            tokens = (*tokens[:-1], replace(tokens[-1], kind="sign", text=known.TOP))
+        head, last = tokens[:-1], tokens[-1]
+        if len(tokens) > 1 and tokens[0].is_sign("*"):
+            rest = tokens[2:] if tokens[1].is_sign(",") else tokens[1:]
+            return (*scripts(mark, tokens[:1]), *scripts(mark, rest))
+        if head and last.is_sign(known.TOP):
+            inverse = (replace(last, kind="number", text="1"),) if key(head) == "-" else ()
+            return (*scripts(mark, head + inverse), *scripts(mark, (last,)))
+        if last.text == "T" and head and head[0].is_sign("(") and head[-1].is_sign(")"):
+            return (*scripts(mark, head), *scripts(mark, (last,)))
+    return (replace(mark, arguments=(tokens,)),)
+
+
+def loose(group: Token, has_script: bool) -> Tokens:
+    """Braces that belong to no command do not show. They stay only where they might have been meant as brackets."""
+    (inside,) = group.arguments
+    outer = [token for _, token in outermost(inside)]
+    is_layout = any(token.kind == "relation" or token.is_sign("&", known.ROW, ",") for token in outer)
+    if not inside or is_layout or inside[0].is_sign("+", "-"):
+        return inside
+    is_sum = any(token.is_sign("+", "-") for token in outer)
+    is_product = sum(token.kind != "script" for token in outer) > 1 and inside[0].kind != "sign"
+    return (group,) if is_sum or (has_script and is_product) else inside
+
+
+def annotated(base: Tokens, note: Token) -> Tokens:
+    """A note over a relation is dropped, unless it says that the relation is a definition or one of laws."""
+    if len(base) == 1 and base[0].kind == "relation":
+        said = key(note.arguments[0]).rstrip(".").lower()
+        if base[0].text == "=" and said in ("def", r"\delta", r"\triangle", r"\vartriangle", "defn", "定义"):
+            return (replace(base[0], text=known.DEFINES, place=note.place),)
+        if base[0].text == "=" and said in ("d", r"\mathcal{d}", r"\mathcal{l}", "law", "!", "set"):
+            return (replace(base[0], kind="relation", text=r"\approx"),)
+        return base
+    return base if len(base) == 1 and base[0].is_sign(r"\implies", r"\iff") else (*base, note)
+
+
+def tidy(tokens: list[Token]) -> Tokens:
+    r"""Settle what spans several tokens: `\left.`, `||`, `\over`, and scripts on relations."""
+    tokens = _doubled_bars(_null_delimiters(tokens))
+    kept: list[Token] = []
+    for token in tokens:
+        if token.kind == "script" and kept and kept[-1].kind == "relation" and token.arguments:
+            kept[-1:] = annotated((kept[-1],), token)
+        elif token.text == "=" and kept and kept[-1].is_sign(":"):
+            kept[-1] = replace(kept[-1], kind="relation", text=known.DEFINES)
+        else:
+            kept.append(token)
+    for position, token in enumerate(kept):
+        if token.is_sign(r"\over", r"\choose"):
+            parts = (tuple(kept[:position]), tuple(kept[position + 1 :]))
+            name = r"\frac" if token.text == r"\over" else r"\binom"
+            return (replace(token, kind="command", text=name, arguments=parts),)
+    return tuple(kept)
+
+
+def _null_delimiters(tokens: list[Token]) -> list[Token]:
+    r"""`\left. ... \right|` evaluates if a subscript follows, and else conditions. Other null delimiters go."""
+    kept: list[Token | None] = []
+    opened: list[int] = []
+    for position, token in enumerate(tokens):
+        kept.append(None if token.is_sign(r"\left.", r"\right.") else token)
+        if token.is_sign(r"\left.", r"\lvert"):
+            opened.append(position)
+        elif token.is_sign(known.ROW):
+            opened = [start for start in opened if kept[start] is not None]
+        elif token.is_sign(r"\rvert") and opened and kept[start := opened.pop()] is None:
+            evaluates = [following.text for following in tokens[position + 1 : position + 2]] == ["_"]
+            kept[start] = tokens[start] if evaluates else None
+            kept[-1] = replace(token, text=r"\right|" if evaluates else r"\mid")
+    return [token for token in kept if token is not None]
+
+
+def _doubled_bars(tokens: list[Token]) -> list[Token]:
+    """`||x||` is a norm, but the bars of `|a||b|` stay apart."""
+    runs = [(is_bar, list(run)) for is_bar, run in groupby(tokens, lambda token: token.is_sign("|"))]
+    first = next((run for is_bar, run in runs if is_bar and len(run) > 1), None)
+    before = sum(len(run) for is_bar, run in runs if is_bar and first and run[0].offset < first[0].offset)
+    doubled = sum(len(run) // 2 for is_bar, run in runs if is_bar)
+    starts_operand = next((bool(run[0].spaced) for _, run in runs if run is first), False)
+    if first is None or doubled % 2 or (before % 2 and not starts_operand):
+        return tokens
+    merged: list[Token] = []
+    for is_bar, run in runs:
+        pairs = len(run) // 2 if is_bar else 0
+        merged += [replace(bar, text=r"\|") for bar in run[: 2 * pairs : 2]] + run[2 * pairs :]
+    return merged

@@ -1,0 +1,263 @@
+"""Find the chains in a display: its rows, members, side conditions and remarks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from sgdcheck.documents.syntax.parser import OPERATORS, has_relation
+from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Token, Tokens, is_bracketed, key, outermost, split
+from sgdcheck.documents.syntax.vocabulary import DOTS, GAP, ROW
+
+_CONDITION = re.compile(
+    r"\W*(?:(?:for\s*(?:all|any|every|each)?|if|when(?:ever)?|provided(?: that)?|given|assuming|as long as)\b"
+    r"|对于?(?:所有|任意)?的?|当|若|如果)\s*(.*?)\W*",
+    re.IGNORECASE | re.DOTALL,
+)
+_QUALIFIER = re.compile(
+    r"\W*(unless|only|or|with (high )?prob|w\.?h?\.?p\b|s\.t\.|subject|such|in (prob|dist|law))", re.I
+)
+_JOINS = re.compile(
+    r"\W*(and|so|thus|hence|then|therefore|where|with|but|while|i\.e|and (so|thus|hence|therefore)|so that"
+    r"|且|和|以及|其中|所以|因此|即|则)?\W*",
+    re.IGNORECASE,
+)
+_BINARY = ("+", "-", r"\cdot", r"\times", "/", r"\circ")
+_ARROWS = (r"\implies", r"\iff")
+
+
+@dataclass
+class Chain:
+    """Members with relations between them.
+
+    It is `trailing` if it follows another chain on its row, and so may be a side condition. `arrow` joins it to the
+    chain before, which is then its premise.
+    """
+
+    tokens: list[Token]
+    conditions: list[Tokens] = field(default_factory=list)
+    trailing: bool = False
+    arrow: Token | None = None
+
+    def parts(self) -> tuple[list[Tokens], list[Token]]:
+        """The members and the relations. An open bracket ends where a relation is aligned."""
+        members: list[list[Token]] = [[]]
+        signs: list[Token] = []
+        depth = 0
+        for position, token in enumerate(self.tokens):
+            depth = max(depth + token.is_sign(*OPENING) - token.is_sign(*CLOSING), 0)
+            if token.kind == "relation" and (depth == 0 or self.tokens[position - 1].is_sign("&", ROW)):
+                signs.append(token)
+                members.append([])
+                depth = 0
+            elif not token.is_sign("&", ROW, GAP):
+                members[-1].append(token)
+        return [tuple(member) for member in members], signs
+
+
+def chains(tokens: Tokens) -> list[Chain]:
+    layout = _Layout()
+    for row in _rows(tokens):
+        layout.add_row(row)
+    return layout.chains
+
+
+def _rows(tokens: Tokens) -> Iterator[Tokens]:
+    """Each row starts with the line break before it. A bracket may go on over a break, but not into a relation."""
+    row: list[Token] = []
+    depth = 0
+    for position, token in enumerate(tokens):
+        if token.is_sign(ROW) and (depth <= 0 or _has_aligned_relation(tokens, position + 1)):
+            yield tuple(row)
+            row, depth = [], 0
+        depth += token.is_sign(*OPENING) - token.is_sign(*CLOSING)
+        row.append(token)
+    yield tuple(row)
+
+
+def _has_aligned_relation(tokens: Tokens, start: int) -> bool:
+    for position in range(start, len(tokens)):
+        if tokens[position].is_sign(ROW):
+            break
+        if tokens[position].kind == "relation" and tokens[position - 1].is_sign("&", ROW):
+            return True
+    return False
+
+
+def _visible(tokens: Tokens | list[Token]) -> Tokens:
+    return tuple(token for token in tokens if not token.is_sign("&", ROW, GAP))
+
+
+def _unpunctuated(tokens: Tokens) -> Tokens:
+    while tokens and tokens[-1].is_sign(",", ".", ";", ":", "&", GAP):
+        tokens = tokens[:-1]
+    return tokens
+
+
+def _is_unfinished(tokens: Tokens | list[Token]) -> bool:
+    last = next((token for token in reversed(tokens) if not token.is_sign("&", ROW, GAP)), None)
+    return last is None or last.kind == "relation" or last.is_sign(*_BINARY, *OPERATORS)
+
+
+def _goes_on(tokens: Tokens) -> bool:
+    first = _visible(tokens)[:1]
+    return bool(first) and (first[0].kind == "relation" or first[0].is_sign(*_BINARY))
+
+
+def _clauses(row: Tokens) -> Iterator[Tokens]:
+    """Cut a row at punctuation, wide spaces, words and arrows. Each clause but the first starts with its cut."""
+    start = 0
+    related = False
+    for position, token in outermost(row):
+        related = related or token.kind == "relation"
+        may_cut = token.kind == "text" or token.is_sign(",", ";", ".", "&", GAP, r"\forall", r"\because", *_ARROWS)
+        if may_cut and _visible(row[start:position]) and _cuts(row[start:position], row[position:], related):
+            yield row[start:position]
+            start, related = position, False
+    yield row[start:]
+
+
+def _cuts(before: Tokens, rest: Tokens, related: bool) -> bool:
+    token, after = rest[0], rest[1:]
+    if all(word.kind == "text" or word.is_sign(",", ";", ".", r"\forall", *_ARROWS) for word in _visible(before)):
+        return False
+    if token.is_sign(","):
+        following = split(after[:200], ",")[:4]
+        is_range = any(key(_unpunctuated(_visible(item))) == DOTS for item in following if not has_relation(item))
+        is_range_end = before[-1].is_sign(DOTS) and len(before) > 1 and before[-2].is_sign(",")
+        if not related:
+            return has_relation(before) or not after or after[0].is_sign(GAP)
+        return has_relation(following[0]) or not (is_range or is_range_end)
+    if token.is_sign(GAP, "&"):
+        is_sign_then_relation = _visible(after)[:1] and _visible(after)[0].text == "-" and token.text == GAP
+        starts_anew = not _goes_on(after) or (is_sign_then_relation and related and has_relation(after))
+        return bool(starts_anew) and not _is_unfinished(before) and (related or token.text == GAP)
+    return True
+
+
+def _fault(at: Token, remark: str) -> Token:
+    return replace(at, kind="bad", remark=remark, arguments=(), text=at.text or "{")
+
+
+class _Layout:
+    def __init__(self) -> None:
+        self.chains: list[Chain] = []
+        self.row: list[Chain] = []  # those that the present row has a part of
+        self.pending: list[Tokens] = []  # conditions that stand before their chain
+        self.ended = False  # whether punctuation closed the last row
+
+    def add_row(self, row: Tokens) -> None:
+        if not _visible(row):
+            return
+        self.row = []
+        in_condition = False
+        for clause in _clauses(row):
+            lead, body = _lead(clause)
+            words = " ".join(token.text for token in lead if token.kind == "text")
+            condition = _CONDITION.fullmatch(words)
+            marks = [token.text for token in lead if token.kind == "sign"]
+            if condition or r"\forall" in marks or _QUALIFIER.match(words):
+                self.add_condition(lead, body, condition[1] if condition else words)
+                in_condition = True
+            elif not _JOINS.fullmatch(words) or r"\because" in marks:
+                if self.row or not has_relation(body):
+                    break  # the rest of the row is a remark
+                self.add_clause(lead, body)
+            elif in_condition and _visible(body):
+                if "then" in words or "则" in words or any(mark in _ARROWS for mark in marks):
+                    self.add_clause((), body)
+                    in_condition = False
+                else:
+                    self.add_condition(lead, body, "")
+            elif _visible(body):
+                self.add_clause(lead, body)
+        self.ended = _visible(row)[-1].is_sign(",", ".", ";")
+        self.pending = [] if self.row else self.pending
+
+    def add_condition(self, lead: Tokens, body: Tokens, unread_words: str) -> None:
+        body = _visible(body)
+        if unread_words or not body:
+            text = next((token for token in lead if token.kind == "text"), lead[-1])
+            body = (_fault(text, "a condition in words cannot be read; state it with `given`"),)
+        if self.row or (self.chains and not self.ended):
+            for chain in self.row or self.chains[-1:]:
+                chain.conditions.append(body)
+        else:
+            self.pending.append(body)
+
+    def add_clause(self, lead: Tokens, body: Tokens) -> None:
+        last = self.chains[-1] if self.chains else None
+        if self.row and last is not None:
+            self.add_later_clause(last, lead, body)
+        elif last is not None and (joined := self.continuation(last, lead, body)):
+            last.tokens += joined
+            self.row.append(last)
+        else:
+            self.start(Chain(list(body)))
+
+    def start(self, chain: Chain) -> None:
+        chain.conditions += self.pending
+        self.chains.append(chain)
+        self.row.append(chain)
+
+    def continuation(self, last: Chain, lead: Tokens, body: Tokens) -> Tokens:
+        """What a row's first clause adds to the chain before it: nothing, if it starts a new one."""
+        first = _visible(body)[0]
+        row = (*(token for token in lead if token.is_sign(ROW, "&")), *body)
+        is_indented = any(token.is_sign("&", GAP) for token in lead)
+        if any(token.is_sign(*_ARROWS, r"\therefore") for token in lead):
+            return ()
+        if first.kind == "relation" or _is_unfinished(last.tokens):
+            # Some authors repeat the sign at the end of one row and the start of the next.
+            while first.kind != "letter" and last.tokens and first.text == last.tokens[-1].text != "-":
+                last.tokens.pop()
+            return row
+        unclear = (_fault(first, "it is not clear whether this row continues the one above or starts a statement"),)
+        if _goes_on(body):
+            if first.text != "-" or is_indented or not has_relation(body) or not has_relation(tuple(last.tokens)):
+                return row
+            return () if self.ended or _has_aligned_relation(body, 1) else unclear + row
+        if self.ended or has_relation(body):
+            return ()
+        return row if first.is_sign(*CLOSING) else unclear + row if is_indented else ()
+
+    def add_later_clause(self, last: Chain, lead: Tokens, body: Tokens) -> None:
+        shown = _visible(body)
+        arrow = next((token for token in lead if token.is_sign(*_ARROWS)), None)
+        if shown[0].kind == "relation":
+            last.tokens += body
+        elif arrow or has_relation(body):
+            self.start(Chain(list(body), trailing=not arrow, arrow=arrow))
+        elif is_bracketed(shown) or is_bracketed(shown, "["):
+            self.add_aside(last, shown)
+        elif not _is_remark(shown) and has_relation(tuple(last.tokens)):
+            last.tokens.append(_fault(shown[0], "it is not clear whether this is part of the formula or a remark"))
+
+    def add_aside(self, last: Chain, aside: Tokens) -> None:
+        """A bracket at the end of a row holds a condition, a reason or a number."""
+        lead, body = _lead(aside[1:-1])
+        words = " ".join(token.text for token in lead if token.kind == "text")
+        if condition := _CONDITION.fullmatch(words):
+            self.add_condition(lead, body, condition[1])
+        elif words or any(token.is_sign(r"\because") for token in lead):
+            return
+        elif any(token.is_sign(r"\forall") for token in lead):
+            self.add_condition(lead, body, "")
+        elif has_relation(body):
+            self.start(Chain(list(body), trailing=True))
+        elif not _is_remark(body) and not re.fullmatch(r"[\d.]+[a-z]?|[a-z]|[ivx]+|\*+|\\dagger", key(body)):
+            last.tokens.append(_fault(aside[0], "it is not clear whether this is part of the formula or a remark"))
+
+
+def _lead(clause: Tokens) -> tuple[Tokens, Tokens]:
+    """The spacing, punctuation and words that open a clause, and the rest."""
+    signs = (",", ";", ".", ":", "&", ROW, GAP, r"\forall", r"\because", r"\therefore", *_ARROWS)
+    start = next(
+        (n for n, token in enumerate(clause) if token.kind != "text" and not token.is_sign(*signs)), len(clause)
+    )
+    return clause[:start], _unpunctuated(clause[start:])
+
+
+def _is_remark(tokens: Tokens) -> bool:
+    return all(token.kind == "text" or token.text.startswith(r"\mathrm") or token.is_sign(".", "-") for token in tokens)

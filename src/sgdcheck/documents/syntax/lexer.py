@@ -1,0 +1,264 @@
+"""Cut LaTeX into tokens, and drop what is only typesetting.
+
+The lexer never fails. What it cannot read becomes a `bad` token, which costs only the member that holds it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+from sgdcheck.documents.sources import Text
+from sgdcheck.documents.syntax import groups
+from sgdcheck.documents.syntax import vocabulary as known
+from sgdcheck.documents.syntax.tokens import Kind, Token, Tokens, key
+
+_PIECE = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.+|::?=|=:|[<>]=|\S", re.DOTALL)
+_NUMBER = re.compile(r"\d+(?:\.\d+)?", re.ASCII)
+_PLAIN_FUNCTION = re.compile(rf"({'|'.join(known.FUNCTIONS)})(?=\s*(?:\\[,!])?(?:\\left|\\[bB]igg?l?)?\s*[(\[])")
+_TYPED = {"::=": known.DEFINES, ":=": known.DEFINES, "=:": known.DEFINES_RIGHT, "<=": r"\le", ">=": r"\ge"}
+_LEFT = {"|": r"\lvert", r"\|": r"\lVert", r"\rvert": r"\lvert", r"\rVert": r"\lVert", "<": r"\langle"}
+_RIGHT = {"|": r"\rvert", r"\|": r"\rVert", r"\lvert": r"\rvert", r"\lVert": r"\rVert", ">": r"\rangle"}
+_DEPTH = 60
+
+
+class _Piece(NamedTuple):
+    text: str
+    offset: int
+
+
+def lex(text: Text, start: int = 0, end: int | None = None, words: Collection[str] = ()) -> Tokens:
+    """The tokens of `text[start:end]`. `words` are runs of plain letters that are one name each."""
+    lexer = _Lexer(text, start, len(text.string) if end is None else end, words)
+    return lexer.sequence(closing=None)
+
+
+class _Lexer:
+    def __init__(self, text: Text, start: int, end: int, words: Collection[str]) -> None:
+        self.text, self.end = text, end
+        self.words = sorted(words, key=len, reverse=True)
+        self.pieces = [_Piece(match[0], match.start()) for match in _PIECE.finditer(text.string, start, end)]
+        self.position = 0
+        self.depth = 0
+
+    def peek(self) -> str:
+        return self.pieces[self.position].text if self.position < len(self.pieces) else ""
+
+    def take(self, text: str) -> bool:
+        found = self.peek() == text
+        self.position += found
+        return found
+
+    def skip_to(self, offset: int) -> None:
+        while self.position < len(self.pieces) and self.pieces[self.position].offset < offset:
+            self.position += 1
+
+    def token(self, kind: Kind, text: str, at: _Piece, *arguments: Tokens, remark: str = "") -> Token:
+        spaced = bool(re.search(r"(\s|~|\\[,;:])$", self.text.string[max(at.offset - 2, 0) : at.offset]))
+        return Token(kind, text, self.text.place(at.offset), at.offset, spaced, arguments, remark)
+
+    def bad(self, at: _Piece, remark: str) -> Tokens:
+        return (self.token("bad", at.text, at, remark=remark),)
+
+    def sequence(self, closing: str | None) -> Tokens:
+        """The tokens up to the closing piece, which is left for the caller."""
+        found: list[Token] = []
+        while self.peek() and self.peek() != closing:
+            found += self.next(closing)
+        return groups.tidy(found)
+
+    def next(self, closing: str | None = None, single: bool = False) -> Tokens:
+        """What the next piece stands for. As a `single` argument, a digit or a letter stands alone."""
+        at = self.pieces[self.position]
+        self.position += 1
+        if self.depth > _DEPTH:
+            self.position = len(self.pieces)
+            return self.bad(at, f"the formula nests deeper than the limit of {_DEPTH}")
+        self.depth += 1
+        if at.text in known.FONT_SWITCHES:
+            made = groups.in_font(known.FONT_SWITCHES[at.text], self.argument(at) if single else self.sequence(closing))
+        elif at.text.isascii() and at.text.isalnum():
+            made = (self.alphanumeric(at, single),)
+        else:
+            made = self.simple(at) or self.compound(at)
+        self.depth -= 1
+        return made
+
+    def alphanumeric(self, at: _Piece, single: bool) -> Token:
+        string = self.text.string
+        if single:
+            return self.token("number" if at.text.isdigit() else "letter", at.text, at)
+        if number := _NUMBER.match(string, at.offset, self.end):
+            self.skip_to(number.end())
+            return self.token("number", number[0], at)
+        if word := next((word for word in self.words if string.startswith(word, at.offset, self.end)), None):
+            self.skip_to(at.offset + len(word))
+            return self.token("letter", f"\\mathrm{{{word}}}", at)
+        if (plain := _PLAIN_FUNCTION.match(string, at.offset, self.end)) and len(plain[1]) > 1:
+            self.skip_to(plain.end())
+            return self.token("function", known.FUNCTIONS[plain[1]], at, remark=plain[1])
+        return self.token("letter", at.text, at)
+
+    def simple(self, at: _Piece) -> Tokens:
+        """A piece that is a token in itself."""
+        text = at.text
+        if text in known.GREEK:
+            return (self.token("letter", text, at),)
+        if text in known.FUNCTION_COMMANDS:
+            return (self.token("function", known.FUNCTIONS[text[1:]], at),)
+        if text in known.RELATIONS or text in _TYPED:
+            return (self.token("relation", known.RELATIONS.get(text) or _TYPED[text], at),)
+        if text == known.ROW and (spacing := re.match(r"\*?\[-?[\d.]+ ?[a-z]{2}\]", self.rest(at))):
+            self.skip_to(at.offset + 2 + spacing.end())
+        if text in known.SIGNS or text.startswith("..."):
+            return (self.token("sign", known.SIGNS.get(text, known.DOTS), at),)
+        return (self.token("script", "'", at),) if text == "'" else ()
+
+    def rest(self, at: _Piece) -> str:
+        start = at.offset + len(at.text)
+        return self.text.string[start : min(start + 30, self.end)]
+
+    def argument(self, owner: _Piece) -> Tokens:
+        if self.peek() in ("", "}", "&", "^", "_", known.ROW):
+            return self.bad(owner, "its argument is missing")
+        if not self.take("{"):
+            return groups.tidy(list(self.next(single=True)))
+        inside = self.sequence("}")
+        return inside if self.take("}") else (*self.bad(owner, "a brace is never closed"), *inside)
+
+    def raw_argument(self) -> str:
+        """An argument that is not mathematics."""
+        self.take("*")
+        start, depth = self.position, 0
+        while self.peek():
+            depth += (self.peek() == "{") - (self.peek() == "}")
+            self.position += 1
+            if depth <= 0:
+                break
+        return "".join(piece.text for piece in self.pieces[start : self.position]).strip("{}")
+
+    def optional_argument(self) -> Tokens:
+        if not self.take("["):
+            return ()
+        inside = self.sequence("]")
+        self.take("]")
+        return inside
+
+    def compound(self, at: _Piece) -> Tokens:
+        """A piece that takes arguments, or means nothing."""
+        text = at.text
+        if text in known.SPACES or text in known.IGNORED:
+            return ()
+        if text in known.IGNORED_WITH_ARGUMENT:
+            self.raw_argument()
+            return (self.token("sign", known.GAP, at),) if text == r"\hspace" else ()
+        if text in ("^", "_"):
+            return self.script(at)
+        if text in known.FONTS:
+            self.take("*")
+            return groups.in_font(known.FONTS[text], self.argument(at))
+        if text in known.ACCENTS:
+            return groups.with_accent(self.token("letter", known.ACCENTS[text], at), self.argument(at))
+        if text in known.TWO_ARGUMENTS:
+            return (self.token("command", known.TWO_ARGUMENTS[text], at, self.argument(at), self.argument(at)),)
+        if text == r"\sqrt":
+            degree = self.optional_argument()
+            if self.peek() == "(":
+                return (self.token("function", "sqrt", at),)
+            return (self.token("command", text, at, self.argument(at), *([degree] if degree else [])),)
+        if text in (r"\left", r"\right", r"\middle", r"\mleft", r"\mright") or text in known.SIZES:
+            return self.delimiter(at)
+        if text in known.TEXTS or text in (r"\intertext", r"\shortintertext"):
+            return self.prose(at)
+        return self.environment(at) if text in (r"\begin", r"\end") else self.decoration(at)
+
+    def script(self, at: _Piece) -> Tokens:
+        is_run_on = re.match(r"\s*\d\d", self.rest(at))
+        scripts = groups.scripts(self.token("script", at.text, at), self.argument(at))
+        return self.bad(at, "only its first digit is raised or lowered; add braces") if is_run_on else scripts
+
+    def delimiter(self, at: _Piece) -> Tokens:
+        sign = known.SIGNS.get(self.peek(), self.peek())
+        side = "l" if "left" in at.text else "r" if "right" in at.text else at.text[-1]
+        if at.text == r"\middle" or side == "m":
+            made = r"\mid" if sign == "|" else None
+        elif sign == ".":
+            made = r"\left." if side == "l" else r"\right."
+        elif side in "lr":
+            made = (_LEFT if side == "l" else _RIGHT).get(sign)
+        else:
+            made = {"<": r"\langle", ">": r"\rangle"}.get(sign)
+        if made is None:
+            return ()
+        self.position += 1
+        return (self.token("sign", made, at),)
+
+    def prose(self, at: _Piece) -> Tokens:
+        """Words, and the formulas between dollar signs among them."""
+        if not self.take("{"):
+            return groups.in_font(r"\mathrm", self.argument(at))
+        found: list[Token] = []
+        start, depth = self.pieces[self.position - 1].offset + 1, 0
+        while self.peek():
+            piece = self.pieces[self.position]
+            self.position += 1
+            depth += (piece.text == "{") - (piece.text == "}")
+            if depth < 0 or piece.text in ("$", r"\("):
+                found += groups.words(self.token("text", self.text.string[start : piece.offset], at), at.text)
+                if depth < 0:
+                    break
+                closing = "$" if piece.text == "$" else r"\)"
+                found += self.sequence(closing)
+                if self.take(closing):
+                    start = self.pieces[self.position - 1].offset + len(closing)
+        if "intertext" in at.text:
+            return (self.token("sign", known.ROW, at),)
+        return tuple(found) if depth < 0 else self.bad(at, "a brace is never closed")
+
+    def environment(self, at: _Piece) -> Tokens:
+        name = self.raw_argument().rstrip("*")
+        if name in known.LAYOUTS or name in known.LAYOUTS_WITH_COLUMNS:
+            if at.text == r"\begin" and re.match(r"\[[tbc]\]", "".join(p.text for p in self.ahead(3))):
+                self.position += 3
+            if at.text == r"\begin" and name in known.LAYOUTS_WITH_COLUMNS:
+                self.raw_argument()
+            return ()
+        if at.text == r"\end":
+            return self.bad(at, "this environment was never begun")
+        inside = self.sequence(r"\end")
+        if self.take(r"\end"):
+            self.raw_argument()
+        if name in ("cases", "dcases"):
+            return (self.token("command", r"\cases", at, inside),)
+        return self.bad(at, f"the environment `{name}` is not supported")
+
+    def ahead(self, count: int) -> list[_Piece]:
+        return self.pieces[self.position : self.position + count]
+
+    def decoration(self, at: _Piece) -> Tokens:
+        text = at.text
+        if text == "{":
+            self.position -= 1
+            return groups.loose(self.token("command", "", at, self.argument(at)), self.peek() in ("^", "_", "'"))
+        if text in known.TRANSPARENT or text in known.BRACES or text in (r"\textcolor", r"\colorbox"):
+            self.raw_argument() if "color" in text else self.optional_argument()
+            group = self.token("command", "", at, self.argument(at))
+            if text in known.BRACES and (self.take("_") or self.take("^")):
+                self.argument(at)
+            return groups.loose(group, self.peek() in ("^", "_", "'") and text != r"\mathop")
+        if text in (r"\overset", r"\stackrel", r"\underset"):
+            note, base = self.argument(at), self.argument(at)
+            return groups.annotated(base, self.token("script", "_" if text == r"\underset" else "^", at, note))
+        if text in (r"\xlongequal", r"\xrightarrow"):
+            self.optional_argument()
+            self.raw_argument()
+            return (self.token("relation", "=" if text == r"\xlongequal" else r"\to", at),)
+        if text in (r"\eqref", r"\ref", r"\cref", r"\cite"):
+            return (self.token("text", f"({self.raw_argument()})", at),)
+        if text == r"\not" and self.peek() in ("=", r"\in"):
+            return (self.token("relation", r"\ne" if key(self.next()) == "=" else r"\notin", at),)
+        if text == r"\overleftarrow" and key(self.argument(at)) == r"\prod":
+            return (replace(self.token("sign", r"\prod", at), remark="descending"),)
+        return self.bad(at, "this brace closes nothing" if text == "}" else "")

@@ -1,0 +1,117 @@
+"""The tokens of a formula, and the error that stops a reading."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from sgdcheck.documents.sources import Place
+
+Kind: TypeAlias = Literal["letter", "number", "function", "relation", "sign", "script", "command", "text", "bad"]
+
+
+@dataclass(frozen=True)
+class Token:
+    """`text` is one spelling for all that mean the same. A script or a command holds its `arguments`.
+
+    A letter comes with its font and accent, and a `bad` token has a `remark` on what is wrong with it.
+    """
+
+    kind: Kind
+    text: str
+    place: Place
+    offset: int
+    spaced: bool = False
+    arguments: tuple[Tokens, ...] = ()
+    remark: str = ""
+
+    def is_sign(self, *texts: str) -> bool:
+        return self.kind == "sign" and self.text in texts
+
+
+Tokens: TypeAlias = tuple[Token, ...]
+
+
+class Stop(Exception):
+    """Reading cannot go on from this token. If that is in a declaration, `use` is where its name was used."""
+
+    use: Token | None = None
+
+    def __init__(self, token: Token, problem: str, advice: str = "") -> None:
+        super().__init__(problem)
+        self.token, self.problem, self.advice = token, problem, advice
+
+
+class Undeclared(Stop):
+    def __init__(self, token: Token, name: str, advice: str = "") -> None:
+        advice = advice or f"Declare it with `let {name}: ...`, `draw {name}: ...` or `define {name} = ...`."
+        super().__init__(token, f"`{name}` is not declared", advice)
+
+
+def spell(tokens: Iterable[Token]) -> str:
+    """The tokens as LaTeX."""
+    spelled = ""
+    for token in tokens:
+        piece = _spell(token)
+        needs_space = piece[:1].isalpha() and re.search(r"\\[A-Za-z]+$", spelled[-30:])
+        spelled += " " + piece if needs_space else piece
+    return spelled
+
+
+def _spell(token: Token) -> str:
+    arguments = [spell(argument) for argument in token.arguments]
+    if token.kind == "function":
+        return f"\\operatorname{{{token.text}}}"
+    if token.kind == "text":
+        return f"\\text{{{token.text}}}"
+    if token.kind == "script" and arguments and len(arguments[0]) == 1:
+        return token.text + arguments[0]
+    return token.text + "".join(f"{{{argument}}}" for argument in arguments)
+
+
+def key(tokens: Iterable[Token]) -> str:
+    r"""A spelling by which to compare names: `x_{max}`, `x_\max` and `x_\text{max}` are one."""
+    return re.sub(r"\\(?:mathrm|operatorname|text)\{([^{}]*)\}", r"\1", spell(tokens)).replace(" ", "")
+
+
+def flatten(tokens: Iterable[Token]) -> Iterator[Token]:
+    """The tokens, and those in their arguments."""
+    for token in tokens:
+        yield token
+        for argument in token.arguments:
+            yield from flatten(argument)
+
+
+OPENING = ("(", "[", r"\{", r"\langle", r"\lvert", r"\lVert", r"\left.")
+CLOSING = (")", "]", r"\}", r"\rangle", r"\rvert", r"\rVert", r"\right|")
+
+
+def outermost(tokens: Tokens) -> Iterator[tuple[int, Token]]:
+    """The tokens that no bracket surrounds, with their positions."""
+    depth = 0
+    for position, token in enumerate(tokens):
+        if token.is_sign(*CLOSING):
+            depth = max(depth - 1, 0)
+        elif token.is_sign(*OPENING):
+            depth += 1
+        elif depth == 0:
+            yield position, token
+
+
+def split(tokens: Tokens, *separators: str) -> list[Tokens]:
+    cuts = [position for position, token in outermost(tokens) if token.is_sign(*separators)]
+    return [tokens[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
+
+
+def is_bracketed(tokens: Tokens, opening: str = "(") -> bool:
+    """Whether one pair of brackets surrounds all the tokens."""
+    if len(tokens) < 2 or not tokens[0].is_sign(opening) or not tokens[-1].is_sign(*CLOSING):
+        return False
+    depth = 0
+    for token in tokens[:-1]:
+        depth += token.is_sign(*OPENING) - token.is_sign(*CLOSING)
+        if depth == 0:
+            return False
+    return depth == 1

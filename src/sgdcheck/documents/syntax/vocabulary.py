@@ -1,0 +1,148 @@
+"""The LaTeX that is understood, with one spelling for each meaning."""
+
+from sgdcheck.language.printing.names import LETTERS
+
+
+def _table(spellings: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, others in spellings.items() for spelling in others.split()}
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+GREEK = frozenset("\\" + name for name in LETTERS)
+
+DEFINES, DEFINES_RIGHT = ":=", "=:"
+RELATIONS = _table(
+    {
+        "=": r"= \equiv",
+        r"\ne": r"\ne \neq",
+        r"\le": r"\le \leq \leqslant \leqq",
+        r"\ge": r"\ge \geq \geqslant \geqq",
+        "<": r"< \lt",
+        ">": r"> \gt",
+        r"\preceq": r"\preceq \preccurlyeq",
+        r"\succeq": r"\succeq \succcurlyeq",
+        r"\prec": r"\prec",
+        r"\succ": r"\succ",
+        r"\in": r"\in",
+        r"\notin": r"\notin",
+        DEFINES: r"\triangleq \coloneqq \coloneq \doteq \colonequals",
+        DEFINES_RIGHT: r"\eqqcolon \eqcolon",
+        r"\approx": r"\approx \simeq \approxeq \cong \asymp \propto \lesssim \gtrsim \ll \gg \lessapprox",
+        r"\sim": r"\sim",
+        r"\leftarrow": r"\leftarrow \gets \longleftarrow",
+        r"\to": r"\to \rightarrow \longrightarrow \uparrow \downarrow",
+        r"\subset": r"\subset \subseteq \supset \supseteq",
+        r"\mapsto": r"\mapsto",
+    }
+)
+
+GAP, ROW, DOTS, TOP = r"\quad", "\\\\", r"\dots", r"\top"
+SIGNS = {sign: sign for sign in "+-/()[],;:.|&!*"} | _table(
+    {
+        "(": r"\lparen",
+        ")": r"\rparen",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        r"\{": r"\{ \lbrace",
+        r"\}": r"\} \rbrace",
+        r"\langle": r"\langle",
+        r"\rangle": r"\rangle",
+        "|": r"\vert",
+        r"\|": r"\| \Vert \parallel",
+        r"\lvert": r"\lvert",
+        r"\rvert": r"\rvert",
+        r"\lVert": r"\lVert",
+        r"\rVert": r"\rVert",
+        r"\mid": r"\mid",
+        ":": r"\colon",
+        "/": r"\div",
+        "*": r"\ast \star",
+        r"\cdot": r"\cdot \cdotp \bullet",
+        r"\times": r"\times",
+        r"\circ": r"\circ",
+        DOTS: r"\dots \ldots \cdots \dotsb \dotsc \dotsm \vdots",
+        TOP: r"\top \intercal",
+        r"\prime": r"\prime",
+        r"\infty": r"\infty",
+        r"\nabla": r"\nabla \triangledown",
+        r"\partial": r"\partial",
+        r"\sum": r"\sum",
+        r"\prod": r"\prod",
+        r"\lim": r"\lim",
+        r"\forall": r"\forall",
+        r"\because": r"\because",
+        r"\therefore": r"\therefore",
+        r"\implies": r"\implies \Rightarrow \Longrightarrow",
+        r"\iff": r"\iff \Leftrightarrow \Longleftrightarrow",
+        r"\land": r"\land \wedge \cap",
+        r"\setminus": r"\setminus \backslash",
+        r"\over": r"\over",
+        r"\choose": r"\choose",
+        GAP: r"\quad \qquad \hfill",
+        ROW: r"\\ \cr \newline",
+    }
+)
+
+FUNCTIONS = _table(
+    {
+        "E": "E Exp",
+        "Var": "Var var VAR",
+        "Cov": "Cov cov COV",
+        "tr": "tr Tr trace Trace",
+        "Pr": "Pr Prob",
+        "exp": "exp",
+        "log": "log ln",
+        "min": "min",
+        "max": "max",
+        "sqrt": "sqrt",
+    }
+)
+FUNCTION_COMMANDS = _commands("Pr exp log ln min max")
+
+FONTS = _table(
+    {
+        r"\mathbf": r"\mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf",
+        r"\mathcal": r"\mathcal",
+        r"\mathscr": r"\mathscr",
+        r"\mathbb": r"\mathbb \mathds \mathbbm \Bbb",
+        r"\mathfrak": r"\mathfrak",
+        r"\mathrm": r"\mathrm \operatorname \mathsf \mathtt \mathit \mathnormal",
+    }
+)
+FONT_SWITCHES = _table({r"\mathrm": r"\rm \sf \it \tt", r"\mathbf": r"\bf", r"\mathcal": r"\cal"})
+ACCENTS = _table(
+    {
+        r"\bar": r"\bar \overline \widebar",
+        r"\hat": r"\hat \widehat",
+        r"\tilde": r"\tilde \widetilde",
+        r"\vec": r"\vec \overrightarrow",
+        r"\check": r"\check",
+        r"\breve": r"\breve",
+        r"\dot": r"\dot",
+        r"\ddot": r"\ddot",
+        r"\underline": r"\underline",
+    }
+)
+TEXTS = _commands("text textrm textit textbf textsf texttt textnormal textup mbox hbox")
+TWO_ARGUMENTS = _table({r"\frac": r"\frac \tfrac \dfrac \cfrac", r"\binom": r"\binom \tbinom \dbinom"})
+
+SPACES = _commands(", ; ! : > enspace thinspace medspace thickspace negthinspace space") | {"\\ ", "~"}
+IGNORED = _commands(
+    """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag mathstrut strut small
+    footnotesize scriptsize normalsize large Large hline qed square blacksquare Box checkmark MoveEqLeft"""
+)
+IGNORED_WITH_ARGUMENT = _commands("label tag color phantom hphantom vphantom vspace hspace mspace")
+TRANSPARENT = _commands(
+    """boxed Aboxed fbox mathop mathrel mathbin mathord mathopen mathclose smash mathclap mathllap mathrlap lefteqn
+    shoveleft shoveright cancel bcancel xcancel bbox substack"""
+)
+BRACES = _commands("underbrace overbrace underbracket overbracket")
+SIZES = frozenset(rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
+
+LAYOUTS = frozenset(
+    ["align", "aligned", "split", "gather", "gathered", "equation", "multline", "multlined", "eqnarray", "flalign"]
+)
+LAYOUTS_WITH_COLUMNS = frozenset(["array", "alignat", "alignedat", "subarray", "IEEEeqnarray"])
