@@ -123,9 +123,9 @@ def findings(run: Run, verbose: bool = False) -> Iterator[Line]:
                 yield from explain(result)
             elif verbose:
                 yield Line.of(*_heading(result).spans, f": {result.statement.text}" if result.statement else "")
-        if page.advice:
-            more = f"{len(hidden)} more are unchecked. " if hidden else ""
-            yield from (Line.of((page.file, "bold"), ": ", ("note", "yellow"), f": {more}{page.advice}"), Line())
+        more = f"{len(hidden)} more are unchecked. " if hidden else ""
+        for note in filter(None, (*page.notes, more + page.advice)):
+            yield from (Line.of((page.file, "bold"), ": ", ("note", "yellow"), f": {note}"), Line())
 
 
 def _repetitive(page: Page) -> set[str]:

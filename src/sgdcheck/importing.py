@@ -7,6 +7,7 @@ import importlib.util
 import os
 import pkgutil
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -47,12 +48,11 @@ def import_file(path: Path) -> ModuleType:
     if name := bundled_name(path):
         return importlib.import_module(name)
     path = path.resolve()
-    root = next(folder for folder in path.parents if not _is_package(folder))
-    name = _dotted(*path.relative_to(root).parts)
+    root = next(folder for folder in path.parents if "." in path.stem or not _is_package(folder))
+    top, *inside = path.relative_to(root).parts
     with _importing_from([root, path.parent]):
-        if _leads_to(name, path):
-            return importlib.import_module(name)
-        return _import_as(f"_sgdcheck_{len(sys.modules)}", path)
+        name = _dotted(top) if _is_found_by_name(root / top) else _import_under_alias(root / top)
+        return importlib.import_module(_dotted(name, *inside))
 
 
 def forget_users_modules() -> None:
@@ -65,28 +65,31 @@ def _is_package(folder: Path) -> bool:
     return folder.name.isidentifier() and ((folder / "__init__.py").exists() or folder.name == "derivations")
 
 
-def _leads_to(name: str, path: Path) -> bool:
-    """False for a file such as `random.py` or `notes.v2.py`, which its own name does not import."""
-    if "." in path.stem or name.partition(".")[0] in sys.stdlib_module_names:
+def _is_found_by_name(place: Path) -> bool:
+    """False for a module or package such as `random.py` or `notes.v2.py`."""
+    name = _dotted(place.name)
+    if "." in name or name in sys.stdlib_module_names or name == "__main__":
         return False
-    try:
-        spec = importlib.util.find_spec(name)
-    except ValueError:
-        return False
-    except ModuleNotFoundError as error:
-        if not name.startswith(f"{error.name}"):  # its package imports something that is missing
+    spec = importlib.util.find_spec(name)
+    found = [*(spec.submodule_search_locations or ()), spec.origin] if spec else []
+    return any(other and Path(other).resolve() == place for other in found)
+
+
+def _import_under_alias(place: Path) -> str:
+    alias = f"_sgdcheck_{zlib.crc32(bytes(place)):x}"
+    if alias not in sys.modules:
+        source = place / "__init__.py" if place.is_dir() else place
+        spec = importlib.util.spec_from_file_location(alias, source) if source.exists() else None
+        module = sys.modules[alias] = importlib.util.module_from_spec(spec) if spec else ModuleType(alias)
+        if place.is_dir():
+            module.__path__ = [str(place)]
+        try:
+            if spec and spec.loader:
+                spec.loader.exec_module(module)
+        except BaseException:
+            del sys.modules[alias]
             raise
-        return False
-    return spec is not None and spec.origin is not None and Path(spec.origin).resolve() == path
-
-
-def _import_as(name: str, path: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None:
-        raise ImportError(f"{path} is not a Python module")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return alias
 
 
 def _forget(top: str) -> None:

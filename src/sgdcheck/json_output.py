@@ -20,6 +20,9 @@ def dumps(run: Run) -> str:
         "status": int(run.status),
         "counts": run.counts,
         "problems": [asdict(problem) for problem in run.problems],
+        "notes": [
+            {"file": page.file, "message": note} for page in run.pages for note in (*page.notes, page.advice) if note
+        ],
         "results": [_result(result) for result in run.results],
     }
     return json.dumps(document, indent=2)

@@ -31,7 +31,7 @@ def load(paths: Sequence[str], options: Options) -> tuple[list[Source], tuple[Pr
     """With no path, the bundled derivations."""
     importing.forget_users_modules()
     sources: list[Source] = []
-    problems = [_missing(path) for path in (*paths, options.declarations, options.macros) if path and _absent(path)]
+    problems = [Problem(path, f"{path}: no such file or folder") for path in paths if _absent(path)]
     for file in _files([path for path in paths if not _absent(path)]) if paths else importing.bundled_files():
         loaded = _load_module(file) if file.suffix == ".py" else load_document(file, options)
         if isinstance(loaded, Problem):
@@ -43,7 +43,7 @@ def load(paths: Sequence[str], options: Options) -> tuple[list[Source], tuple[Pr
     kept = [source for source in sources if source.tasks or (source.page.advice and not options.select)]
     if not kept and not problems:
         problems.append(_nothing_in(paths, options))
-    return kept, tuple(dict.fromkeys([*problems, *repeated]))
+    return kept, (*problems, *repeated)
 
 
 def _absent(path: str) -> bool:
@@ -52,10 +52,6 @@ def _absent(path: str) -> bool:
     except (OSError, ValueError):
         return True
     return False
-
-
-def _missing(path: str) -> Problem:
-    return Problem(path, f"{path}: no such file or folder")
 
 
 def _nothing_in(paths: Sequence[str], options: Options) -> Problem:
@@ -120,13 +116,12 @@ def _docstring(module: ModuleType, default: str) -> tuple[str, str]:
 
 def load_document(file: Path, options: Options) -> Source | Problem:
     from sgdcheck.documents.reader import read
-    from sgdcheck.documents.sources import Unreadable
 
     beside = f"{file}.sgdcheck"
     declarations = options.declarations or (None if _absent(beside) else beside)
     try:
         document = read(str(file), declarations, options.macros, options.inline, options.encoding)
-    except (DocumentError, Unreadable) as error:
+    except DocumentError as error:
         return Problem(str(file), str(error))
     except Exception as error:
         message = f"{file}: reading it failed with {type(error).__name__}: {error}. This is a bug in sgdcheck"
@@ -139,7 +134,10 @@ def load_document(file: Path, options: Options) -> Source | Problem:
             f"It declares no symbols. Run `sgdcheck draft {shlex.quote(str(file))}` for a first block, correct its "
             "guesses, and put it in the document, or in a file for --declarations."
         )
-    return Source(Page(file=str(file), kind="document", title=file.name, advice=advice), document_tasks(document))
+    defined = ", ".join(f"{name} (line {place.line})" for place, name in document.defined)
+    notes = (*document.notes, *([f"Read as definitions, and so not judged: {defined}."] if defined else []))
+    page = Page(file=str(file), kind="document", title=file.name, advice=advice, notes=notes)
+    return Source(page, document_tasks(document))
 
 
 def _without_repeated_ids(sources: Sequence[Source]) -> tuple[list[Source], list[Problem]]:

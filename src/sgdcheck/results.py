@@ -169,6 +169,7 @@ class Page:
     chapter: Chapter | None = None  # and what it is a section of
     results: tuple[Result, ...] = ()
     advice: str = ""  # what to do next, as for a document with no declarations
+    notes: tuple[str, ...] = ()  # what was passed over, such as an input that could not be read
 
     @property
     def claims(self) -> tuple[Result, ...]:

@@ -104,12 +104,7 @@ def _task(claim: Claim, result: Result, statement: Statement, place: Place) -> T
 
 
 def document_tasks(document: Document) -> list[Task]:
-    tasks: list[Task] = []
-    for number, item in enumerate(document.items):
-        same_erratum = number and item.erratum is not None and item.erratum == document.items[number - 1].erratum
-        group = tasks[-1].group if same_erratum else f"{document.path} {number}"
-        tasks.append(Task(_document_result(item), item.statement, group))
-    return tasks
+    return [Task(_document_result(item), item.statement, f"{document.path} {item.display}") for item in document.items]
 
 
 def _document_result(item: Item) -> Result:

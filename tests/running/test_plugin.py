@@ -114,11 +114,11 @@ def test_it_works_under_xdist(pytester):
     ],
 )
 def test_a_changed_formula_turns_pytest_red(pytester, run_pytest, module, printed, mutant, id):
-    copy = pytester.path / "paper"
+    copy = pytester.path / "derivations/paper"
     shutil.copytree(Path(derivations.__path__[0], "minibatch"), copy, ignore=shutil.ignore_patterns("__pycache__"))
     source = (copy / f"{module}.py").read_text("utf-8")
     assert printed in source
     (copy / f"{module}.py").write_text(source.replace(printed, mutant), "utf-8")
-    result = run_pytest(f"paper/scalar.py::{id}")
+    result = run_pytest(f"derivations/paper/scalar.py::{id}")
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines([f"*refuted: {id}", "*counterexample*", "*left side*", "*right side*"])
