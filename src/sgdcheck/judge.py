@@ -10,6 +10,7 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,6 +27,8 @@ from sgdcheck.tactics import domain, prover
 from sgdcheck.tasks import Task, described, formula, ill_formed
 
 T = TypeVar("T")
+
+SCREENING_INSTANCES = 10
 
 CONFLICT = "the kernel accepted a proof, but {}. This is a bug in sgdcheck; please report it"
 ALARM = "Monte Carlo contradicts it on large instances, though no exact counterexample was found"
@@ -80,7 +83,8 @@ def _weigh(result: Result, statement: Statement, options: Options, panel: Panel)
         return replace(result, reason=f"no instance can meet the assumptions: {why}")
 
     # Of a refuted statement the prover is asked only for what does not cancel, and as an audit of the kernel.
-    attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough=result.counterexample is None))
+    thorough = result.counterexample is None
+    attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough, _screen(seed)))
     proved = attempt is not None and attempt.proved
     if attempt:
         steps = panel.ask("printing the proof", lambda: _steps(attempt))
@@ -122,6 +126,17 @@ def _decide(result: Result, attempt: prover.Attempt | None, panel: Panel) -> tup
     if exact.instances:
         return "tested", unproved
     return "unchecked", f"{unproved}; {exact.reason or 'no finite instance shows it'}"
+
+
+@cache
+def _screen(seed: int) -> Callable[[Statement], bool]:
+    """Spares the prover a search on an earlier line that is false. It keys its proofs by this very function."""
+
+    @lru_cache(maxsize=2048)
+    def may_hold(statement: Statement) -> bool:
+        return enumeration.examine(statement, seed, instances=SCREENING_INSTANCES, shrink=False).counterexample is None
+
+    return may_hold
 
 
 def _stronger(first: Enumeration, second: Enumeration | None) -> Enumeration:

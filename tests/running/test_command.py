@@ -89,7 +89,7 @@ def test_a_document_gets_a_caret_and_a_fix(write, command):
 
 
 def test_a_long_line_is_cut_around_the_caret(write, command):
-    file = write("notes.md", DECLARED + "\n" + "word " * 200 + WRONG.strip() + " word" * 200)
+    file = write("notes.md", DECLARED + "\n" + "word " * 200 + r"\[ a = b \]" + " word" * 200)
     _, source, caret, *_ = command("check", file).out.splitlines()
     assert len(source) < 140
     assert source.index("=") == caret.index("^")

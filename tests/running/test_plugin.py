@@ -54,7 +54,7 @@ def test_what_is_not_as_expected_fails(pytester, run_pytest):
 
 def test_tested_passes_only_where_it_is_expected(pytester, run_pytest, monkeypatch):
     failure = judge.prover.prove(Statement(reals("a").equals(1)))
-    monkeypatch.setattr(judge.prover, "prove", lambda statement, thorough: failure)
+    monkeypatch.setattr(judge.prover, "prove", lambda *arguments: failure)
     pytester.makepyfile(claims_a=HEADER + 'claim("bold", a**2 >= 0)\nclaim("modest", b**2 >= 0, expect="tested")')
     run_pytest().stdout.fnmatch_lines(["*::bold FAILED*", "*::modest PASSED*", '*expect="tested"*'])
 
