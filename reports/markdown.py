@@ -66,21 +66,25 @@ def body_markdown(entry: Entry) -> str:
         *(f"> **Warning.** {plain(alert)}" for alert in entry.alerts),
         escaping.fenced(quoted) if (quoted := wording.quoted(result)) else "",
         display(result.statement),
+        _folded("Symbols", bullets(map(inline, entry.declarations))),
         _chain(entry.links),
         _labelled("Assuming", map(inline, result.assumptions)),
-        _labelled("Defined where", map(inline, entry.conditions)),
+        _conditions(result),
         f"**Reason:** {prose(result.why)}" if result.why else "",
         *map(prose, result.remarks),
         *map(_failure, entry.failures),
         *map(_doubt, entry.doubts),
         _correction(entry.correction),
-        _labelled("The correction also assumes", map(inline, entry.extra_assumptions)),
+        _labelled("With", map(inline, entry.changed_setting)),
         _labelled("Uses", (code(lemma.result.id) for lemma in entry.lemmas)),
         _labelled("Cites", map(plain, entry.cites)),
         _evidence(result),
-        _folded("Symbols", bullets(map(inline, result.declarations))),
         _folded("Proof and certificate", blocks(*map(_proof, (*entry.links, result)))),
     )
+
+
+def _conditions(result: Result) -> str:
+    return _labelled("Defined if", map(inline, result.conditions))
 
 
 def _chain(links: Sequence[Result]) -> str:
@@ -127,7 +131,7 @@ def _doubt(result: Result) -> str:
 def _correction(entry: Entry | None) -> str:
     if entry is None:
         return ""
-    return blocks(f"**Correction**, {badge(entry.result)} as {code(entry.result.id)}:", display(entry.result.statement))
+    return blocks(f"**Correction** ({badge(entry.result)}): {prose(entry.title)}", display(entry.result.statement))
 
 
 def _evidence(result: Result) -> str:
@@ -138,7 +142,7 @@ def _proof(result: Result) -> str:
     steps = "\n".join(_steps(result.proof))
     if result.link is None:
         return blocks("**The claim**", steps) if steps else ""
-    details = blocks(steps, "Evidence:" * bool(steps and _evidence(result)), _evidence(result))
+    details = blocks("\n".join(filter(None, (steps, _evidence(result)))), _conditions(result))
     return blocks(f"**Link {result.link}**", details) if details else ""
 
 

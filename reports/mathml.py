@@ -30,12 +30,12 @@ def split_math(prose: str) -> Iterator[tuple[str, bool]]:
         yield part, number % 2 == 1
 
 
-def to_mathml(latex: str) -> str | None:
+def to_mathml(latex: str, display: bool = False) -> str | None:
     """None if it cannot be typeset."""
     if len(latex) > LONGEST:
         return None
     try:
-        return _CONVERTER.convert_with_local_state(latex, displaystyle=False)
+        return _CONVERTER.convert_with_local_state(latex, displaystyle=display)
     except LatexError:
         return None
 
@@ -45,7 +45,7 @@ def typeset(latex: str, fallback: str, *, display: bool = True) -> Markup:
 
     Browsers do not break a line of MathML, so it is cut into pieces that wrap as words do.
     """
-    mathml = to_mathml(latex)
+    mathml = to_mathml(latex, display)
     if mathml is None:
         return Markup('<code class="untypeset">{}</code>').format(fallback)
     opening = '<math displaystyle="true">' if display else "<math>"

@@ -103,18 +103,20 @@ class Entry:
         return links or [self.result] * (self.result.verdict in ("tested", "unchecked"))
 
     @property
-    def extra_assumptions(self) -> list[Formula]:
-        """What the correction assumes and the erratum does not."""
-        assumed = self.correction.result.assumptions if self.correction else ()
-        return [assumption for assumption in assumed if assumption not in self.result.assumptions]
+    def changed_setting(self) -> list[Formula]:
+        """What the correction defines or assumes, and the erratum does not. The mistake may be in a definition."""
+        if self.correction is None:
+            return []
+        old, new = ((*result.declarations, *result.assumptions) for result in (self.result, self.correction.result))
+        return [line for line in new if line not in old]
 
     @property
     def cites(self) -> list[str]:
         return list(dict.fromkeys(name for result in self.results for name in result.cites))
 
     @property
-    def conditions(self) -> list[Formula]:
-        return list(dict.fromkeys(condition for result in self.results for condition in result.conditions))
+    def declarations(self) -> list[Formula]:
+        return list(dict.fromkeys(line for result in self.results for line in result.declarations))
 
     @property
     def alerts(self) -> list[str]:

@@ -87,7 +87,7 @@ def test_the_filter_shows_one_verdict(page):
 
 def test_a_link_reaches_a_claim_that_the_filter_hides(page):
     page.check("input[value=refuted]")
-    page.get_by_role("link", name="Correction", exact=True).click()
+    page.locator(".correction a").click()
     assert "The correction" in titles(page)
 
 
