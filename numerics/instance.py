@@ -16,6 +16,9 @@ Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = tuple[int, ...]
 
+NEVER = 2**62
+"""A time that is not reached."""
+
 
 @dataclass(frozen=True, eq=False)
 class Irrational:
@@ -102,6 +105,7 @@ class Oracle:
     `means` and `variance` are terms in the source's own indices (`source.binds`) and in the past.
     The noise has mean 0 and E|z|^2 <= 1. The exact evaluator rounds the root down to a rational.
     From the time `quiet_from` on there is no noise, which lets the assumptions be certified for all times.
+    It is `NEVER` only if the variance does not depend on the time.
     """
 
     means: tuple[Term, ...]
@@ -133,6 +137,18 @@ class Instance:
 
     def function(self, function: Function, key: Indices = ()) -> ConcreteFunction:
         return self.functions[function][listed(function, self.functions[function], key)]
+
+    def fingerprint(self) -> str:
+        """The values written out, to tell instances of one statement apart."""
+        parts: list[object] = [*self.values.values(), *(v for table in self.members.values() for v in table.values())]
+        for law in (*self.laws.values(), *(oracle.noise for oracle in self.oracles.values())):
+            parts += [*law.probabilities, *(value for outcome in law.outcomes for value in outcome)]
+        for function in (member for table in self.functions.values() for member in table.values()):
+            for entry in function.entries:
+                parts += [entry.curvature, entry.slope, entry.offset, *(part for kink in entry.kinks for part in kink)]
+        return " ".join(
+            str(entry) for part in parts for entry in (part.flat if isinstance(part, np.ndarray) else [part])
+        )
 
     def copy(self) -> Instance:
         return Instance().updated(self)

@@ -1,0 +1,170 @@
+"""The exact judge: try a statement on every outcome of many small instances, and shrink a failure."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import islice
+
+import flint
+from sgdcheck.numerics.counterexamples import describe
+from sgdcheck.numerics.errors import OutOfReach, TooManyOutcomes, TooMuchWork
+from sgdcheck.numerics.evidence import Counterexample, Enumeration
+from sgdcheck.numerics.exact.core import Budget
+from sgdcheck.numerics.exact.entries import PRECISION
+from sgdcheck.numerics.generation import blueprints
+from sgdcheck.numerics.instance import Instance
+from sgdcheck.numerics.instances.choices import Blueprint
+from sgdcheck.numerics.instances.problem import Problem, problem_of
+from sgdcheck.numerics.trials import Trial, closer_to_failing, shrunk, trial
+
+from sgdcheck.language.claims import Statement
+from sgdcheck.language.laws import Subset
+from sgdcheck.language.model import Source
+from sgdcheck.language.printing import text
+from sgdcheck.language.terms import Symbol
+from sgdcheck.language.traversal import find
+
+__all__ = ["Counterexample", "Enumeration", "examine", "refuting_instance"]
+
+_LARGEST_POPULATION = 8
+
+
+@dataclass(frozen=True)
+class _Effort:
+    """How many instances to judge, how many changes to make in search of a tighter one, and what each may cost."""
+
+    instances: int
+    search: int
+    budget: Budget
+
+
+EFFORTS = {
+    "quick": _Effort(25, 0, Budget(outcomes=1500, work=3000)),
+    "deep": _Effort(120, 250, Budget(outcomes=6000, work=6000)),
+    "full": _Effort(200, 100, Budget(outcomes=50_000, work=30_000)),
+}
+
+
+@dataclass
+class _Tally:
+    judged: list[Trial] = field(default_factory=list)
+    seen: set[object] = field(default_factory=set)
+    unbuilt: Counter[tuple[str, str]] = field(default_factory=Counter)
+    skipped: list[Exception] = field(default_factory=list)
+
+    def add(self, found: Trial) -> None:
+        if found.built.instance is None:
+            self.unbuilt[text(found.built.unmet) if found.built.unmet is not None else "", found.built.why] += 1
+        elif found.error is not None:
+            self.skipped.append(found.error)
+        elif (key := found.built.instance.fingerprint()) not in self.seen:
+            self.seen.add(key)
+            self.judged.append(found)
+
+    @property
+    def failure(self) -> Trial | None:
+        return self.judged[-1] if self.judged and self.judged[-1].fails else None
+
+    @property
+    def beyond_instances(self) -> list[Exception]:
+        """Errors that no smaller instance would avoid."""
+        return [
+            e for e in self.skipped if isinstance(e, OutOfReach) and not isinstance(e, TooManyOutcomes | TooMuchWork)
+        ]
+
+
+def examine(
+    statement: Statement, seed: int = 0, effort: str = "quick", instances: int | None = None, shrink: bool = True
+) -> Enumeration:
+    """Judge a statement that is well formed. The result depends on the arguments alone.
+
+    `effort` is "quick", "full", or "deep": a search for a counterexample to a statement that has no proof.
+    `instances` asks for just that many, which with `shrink=False` makes a cheap first test.
+    """
+    if statement.fault:
+        return Enumeration(applies=False, reason=str(statement.fault))
+    problem, plan = problem_of(statement.conclusion, statement.assumptions), EFFORTS[effort]
+    with flint.ctx.workprec(PRECISION):
+        tally = _run(problem, seed, plan, instances)
+        failure = tally.failure
+        if failure is not None and shrink:
+            failure = shrunk(problem, failure, plan.budget, seed)
+        counterexample = None if failure is None else describe(problem, failure.instance, plan.budget)
+    return Enumeration(
+        instances=len(tally.judged),
+        outcomes=sum(found.outcomes for found in tally.judged),
+        largest=_largest(tally.judged),
+        counterexample=counterexample,
+        witness=bool(tally.judged) or any(isinstance(error, OutOfReach) for error in tally.skipped),
+        applies=bool(tally.judged) or not tally.beyond_instances,
+        reason=None if tally.judged else _reason(tally),
+    )
+
+
+def refuting_instance(statement: Statement, seed: int = 0, effort: str = "quick") -> Instance | None:
+    """The first instance on which the statement fails, before shrinking."""
+    with flint.ctx.workprec(PRECISION):
+        failure = _run(problem_of(statement.conclusion, statement.assumptions), seed, EFFORTS[effort], None).failure
+    return None if failure is None else failure.instance
+
+
+def _run(problem: Problem, seed: int, plan: _Effort, asked: int | None) -> _Tally:
+    tally, wanted = _Tally(), asked or plan.instances
+    for blueprint in _every_subset_size(problem, seed) if asked is None else ():
+        tally.add(trial(problem, blueprint, plan.budget))
+        if tally.failure:
+            return tally
+    # However many subset sizes were covered, the other integers still get their turn at being large.
+    wanted = max(wanted, len(tally.judged) + wanted // 4)
+    for number, blueprint in enumerate(islice(blueprints(seed), 8 * wanted + 40), 1):
+        tally.add(trial(problem, blueprint, plan.budget))
+        is_hopeless = not tally.judged and (len(tally.beyond_instances) >= 6 or number >= 60)
+        if tally.failure or len(tally.judged) >= wanted or is_hopeless or not problem.unknowns:
+            break
+    if plan.search and asked is None and not tally.failure:
+        found = closer_to_failing(problem, tally.judged, plan.budget, seed, plan.search)
+        if found is not None:
+            tally.judged.append(found)
+    return tally
+
+
+def _every_subset_size(problem: Problem, seed: int) -> Iterator[Blueprint]:
+    """Every 1 <= M <= N <= 8, for the first subset whose sizes are symbols."""
+    laws = [source.law for source in find(Source, problem.conclusion) if isinstance(source.law, Subset)]
+    sizes = next(((law.population, law.size) for law in laws if law.population in problem.unknowns), None)
+    if sizes is None:
+        return
+    pairs = [(n, m) for n in range(1, _LARGEST_POPULATION + 1) for m in range(1, n + 1)]
+    pins = (
+        tuple({size: value for size, value in zip(sizes, pair, strict=True) if size in problem.unknowns}.items())
+        for pair in pairs
+    )
+    for pinned, blueprint in zip(dict.fromkeys(pins), blueprints(seed), strict=False):
+        yield replace(blueprint, level=min(blueprint.level, 3) if blueprint.level < 4 else 0, pinned=pinned)  # type: ignore[arg-type]
+
+
+def _largest(judged: list[Trial]) -> dict[str, int]:
+    largest: dict[Symbol, int] = {}
+    for found in judged:
+        for symbol, value in found.instance.values.items():
+            if symbol.is_integer and isinstance(value, Fraction):
+                largest[symbol] = max(int(value), largest.get(symbol, int(value)))
+    return {text(symbol): value for symbol, value in largest.items()}
+
+
+def _reason(tally: _Tally) -> str:
+    if tally.beyond_instances:
+        return f"exact enumeration does not apply: {tally.beyond_instances[0]}"
+    if too_large := [error for error in tally.skipped if isinstance(error, OutOfReach)]:
+        return f"every instance that meets the assumptions is too large ({too_large[0]}); allow smaller sizes"
+    if tally.skipped:
+        ((why, _),) = Counter(map(str, tally.skipped)).most_common(1)
+        return f"it is undefined on every instance tried: {why}; check its ranges and assumptions"
+    ((constraint, why), _), *_ = tally.unbuilt.most_common(1)
+    where = (
+        f" (the search stopped at {constraint}{': ' + why if why else ''})" if constraint else f" ({why})" * bool(why)
+    )
+    return f"no instance was found that meets the assumptions{where}; check that they can all hold at once"

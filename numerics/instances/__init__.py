@@ -1,0 +1,1 @@
+"""Building instances that meet a statement's assumptions."""

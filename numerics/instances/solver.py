@@ -1,0 +1,200 @@
+"""Solving one group of unknowns: guess each in turn, and fit it to the constraints in which it is the last."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import lru_cache
+
+from sgdcheck.numerics.errors import NoValue
+from sgdcheck.numerics.exact.core import Budget, Evaluator, unknowns
+from sgdcheck.numerics.exact.truth import holds
+from sgdcheck.numerics.instance import Instance
+from sgdcheck.numerics.instances import moves, oracles, proposals
+from sgdcheck.numerics.instances.choices import Blueprint, ChoiceKey, Choices
+from sgdcheck.numerics.instances.patterns import order_of, rules_of, stationary_points, wishes_for
+from sgdcheck.numerics.instances.placement import Placer
+from sgdcheck.numerics.instances.problem import Group, Role, Unknown, is_integer, name_of, unknowns_in
+
+from sgdcheck.language.model import Family, Function, Source
+from sgdcheck.language.terms import Proposition, Symbol
+
+ATTEMPTS = 6
+_BUDGET = Budget(outcomes=5000, work=40_000)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    number: int = 0
+    postponed: tuple[Unknown, ...] = ()
+
+
+@dataclass(frozen=True)
+class Solution:
+    """An instance of a group, or else the constraint that was not met and why."""
+
+    instance: Instance | None
+    attempt: Attempt
+    made: dict[ChoiceKey, tuple[int, int]] = field(default_factory=dict)
+    unmet: Proposition | None = None
+    why: str = ""
+
+
+def solve(group: Group, sizes: Instance, roles: dict[Unknown, Role], blueprint: Blueprint) -> Solution:
+    """After a failure, the next attempt guesses afresh, and may leave another unknown of that constraint until last."""
+    known = dict(blueprint.attempts).get(group)
+    attempt = known if isinstance(known, Attempt) else Attempt()
+    while True:
+        solution = _Solver(group, sizes, roles, blueprint, attempt).run()
+        if solution.instance is not None or known or attempt.number + 1 == ATTEMPTS or not group.constraints:
+            return solution
+        postponed = attempt.postponed
+        chooser = Choices(blueprint.tape, attempt.number).about("postpone")
+        used = () if solution.unmet is None else unknowns_in(solution.unmet)
+        involved = [own for own in used if own in group.unknowns]
+        if attempt.number >= 1 and len(involved) > 1:
+            late = chooser.one_of(involved)
+            kept = () if chooser.below(2) else tuple(own for own in postponed if own is not late)
+            postponed = () if chooser.one_in(3) else (*kept, late)
+        attempt = Attempt(attempt.number + 1, postponed)
+
+
+@lru_cache(maxsize=4096)
+def _needs(group: Group, constraint: Proposition) -> frozenset[object]:
+    """Its unknowns, and those of the terms that stand for an oracle or a family in it."""
+    needed = set(unknowns(constraint))
+    for _ in range(2):
+        for unknown in group.unknowns:
+            if unknown in needed and isinstance(unknown, Source) and unknown.oracle:
+                reading = oracles.read(unknown, group)
+                exact = [bound for bound in reading.bounds if bound.operator == "="]
+                terms = [*filter(None, reading.means), *(g for likely in reading.likely_means for g in likely), *exact]
+                needed.update(used for term in terms for used in unknowns(term))
+            elif unknown in needed and unknown in rules_of(group):
+                needed |= unknowns(rules_of(group)[unknown].assumption)  # type: ignore[index]
+    return frozenset(needed)
+
+
+@lru_cache(maxsize=4096)
+def _schedule(group: Group, order: tuple[Unknown, ...], hinted: bool) -> dict[Unknown, list[Proposition]]:
+    """The constraints in which each unknown is the last."""
+    built_in = [rule.assumption for rule in rules_of(group).values()]
+    waiting: dict[Unknown, list[Proposition]] = {unknown: [] for unknown in order}
+    for constraint in (*(stationary_points(group) if hinted else ()), *group.constraints):
+        last = next((unknown for unknown in reversed(order) if unknown in _needs(group, constraint)), None)
+        if last is not None and constraint not in built_in:
+            waiting[last].append(constraint)
+    return waiting
+
+
+class _Solver:
+    def __init__(
+        self, group: Group, sizes: Instance, roles: dict[Unknown, Role], blueprint: Blueprint, attempt: Attempt
+    ) -> None:
+        self.group, self.roles, self.blueprint, self.attempt = group, roles, blueprint, attempt
+        self.instance = sizes.copy()
+        self.choices = Choices(blueprint.tape, attempt.number, dict(blueprint.changed))
+        self.evaluator = Evaluator(self.instance, group.constraints, _BUDGET)
+        self.placer = Placer(self.evaluator, desperate=attempt.number == ATTEMPTS - 1)
+        self.by_construction = [rule.assumption for rule in rules_of(group).values()]
+        self.suspects: list[Proposition] = []
+
+    def run(self) -> Solution:
+        try:
+            is_solved = self._place_all() and self._add_noise() and self._recheck()
+        except (NoValue, RecursionError) as error:
+            return Solution(None, self.attempt, unmet=next(iter(self.suspects), None), why=str(error))
+        if is_solved:
+            return Solution(self.instance, self.attempt, self.choices.made)
+        return self._failure()
+
+    def _failure(self) -> Solution:
+        self.evaluator.work = 0
+        for constraint in self.suspects:
+            try:
+                if not holds(self.evaluator, constraint):
+                    return Solution(None, self.attempt, unmet=constraint)
+            except NoValue as error:
+                return Solution(None, self.attempt, unmet=constraint, why=str(error))
+        return Solution(None, self.attempt)
+
+    def _place_all(self) -> bool:
+        has_both = len({is_integer(unknown) for unknown in self.group.unknowns}) == 2
+        integers_last = has_both and self.choices.about("order").one_in(2)
+        order = order_of(self.group, integers_last, self.attempt.postponed)
+        pinned = tuple(symbol for symbol, _ in self.blueprint.pinned)
+        order = (*pinned, *(unknown for unknown in order if unknown not in pinned))
+        for unknown, constraints in _schedule(self.group, order, self.attempt.number != ATTEMPTS - 2).items():
+            self.suspects = constraints
+            self._propose(unknown)
+            if constraints and not self._place(unknown, constraints):
+                return False
+        return True
+
+    def _propose(self, unknown: Unknown) -> None:
+        evaluator, choices, instance = self.evaluator, self.choices, self.instance
+        if isinstance(unknown, Symbol):
+            instance.values[unknown] = self._value_for(unknown)
+        elif isinstance(unknown, Function):
+            wishes = wishes_for(unknown, self.group)
+            instance.functions[unknown] = proposals.propose_functions(evaluator, choices, unknown, wishes)
+        elif isinstance(unknown, Source) and unknown.oracle:
+            instance.oracles[unknown] = oracles.first_oracle(evaluator, choices, unknown, self.group)
+        elif isinstance(unknown, Source):
+            instance.laws[unknown] = proposals.propose_law(evaluator, choices, unknown)
+        elif self.roles.get(unknown, "free") != "free":
+            keys = [indices for indices, _ in proposals.members_of(evaluator, unknown)]
+            instance.members[unknown] = {
+                key: Fraction(1 + choices.about(name_of(unknown), key).below(4)) for key in keys
+            }
+        else:
+            instance.members[unknown] = proposals.propose_members(evaluator, choices, unknown)
+            if rule := rules_of(self.group).get(unknown):
+                instance.rules[unknown] = rule.formula
+                instance.members[unknown] = {k: v for k, v in instance.members[unknown].items() if k[0] < rule.first}
+
+    def _value_for(self, symbol: Symbol) -> proposals.Value:
+        pinned = dict(self.blueprint.pinned)
+        if symbol in pinned:
+            return Fraction(pinned[symbol])
+        chooser = self.choices.about(symbol.name)
+        if symbol.is_integer:
+            return proposals.propose_integer(chooser, self.roles[symbol], self.blueprint.level)
+        shape = proposals.array_shape(self.evaluator, symbol.shape, {})
+        return proposals.propose_value(chooser, symbol.kind, shape, self.instance.samples)
+
+    def _place(self, unknown: Unknown, constraints: list[Proposition]) -> bool:
+        placer, instance = self.placer, self.instance
+        chooser = self.choices.about(name_of(unknown), "place")
+        if isinstance(unknown, Family):
+            return placer.place_members(unknown, constraints, chooser)
+        if isinstance(unknown, Function):
+            return placer.place(moves.function_moves(instance, unknown), constraints, chooser)
+        if isinstance(unknown, Source):
+            return (
+                placer.hold(constraints)
+                if unknown.oracle
+                else placer.place(moves.law_moves(instance, unknown), constraints, chooser)
+            )
+        if unknown in dict(self.blueprint.pinned) or (unknown.sort != "real" and placer.hold(constraints)):
+            return placer.hold(constraints)
+        if (equation := placer.defined_by(unknown, constraints)) is not None:
+            self.by_construction.append(equation)
+            return placer.hold([constraint for constraint in constraints if constraint is not equation])
+        return unknown.kind != "sample" and placer.place(moves.symbol_moves(instance, unknown), constraints, chooser)
+
+    def _add_noise(self) -> bool:
+        for source, quiet in list(self.instance.oracles.items()):
+            self.suspects = [own for own in self.group.constraints if source in _needs(self.group, own)]
+            for oracle in (*oracles.noisier(self.evaluator, self.choices, source, self.group), quiet):
+                self.instance.oracles[source] = replace(oracle)
+                self.evaluator.forget(source)
+                if self.placer.hold(self.suspects):
+                    break
+        return True
+
+    def _recheck(self) -> bool:
+        """Every constraint, on the final instance, by an evaluator that remembers nothing of the search."""
+        self.evaluator = Evaluator(self.instance, self.group.constraints, _BUDGET)
+        self.suspects = [own for own in self.group.constraints if own not in self.by_construction]
+        return all(holds(self.evaluator, constraint) for constraint in self.suspects)
