@@ -137,9 +137,11 @@ class Setting:
         if fact.sign == "psd" or not all(symbol.is_integer for symbol in fact.symbols):
             return
         self.nf.reals.assume(Constraint(flatten(fact.poly), fact.sign, flatten(fact.condition)), variables)
-        value, guards = self.nf.as_affine(fact.poly), guards_of(fact.condition)
-        if value is not None and guards is not None:
-            unless = tuple(row.complement for row in rows_of(guards))
+        polys, guards = [fact.poly], guards_of(fact.condition)
+        if fact.sign == "!=" and (product := fact.poly.coefficient):
+            polys = [constant(factor) for factor, power in product.factors()[1] if power > 0]
+        for value in filter(None, map(self.nf.as_affine, polys)) if guards is not None else ():
+            unless = tuple(row.complement for row in rows_of(guards or ()))
             above, below = value.minus(1), value.complement
             clauses = {"=": [(value,), (value.times(-1),)], "!=": [(above, below)], ">=": [(value,)], ">": [(above,)]}
             for clause in clauses[fact.sign]:

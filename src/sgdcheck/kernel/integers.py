@@ -57,12 +57,16 @@ def rows_of(guards: Iterable[Atom]) -> list[Affine]:
 def is_bounded(variables: Sequence[Var], guards: Iterable[Atom]) -> bool:
     """Whether the guards leave the variables finitely many values, whatever the other unknowns are."""
     endless = {variable for variable in variables if variable.size is None and not variable.is_world}
-    directions = []
-    for row in rows_of(guards):
-        if all(term in endless or endless.isdisjoint(term.free) for term in row.terms):
-            directions.append(Affine({term: weight for term, weight in row.terms.items() if term in endless}))
-    escapes = [Affine({variable: sign}, -1) for variable in endless for sign in (1, -1)]
-    return all(contradictory(frozenset([escape, *directions])) for escape in escapes)
+    rows = rows_of(guards)
+    while endless:  # a limit such as N_h is a constant once h is known to be bounded
+        usable = (row for row in rows if all(term in endless or endless.isdisjoint(term.free) for term in row.terms))
+        directions = [Affine({term: weight for term, weight in row.terms.items() if term in endless}) for row in usable]
+        escapes = {variable: [Affine({variable: sign}, -1) for sign in (1, -1)] for variable in endless}
+        bounded = {v for v, ways in escapes.items() if all(contradictory(frozenset([way, *directions])) for way in ways)}
+        if not bounded:
+            return False
+        endless -= bounded
+    return True
 
 
 def instances(patterns: Iterable[Atom], variables: Sequence[Var], atom: Atom) -> list[Renaming]:

@@ -58,6 +58,7 @@ class Normaliser(Algebra):
         sums.count,
         sums.shift,
         sums.resize,
+        sums.orient,
         atoms.rewrite_with(atoms.LATE),
         laws.simplify_outcomes,
         take_expectations,

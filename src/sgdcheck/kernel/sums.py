@@ -24,10 +24,12 @@ from sgdcheck.kernel.forms import (
     sum_of,
 )
 from sgdcheck.kernel.integers import rows_of, tightened
+from sgdcheck.kernel.labelling import component, renaming
 
 MAX_WRITTEN_OUT = 12
 """A sum or a recursion with at most this many steps is written out."""
 
+HALF = Coefficient.of(Fraction(1, 2))
 EXPONENT_HEADS = ("power", "matrix power", "product")
 
 
@@ -153,6 +155,37 @@ def _faulhaber(degree: int) -> tuple[Fraction, ...]:
 def _power_sum(algebra: Algebra, degree: int, end: Affine) -> Poly:
     n = algebra.number(end)
     return sum_of(algebra.power(n, k).scaled(Coefficient.of(c)) for k, c in enumerate(_faulhaber(degree)) if c)
+
+
+def orient(algebra: Algebra, draft: Draft) -> Poly | None:
+    """A sum over i < j is the sum over all pairs, less those over i = j and i > j. Keep one of the two orders.
+
+    `cells` does this in general. It is done at once for the members of a random subset or
+    permutation, since their rules apply only to a sum over the whole population.
+    """
+    if not any(atom.head in ("in", "image") for outer in draft.atoms if draft.guards for atom in atoms_in(outer)):
+        return None
+    for order in [guard for guard in draft.guards if guard.head == "ge"]:
+        gap, rest = order.index(0), draft.without(order)
+        pair = [term for term in sorted(gap.terms, key=gap.terms.__getitem__) if isinstance(term, Var)]
+        if sorted(gap.terms.values()) != [-1, 1] or gap.constant not in (0, -1) or len(set(pair) & set(draft.bound)) < 2:
+            continue
+        swap = renaming(pair, pair[::-1])
+        limits = [guard for guard in rest.guards if not guard.free.isdisjoint(pair)]
+        mirrored = [guard for guard in map(swap.atom, limits) if guard not in limits]
+        if all(len(g.free.intersection(draft.bound)) == 1 for g in limits) and algebra.integers.entails_all(mirrored, draft.guards):
+            rest, others = rest.with_(mirrored), tuple(variable for variable in draft.bound if variable not in pair)
+            namings = (renaming(names, [Var("low"), Var("high")]) for names in (pair, pair[::-1]))
+            ahead, behind = (component(others, tuple(map(naming.atom, rest.atoms))) for naming in namings)
+            if ahead == behind:
+                diagonal = algebra.simplify(rest.with_([equal(pair[0].affine, pair[1].affine)]))
+                return (algebra.simplify(rest) + (-diagonal if gap.constant else diagonal)).scaled(HALF)
+            if gap.constant == 0:
+                return split(algebra, draft.with_(mirrored), gap.minus(1))
+            if ahead > behind:
+                diagonal = algebra.simplify(rest.with_([equal(pair[0].affine, pair[1].affine)]))
+                return algebra.simplify(rest) - diagonal - algebra.simplify(rest.with_([swap.atom(order)]))
+    return None
 
 
 def shift(algebra: Algebra, draft: Draft) -> Poly | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,7 +10,7 @@ from functools import lru_cache
 from sgdcheck.kernel.certificates import Refused
 from sgdcheck.kernel.forms import Unsupported
 from sgdcheck.kernel.proofs import Goal, Proof, Theorem, verify
-from sgdcheck.language.claims import Statement, Use
+from sgdcheck.language.claims import Statement
 from sgdcheck.language.terms import Relation, Term
 from sgdcheck.tactics.explain import ProofLine, explain, lemmas_of
 from sgdcheck.tactics.lemmas import goal_of
@@ -17,6 +18,10 @@ from sgdcheck.tactics.readback import read_back
 from sgdcheck.tactics.search import ALGEBRA, MAX_STEPS, ROUTINE, Effort, Search
 
 MAX_RESIDUAL_TERMS = 24
+
+Screen = Callable[[Statement], bool]
+Outcome = tuple[Theorem | None, tuple[str, ...]]
+"""A theorem, or what stood in the way."""
 
 
 @dataclass(frozen=True)
@@ -30,31 +35,76 @@ class Attempt:
     reason: str | None = None
 
 
-def prove(statement: Statement, thorough: bool = True) -> Attempt:
-    """Without `thorough`, only the normal form and the equations are tried."""
-    theorem, notes = _search(statement, _lineage(statement), thorough)
+def _anything(_: Statement) -> bool:
+    return True
+
+
+def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anything) -> Attempt:
+    """Without `thorough`, only the normal form and the equations are tried.
+
+    `may_hold` tells which earlier statements are worth trying as lemmas: it takes long to fail on a false one.
+    """
+    theorem, notes = _search(statement, may_hold) if thorough else _alone(statement, statement.name, ALGEBRA)
     if theorem is None:
         return Attempt(False, residual=_residual(statement), reason=" ".join(notes) or None)
     return Attempt(True, theorem.cites, lemmas_of(theorem), tuple(explain(theorem.goal, theorem.proof)))
 
 
 def theorem_of(statement: Statement) -> Theorem | None:
-    return _search(statement, _lineage(statement), True)[0]
+    return _search(statement, _anything)[0]
 
 
-def _lineage(statement: Statement) -> tuple[object, ...]:
-    """What a proof may depend on, beyond what makes two statements equal."""
-    return statement.name, *statement.earlier
+def _search(statement: Statement, may_hold: Screen) -> Outcome:
+    # Equal statements may differ in their names and in what came before them, and so may their proofs.
+    return _in_context(statement, statement.name, statement.earlier, may_hold)
 
 
 @lru_cache(maxsize=2048)
-def _search(statement: Statement, _: object, thorough: bool) -> tuple[Theorem | None, tuple[str, ...]]:
+def _in_context(statement: Statement, name: str, earlier: tuple[Statement, ...], may_hold: Screen) -> Outcome:
+    """A chain leans on its links before it tries by itself. A line of a document does so afterwards."""
+    if not statement.earlier:
+        return _alone(statement, statement.name, Effort())
+    is_chain = all(each.name.startswith(statement.name + "#") for each in statement.earlier)
+    outcome = _alone(statement, statement.name, ALGEBRA if is_chain else Effort())
+    if outcome[0] is None:
+        lemmas = _lemmas(statement.earlier, may_hold)
+        outcome = _with_lemmas(statement, statement.name, lemmas) if lemmas else outcome
+    return _alone(statement, statement.name, Effort()) if outcome[0] is None and is_chain else outcome
+
+
+def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen) -> tuple[Theorem, ...]:
+    """An equation that the normal form gives at once says nothing new."""
+    theorems = []
+    for each in [each for each in earlier if not each.fault]:
+        is_equation = isinstance(each.conclusion, Relation) and each.conclusion.operator == "="
+        if not (is_equation and _alone(each, each.name, ALGEBRA)[0]) and may_hold(each):
+            theorems.append(_search(each, may_hold)[0])
+    return tuple(filter(None, theorems))
+
+
+@lru_cache(maxsize=2048)
+def _alone(statement: Statement, name: str, effort: Effort) -> Outcome:
+    hints = () if effort is ALGEBRA else statement.hints
+    return _verified(statement, lambda search, goal: search.solve(goal, effort, hints))
+
+
+@lru_cache(maxsize=2048)
+def _with_lemmas(statement: Statement, name: str, lemmas: tuple[Theorem, ...]) -> Outcome:
+    def find(search: Search, goal: Goal) -> Proof | None:
+        def rest(extended: Goal) -> Proof | None:
+            return search.solve(extended, ROUTINE) or search.solve(extended, Effort(), statement.hints)
+
+        return search.given(goal, lemmas, ROUTINE, rest)
+
+    return _verified(statement, find)
+
+
+def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None]) -> Outcome:
     if statement.fault:
         return None, (str(statement.fault),)
     goal, search = goal_of(statement), Search(theorem_of)
     try:
-        proof = _find(search, goal, statement) if thorough else search.solve(goal, ALGEBRA)
-        if proof is not None:
+        if proof := find(search, goal):
             return verify(goal, proof, statement.name), ()
     except RecursionError:
         search.notes.append("The terms are nested too deeply for the prover.")
@@ -62,23 +112,6 @@ def _search(statement: Statement, _: object, thorough: bool) -> tuple[Theorem | 
         search.notes.append(f"The kernel refused the proof that was found: {error}.")
     exhausted = ["The search used all its steps."] if search.steps > MAX_STEPS else []
     return None, tuple(dict.fromkeys(search.notes + exhausted))[:3]
-
-
-def _find(search: Search, goal: Goal, statement: Statement) -> Proof | None:
-    """With its own hints; a chain, or a line of a document, may lean on what came before it."""
-    if not statement.earlier:
-        return search.solve(goal, Effort(), statement.hints)
-    if proof := search.solve(goal, ALGEBRA):
-        return proof
-    earlier = tuple(Use(each) for each in statement.earlier if not each.fault)
-    is_chain = all(each.name.startswith(statement.name + "#") for each in statement.earlier)
-    if not is_chain and (proof := search.solve(goal, ROUTINE, statement.hints)):
-        return proof
-    for effort, hints in ((ROUTINE, earlier), (Effort(), statement.hints), (Effort(), earlier + statement.hints)):
-        search.steps = 0
-        if proof := search.given(goal, [h for h in hints if h in earlier], effort, search.at(effort, [h for h in hints if h not in earlier])):
-            return proof
-    return None
 
 
 def _residual(statement: Statement) -> Term | None:

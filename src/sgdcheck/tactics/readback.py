@@ -18,7 +18,7 @@ from sgdcheck.kernel.lowering import Normaliser
 from sgdcheck.language import terms
 from sgdcheck.language.model import Apply, Draw, Image, Iterate, Member, Past
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import SquaredNorm
+from sgdcheck.language.notation import Named, SquaredNorm
 from sgdcheck.language.operators import (
     Elementary,
     Expectation,
@@ -59,6 +59,10 @@ def transposed(term: Term) -> Term:
         return times(left, transposed(right)) if left.is_scalar else times(transposed(right), transposed(left))
     if isinstance(term, Expectation):
         return Expectation(transposed(term.body), term.given)
+    if isinstance(term, Sum):
+        return Sum(term.index, term.low, term.high, transposed(term.body), term.where)
+    if isinstance(term, Named) and transposed(term.value) is transposed(transposed(term.value)):
+        return term
     is_symmetric = isinstance(term, Identity) or (isinstance(term, Symbol) and term.kind == "symmetric")
     return term if term.is_scalar or is_symmetric else term.T
 

@@ -110,7 +110,7 @@ class Search:
         return self.given(goal, [hint], Effort(), self.at(effort, rest), self.notes)
 
     def given(
-        self, goal: Goal, hints: Sequence[Hint], effort: Effort, then: Solver, notes: list[str] | None = None
+        self, goal: Goal, hints: Sequence[Hint | Theorem], effort: Effort, then: Solver, notes: list[str] | None = None
     ) -> Proof | None:
         """Solve the goal with as many of the hints as can be established."""
         if not hints:
@@ -126,7 +126,9 @@ class Search:
             notes.append(f"The hint {_described(hints[0])} could not be established.")
         return proof if reached else onwards(goal)
 
-    def _establish(self, goal: Goal, hint: Hint, effort: Effort, then: Solver) -> Proof | None:
+    def _establish(self, goal: Goal, hint: Hint | Theorem, effort: Effort, then: Solver) -> Proof | None:
+        if isinstance(hint, Theorem):
+            return self._use(goal, hint, (), then)
         if isinstance(hint, Cite):
             return self.by(goal, "cite", (hint.name, *hint.arguments), then, self.at(effort))
         if isinstance(hint, Have):
@@ -340,7 +342,9 @@ class Search:
         return proof if reached else onwards(goal)
 
 
-def _described(hint: Hint) -> str:
+def _described(hint: Hint | Theorem) -> str:
+    if isinstance(hint, Theorem):
+        return hint.name
     if isinstance(hint, Use):
         return hint.lemma.name or str(hint.lemma.conclusion)
     return hint.name if isinstance(hint, Cite) else str(hint.proposition if isinstance(hint, Have) else hint.variable)
