@@ -8,6 +8,7 @@ import io
 import os
 import signal
 import sys
+import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import fields
@@ -46,6 +47,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # piped into `head`; Python flushes again as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BAD_CALL
+    except Exception:  # left to Python, it would exit with 1, which says that a statement is false
+        traceback.print_exc()
+        return _fail("this is a bug in sgdcheck; please report it")
     finally:
         signal.signal(signal.SIGTERM, previous)
 
@@ -177,7 +181,7 @@ def draft(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _fail(error: Exception) -> int:
+def _fail(error: Exception | str) -> int:
     print(f"error: {error}", file=sys.stderr)
     return BAD_CALL
 

@@ -90,7 +90,7 @@ def _weigh(result: Result, statement: Statement, options: Options, panel: Panel)
         steps = panel.ask("printing the proof", lambda: _steps(attempt))
         residual = panel.ask("printing the proof", lambda: _printed(attempt.residual))
         result = replace(result, proof=steps or (), residual=residual, cites=attempt.cites, lemmas=attempt.lemmas)
-    if not proved and exact and exact.applies and not exact.counterexample:
+    if exact and exact.applies and not exact.counterexample and not (proved and exact.witness):
         deeper = panel.ask("enumeration", lambda: enumeration.examine(statement, seed, "deep"))
         result = replace(result, enumeration=_stronger(exact, deeper))
     if result.enumeration and result.enumeration.witness and not result.counterexample:
@@ -140,7 +140,9 @@ def _screen(seed: int) -> Callable[[Statement], bool]:
 
 
 def _stronger(first: Enumeration, second: Enumeration | None) -> Enumeration:
-    return second if second and (second.counterexample or second.instances > first.instances) else first
+    if second is None:
+        return first
+    return max(first, second, key=lambda found: (found.counterexample is not None, found.witness, found.instances))
 
 
 def _steps(attempt: prover.Attempt) -> tuple[Step, ...]:

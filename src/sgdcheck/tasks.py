@@ -98,7 +98,11 @@ def claim_tasks(claim: Claim) -> list[Task]:
 def _task(claim: Claim, result: Result, statement: Statement, place: Place) -> Task:
     written = linecache.getline(place.file, place.line).rstrip()
     result = replace(result, file=shown(place.file), line=place.line, source_line=written)
-    if fault := claim.fault_in(statement):
+    try:
+        fault = claim.fault_in(statement)
+    except RecursionError:
+        return Task(replace(result, reason="its terms nest too deeply; write a long sum with total()"), None, claim.id)
+    if fault:
         result = ill_formed(result, fault if fault.place.file else fault._replace(place=place))
     return Task(result, statement, claim.id)
 

@@ -63,6 +63,11 @@ def test_ids_are_selected_by_their_text(write, command):
     assert "'cube'" in nothing.err
 
 
+def test_a_statement_that_is_too_deep_costs_no_other(write, command):
+    done = command("check", "--json", write("claims_a.py", 'claim("long", sum([a] * 5000).equals(5000 * a))\n' + TRUE))
+    assert done.verdicts == {"long": "unchecked", "square": "proved"}
+
+
 def test_a_refutation_shows_what_a_reader_needs(write, command):
     out = command("check", write("claims_a.py", TRUE + FALSE)).out
     assert out.startswith("claims_a.py:4: refuted: dream\n")

@@ -98,6 +98,11 @@ def test_an_unproved_statement_gets_a_deeper_search(script):
     assert check(a <= b).verdict == "refuted"
 
 
+def test_a_proof_without_a_witness_gets_a_deeper_search(script):
+    script(lambda statement, seed, effort: HELD if effort == "deep" else NO_WITNESS)
+    assert check(a <= b).verdict == "proved"
+
+
 def test_a_refuted_statement_gets_only_the_cheap_proof_attempt(script):
     asked = []
     script(FAILED, lambda statement, thorough, may_hold: asked.append(thorough) or NO_PROOF)
