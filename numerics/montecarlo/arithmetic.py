@@ -129,8 +129,8 @@ def _mul(node: Mul, scope: Scope) -> Value:
     left, right = node.left, node.right
     if left.shape is SCALAR or right.shape is SCALAR:
         return whole_power(scope.value(left), 2) if left is right else scope.value(left) * scope.value(right)
-    if (regrouped := _regrouped(node)) is not None:
-        return scope.value(regrouped)
+    if (cheaper := regrouped(node)) is not None:
+        return scope.value(cheaper)
     first, second = scope.value(left), scope.value(right)
     if isinstance(first, Interval) and isinstance(left, Transpose) and left.operand is right and node.is_scalar:
         return entry_sum(whole_power(second, 2))
@@ -141,7 +141,7 @@ def _mul(node: Mul, scope: Scope) -> Value:
 
 
 @lru_cache(maxsize=4096)
-def _regrouped(node: Mul) -> Term | None:
+def regrouped(node: Mul) -> Term | None:
     """A random matrix times a vector, grouped so that the matrix need not be formed for each sample."""
     if not (node.left.is_random and node.left.shape.rows is not None and node.right.shape.is_vector):
         return None

@@ -12,7 +12,8 @@ from statistics import NormalDist
 import numpy as np
 from sgdcheck.numerics.montecarlo.values import Array, Interval
 
-STAKES = np.array([0.95, 0.75, *(0.5**power for power in range(1, 31))])
+# Each stake dilutes the others, and a smaller one could not win in the samples that we take.
+STAKES = np.array([0.95, 0.75, *(0.5**power for power in range(1, 15))])
 
 # Candidates for the mean lie below the sample's by these shares of its distance to the bound.
 COARSE_SHARES = 0.5 ** np.arange(1, 46)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -16,7 +17,18 @@ from sgdcheck.language.model import Source
 from sgdcheck.language.terms import Term
 from sgdcheck.language.traversal import find
 
-__all__ = ["Scope", "batch", "evaluate", "sample"]
+__all__ = ["Scope", "batch", "evaluate", "float_settings", "sample"]
+
+
+@contextmanager
+def float_settings() -> Iterator[None]:
+    """NaN and infinity are ordinary values here. A small buffer stops NumPy from copying what it broadcasts."""
+    # Once a large block has been freed, glibc keeps smaller ones for reuse, and does not fetch new pages for
+    # each chunk (see mallopt(3), on the dynamic mmap threshold). The block is never touched, so it costs nothing.
+    np.empty(2**21)
+    with np.errstate(all="ignore"):
+        np.setbufsize(512)  # `errstate` restores it
+        yield
 
 
 def batch(outer: World, seed: Sequence[int], sources: Sequence[Source], samples: int) -> World:
@@ -38,7 +50,7 @@ def _trimmed(value: Array, term: Term) -> Array:
 def evaluate(term: Term, scope: Scope | LargeInstance) -> Array:
     """The value of a term that is not random; NaN where it is undefined."""
     scope = scope if isinstance(scope, Scope) else Scope(scope)
-    with np.errstate(all="ignore"):
+    with float_settings():
         return np.asarray(_trimmed(scope.point(term), term)[0])
 
 
@@ -46,6 +58,6 @@ def sample(term: Term, scope: Scope | LargeInstance, samples: int, seed: int = 0
     """Independent values of a random term, along the first axis. A scope keeps what its calls have in common."""
     scope = scope if isinstance(scope, Scope) else Scope(scope)
     world = SampledWorld((seed,), find(Source, term, *scope.instance.oracle_means.values()), samples)
-    with np.errstate(all="ignore"):
+    with float_settings():
         values = _trimmed(scope.within(world).point(term), term)
     return np.broadcast_to(values, (samples, *values.shape[1:]))

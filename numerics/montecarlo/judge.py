@@ -10,6 +10,7 @@ import numpy as np
 from sgdcheck.numerics.montecarlo.building import Builder
 from sgdcheck.numerics.montecarlo.errors import NotSampled, SharedDraws, TooLarge, Unsuitable
 from sgdcheck.numerics.montecarlo.estimators import Plan, by_tower, plan_for
+from sgdcheck.numerics.montecarlo.evaluation import float_settings
 from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.sizes import Scale
 from sgdcheck.numerics.montecarlo.trial import BETTING, NORMAL, PATHWISE, Experiment, Goal, Trial
@@ -92,7 +93,7 @@ def simulate(statement: Statement, seed: int = 0, effort: Effort = "quick") -> S
     obstacles: list[str] = []
     for number, (relation, assumptions) in enumerate(cases):
         try:
-            with np.errstate(all="ignore"):
+            with float_settings():
                 trials += _trials_of_case(relation, assumptions, (seed % 2**32, number), REGIMES[effort], len(cases))
         except NotSampled as obstacle:
             obstacles.append(str(obstacle))

@@ -38,7 +38,7 @@ from sgdcheck.language.terms import ONE, Shape, Symbol, Term
 from sgdcheck.language.traversal import walk
 
 CHUNK_NUMBERS = 2**17
-LARGE_TERM = 2**13
+LARGE_TERM = 2**15
 """A term with this many numbers gains nothing from being stacked with others."""
 
 
@@ -109,22 +109,22 @@ def sum_new_axis(value: Value, length: int, scope: Scope) -> Value:
 
 
 @lru_cache(maxsize=4096)
-def _one_at_a_time(node: Repeated) -> bool:
+def needs_single_values(node: Node, index: Symbol) -> bool:
     """Whether the index decides something that arrays cannot vary, such as which subset is meant."""
-    for part in walk(*node.children):
-        if isinstance(part, Redrawn) and any(node.index in known.free_symbols for known in part.given):
+    for part in walk(node):
+        if isinstance(part, Redrawn) and any(index in known.free_symbols for known in part.given):
             return True
-        if isinstance(part, Draw) and node.index in part.free_symbols:
+        if isinstance(part, Draw) and index in part.free_symbols:
             has_own_law = keyed_indices(part.source) and not part.source.is_identically_distributed
             if part.sort in ("set", "permutation") or (has_own_law and not part.source.oracle):
                 return True
     return False
 
 
-def _length(node: Repeated, scope: Scope) -> int:
-    if _one_at_a_time(node):
+def _length(node: Repeated, scope: Scope, samples: int = 1) -> int:
+    if needs_single_values(node, node.index):
         return 1
-    return chunk_length(node.body, node.index, samples_in(node, scope), scope)
+    return chunk_length(node.body, node.index, max(samples, samples_in(node, scope)), scope)
 
 
 def _limits(node: Repeated, scope: Scope) -> tuple[int, int]:
@@ -210,14 +210,8 @@ def _subset_sum(subset: Draw, terms: Tabulated, scope: Scope) -> Value | None:
         if not np.isnan(totals).any():  # else an undefined term may have spoilt the sums that leave it out
             return np.ascontiguousarray(totals.T).reshape(rows, columns, -1)
     members = (as_members(subsets).T + 1.0)[:, None, None, :]
-    length = (
-        1 if _one_at_a_time(terms) else chunk_length(terms.body, terms.index, _widest(terms, members, scope), scope)
-    )
+    length = _length(terms, scope, len(subsets))
     return sum_across(members, terms.index, length, scope, lambda inner: inner.value(terms.body))
-
-
-def _widest(terms: Tabulated, members: Array, scope: Scope) -> int:
-    return max(members.shape[-1], samples_in(terms, scope))
 
 
 @rule(Tabulated)

@@ -66,7 +66,8 @@ class Budget:
 
     def spend(self, work: float) -> None:
         self.spent += work
-        self.expect(0)
+        if self.spent > self.limit:
+            self.expect(0)
 
     def expect(self, work: float) -> None:
         """Give up early on work that cannot be finished."""

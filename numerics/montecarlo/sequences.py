@@ -7,17 +7,19 @@ from math import inf
 import numpy as np
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.scope import Scope, rule
-from sgdcheck.numerics.montecarlo.values import Interval, Value, by_value, scalar, unbounded, undefined_unless
+from sgdcheck.numerics.montecarlo.steps import Stepper, step_scope
+from sgdcheck.numerics.montecarlo.values import Interval, Value, by_value, unbounded, undefined_unless
 
 from sgdcheck.language.model import Iterate, Recurrence
 
 HISTORY_NUMBERS = 2**20
-PACE_STEPS = 4
+RECENT_STATES = 4
+PACE_STEPS = 256
 USELESS_WIDTH = 1e9
 
 
 class Trajectory:
-    """The states of a recurrence. Old ones are forgotten, and computed again if they are asked for.
+    """The states of a recurrence. Those of a long run are forgotten, and computed again if they are asked for.
 
     With `known`, a time and the state then, it runs on from there and knows nothing earlier.
     Intervals widen with each step. Once they are useless, later states are unbounded at no cost.
@@ -25,59 +27,56 @@ class Trajectory:
 
     def __init__(self, recurrence: Recurrence, known: tuple[int, Value] | None = None) -> None:
         self.recurrence, self.known = recurrence, known
-        self.states: dict[int, list[Value]] = {}
-        self.now = recurrence.first - 1
+        self.steppers = [Stepper(step, recurrence.time) for step in recurrence.steps]
+        self.first_step = recurrence.first_step
         self.running = False
         self.lost_after = inf
         self._restart()
 
     def _restart(self) -> None:
-        self.states = {} if self.known is None else {self.known[0]: [self.known[1]]}
+        self.states: dict[int, list[Value]] = {} if self.known is None else {self.known[0]: [self.known[1]]}
         self.now = self.recurrence.first - 1 if self.known is None else self.known[0]
 
-    def value(self, which: int, time: int, scope: Scope) -> Value:
-        if time > self.lost_after:
-            return unbounded(*scope.sizes(self.recurrence.slots[which].shape))
-        if time not in self.states or which >= len(self.states[time]):
+    def value(self, which: int, time: int, until: int, scope: Scope) -> Value:
+        """Sequence `which` at a time. The states up to `until` will be asked for next."""
+        if time <= self.lost_after and which >= len(self.states.get(time, ())):
             if self.running or (self.known is not None and time < self.known[0]):
                 raise Unsupported(f"{self.recurrence.slots[which].name} is needed at a time when it is not known")
             if time < self.now:
                 self._restart()
-            self._run(time, scope)
-            return self.value(which, time, scope)
+            self._run(time, until, scope)
+        if time > self.lost_after:
+            return unbounded(*scope.sizes(self.recurrence.slots[which].shape))
         return self.states[time][which]
 
-    def _run(self, until: int, scope: Scope) -> None:
+    def _run(self, time: int, until: int, scope: Scope) -> None:
         start, before = self.now, scope.budget.spent
         self.running = True
         try:
-            while self.now < min(until, self.lost_after):
-                self._step(scope)
-                if self.now == start + PACE_STEPS:
-                    before = scope.budget.spent
-                elif self.now == start + 2 * PACE_STEPS:
-                    steps = 0 if isinstance(self.states[self.now][0], Interval) else until - self.now
-                    scope.budget.expect((scope.budget.spent - before) / PACE_STEPS * steps)
+            while self.now < time and self.now < self.lost_after:
+                self._step(until, scope)
+                if self.now == start + PACE_STEPS and not isinstance(self.states[self.now][0], Interval):
+                    scope.budget.expect((scope.budget.spent - before) / (self.now - start) * (time - self.now))
         finally:
             self.running = False
 
-    def _step(self, scope: Scope) -> None:
+    def _step(self, until: int, scope: Scope) -> None:
         recurrence, states, time = self.recurrence, self.states, self.now + 1
         state = states[time] = []
-        if time < recurrence.first_step:
+        if time < self.first_step:
             state += [scope.value(starts[time - recurrence.first]) for starts in recurrence.starts]
+        elif scope.jitter is None:
+            for stepper in self.steppers:
+                state.append(stepper.take(time, until, states, scope))
         else:
-            clock = scalar(time)
             for step in recurrence.steps:
-                bound = {previous: states[time - previous.lag][previous.which] for previous in step.looks_back}
-                state.append(scope.bind({recurrence.time: clock, **bound}).value(step))
+                state.append(step_scope(step, recurrence.time, time, states, scope).value(step))
         self.now = time
         if isinstance(state[0], Interval) and not (state[0].high - state[0].low < USELESS_WIDTH).all():
             self.lost_after = time
-        while (
-            len(states) > len(recurrence.starts[0]) + 2 and len(states) * len(state) * state[0].size > HISTORY_NUMBERS
-        ):
-            del states[next(iter(states))]
+        if (until - recurrence.first) * len(state) * state[0].size > HISTORY_NUMBERS:
+            while len(states) > self.first_step - recurrence.first + RECENT_STATES:
+                del states[next(iter(states))]
 
 
 def _trajectory(recurrence: Recurrence, scope: Scope) -> tuple[Trajectory, Scope]:
@@ -99,8 +98,7 @@ def _iterate(node: Iterate, scope: Scope) -> Value:
     if isinstance(times, Interval):
         return unbounded(*scope.sizes(node.shape))
     trajectory, home = _trajectory(node.recurrence, scope)
-    if times.size == 1 and times.item() >= first:
-        return trajectory.value(node.which, int(times.item()), home)
     valid = times >= first
-    found = by_value([np.where(valid, times, first)], lambda time: trajectory.value(node.which, time, home))
-    return undefined_unless(valid, found)
+    times = np.where(valid, times, first)
+    until = int(times.max())
+    return undefined_unless(valid, by_value([times], lambda time: trajectory.value(node.which, time, until, home)))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, between, scalar
+from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, between, is_run, scalar
 
 from sgdcheck.language.model import Draw, Family, Function, Slot, Source
 from sgdcheck.language.terms import Symbol, Term
@@ -54,7 +54,7 @@ class Table:
         if position.ndim == 3 and self.entries.flags.c_contiguous:
             return self.entries.take(position[0, 0], axis=2, mode="clip")
         flat = position.ravel()
-        if flat.size >= LONG_RUN and flat[-1] - flat[0] == flat.size - 1 and (np.diff(flat) == 1).all():
+        if flat.size >= LONG_RUN and is_run(position):
             taken = self.entries[:, :, flat[0] : flat[-1] + 1]
         elif self.entries.flags.c_contiguous:
             taken = self.entries.take(flat, axis=2, mode="clip")

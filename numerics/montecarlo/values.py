@@ -142,7 +142,12 @@ def masked(value: Value, mask: Value) -> Value:
 
 
 def stacked(values: Sequence[Value]) -> Value:
-    return monotone(lambda *arrays: np.stack(np.broadcast_arrays(*arrays)), *values)
+    return monotone(_stack, *values)
+
+
+def _stack(*arrays: Array) -> Array:
+    is_uniform = all(array.shape == arrays[0].shape for array in arrays)
+    return np.array(arrays if is_uniform else np.broadcast_arrays(*arrays))
 
 
 def select(choices: Value, position: Array) -> Value:
@@ -159,10 +164,21 @@ def select(choices: Value, position: Array) -> Value:
     return monotone(pick, choices)
 
 
+def is_run(index: Array) -> bool:
+    """Whether an index counts up by 1 along one axis, as that of a sum does, and is the same for all samples."""
+    flat = index.ravel()
+    return index.shape[-1] == 1 and flat[-1] - flat[0] == flat.size - 1 and bool((flat[1:] - flat[:-1] == 1).all())
+
+
 def by_value(indices: Sequence[Array], function: Callable[..., Value]) -> Value:
     """Apply a function of plain integers to arrays of them: once for each distinct tuple, in rising order."""
     if all(index.size == 1 for index in indices):
         return function(*(int(index.item()) for index in indices))
+    if len(indices) == 1 and is_run(indices[0]):
+        results = stacked([function(int(index)) for index in indices[0].ravel().tolist()])
+        if len(results.shape) > 4:
+            return select(results, np.arange(indices[0].size).reshape(indices[0].shape))
+        return monotone(lambda array: array.reshape(*indices[0].shape[:-3], *array.shape[1:]), results)
     grids = np.broadcast_arrays(*indices)
     if len(grids) == 1:
         distinct, position = np.unique(grids[0], return_inverse=True)

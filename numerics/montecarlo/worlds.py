@@ -14,7 +14,7 @@ from sgdcheck.numerics.montecarlo.ranges import extents, whole_numbers
 from sgdcheck.numerics.montecarlo.samplers import sampler_for
 from sgdcheck.numerics.montecarlo.scope import NODE_COST, Scope
 from sgdcheck.numerics.montecarlo.tables import Axis, flat_position, member_count
-from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, by_value, ends, select
+from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, by_value, ends, is_run, select
 
 from sgdcheck.language.laws import PopulationLaw
 from sgdcheck.language.model import Recurrence, Source
@@ -22,8 +22,9 @@ from sgdcheck.language.model import Recurrence, Source
 if TYPE_CHECKING:
     from sgdcheck.numerics.montecarlo.sequences import Trajectory
 
-BLOCK_NUMBERS = 2**15
-KEPT_NUMBERS = 2**22
+BLOCK_NUMBERS = 2**16
+MAX_ROWS = 64
+KEPT_NUMBERS = 2**20
 
 
 class World:
@@ -101,7 +102,17 @@ class SampledWorld(World):
             drawn = self._block(source, (*key[:-1], block) if key else (), layout, scope)[row]
             return drawn[0] if position is None else select(drawn, position)
 
+        if keyed == 1 and position is None and layout.rows > 1 and known[0].size > 1 and is_run(known[0]):
+            return self._run_of_members(source, known[0], layout, scope)
         return by_value(known[:keyed], members)
+
+    def _run_of_members(self, source: Source, times: Array, layout: _Layout, scope: Scope) -> Array:
+        """Successive members are cut from their blocks together."""
+        first, start = divmod(int(times.flat[0]), layout.rows)
+        last = int(times.flat[-1]) // layout.rows
+        blocks = [self._block(source, (block,), layout, scope) for block in range(first, last + 1)]
+        rows = (blocks[0] if first == last else np.concatenate(blocks))[start : start + times.size, 0]
+        return rows.reshape(*times.shape[:-3], *rows.shape[1:])
 
     def _lay_out(self, source: Source, scope: Scope) -> _Layout:
         keyed = keyed_indices(source)
@@ -112,7 +123,7 @@ class SampledWorld(World):
         shares_law = set(source.binds[:keyed]).isdisjoint(source.law.free_symbols)
         rows = 1
         if keyed and shares_law and source.slots[0].kind not in ("set", "permutation"):
-            rows = min(max(BLOCK_NUMBERS // (self.samples * member_count(axes)), 1), 32)
+            rows = min(max(BLOCK_NUMBERS // (self.samples * member_count(axes)), 1), MAX_ROWS)
         self.layouts[source] = _Layout(rows, axes)
         return self.layouts[source]
 

@@ -1,0 +1,143 @@
+"""The step of a recurrence as a flat list of array operations, for long runs.
+
+Visiting nodes would cost more than a step's arithmetic. So what does not use the sequence itself, such as the
+draws, is evaluated for many times at once, and the algebra that joins it to the state becomes a list of
+instructions. Any other subterm is left to the general evaluator.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from sgdcheck.numerics.montecarlo.arithmetic import regrouped
+from sgdcheck.numerics.montecarlo.ranges import whole_numbers
+from sgdcheck.numerics.montecarlo.repeated import chunk_length, needs_single_values, samples_in
+from sgdcheck.numerics.montecarlo.scope import NODE_COST, Scope
+from sgdcheck.numerics.montecarlo.values import Interval, Value, matrix_product, scalar
+
+from sgdcheck.language.model import Draw, Previous
+from sgdcheck.language.notation import Named
+from sgdcheck.language.terms import Add, Mul, Negative, Symbol, Term
+from sgdcheck.language.traversal import find
+
+Operation = Callable[[Any, Any], Value]
+
+
+class Program:
+    """Each register holds the value of one subterm. An instruction fills one from two others."""
+
+    def __init__(self, step: Term, time: Symbol) -> None:
+        self.step, self.time = step, time
+        self.registers: dict[Term, int] = {}
+        self.previous: list[tuple[int, Previous]] = []
+        self.ahead: list[tuple[int, Term]] = []
+        self.general: list[tuple[int, Term]] = []
+        self.instructions: list[tuple[int, Operation, int, int]] = []
+        self.result = self._register(step)
+
+    def _register(self, term: Term) -> int:
+        if isinstance(term, Named) and not term.requires:
+            return self._register(term.value)
+        if isinstance(term, Mul) and term.looks_back and (cheaper := regrouped(term)) is not None:
+            return self._register(cheaper)
+        if term not in self.registers:
+            register = self.registers[term] = len(self.registers)
+            if isinstance(term, Previous):
+                self.previous.append((register, term))
+            elif not term.looks_back and self._is_known_ahead(term):
+                self.ahead.append((register, term))
+            elif term.looks_back and (binary := _as_binary(term)) is not None:
+                operation, left, right = binary
+                self.instructions.append((register, operation, self._register(left), self._register(right)))
+            else:
+                self.general.append((register, term))
+        return self.registers[term]
+
+    def _is_known_ahead(self, term: Term) -> bool:
+        """An oracle's draw may depend on the state, though no term shows it."""
+        return not any(draw.source.oracle for draw in find(Draw, term)) and not needs_single_values(term, self.time)
+
+
+def _as_binary(term: Term) -> tuple[Operation, Term, Term] | None:
+    match term:
+        case Add(left, Negative(right)):
+            return operator.sub, left, right
+        case Add(left, right):
+            return operator.add, left, right
+        case Negative(operand):
+            return lambda value, _: -value, operand, operand
+        case Mul(left, right):
+            return operator.mul if left.is_scalar or right.is_scalar else matrix_product, left, right
+    return None
+
+
+program_for = lru_cache(maxsize=256)(Program)
+
+
+class Stepper:
+    """Runs a program, and keeps the values that it has computed ahead."""
+
+    def __init__(self, step: Term, time: Symbol) -> None:
+        self.program = program_for(step, time)
+        self.values: list[Any] = [None] * len(self.program.registers)
+        self.varying: list[tuple[int, list[Value]]] = []
+        self.times = range(0)
+        self.length = 0
+        self.work = 0
+
+    def _look_ahead(self, time: int, until: int, scope: Scope) -> None:
+        program = self.program
+        self.varying, self.values = [], [None] * len(self.values)  # frees memory for the new values to reuse
+        if not self.length:
+            lengths = (chunk_length(term, program.time, samples_in(term, scope), scope) for _, term in program.ahead)
+            self.length = min(lengths, default=until)
+        self.times = range(time, min(time + max(self.length, 1), until + 1))
+        inner = scope.across({program.time: whole_numbers(time, self.times[-1])}, len(self.times))
+        for register, term in program.ahead:
+            value = inner.value(term)
+            if len(value.shape) == scope.depth + 4 and value.shape[0] == len(self.times):
+                self.varying.append((register, _unstacked(value)))
+            else:
+                self.values[register] = _unstacked(value)[0] if len(value.shape) == scope.depth + 4 else value
+
+    def take(self, time: int, until: int, states: Mapping[int, list[Value]], scope: Scope) -> Value:
+        """The value at `time`. Nothing is drawn for a time after `until`."""
+        if time not in self.times:
+            self._look_ahead(time, until, scope)
+        program, values = self.program, self.values
+        place = time - self.times.start
+        for register, ahead in self.varying:
+            values[register] = ahead[place]
+        for register, previous in program.previous:
+            values[register] = states[time - previous.lag][previous.which]
+        if program.general:
+            inner = step_scope(program.step, program.time, time, states, scope)
+            for register, term in program.general:
+                values[register] = inner.value(term)
+        for register, operation, left, right in program.instructions:
+            values[register] = operation(values[left], values[right])
+        if place == 0:
+            self.work = self._work_of_step()
+        scope.budget.spend(self.work)
+        result: Value = values[program.result]
+        return result
+
+    def _work_of_step(self) -> int:
+        work = NODE_COST
+        for register, operation, left, _ in self.program.instructions:
+            terms = self.values[left].shape[-2] if operation is matrix_product else 1
+            work += NODE_COST // 4 + terms * self.values[register].size
+        return work
+
+
+def _unstacked(value: Value) -> list[Value]:
+    return list(map(Interval, value.low, value.high)) if isinstance(value, Interval) else list(value)
+
+
+def step_scope(step: Term, clock: Symbol, time: int, states: Mapping[int, list[Value]], scope: Scope) -> Scope:
+    """The scope in which the general evaluator takes a step."""
+    earlier = {previous: states[time - previous.lag][previous.which] for previous in step.looks_back}
+    return scope.bind({clock: scalar(time), **earlier})
