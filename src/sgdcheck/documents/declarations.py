@@ -15,7 +15,7 @@ from sgdcheck.documents.sources import Text
 from sgdcheck.documents.syntax.lexer import lex
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key, outermost, split
-from sgdcheck.documents.syntax.vocabulary import DEFINES, FUNCTIONS
+from sgdcheck.documents.syntax.vocabulary import FUNCTIONS
 
 KEYWORDS = ("let", "draw", "define", "assume", "given", "skip", "erratum", "read", "from")
 _SYNONYMS = {"int": "integer", "scalar": "real", "number": "real", "gaussian": "normal"}
@@ -330,6 +330,3 @@ def index_test(scope: Scope, body: Tokens, clauses: Clauses) -> Callable[[str, s
         return not entries and (mark == "^()" or scope.index_letters[letter] > 0)
 
     return is_index
-
-
-DEFINING_SIGNS = ("=", DEFINES)

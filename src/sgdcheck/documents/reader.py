@@ -17,7 +17,7 @@ from sgdcheck.documents.meaning.reading import Reading
 from sgdcheck.documents.meaning.scope import Assumption, Entry, Scope
 from sgdcheck.documents.parts import Part, Schedule
 from sgdcheck.documents.syntax.lexer import lex
-from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared, spell
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, spell
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Place
 from sgdcheck.language.terms import Proposition
@@ -27,6 +27,7 @@ __all__ = ["Document", "DocumentError", "Item", "Unread", "read"]
 FilePath = str | os.PathLike[str]
 MOST_LEMMAS = 12
 _REMEMBERED = 60
+_LOOK_AHEAD = 3
 
 
 def read(
@@ -45,7 +46,8 @@ def read(
     reader = _Reader(source, Schedule(side, source), inline)
     reader.run()
     has_declarations = bool(side or source.declarations)
-    items, defined = tuple(reader.items), tuple(reader.defined)
+    items = tuple(item for display in reader.displays for item in display.items)
+    defined = tuple(reader.defined.items())
     return Document(source.path, items, has_declarations, len(source.formulas), defined, tuple(source.notes))
 
 
@@ -58,14 +60,22 @@ class _Next:
     erratum: str | None = None
 
 
+@dataclass
+class _Display:
+    number: int
+    tokens: Tokens
+    applies: _Next
+    items: list[Item] = field(default_factory=list)
+
+
 class _Reader:
     def __init__(self, source: sources.Source, schedule: Schedule, inline: bool) -> None:
         self.source, self.schedule, self.inline = source, schedule, inline
         self.scope = Scope()
         self.next = _Next()
-        self.displays = 0
-        self.items: list[Item] = []
-        self.defined: list[tuple[Place, str]] = []
+        self.displays: list[_Display] = []
+        self.waiting: list[_Display] = []  # those just before, with a name that may yet be defined
+        self.defined: dict[Place, str] = {}
         self.recent: deque[Statement] = deque(maxlen=_REMEMBERED)
         self.files: dict[Entry | Assumption, str] = {}
         self.unchecked: list[Entry | Assumption] = []  # declarations that have not yet been seen to make sense
@@ -91,6 +101,7 @@ class _Reader:
             if begins:
                 self.begin(part)
                 continue
+            self.waiting = []
             self.validate(finally_=False)
             for declaration in part.declared:
                 self.scope.remove(declaration)
@@ -102,6 +113,7 @@ class _Reader:
             self.declare(line, part)
 
     def declare(self, line: sources.Declaration, part: Part | None) -> None:
+        self.waiting = []
         with blaming(line.file):
             parsed = grammar.read_line(line.text, self.scope)
         for each in parsed:
@@ -155,45 +167,50 @@ class _Reader:
         return self.assumed
 
     def formula(self, formula: sources.Formula) -> None:
-        applies = self.next
-        self.displays += 1
-        if formula.problem is not None:
-            self.next = _Next()
-            if not applies.skip:
-                place = self.place(formula.start)
-                self.items.append(
-                    Item(
-                        place,
-                        self.source.line(formula.start),
-                        "",
-                        unread=Unread(place, "", formula.problem),
-                        display=self.displays,
-                    )
-                )
-            return
         tokens = lex(formula.text, words=self.scope.words)
-        if not formula.display and not any(token.kind == "relation" for token in tokens):
+        if not formula.display and all(token.kind != "relation" for token in tokens):
             return
-        self.next = _Next()
+        applies, self.next = self.next, _Next()
         if applies.skip:
             return
+        display = _Display(len(self.displays), tokens, applies)
+        self.displays.append(display)
+        if formula.problem is not None:
+            place, line = self.place(formula.start), self.source.line(formula.start)
+            display.items = [Item(place, line, "", unread=Unread(place, "", formula.problem), display=display.number)]
+            return
+        # "..., where b = ..." defines a name after the display that uses it.
+        waiting, self.waiting = self.waiting, []
+        is_defining = self.read(display)
+        for earlier in reversed(waiting):
+            if is_defining:
+                self.read(earlier)
+            else:
+                self.waiting.append(earlier)
+        self.waiting = sorted(self.waiting, key=lambda each: each.number)[-_LOOK_AHEAD:]
+
+    def read(self, display: _Display) -> bool:
+        """Find the links of a display, and say whether it defines a name."""
         self.in_force()  # an assumption may settle how a filtration is read
-        found = read_formula(self.scope, tokens, may_define=True)
+        found = read_formula(self.scope, display.tokens)
         for entry in found.defined:
-            self.defined.append((self.place(entry.pattern.head.place), entry.pattern.name))
+            self.defined[self.place(entry.pattern.head.place)] = entry.pattern.name
             self.assumed = None
         self.validate(finally_=False)
         given: list[Proposition] = []
-        for assumption in applies.given:
+        for assumption in display.applies.given:
             with blaming(self.files[assumption]):
                 given += assumptions.propositions(self.scope, assumption, quantified=False)
-        for link in found.links:
-            self.items.append(self.item(link, tuple(given), applies.erratum))
+        display.items = [self.item(link, tuple(given), display) for link in found.links]
+        if any(isinstance(link.outcome, Undeclared) for link in found.links):
+            self.waiting.append(display)
+        return bool(found.defined)
 
-    def item(self, link: Link, given: tuple[Proposition, ...], erratum: str | None) -> Item:
+    def item(self, link: Link, given: tuple[Proposition, ...], display: _Display) -> Item:
+        erratum = display.applies.erratum
         place = self.place(link.sign.place)
         item = Item(
-            place, self.source.line(link.sign.place), spell(link.tokens), erratum=erratum, display=self.displays
+            place, self.source.line(link.sign.place), spell(link.tokens), erratum=erratum, display=display.number
         )
         if isinstance(link.outcome, Stop):
             return replace(item, unread=self.unread(link.outcome))

@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 
 from sgdcheck.documents.meaning import declared, definitions, names, relations
 from sgdcheck.documents.meaning.reading import Reading
-from sgdcheck.documents.meaning.scope import Assumption, Scope
+from sgdcheck.documents.meaning.scope import Assumption, Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, spell, split
 from sgdcheck.language import functions
 from sgdcheck.language.conditions import range_conditions
 from sgdcheck.language.model import Indexed
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.operators import Gradient
-from sgdcheck.language.propositions import All, ForAll, InClass, Invertible, conjuncts, quantify
+from sgdcheck.language.propositions import All, ForAll, FunctionClass, InClass, Invertible, conjuncts, quantify
 from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.language.traversal import find, fresh, substitute
 
 Propositions = tuple[Proposition, ...]
+
+_CLASSES: dict[str, FunctionClass] = {"convex": "convex", "smooth": "smooth", "strongly convex": "strongly convex"}
+_OF_MATRICES: dict[str, Callable[[Term], Proposition]] = {
+    "positive definite": lambda matrix: matrix > 0,
+    "positive semidefinite": lambda matrix: matrix >= 0,
+    "symmetric": lambda matrix: matrix.equals(matrix.T),
+    "invertible": Invertible,
+}
 
 
 def propositions(scope: Scope, assumption: Assumption, quantified: bool = True) -> Propositions:
@@ -27,7 +36,7 @@ def propositions(scope: Scope, assumption: Assumption, quantified: bool = True) 
     if assumption not in scope.propositions:
         with declared.resolving(scope, assumption, assumption.token):
             reading = Reading.of(scope, assumption.body)
-            reading.in_assumption = True
+            reading.in_assumption, reading.in_index = True, not quantified
             whole = definitions.settled(reading, lambda: _read(reading, assumption), assumption.token)
             parts = conjuncts(whole)
             scope.propositions[assumption] = tuple(map(_for_every_index, parts)) if quantified else parts
@@ -51,10 +60,10 @@ def _read(reading: Reading, assumption: Assumption) -> Proposition:
                 _properties(reading, assumption) if assumption.properties else _relation(reading, assumption.body, at)
             )
     whole = quantify((*indices.values(), *stand_ins.values()), tuple(premises), body)
-    return whole if whole.fault else substitute_bound(whole, definitions.renamed(stand_ins, whole))
+    return whole if whole.fault else _with_variables(whole, definitions.renamed(stand_ins, whole))
 
 
-def substitute_bound(whole: Proposition, renaming: dict[Symbol, Symbol]) -> Proposition:
+def _with_variables(whole: Proposition, renaming: dict[Symbol, Symbol]) -> Proposition:
     if not renaming or not isinstance(whole, ForAll):
         return whole
     variables = tuple(renaming.get(variable, variable) for variable in whole.variables)
@@ -68,92 +77,70 @@ def _relation(reading: Reading, tokens: Tokens, at: Token) -> Proposition:
 
 
 def _for_every_index(claim: Proposition) -> Proposition:
+    """The claim for each value of its free indices at which its terms are in range."""
     indices = tuple(symbol for symbol in claim.free_symbols if symbol.kind == "index")
-    if not indices:
-        return claim
-    defined = [part for condition, _ in range_conditions(claim) for part in conjuncts(condition)]
-    # A condition that a sum guards, but that does not depend on its index, is the plain condition.
-    plain = [
-        c.body if isinstance(c, ForAll) and set(c.variables).isdisjoint(c.body.free_symbols) else c for c in defined
-    ]
-    ranges = [c for c in plain if not isinstance(c, ForAll) and not c.is_random and set(indices) & set(c.free_symbols)]
-    return quantify(indices, tuple(dict.fromkeys([*ranges, *(index >= 0 for index in indices)])), claim)
+    premises: list[Proposition] = []
+    for condition in (part for whole, _ in range_conditions(claim) for part in conjuncts(whole)) if indices else ():
+        if isinstance(condition, ForAll) and set(condition.variables).isdisjoint(condition.body.free_symbols):
+            condition = condition.body  # it stands in a sum, but does not depend on that sum's index
+        if not isinstance(condition, ForAll) and not condition.is_random and set(indices) & set(condition.free_symbols):
+            premises.append(condition)
+    whole_numbers = [index >= 0 for index in indices if (index >= 1) not in premises]
+    return quantify(indices, tuple(dict.fromkeys(premises + whole_numbers)), claim)
 
 
 def _properties(reading: Reading, assumption: Assumption) -> Proposition:
     found: list[Proposition] = []
-    for subject in split(assumption.body, ","):
-        for phrase, written in assumption.properties:
-            constant = reading.read(written, assumption.token) if written else None
-            if phrase in ("positive definite", "positive semidefinite", "invertible", "symmetric"):
-                found.append(_of_matrix(reading.read(subject, assumption.token), phrase))
-            else:
-                found.append(_of_function(reading, subject, phrase, constant, assumption.token))
+    for subject, (phrase, written) in product(split(assumption.body, ","), assumption.properties):
+        if not subject:
+            raise Stop(assumption.token, "a name is missing from this list")
+        if phrase in _OF_MATRICES:
+            found.append(_OF_MATRICES[phrase](reading.read(subject, assumption.token)))
+        else:
+            found.append(_of_function(reading, subject, phrase, reading.read(written, subject[0]) if written else None))
     return functions.all_of(*found)
 
 
-def _of_matrix(matrix: Term, phrase: str) -> Proposition:
-    if phrase == "invertible":
-        return Invertible(matrix)
-    return (
-        matrix.equals(matrix.T)
-        if phrase == "symmetric"
-        else matrix > 0
-        if phrase == "positive definite"
-        else matrix >= 0
-    )
+def _of_function(reading: Reading, subject: Tokens, phrase: str, constant: Term | None) -> Proposition:
+    others, variable, body = _as_function(reading, subject, [] if constant is None else [constant])
+    if phrase in _CLASSES:
+        return quantify(others, (), InClass(variable, body, _CLASSES[phrase], constant))
+    assert constant is not None  # a differentiable function is Lipschitz where its gradient is bounded
+    slope = functions.norm(functions.gradient(body, variable))
+    return All((constant >= 0, ForAll((*others, variable), (), slope**2 <= constant**2)))
 
 
-def _of_function(reading: Reading, subject: Tokens, phrase: str, constant: Term | None, at: Token) -> Proposition:
-    others, variable, body = _as_function(reading, subject, at, constant)
-    if phrase == "lipschitz":
-        assert constant is not None
-        inner = fresh(variable, body)
-        slope = functions.norm(Gradient(inner, substitute(body, {variable: inner}), variable))
-        return All((constant >= 0, ForAll((*others, variable), (), slope**2 <= constant**2)))
-    kind = "convex" if phrase == "convex" else "smooth" if phrase == "smooth" else "strongly convex"
-    return quantify(others, (), InClass(variable, body, kind, constant))  # type: ignore[arg-type]
-
-
-def _as_function(
-    reading: Reading, subject: Tokens, at: Token, constant: Term | None
-) -> tuple[tuple[Symbol, ...], Symbol, Term]:
-    r"""`f`, `f_i` or `\ell(z, \cdot)`: the samples that it holds for, its variable, and its value there."""
+def _as_function(reading: Reading, subject: Tokens, avoiding: list[Term]) -> tuple[tuple[Symbol, ...], Symbol, Term]:
+    r"""For `f`, `f_i` or `\ell(z, \cdot)`: the arguments that may be anything, the variable, and the value there."""
+    at = subject[0]
     bracket = next((n for n, token in enumerate(subject) if token.is_sign("(")), len(subject))
-    factor = parse(subject[:bracket], at).expression().factor
-    found = (
-        [each for each in names.find(reading, factor, None) if each.entry.is_function and not each.match.rest]
-        if factor
-        else []
-    )
-    if not found:
-        name = spell(subject[:bracket])
-        raise Undeclared(subject[0], name, f"It must be a function: declare it with `let {name}: function(d)`.")
-    meaning = declared.meaning(reading, found[0].entry, subject[0])
-    indices = names.indices_of(reading, found[0], Undeclared(subject[0], spell(subject)))
+    meaning, indices = _function_named(reading, subject[:bracket], at)
     written = split(subject[bracket + 1 : -1], ",", ";") if subject[bracket:] else [()] * len(meaning.parameters)
     real = [n for n, parameter in enumerate(meaning.parameters) if parameter.sort == "real"]
-    dots = [n for n, part in enumerate(written) if key(part) == r"\cdot"] or real
-    if len(written) != len(meaning.parameters) or len(dots) != 1:
-        raise Stop(
-            subject[0], "it is not clear in which argument this holds", r"Mark it with \cdot, as in f(a, \cdot)."
-        )
-    arguments: list[Term] = []
-    around = [
-        meaning.use(indices, tuple(Symbol("", p.kind, p.shape) for p in meaning.parameters)),
-        *filter(None, [constant]),
+    marked = [n for n, part in enumerate(written) if key(part) == r"\cdot"] or real
+    if len(written) != len(meaning.parameters) or len(marked) != 1:
+        raise Stop(at, "it is not clear in which argument this holds", r"Mark it with \cdot, as in f(a, \cdot).")
+    given = {n: reading.read(part, at) for n, part in enumerate(written) if part and n != marked[0]}
+    avoiding = [
+        *avoiding,
+        *given.values(),
+        meaning.use(indices, tuple(replace(p, name="") for p in meaning.parameters)),
     ]
-    for position, (parameter, part) in enumerate(zip(meaning.parameters, written, strict=True)):
-        is_variable = position == dots[0] or not part
-        arguments.append(fresh(parameter, *around, *arguments) if is_variable else reading.read(part, at))
-    variable = arguments[dots[0]]
-    assert isinstance(variable, Symbol)
-    others = tuple(
-        a
-        for a, part in zip(arguments, written, strict=True)
-        if isinstance(a, Symbol) and not part and a is not variable
-    )
-    return others, variable, meaning.use(indices, tuple(arguments))
+    variables: dict[int, Symbol] = {}
+    for position, parameter in enumerate(meaning.parameters):
+        if position not in given:
+            variables[position] = fresh(parameter, *avoiding, *variables.values())
+    value = meaning.use(indices, tuple(given.get(n) or variables[n] for n in range(len(written))))
+    variable = variables.pop(marked[0])
+    return tuple(variables.values()), variable, value
+
+
+def _function_named(reading: Reading, name: Tokens, at: Token) -> tuple[Meaning, Terms]:
+    factor = parse(name, at).expression().factor
+    for found in names.find(reading, factor, None) if factor else ():
+        if factor and found.entry.is_function and not found.match.rest:
+            return declared.meaning(reading, found.entry, at), names.indices_of(reading, factor, found)
+    raise Undeclared(at, spell(name), f"It must be a function: declare it with `let {spell(name)}: function(d)`.")
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from sgdcheck.documents.meaning.linear import Linear, linear
+from sgdcheck.documents.meaning.linear import Linear, linear, shifted
 from sgdcheck.language.model import Draw, Iterate, Past, Recurrence, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation
@@ -31,6 +31,25 @@ class Use(NamedTuple):
     def is_timed(self) -> bool:
         return self.source is None or (self.source.is_timed and (self.draw is None or bool(self.draw.indices)))
 
+    @property
+    def is_first(self) -> bool:
+        """Whether it is the first draw of its family."""
+        draw = self.draw
+        return draw is not None and bool(draw.indices) and draw.indices[0] is draw.source.ranges[0].low
+
+    @property
+    def is_oracle(self) -> bool:
+        return self.source is not None and self.source.oracle
+
+    def is_by(self, time: Linear) -> bool:
+        """Whether it is sure to be no later than the time."""
+        gap = None if self.last is None else (self.last - time).value
+        return gap is not None and gap <= 0
+
+
+def uses_of(terms: Iterable[Node]) -> tuple[Use, ...]:
+    return tuple(dict.fromkeys(use for term in terms for use in uses(term)))
+
 
 @lru_cache(maxsize=4096)
 def uses(node: Node) -> tuple[Use, ...]:
@@ -38,22 +57,23 @@ def uses(node: Node) -> tuple[Use, ...]:
         return ()
     match node:
         case Draw(source, _, indices):
-            return (Use(source, node, linear(indices[0]) if indices else None), *_all(indices))
+            return (Use(source, plainly(node), linear(indices[0]) if indices else None), *uses_of(indices))
         case Past(time):
             return (Use(None, None, linear(time - 1)),)
         case Notation():
             return uses(node.meaning)
         case Expectation(_, given):
-            return _all(item for item in given if not isinstance(item, Proposition))
+            return uses_of(item for item in given if not isinstance(item, Proposition))
         case Iterate():
             return _of_iterate(node)
         case Repeated(index, low, high):
-            return tuple(_over(use, index, linear(low), linear(high)) for use in _all(node.children))
-    return _all(node.children)
+            return tuple(_over(use, index, linear(low), linear(high)) for use in uses_of(node.children))
+    return uses_of(node.children)
 
 
-def _all(nodes: Iterable[Node]) -> tuple[Use, ...]:
-    return tuple(dict.fromkeys(use for node in nodes for use in uses(node)))
+def plainly(draw: Draw) -> Draw:
+    """The draw with its indices worked out, so that g_{2-1} is g_1."""
+    return Draw(draw.source, draw.which, tuple(shifted(index, 0) for index in draw.indices))
 
 
 def _over(use: Use, index: Symbol, low: Linear | None, high: Linear | None) -> Use:
@@ -69,7 +89,7 @@ def _of_iterate(iterate: Iterate) -> tuple[Use, ...]:
         if time.value >= recurrence.first_step:
             return uses(step_at(recurrence, iterate.which, as_term(time.value)))
         return uses(recurrence.starts[iterate.which][max(time.value - recurrence.first, 0)])
-    found = list(_all([*(start for starts in recurrence.starts for start in starts), iterate.time]))
+    found = list(uses_of([*(start for starts in recurrence.starts for start in starts), iterate.time]))
     for use, lead in _leads(recurrence, iterate.which):
         moves = use.draw is None or recurrence.time in use.draw.free_symbols
         found.append(Use(use.source, None, time + lead if time and lead is not None else None) if moves else use)

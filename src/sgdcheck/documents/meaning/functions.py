@@ -187,6 +187,8 @@ def bracket(reading: Reading, factor: Factor) -> Value:
     inside, head = factor.inside[0], factor.head
     if factor.fence == "[]" and has_relation(inside.tokens):
         return scripts.applied(reading, Indicator(relations.event(reading, inside)), factor.scripts)
+    if factor.fence in GROUPS and (len(inside.items) > 1 or inside.given):
+        raise Stop(head, "a set or a tuple has no value that can be checked", "If it is a call, declare the function.")
     if factor.fence in GROUPS:
         return scripts.applied(reading, _group(reading, inside), factor.scripts)
     if factor.fence == r"\langle\rangle":

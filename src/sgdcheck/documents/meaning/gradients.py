@@ -58,9 +58,9 @@ def primed(reading: Reading, factor: Factor, found: Found, row: Row) -> Value:
 
 
 def _of_call(reading: Reading, factor: Factor, found: Found, row: Row, below: Tokens | None) -> Value:
-    unknown = Undeclared(factor.head, patterns.spelled(factor.head, factor.scripts))
+    unknown = names.unknown(factor)
     meaning = declared.meaning(reading, found.entry, factor.head)
-    indices = names.indices_of(reading, found, unknown)
+    indices = names.indices_of(reading, factor, found)
     bracket = row.take(factor.head)
     written = bracket.inside[0].expressions()
     arguments = names.arguments(reading, meaning, written)

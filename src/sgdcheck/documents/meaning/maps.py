@@ -59,6 +59,10 @@ class Map:
 Value: TypeAlias = Term | Map
 
 
+def as_term(value: Value) -> Term:
+    return value.misused() if isinstance(value, Map) else value
+
+
 def as_map(value: Value, shape: Shape) -> Map | None:
     """Beside an operator, a multiple of I is one too."""
     if isinstance(value, Map):

@@ -33,7 +33,8 @@ def moment(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
             operands = [products.row_term(reading, row.rest(head))]
     given = conditioning.conditions(reading, bracket.inside[0].given, operands) if bracket else ()
     if below:
-        operands, given = conditioning.subscripted(reading, below[0], operands, given)
+        operands, fixed = conditioning.subscripted(reading, below[0], operands)
+        given = tuple(dict.fromkeys(given + fixed))
     if bracket is not None and name == "E" and _may_reach_on(reading, bracket) and operands[0].is_random:
         if any(script.text == "^" and not _transposes(script, operands[0]) for script in bracket.scripts):
             advice = "Write E[X]^2 or E[X^2], or declare `read E(X)^2 as outside` or `as inside`."

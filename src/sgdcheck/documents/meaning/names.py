@@ -38,21 +38,20 @@ def find(reading: Reading, factor: Factor, following: Factor | None) -> list[Fou
     """The declared names that a factor could spell, the one that takes in most of it first."""
     entries = reading.scope.named(factor.head.text)
     bracket = following if following is not None and following.fence in ("()", "[]") else None
+    is_composed = following is not None and following.is_sign(r"\circ")
     found = []
     for entry in reversed(entries):
-        by_call = any(mark.sign == CALL for mark in entry.pattern.marks)
-        if by_call and bracket is None:
-            continue
-        match = entry.pattern.match(
-            (*factor.scripts, patterns.as_script(bracket)) if by_call and bracket else factor.scripts
-        )
+        has_call_index = bracket is not None and any(mark.sign == CALL for mark in entry.pattern.marks)
+        written = (*factor.scripts, patterns.as_script(bracket)) if bracket and has_call_index else factor.scripts
+        match = entry.pattern.match(written)
         if match is not None and not _is_superseded(entry, entries):
-            is_call = bracket is not None and len(bracket.inside[0].items) == entry.key[-1]
-            found.append(Found(entry, match, by_call or is_call))
+            is_call = bracket is not None and len(bracket.inside[0].items) == entry.arity
+            found.append(Found(entry, match, has_call_index or is_call))
 
-    def rank(each: Found) -> tuple[int, int, bool, bool]:
-        is_called = each.takes_bracket and bracket is not None and bracket.fence == "()"
-        return len(each.entry.pattern.marks), each.match.fixed, is_called, not each.entry.is_function
+    def rank(each: Found) -> tuple[int, bool, int, bool]:
+        is_called = is_composed or (each.takes_bracket and bracket is not None and bracket.fence == "()")
+        is_usable = is_called or not each.entry.is_function
+        return len(each.entry.pattern.marks), is_usable, each.match.fixed, is_called and each.entry.is_function
 
     return sorted(found, key=rank, reverse=True)
 
@@ -69,12 +68,14 @@ def _is_superseded(entry: Entry, entries: list[Entry]) -> bool:
 def bound(reading: Reading, factor: Factor) -> tuple[Term, Tokens] | None:
     """The index or argument that the factor starts with, and its other scripts."""
     for count in range(len(factor.scripts), -1, -1):
-        name = key((factor.head, *factor.scripts[:count]))
-        if name in reading.bound and not any(
-            script.text == "'" and reading.bound[name].is_scalar for script in factor.scripts[count:]
-        ):
-            return reading.bound[name], factor.scripts[count:]
+        term, rest = reading.bound.get(key((factor.head, *factor.scripts[:count]))), factor.scripts[count:]
+        if term is not None and not (term.is_scalar and _primes(rest)):
+            return term, rest
     return None
+
+
+def _primes(marks: Tokens) -> Tokens:
+    return tuple(mark for mark in marks if mark.text == "'")
 
 
 def is_known(reading: Reading, factor: Factor) -> bool:
@@ -82,102 +83,71 @@ def is_known(reading: Reading, factor: Factor) -> bool:
 
 
 def value(reading: Reading, factor: Factor, row: Row) -> Value:
-    unknown = Undeclared(factor.head, patterns.spelled(factor.head, _naming(factor.scripts)))
-    if row.is_one_factor and [script.text for script in factor.scripts][-1:] == ["'"]:
-        lone_prime: Undeclared | None = unknown  # x' with nothing beside it is hardly a transpose
-    else:
-        lone_prime = None
     local, found = bound(reading, factor), find(reading, factor, row.peek())
-    is_indexed_call = bool(found) and found[0].takes_bracket and not found[0].entry.is_function
-    if local and not (found and (len(found[0].match.rest) < len(local[1]) or is_indexed_call or _calls(found[0]))):
+    if found and reading.scope.is_integer(factor.head.text) and _primes(found[0].match.rest):
+        found = []  # t' is an index of its own, beside a declared t
+    if local and not (found and (found[0].takes_bracket or len(found[0].match.rest) < len(local[1]))):
         term, rest = local
-    elif found and not _is_primed_index(reading, factor, found[0]):
-        return _declared_value(reading, factor, found, row, unknown, lone_prime)
+    elif found and found[0].entry.is_function:
+        return _function_value(reading, factor, found, row)
+    elif found:
+        term, rest = _plain_value(reading, factor, found[0], row)
     else:
-        term, rest = _undeclared(reading, factor, row, unknown)
-    if lone_prime and rest[-1:] == factor.scripts[-1:]:
-        raise lone_prime
-    return scripts.applied(reading, term, rest, unknown)
+        term, rest = _undeclared(reading, factor, row)
+    if row.is_one_factor and _primes(rest[-1:]):
+        raise unknown(factor)  # x' with nothing beside it is hardly a transpose
+    return scripts.applied(reading, term, rest, unknown(factor))
 
 
-def _calls(found: Found) -> bool:
-    return found.takes_bracket and found.entry.is_function
+def unknown(factor: Factor) -> Undeclared:
+    """The error for a factor whose name is not declared. A power or a transpose is no part of a name."""
+    naming = [s for s in factor.scripts if s.text != "^" or not re.fullmatch(r"-?\d+|\\top|T", scripts.content(s))]
+    return Undeclared(factor.head, patterns.spelled(factor.head, naming))
 
 
-def _is_primed_index(reading: Reading, factor: Factor, found: Found) -> bool:
-    kind = found.entry.kind
-    return kind is not None and kind.word == "integer" and any(script.text == "'" for script in found.match.rest)
+def _plain_value(reading: Reading, factor: Factor, found: Found, row: Row) -> tuple[Term, Tokens]:
+    term = declared.meaning(reading, found.entry, factor.head).use(indices_of(reading, factor, found), ())
+    rest, following = found.match.rest, row.peek()
+    if found.takes_bracket:
+        return term, rest + row.take(factor.head).scripts
+    if isinstance(term, Draw) and term.sort == "permutation" and following and following.fence in ("()", "[]"):
+        if rest:
+            raise Stop(rest[0], "the inverse or a power of a permutation is not supported")
+        return term(reading.index(following.inside[0].tokens, following.head)), row.take(factor.head).scripts
+    if term.sort == "set" and rest:
+        return _from_square(reading, factor), ()  # S^4, where S^2 is a variance and S a set
+    return term, rest
 
 
-def _naming(marks: Tokens) -> list[Token]:
-    """The scripts that may be part of a name."""
-    return [mark for mark in marks if mark.text != "^" or not re.fullmatch(r"-?\d+|\\top|T", scripts.content(mark))]
-
-
-def _declared_value(
-    reading: Reading, factor: Factor, found: list[Found], row: Row, unknown: Undeclared, lone_prime: Undeclared | None
-) -> Value:
-    best = found[0]
-    meaning = declared.meaning(reading, best.entry, factor.head)
-    indices = indices_of(reading, best, unknown)
-    rest = best.match.rest
-    if not best.entry.is_function:
-        if lone_prime and rest[-1:] == factor.scripts[-1:]:
-            raise lone_prime
-        term = meaning.use(indices, ())
-        if best.takes_bracket:
-            rest += row.take(factor.head).scripts
-        elif isinstance(term, Draw) and term.sort == "permutation" and (bracket := row.peek()) and bracket.fence:
-            term, rest = (
-                term(reading.index(bracket.inside[0].tokens, bracket.head)),
-                rest + row.take(factor.head).scripts,
-            )
-        elif _is_square_root(reading, factor, best):
-            return _from_square(reading, factor, unknown)
-        return scripts.applied(reading, term, rest, unknown)
-    if any(script.text == "'" for script in rest) and best.takes_bracket:
+def _function_value(reading: Reading, factor: Factor, found: list[Found], row: Row) -> Value:
+    best, following = found[0], row.peek()
+    meaning, rest = declared.meaning(reading, best.entry, factor.head), best.match.rest
+    indices = indices_of(reading, factor, best)
+    if best.takes_bracket and _primes(rest):
         return gradients.primed(reading, factor, best, row)
     is_inverse = any(scripts.content(script).startswith("-") for script in rest)
-    if not best.takes_bracket or is_inverse or (best.entry.pattern.operator and rest):
-        return scripts.applied(reading, _as_map(factor, best, meaning, indices, row), rest, unknown)
-    start = row.position
-    bracket = row.take(factor.head)
-    called = meaning.use(indices, arguments(reading, meaning, bracket.inside[0].expressions()))
+    if following is None or not best.takes_bracket or is_inverse or (best.entry.pattern.operator and rest):
+        return scripts.applied(reading, _as_map(factor, best, meaning, indices, row), rest, unknown(factor))
+    given = arguments(reading, meaning, following.inside[0].expressions())
     plain = [other for other in found if not other.entry.is_function and other.match.rest == rest]
-    if called.fault and plain and called.fault.subterm is not None and _is_mismatch(reading, meaning, bracket):
-        row.position = start  # L(1 - a) is a product where L(w) is a function of a vector
-        return _declared_value(reading, factor, plain, row, unknown, lone_prime)
-    return scripts.applied(reading, scripts.applied(reading, called, rest, unknown), bracket.scripts)
+    if plain and len(given) == 1 and not given[0].fault and given[0].shape is not meaning.parameters[0].shape:
+        # L(1 - a) is a product, where L(w) is a function of a vector.
+        return scripts.applied(reading, *_plain_value(reading, factor, plain[0], row), unknown(factor))
+    called = scripts.applied(reading, meaning.use(indices, given), rest, unknown(factor))
+    return scripts.applied(reading, called, row.take(factor.head).scripts)
 
 
-def _is_square_root(reading: Reading, factor: Factor, found: Found) -> bool:
-    r"""Whether S^4 is the square of a declared S^2, because S itself is a set."""
-    kind = found.entry.kind
-    return kind is not None and kind.word == "subset" and any(script.text == "^" for script in found.match.rest)
-
-
-def _is_mismatch(reading: Reading, meaning: Meaning, bracket: Factor) -> bool:
-    given = [reading.term(expression) for expression in bracket.inside[0].expressions()]
-    return len(given) == 1 and not given[0].fault and given[0].shape is not meaning.parameters[0].shape
-
-
-def indices_of(reading: Reading, found: Found, unknown: Undeclared) -> Terms:
-    try:
-        indices = tuple(reading.index(piece, unknown.token) for piece in found.match.indices)
-    except Undeclared as error:
-        raise (unknown if error.token.text.startswith(r"\mathrm") else error) from None
+def indices_of(reading: Reading, factor: Factor, found: Found) -> Terms:
+    """A subscript that is no integer, or is a word such as `max`, makes the name another one."""
+    for piece in found.match.indices:
+        new = [token for token in piece if token.kind == "letter" and not is_known(reading, Factor(token))]
+        is_word = len(new) > 1 and all(token.kind == "letter" for token in piece)
+        if is_word or any(token.text.startswith(r"\mathrm") for token in new):
+            raise unknown(factor)
+    indices = tuple(reading.index(piece, factor.head) for piece in found.match.indices)
     if not all(index.fault or index.is_integer for index in indices):
-        raise unknown
-    if any(
-        len([token for token in piece if token.text in reading.free]) > 1 and _is_word(piece)
-        for piece in found.match.indices
-    ):
-        raise unknown
+        raise unknown(factor)
     return indices
-
-
-def _is_word(tokens: Tokens) -> bool:
-    return all(token.kind == "letter" for token in tokens)
 
 
 def arguments(reading: Reading, meaning: Meaning, expressions: tuple[Expression, ...]) -> Terms:
@@ -198,51 +168,53 @@ def _as_map(factor: Factor, found: Found, meaning: Meaning, indices: Terms, row:
     return Map(name, meaning.parameters[0].shape, lambda argument: meaning.use(indices, (argument,)))
 
 
-def _undeclared(reading: Reading, factor: Factor, row: Row, unknown: Undeclared) -> tuple[Term, Tokens]:
+def _undeclared(reading: Reading, factor: Factor, row: Row) -> tuple[Term, Tokens]:
     """A bare copy of a family, a root of a declared square, a free index, or a letter with a meaning of its own."""
     head, following = factor.head, row.peek()
-    entries = reading.scope.named(head.text)
-    for entry in reversed(entries):
-        fixed = replace(entry.pattern, marks=tuple(mark for mark in entry.pattern.marks if mark.is_fixed))
-        match = fixed.match(factor.scripts)
-        if entry.pattern.indices and match and not any(script.text == "_" for script in match.rest):
-            if (bare := declared.meaning(reading, entry, head).bare) is not None:
-                return bare, match.rest
-    primes = tuple(script for script in factor.scripts if script.text == "'")
-    name = key((head, *primes))
-    if entries and not primes:
-        return _from_square(reading, factor, unknown), ()
+    if bare := _bare_copy(reading, factor):
+        return bare
+    if reading.scope.named(head.text) and not _primes(factor.scripts):
+        return _from_square(reading, factor), ()
     if head.text in _ORDERS and following is not None and following.fence == "()":
         raise Stop(head, "an order of growth hides its constants, and cannot be checked", "State the constants.")
-    if head.text in IDENTITIES or head.text in ("O", r"\mathbf{O}"):
+    if head.text in (*IDENTITIES, "O", r"\mathbf{O}"):
         return constant(reading, factor, is_identity=head.text in IDENTITIES)
-    if head.text == r"\delta" and factor.scripts and len(pair := patterns.coordinates(factor.scripts[0], 2)) == 2:
+    below = factor.scripts[0] if factor.scripts and factor.scripts[0].text == "_" else None
+    if head.text == r"\delta" and below and len(pair := patterns.coordinates(below, 2)) == 2:
         first, second = (reading.index(piece, head) for piece in pair)
         return functions.indicator(first.equals(second)), factor.scripts[1:]
-    is_index = reading.scope.index_letters[head.text] > 0 or name in reading.kept_free
-    if is_index or (_INDEX_LETTER.fullmatch(name) and (reading.in_index or head.text in reading.subscripts)):
+    name = key((head, *_primes(factor.scripts)))
+    may_index = _INDEX_LETTER.fullmatch(name) and (reading.in_index or head.text in reading.subscripts)
+    if may_index or reading.scope.index_letters[head.text] > 0 or name in reading.free:
         symbol = reading.free.setdefault(name, Symbol(name, "index"))
         return symbol, tuple(script for script in factor.scripts if script.text != "'")
     if head.text == "e" and [script.text for script in factor.scripts] in ([], ["^"]):
-        exponent = reading.read(factor.scripts[0].arguments[0], head) if factor.scripts else 1
-        return functions.exp(exponent), ()
-    raise unknown
+        return functions.exp(reading.read(factor.scripts[0].arguments[0], head) if factor.scripts else 1), ()
+    raise unknown(factor)
 
 
-def _from_square(reading: Reading, factor: Factor, unknown: Undeclared) -> Term:
+def _bare_copy(reading: Reading, factor: Factor) -> tuple[Term, Tokens] | None:
+    for entry in reversed(reading.scope.named(factor.head.text)):
+        fixed = replace(entry.pattern, marks=tuple(mark for mark in entry.pattern.marks if mark.is_fixed))
+        match = fixed.match(factor.scripts)
+        if not entry.pattern.indices or match is None or any(script.text == "_" for script in match.rest):
+            continue
+        if (bare := declared.meaning(reading, entry, factor.head).bare) is not None:
+            return bare, match.rest
+    return None
+
+
+def _from_square(reading: Reading, factor: Factor) -> Term:
     r"""`\sigma` and `\sigma^4`, where only `\sigma^2` is declared."""
-    powers = [
-        script
-        for script in factor.scripts
-        if script.text == "^" and re.fullmatch(r"-?\d{1,2}", scripts.content(script))
-    ]
-    two = replace(factor.head, kind="script", text="^", arguments=((replace(factor.head, kind="number", text="2"),),))
-    squared = replace(factor, scripts=(*(script for script in factor.scripts if script not in powers[:1]), two))
-    found = [each for each in find(reading, squared, None) if not each.match.rest and not each.entry.is_function]
-    if not found or not found[0].match.fixed:
-        raise unknown
-    square = declared.meaning(reading, found[0].entry, factor.head).use(indices_of(reading, found[0], unknown), ())
-    power = int(scripts.content(powers[0])) if powers else 1
+    written = next((s for s in factor.scripts if s.text == "^" and re.fullmatch(r"-?\d\d?", scripts.content(s))), None)
+    two = replace(factor.head, kind="number", text="2")
+    others = (script for script in factor.scripts if script is not written)
+    squared = replace(factor, scripts=(*others, replace(two, kind="script", text="^", arguments=((two,),))))
+    found = next(iter(find(reading, squared, None)), None)
+    if found is None or found.match.rest or not found.match.fixed or found.entry.is_function:
+        raise unknown(factor)
+    square = declared.meaning(reading, found.entry, factor.head).use(indices_of(reading, factor, found), ())
+    power = int(scripts.content(written)) if written else 1
     return functions.sqrt(square) if power == 1 else square ** Fraction(power, 2)
 
 

@@ -61,9 +61,9 @@ class Pattern:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """A later declaration with the same key replaces this one."""
+        """The same for two spellings that differ only in the letters of their indices."""
         marks = sorted((mark.sign, mark.bracketed, [piece.fixed for piece in mark.pieces]) for mark in self.marks)
-        return (self.letter, repr(marks), len(self.parameters))
+        return self.letter, repr(marks)
 
     def match(self, scripts: Tokens) -> Match | None:
         """The indices that the scripts give, and the scripts that are left over."""
@@ -181,7 +181,7 @@ def pattern_of(tokens: Tokens, beside: Token, is_index: Callable[[str, str], boo
     marks = tuple(_mark(script, is_index) for script in scripts)
     name = spelled(first.head, [script for script, mark in zip(scripts, marks, strict=True) if mark.is_fixed])
     if labels := [piece.fixed for mark in marks if not mark.is_fixed for piece in mark.pieces if piece.fixed]:
-        name = f"{{{name}}}^{{{','.join(labels)}}}"
+        name = f"{name}_{{{','.join(labels)}}}"
     return Pattern(first.head, name, marks, tuple(map(key, parameters)), semicolon, operator)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from sgdcheck.documents.meaning import declared, ellipsis, maps, products, shapes
@@ -12,7 +13,7 @@ from sgdcheck.documents.meaning.maps import Map, Value
 from sgdcheck.documents.meaning.scope import Scope, Terms
 from sgdcheck.documents.syntax.parser import Expression, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten
-from sgdcheck.documents.syntax.vocabulary import DOTS
+from sgdcheck.documents.syntax.vocabulary import DOTS, TOP
 from sgdcheck.language.terms import Proposition, Symbol, Term
 
 if TYPE_CHECKING:
@@ -47,11 +48,11 @@ class Reading:
     def of(cls, scope: Scope, tokens: Tokens) -> Reading:
         everything = list(flatten(tokens))
         letters: set[str] = set()
-        for token, script in zip(everything, everything[1:], strict=False):
-            if token.kind == "letter" and script.kind == "script" and script.text == "_":
-                if any(entry.pattern.indices for entry in scope.named(token.text)):
-                    letters |= {inner.text for inner in flatten(script.arguments[0]) if inner.kind == "letter"}
-        return cls(scope, frozenset(letters), any(token.is_sign(r"\top") for token in everything))
+        for token, script in pairwise(everything):
+            is_subscripted = token.kind == "letter" and (script.kind, script.text) == ("script", "_")
+            if is_subscripted and any(entry.pattern.indices for entry in scope.named(token.text)):
+                letters |= {inner.text for inner in flatten(script.arguments[0]) if inner.kind == "letter"}
+        return cls(scope, frozenset(letters), any(token.is_sign(TOP) for token in everything))
 
     @contextmanager
     def binding(self, names: Mapping[str, Term]) -> Iterator[None]:
@@ -91,7 +92,7 @@ class Reading:
 
     def term(self, expression: Expression) -> Term:
         """A value that is no operator. An `I` in it may still lack its size."""
-        return as_term(self.value(expression))
+        return maps.as_term(self.value(expression))
 
     def whole(self, expression: Expression) -> Term:
         return self.sized(self.term(expression), expression.tokens[0])
@@ -111,7 +112,3 @@ class Reading:
         if len(sizes) != 1:
             raise Stop(at, "the size of I is not clear here", "Write it as I_d.")
         return shapes.with_size(term, sizes[0])
-
-
-def as_term(value: Value) -> Term:
-    return value.misused() if isinstance(value, Map) else value

@@ -9,14 +9,14 @@ from sgdcheck.documents.meaning import maps, products, shapes
 from sgdcheck.documents.meaning.linear import linear
 from sgdcheck.documents.meaning.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
-from sgdcheck.documents.syntax.tokens import Stop, Token
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, key
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
 from sgdcheck.language import functions
 from sgdcheck.language.model import Draw
 from sgdcheck.language.notation import Named, Series
 from sgdcheck.language.operators import Limit
 from sgdcheck.language.propositions import All, ForAll, In, Not, conjuncts
-from sgdcheck.language.terms import Operator, Proposition, Relation, Term
+from sgdcheck.language.terms import Operator, Proposition, Relation, Term, Zero
 
 if TYPE_CHECKING:
     from sgdcheck.documents.meaning.reading import Reading
@@ -29,12 +29,15 @@ _NOT_CHECKED = {
     r"\approx": ("an approximation or an order of growth cannot be checked", "State a bound with its constants."),
     r"\to": ("an arrow is not read", r"Write the limit as \lim_{t \to \infty}."),
 }
-_SPACES = (r"\mathbb{R}", r"\mathbb{N}", r"\mathbb{Z}", r"\mathbb{S}", r"\mathbf{R}")
+REALS = (r"\mathbb{R}", r"\mathbf{R}")
+_SPACES = (*REALS, r"\mathbb{N}", r"\mathbb{Z}")
 
 
 def link(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition:
     if sign.text in (r"\in", r"\notin"):
-        inside = membership(reading, reading.whole(left), right)
+        with reading.within(in_index=right.tokens[0].kind == "letter" or reading.in_index):
+            element = reading.whole(left)
+        inside = membership(reading, element, right)
         return inside if sign.text == r"\in" else negation(inside)
     if sign.text not in OPERATORS:
         raise Stop(sign, *_NOT_CHECKED.get(sign.text, ("this relation cannot be checked", "")))
@@ -53,20 +56,13 @@ def related(reading: Reading, first: Value, sign: Token, second: Value) -> Propo
 
 def _as_terms(left: Value, sign: Token, right: Value) -> tuple[Term, Term]:
     """Two operators are equal if they agree on every matrix."""
-    if isinstance(left, Term) and isinstance(right, Term):
-        return left, right
-    operator = left if isinstance(left, Map) else right
-    assert isinstance(operator, Map)
-    first, second = maps.as_map(left, operator.shape), maps.as_map(right, operator.shape)
+    shape = next((side.shape for side in (left, right) if isinstance(side, Map)), None)
+    first, second = (maps.as_map(side, shape) if shape else None for side in (left, right))
     if first is None or second is None:
-        return (
-            (operator.misused(), right)
-            if isinstance(right, Term)
-            else (left if isinstance(left, Term) else left.misused(), right.misused())
-        )
+        return maps.as_term(left), maps.as_term(right)
     if OPERATORS[sign.text] != "=":
         raise Stop(sign, "operators are compared only for equality", "Apply both sides to a matrix.")
-    variable = first.variable(second(second.variable()))
+    variable = first.variable(second(Zero(first.shape)))
     return first(variable), second(variable)
 
 
@@ -86,6 +82,12 @@ def _against_infinity(term: Term, sign: Token) -> Proposition:
 def is_space(expression: Expression) -> bool:
     """Whether it is a set such as the reals, which states a type and claims nothing."""
     return expression.factor is not None and expression.factor.head.text in _SPACES
+
+
+def is_whole_space(tokens: Tokens) -> bool:
+    """Whether it is all the reals, vectors, matrices or integers, and not only the positive ones."""
+    scripts = [token for token in tokens[1:] if token.text == "^" and key(token.arguments[0]) not in ("+", "*", "++")]
+    return bool(tokens) and tokens[0].text in _SPACES and len(scripts) == len(tokens) - 1
 
 
 def membership(reading: Reading, element: Term, written: Expression) -> Proposition:
@@ -150,7 +152,7 @@ def propositions(reading: Reading, items: Sequence[Comparison]) -> list[Proposit
         for subject in subjects:
             if tail:
                 found += _range(reading, reading.index(subject.tokens, item.first), [item.members[1], *tail])
-            elif not (item.signs[0].text == r"\in" and is_space(item.members[1])):
+            elif not (item.signs[0].text == r"\in" and is_whole_space(item.members[1].tokens)):
                 found += _chain(reading, (subject, *item.members[1:]), item.signs)
         subjects = []
     if subjects:
@@ -196,12 +198,8 @@ def negation(claim: Proposition) -> Proposition:
 
 def is_exhaustive(cases: list[Proposition]) -> bool:
     """Whether the spelling of the cases shows that one of them always holds."""
-    if any(negation(case) in cases for case in cases):
-        return True
-    compared = [case for case in cases if isinstance(case, Relation)]
-    covered = "".join(
-        case.operator
-        for case in compared
-        if (case.left, case.right) == (compared[0].left, compared[0].right) and case.operator != "!="
-    )
-    return all(sign in covered for sign in "<=>")
+    covered: dict[tuple[Term, Term], str] = {}
+    for case in cases:
+        if isinstance(case, Relation) and case.operator != "!=":
+            covered[case.left, case.right] = covered.get((case.left, case.right), "") + case.operator
+    return any(negation(case) in cases for case in cases) or any(set(signs) == set("<=>") for signs in covered.values())

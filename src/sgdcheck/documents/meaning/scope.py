@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from sgdcheck.documents.meaning.patterns import Pattern
@@ -61,14 +62,18 @@ class Entry:
         return list(dict.fromkeys(token.text for token in flatten(self.body) if token.kind == "letter"))
 
     @property
-    def is_function(self) -> bool:
-        return bool(self.pattern.parameters) or (self.kind is not None and self.kind.word == "function")
+    def arity(self) -> int:
+        is_typed_function = self.kind is not None and self.kind.word == "function"
+        return len(self.kind.arguments if self.kind and is_typed_function else self.pattern.parameters)
 
     @property
+    def is_function(self) -> bool:
+        return self.arity > 0
+
+    @cached_property
     def key(self) -> tuple[object, ...]:
-        if self.kind is not None and self.kind.word == "function":
-            return (*self.pattern.key[:-1], len(self.kind.arguments))
-        return self.pattern.key
+        """A later declaration with the same key replaces this one."""
+        return *self.pattern.key, self.arity
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +136,11 @@ class Scope:
             latest.pop(entry.key, None)
             latest[entry.key] = entry
         return list(latest.values())
+
+    def is_integer(self, letter: str) -> bool:
+        """Whether a letter is a fixed integer, or is not declared and so may be an index."""
+        kinds = [entry.kind if entry.keyword == "let" else None for entry in self.named(letter)]
+        return all(kind is not None and kind.word == "integer" for kind in kinds)
 
     def all_entries(self) -> Iterator[Entry]:
         for letter in list(self.entries):

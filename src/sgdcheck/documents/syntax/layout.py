@@ -85,7 +85,7 @@ def _has_aligned_relation(tokens: Tokens, start: int) -> bool:
     return False
 
 
-def _visible(tokens: Tokens | list[Token]) -> Tokens:
+def visible(tokens: Tokens | list[Token]) -> Tokens:
     return tuple(token for token in tokens if not token.is_sign("&", ROW, GAP))
 
 
@@ -101,7 +101,7 @@ def _is_unfinished(tokens: Tokens | list[Token]) -> bool:
 
 
 def _goes_on(tokens: Tokens) -> bool:
-    first = _visible(tokens)[:1]
+    first = visible(tokens)[:1]
     return bool(first) and (first[0].kind == "relation" or first[0].is_sign(*_BINARY))
 
 
@@ -112,7 +112,7 @@ def _clauses(row: Tokens) -> Iterator[Tokens]:
     for position, token in outermost(row):
         related = related or token.kind == "relation"
         may_cut = token.kind == "text" or token.is_sign(",", ";", ".", "&", GAP, r"\forall", r"\because", *_ARROWS)
-        if may_cut and _visible(row[start:position]) and _cuts(row[start:position], row[position:], related):
+        if may_cut and visible(row[start:position]) and _cuts(row[start:position], row[position:], related):
             yield row[start:position]
             start, related = position, False
     yield row[start:]
@@ -120,17 +120,17 @@ def _clauses(row: Tokens) -> Iterator[Tokens]:
 
 def _cuts(before: Tokens, rest: Tokens, related: bool) -> bool:
     token, after = rest[0], rest[1:]
-    if all(word.kind == "text" or word.is_sign(",", ";", ".", r"\forall", *_ARROWS) for word in _visible(before)):
+    if all(word.kind == "text" or word.is_sign(",", ";", ".", r"\forall", *_ARROWS) for word in visible(before)):
         return False
     if token.is_sign(","):
         following = split(after[:200], ",")[:4]
-        is_range = any(key(_unpunctuated(_visible(item))) == DOTS for item in following if not has_relation(item))
+        is_range = any(key(_unpunctuated(visible(item))) == DOTS for item in following if not has_relation(item))
         is_range_end = before[-1].is_sign(DOTS) and len(before) > 1 and before[-2].is_sign(",")
         if not related:
             return has_relation(before) or not after or after[0].is_sign(GAP)
         return has_relation(following[0]) or not (is_range or is_range_end)
     if token.is_sign(GAP, "&"):
-        is_sign_then_relation = _visible(after)[:1] and _visible(after)[0].text == "-" and token.text == GAP
+        is_sign_then_relation = visible(after)[:1] and visible(after)[0].text == "-" and token.text == GAP
         starts_anew = not _goes_on(after) or (is_sign_then_relation and related and has_relation(after))
         return bool(starts_anew) and not _is_unfinished(before) and (related or token.text == GAP)
     return True
@@ -148,7 +148,7 @@ class _Layout:
         self.ended = False  # whether punctuation closed the last row
 
     def add_row(self, row: Tokens) -> None:
-        if not _visible(row):
+        if not visible(row):
             return
         self.row = []
         in_condition = False
@@ -164,19 +164,19 @@ class _Layout:
                 if self.row or not has_relation(body):
                     break  # the rest of the row is a remark
                 self.add_clause(lead, body)
-            elif in_condition and _visible(body):
+            elif in_condition and visible(body):
                 if "then" in words or "则" in words or any(mark in _ARROWS for mark in marks):
                     self.add_clause((), body)
                     in_condition = False
                 else:
                     self.add_condition(lead, body, "")
-            elif _visible(body):
+            elif visible(body):
                 self.add_clause(lead, body)
-        self.ended = _visible(row)[-1].is_sign(",", ".", ";")
+        self.ended = visible(row)[-1].is_sign(",", ".", ";")
         self.pending = [] if self.row else self.pending
 
     def add_condition(self, lead: Tokens, body: Tokens, unread_words: str) -> None:
-        body = _visible(body)
+        body = visible(body)
         if unread_words or not body:
             text = next((token for token in lead if token.kind == "text"), lead[-1])
             body = (_fault(text, "a condition in words cannot be read; state it with `given`"),)
@@ -203,7 +203,7 @@ class _Layout:
 
     def continuation(self, last: Chain, lead: Tokens, body: Tokens) -> Tokens:
         """What a row's first clause adds to the chain before it: nothing, if it starts a new one."""
-        first = _visible(body)[0]
+        first = visible(body)[0]
         row = (*(token for token in lead if token.is_sign(ROW, "&")), *body)
         is_indented = any(token.is_sign("&", GAP) for token in lead)
         if any(token.is_sign(*_ARROWS, r"\therefore") for token in lead):
@@ -223,7 +223,7 @@ class _Layout:
         return row if first.is_sign(*CLOSING) else unclear + row if is_indented else ()
 
     def add_later_clause(self, last: Chain, lead: Tokens, body: Tokens) -> None:
-        shown = _visible(body)
+        shown = visible(body)
         arrow = next((token for token in lead if token.is_sign(*_ARROWS)), None)
         if shown[0].kind == "relation":
             last.tokens += body

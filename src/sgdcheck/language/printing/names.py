@@ -57,6 +57,15 @@ def name_as_latex(name: str) -> str:
     return words[0] + "".join(marked)
 
 
+def without_subscript(name: str) -> tuple[str, str]:
+    """The name and its own subscript, which indices join: member i of `z_t` is z_{t,i}."""
+    spelled = name_as_latex(name)
+    if found := re.fullmatch(r"([^_]*)_(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\\[A-Za-z]+|.))((?:[\^'][^_]*)?)", spelled):
+        if found[1].count("{") == found[1].count("}"):
+            return found[1] + found[4], found[2] or found[3] or ""
+    return name, ""
+
+
 def _script(word: str) -> str:
     core = word.rstrip("'")
     return braced(core) + word[len(core) :]
@@ -86,7 +95,7 @@ def name_as_text(name: str) -> str:
         plain, changes = _DECORATED.subn(lambda found: _decorate(found[1], found[2] or found[3] or ""), plain)
     plain = re.sub(r"\^(?:\{(-?\d+)\}|(\d))", lambda found: superscript(found[1] or found[2]), plain)
     plain = re.sub(r"\{(\w+|.)\}", r"\1", plain)
-    return re.sub(r"[_^]\*", "*", plain).replace("\\", "").replace(" ", "")
+    return unicodedata.normalize("NFC", re.sub(r"[_^]\*", "*", plain).replace("\\", "").replace(" ", ""))
 
 
 def _decorate(command: str, letters: str) -> str:

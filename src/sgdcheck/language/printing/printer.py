@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from sgdcheck.language import laws, model, notation, operators, propositions, terms
 from sgdcheck.language.nodes import Node
+from sgdcheck.language.printing.names import without_subscript
 from sgdcheck.language.printing.styles import Style
 from sgdcheck.language.terms import ONE, Proposition, Symbol, Term
 from sgdcheck.language.traversal import substitute, walk
@@ -66,8 +67,9 @@ class Printer:
     def named(self, name: str, indices: tuple[Term, ...] = (), arguments: tuple[Term, ...] = ()) -> Piece:
         code = self.style.name(name)
         if indices:
-            code = f"{{{code}}}" if "_" in code and self.style.is_latex else code
-            code += self.style.subscript(self.listed(indices))
+            stem, label = without_subscript(name)
+            labels = [self.style.name(label)] if label else []
+            code = self.style.name(stem) + self.style.subscript(", ".join([*labels, self.listed(indices)]))
         if arguments:
             return Piece(code + self.bracket(self.listed(arguments)))
         return Piece(code, Level.FACTOR if re.search(r"[\^']", name) else Level.ATOM)
@@ -173,7 +175,7 @@ class Printer:
             second = Piece(self.bracket(second.code))
         if first.open:
             first = Piece(self.bracket(first.code))
-        starts_with_number = re.match(r"\d", second.code) or (first.code[-1:].isdigit() and _is_fraction(right))
+        starts_with_number = re.match("[0-9]", second.code) or (first.code[-1:].isdigit() and _is_fraction(right))
         reads_as_call = re.match(r"(\\left)?[(\[]", second.code) and first.code.endswith(self._called)
         between = self.style.sign("dot") if starts_with_number or reads_as_call else " "
         return Piece(first.code + between + second.code, min(first.level, Level.PRODUCT), second.open)
@@ -248,6 +250,11 @@ class Printer:
                 return self._prefix(sign("descending" if descending else "product") + limits, body)
             case notation.Series(index, low, body):
                 return self._prefix(sign("sum") + below(self._equation(index, low)) + above(sign("infinity")), body)
+            case operators.Limit(end, operators.Sum(index, low, high, body, None)) if high is end and end not in (
+                *low.free_symbols,
+                *body.free_symbols,
+            ):
+                return self.term(notation.Series(index, low, body))
             case operators.Limit(index, body):
                 return self._prefix(sign("limit") + below(f"{self.show(index)} {sign('to')} {sign('infinity')}"), body)
             case operators.Gradient():

@@ -1,0 +1,177 @@
+"""What a display states besides its links: side conditions, and definitions."""
+
+from __future__ import annotations
+
+from sgdcheck.documents.declarations import index_test
+from sgdcheck.documents.meaning import declared, definitions, names, relations
+from sgdcheck.documents.meaning.patterns import pattern_of
+from sgdcheck.documents.meaning.reading import Reading
+from sgdcheck.documents.meaning.scope import Clauses, Entry, Scope, Span
+from sgdcheck.documents.syntax.layout import Chain, visible
+from sgdcheck.documents.syntax.parser import Comparison, has_relation, parse
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, flatten, key, split
+from sgdcheck.documents.syntax.vocabulary import DEFINES, DOTS
+from sgdcheck.language.terms import Proposition, Shape, Symbol, Term
+
+STATES_NOTHING = (r"\sim", r"\leftarrow", r"\mapsto")
+
+
+def with_side_conditions(scope: Scope, found: list[Chain]) -> list[Chain]:
+    r"""A trailing `, \quad i \ne j` is a condition on the chains before it in its row, and not a claim."""
+    kept: list[Chain] = []
+    for chain in found:
+        if not (chain.trailing and kept and _is_side_condition(scope, chain, kept[-1])):
+            kept.append(chain)
+            continue
+        for earlier in reversed(kept):
+            earlier.conditions += [visible(chain.tokens), *chain.conditions]
+            if not earlier.trailing:
+                break
+    return kept
+
+
+def _is_side_condition(scope: Scope, chain: Chain, before: Chain) -> bool:
+    members, signs = chain.parts()
+    if not signs or any(sign.text in (*STATES_NOTHING, DEFINES) for sign in signs):
+        return False
+    if DOTS in map(key, split(members[-1], ",")[1:]) or signs[0].text == r"\in":
+        return all(token.kind != "script" for token in members[0])
+    letters = [token.text for token in flatten(chain.tokens) if token.kind == "letter"]
+    is_plain = all(token.kind not in ("script", "function") for token in chain.tokens)
+    if is_plain and all(scope.is_integer(letter) for letter in letters):
+        is_definition = signs[0].text == "=" and any(
+            not scope.named(letter) and not scope.index_letters[letter] for letter in letters[:1]
+        )
+        return bool(letters) and not is_definition
+    return _bounds_a_name(scope, chain) and not _bounds_a_name(scope, before)
+
+
+def _bounds_a_name(scope: Scope, chain: Chain) -> bool:
+    """Whether it is an inequality of fixed values with one real alone on a side, such as a step size."""
+    members, signs = chain.parts()
+    alone = [
+        entry
+        for member in filter(None, members)
+        for entry in scope.named(member[0].text)
+        if key(member[1:])
+        == definitions.key_of(entry.pattern.name).removeprefix(definitions.key_of(entry.pattern.letter))
+        or (entry.pattern.indices and len(member) == 2)
+    ]
+    is_real = any(entry.keyword == "let" and entry.kind and entry.kind.word == "real" for entry in alone)
+    used = [scope.named(token.text) for token in chain.tokens if token.kind == "letter"]
+    is_fixed = all(entries and all(entry.keyword != "draw" for entry in entries) for entries in used)
+    return is_real and is_fixed and all(sign.text != "=" for sign in signs)
+
+
+def side_conditions(reading: Reading, written: list[Tokens]) -> tuple[dict[str, Term], tuple[Proposition, ...]]:
+    r"""The names that `\forall u \in \mathbb{R}^d` declares for one chain, and the conditions on it."""
+    bound: dict[str, Term] = {}
+    items: list[Comparison] = []
+    for tokens in written:
+        listing = parse(tokens, tokens[0])
+        if listing.given:
+            raise Stop(listing.given[0].first, "this was not expected here")
+        items += listing.items
+    conditions: list[Comparison] = []
+    waiting: list[Comparison] = []
+    for item in items:
+        waiting.append(item)
+        if item.signs and item.signs[0].text == r"\in" and relations.is_space(item.members[1]):
+            bound |= _typed_names(reading, waiting)
+            waiting = []
+        elif item.signs or item.members[0].is_sign(DOTS):
+            conditions, waiting = conditions + waiting, []
+    if conditions and conditions[-1].members[0].is_sign(DOTS):
+        conditions, waiting = conditions + waiting[:1], waiting[1:]
+    for item in waiting:  # in `\forall x, y` these say nothing, if they are names
+        if names.spelling(item.members[0].tokens, item.first) is None:
+            raise Stop(item.first, "this condition is not a relation")
+    with reading.binding(bound), reading.within(in_index=True):
+        return bound, tuple(relations.propositions(reading, conditions))
+
+
+def _typed_names(reading: Reading, items: list[Comparison]) -> dict[str, Term]:
+    space = items[-1].members[1].factor
+    assert space is not None
+    if not relations.is_whole_space(items[-1].members[1].tokens):
+        raise Stop(space.head, "this set is not known", "State the condition as a relation.")
+    if space.head.text not in relations.REALS:
+        return {}
+    sizes = [
+        reading.read(part, space.head) for script in space.scripts for part in split(script.arguments[0], r"\times")
+    ]
+    factors = [(key(item.members[0].tokens), item.members[0].factor) for item in items]
+    new = [
+        name
+        for name, factor in factors
+        if factor and factor.head.kind == "letter" and not names.find(reading, factor, None)
+    ]
+    return {name: Symbol(name, "real", Shape(*sizes[:2])) for name in new}
+
+
+def definition(scope: Scope, name: Tokens, sign: Token, body: Tokens, conditions: list[Tokens]) -> Entry | None:
+    """What `name = body` defines, if it is a definition and not a claim."""
+    try:
+        parse(body, sign).expression()
+        clauses = _ranges(conditions)
+        pattern = pattern_of(name, sign, index_test(scope, body, clauses))
+    except Stop:
+        return None
+    entry = Entry("define", pattern, clauses, body=body, displayed=True)
+    same = next((other for other in scope.named(pattern.letter) if other.key == entry.key), None)
+    if same is None:
+        return entry if _is_new(scope, entry, name, sign) else None
+    # `:=` gives a name a new meaning, but is checked against one that `define` gave.
+    return entry if same.body == body or (sign.text != "=" and (same.keyword == "let" or same.displayed)) else None
+
+
+def _is_new(scope: Scope, entry: Entry, name: Tokens, sign: Token) -> bool:
+    pattern = entry.pattern
+    is_inverse = any(mark.sign == "^" and mark.pieces[0].fixed in ("T", r"\top", "-1") for mark in pattern.marks)
+    if is_inverse or (pattern.parameters and pattern.letter.startswith(r"\nabla")):
+        return False
+    reading = Reading.of(scope, name)
+    try:
+        value = reading.term(parse(name, sign).expression())
+    except Stop as stop:
+        letter = name[1] if name[0].is_sign(r"\nabla") else name[0]
+        return isinstance(stop, Undeclared) and stop.use is None and stop.token.offset == letter.offset
+    return sign.text != "=" and bool(reading.guess or (pattern.parameters and value.fault))
+
+
+def _ranges(conditions: list[Tokens]) -> Clauses:
+    r"""The side conditions of a definition: `i = 1, \dots, N` and `t \ge 1` are ranges."""
+    spans: list[Span] = []
+    where: list[Tokens] = []
+    for tokens in conditions:
+        parts = split(tokens[2:], ",")
+        is_index = len(tokens) > 2 and tokens[0].kind == "letter"
+        if is_index and tokens[1].text == "=" and DOTS in map(key, parts) and not has_relation(tokens[2:]):
+            spans.append(Span(tokens[0].text, parts[0], () if key(parts[-1]) == DOTS else parts[-1], tokens[0]))
+        elif is_index and tokens[1].text == r"\ge" and key(tokens[2:]).isdigit():
+            spans.append(Span(tokens[0].text, tokens[2:], (), tokens[0]))
+        elif has_relation(tokens) and not any(token.text in relations.REALS for token in tokens):
+            where.append(tokens)
+    return Clauses(tuple(spans), (), tuple(where))
+
+
+def declare(scope: Scope, entry: Entry, sign: Token) -> Proposition | Stop | None:
+    """Add a display's definition to the scope. If it has no meaning, give what is wrong with it instead."""
+    scope.add(entry)
+    try:
+        declared.meaning(Reading(scope), entry, sign)
+    except Stop as stop:
+        scope.remove(entry)
+        is_own = stop.token in (entry.pattern.head, *flatten(entry.body))
+        stop.use = None if is_own else entry.body[0]
+        return _ill_formed(scope, entry.body) or stop
+    return None
+
+
+def _ill_formed(scope: Scope, body: Tokens) -> Proposition | None:
+    reading = Reading.of(scope, body)
+    try:
+        value = reading.read(body, body[0])
+    except Stop:
+        return None
+    return value.equals(value) if value.fault and not reading.guess and not reading.vector_variance else None
