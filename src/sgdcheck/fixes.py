@@ -7,7 +7,7 @@ like any other statement. Every search is bounded by a count.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
@@ -35,6 +35,7 @@ COUNTEREXAMPLES = 4  # kept of those
 MOST_RIVALS = 30  # true-looking edits of an inequality, among which the tightest is wanted
 MOST_EXAMINED = 10
 MOST_PROOFS = 2
+LOOSEST = 0.95  # the gap between the sides of a suggested inequality, over the sum of their sizes
 BUDGET = Budget(outcomes=1500, work=3000)
 
 
@@ -57,6 +58,10 @@ class _Candidate:
     def proposition(self) -> Proposition:
         return self.steps[-1].proposition
 
+    @property
+    def description(self) -> str:
+        return ", and ".join(edit.description for edit in self.steps)
+
 
 def suggest(statement: Statement, seed: int = 0) -> Fix | None:
     """The first edit that passes; for an inequality, the tightest. None if no small edit does."""
@@ -64,34 +69,39 @@ def suggest(statement: Statement, seed: int = 0) -> Fix | None:
         return None
     screen = _Screen(statement, seed)
     survivors = filter(screen.passes, islice(_candidates(statement), MOST_EDITS))
-    conclusion = statement.conclusion
-    is_inequality = isinstance(conclusion, Relation) and conclusion.operator not in ("=", "!=")
-    ranked = sorted(islice(survivors, MOST_RIVALS), key=screen.slack) if is_inequality and screen.own else survivors
-    for candidate in islice(filter(screen.still_passes, ranked), MOST_EXAMINED):
+    unproved: list[Fix] = []
+    for candidate in islice(filter(screen.still_passes, _ranked(survivors, statement, screen)), MOST_EXAMINED):
         edited = replace(statement, conclusion=candidate.proposition, name="")
-        if verdict := _verdict(edited, screen):
-            return Fix(", and ".join(edit.description for edit in candidate.steps), edited, verdict)
-        if screen.proofs >= MOST_PROOFS:
+        if not screen.finds_it_true(edited):
+            continue
+        if prove(edited).proved:
+            return Fix(candidate.description, edited, "proved")
+        unproved.append(Fix(candidate.description, edited, "tested"))
+        if len(unproved) == MOST_PROOFS:
             break
-    return None
+    # As in the runner, what has no proof gets the deep search for a counterexample.
+    return next((fix for fix in unproved if _is_tested(fix.statement, seed)), None)
 
 
-def _verdict(edited: Statement, screen: _Screen) -> Literal["proved", "tested"] | None:
-    """By the runner's rules: a proof needs a witness, and without a proof the search for a counterexample is deep."""
-    if domain.out_of_range(edited) or screen.refutes(edited, "quick"):
-        return None
-    found = examine(edited, screen.seed, instances=3, shrink=False)
-    if not found.witness or found.counterexample:
-        return None
-    screen.proofs += 1
-    if prove(edited).proved:
-        return "proved"
-    return "tested" if found.instances and not screen.refutes(edited, "deep") else None
+def _is_tested(statement: Statement, seed: int) -> bool:
+    found = examine(statement, seed, "deep", shrink=False)
+    return found.instances > 0 and not found.counterexample
+
+
+def _ranked(survivors: Iterator[_Candidate], statement: Statement, screen: _Screen) -> Iterable[_Candidate]:
+    """Any edit that loosens an inequality enough makes it true, so the tightest come first and the loosest not at all."""
+    relation = statement.conclusion
+    if not screen.own or not isinstance(relation, Relation) or relation.operator in ("=", "!="):
+        return survivors
+    slacks = {candidate: screen.slack(candidate.proposition) for candidate in islice(survivors, MOST_RIVALS)}
+    loosest = max(LOOSEST, screen.slack(relation))
+    return sorted((candidate for candidate, slack in slacks.items() if slack <= loosest), key=slacks.__getitem__)
 
 
 def _candidates(statement: Statement) -> Iterator[_Candidate]:
+    before = _cancellations(statement.conclusion)
     for candidate in _repairs(statement, (), MOST_FAULTS):
-        if not _is_empty(candidate.proposition, statement.conclusion):
+        if not _changes_subject(candidate.steps[-1]) and _cancellations(candidate.proposition) <= before:
             yield candidate
 
 
@@ -112,15 +122,21 @@ def _faults(proposition: Proposition) -> int:
     return sum(node.fault is not None and node.fault.subterm is node for node in walk(proposition))
 
 
-def _is_empty(edited: Proposition, original: Proposition) -> bool:
-    """Whether the edit makes it true by making it say nothing, as `a = a` or `x - x` does."""
-    return _cancellations(edited) > _cancellations(original)
+def _changes_subject(edit: Edit) -> bool:
+    """Putting one name for another everywhere, or a fixed one for a random one, gives a special case and not a fix."""
+    if edit.kind != "name":
+        return False
+    old, new = edit.sites[0].node, edit.new
+    gains_index = any(symbol.kind == "index" and symbol not in old.free_symbols for symbol in new.free_symbols)
+    return (old.is_random and not new.is_random) or (len(edit.sites) > 1 and not gains_index)
 
 
 def _cancellations(proposition: Proposition) -> int:
+    """How often it has a form such as `a = a` or `x - x`. An edit that adds one makes it true by saying less."""
+
     def cancels(node: object) -> bool:
         match node:
-            case Relation(left, _, right) | Add(left, Negative(right)) | Quotient(left, right):
+            case Relation(left, _, right) | Add(left, Negative(right)) | Add(left, right) | Quotient(left, right):
                 return left is right
         return False
 
@@ -132,7 +148,7 @@ class _Screen:
 
     def __init__(self, statement: Statement, seed: int) -> None:
         self.seed = seed
-        self.proofs = 0
+
         self.unknowns = set(unknowns_in(*statement.parts))
         self.own = [] if statement.fault or domain.out_of_range(statement) else self._counterexamples(statement)
         self.known = [(instance, self.unknowns) for instance in self.own]
@@ -160,15 +176,19 @@ class _Screen:
             return False
         return not self.own or any(holds(candidate.proposition, instance, BUDGET) for instance in self.own)
 
-    def refutes(self, edited: Statement, effort: str) -> bool:
-        instance = refuting_instance(edited, self.seed, effort)
-        if instance is not None:
+    def finds_it_true(self, edited: Statement) -> bool:
+        """Whether the exact judge has a witness and no counterexample. A counterexample is kept for the next edit."""
+        if domain.out_of_range(edited):
+            return False
+        if (instance := refuting_instance(edited, self.seed)) is not None:
             self.known.insert(0, (instance, set(unknowns_in(*edited.parts))))
-        return instance is not None
+            return False
+        found = examine(edited, self.seed, instances=1, shrink=False)
+        return found.witness and not found.counterexample
 
-    def slack(self, candidate: _Candidate) -> float:
-        """How far apart its sides are on the counterexamples, relative to their size."""
-        relation, total = candidate.proposition, 0.0
+    def slack(self, relation: Proposition) -> float:
+        """How far apart its sides are on the counterexamples, relative to their size: from 0 to 1."""
+        total = 0.0
         if not isinstance(relation, Relation):
             return total
         for instance in self.own:
@@ -181,4 +201,4 @@ class _Screen:
                 total += 1
             else:
                 total += float(gap / (left + right)) if gap else 0
-        return round(total, 9)
+        return round(total / len(self.own), 9)

@@ -41,7 +41,7 @@ $$ R(\theta) = \E_z[\ell(z; \theta)] $$
 $$ \E[\nabla \ell(z; \theta)] = \nabla R(\theta) $$
 """
 EXPECTED = {
-    BATCH: ["let N, B, d: integer", "let g_i: vector(d) for i = 1..N", "draw S: subset(N, B)"],
+    BATCH: ["let N, d, B: integer", "let g_i: vector(d) for i = 1..N", "draw S: subset(N, B)"],
     LEAST_SQUARES: [
         "draw x_t: vector(d); y_t: real for t = 1..",
         "let w_0: vector(d)",

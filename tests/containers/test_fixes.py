@@ -72,5 +72,15 @@ def test_no_fix_is_better_than_one_that_says_nothing(wrong):
     assert suggest(Statement(wrong)) is None
 
 
+def test_an_inequality_is_not_mended_by_making_one_side_negative():
+    fix = suggest(Statement(a**2 <= b**2))
+    assert fix is None
+
+
+def test_a_lost_square_is_not_offered_where_small_values_break_it():
+    fix = suggest(Statement(total(x[i], i, 1, N) ** 2 <= 4 * total(x[i] ** 2, i, 1, N)))
+    assert fix.statement.conclusion is (total(x[i], i, 1, N) ** 2 <= N * total(x[i] ** 2, i, 1, N))
+
+
 def test_contradictory_assumptions_give_no_fix():
     assert suggest(Statement(tr(u * v.T).equals(u * v), (a > 0, a < 0))) is None

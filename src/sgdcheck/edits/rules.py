@@ -10,7 +10,7 @@ from itertools import pairwise
 from sgdcheck.edits.sites import Site
 from sgdcheck.language.model import Apply, Draw, Iterate, Member
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Named, Norm, SquaredNorm
+from sgdcheck.language.notation import Covariance, Named, Norm, SquaredNorm, Variance
 from sgdcheck.language.operators import Elementary, Expectation, Product, Repeated, Trace
 from sgdcheck.language.terms import (
     ONE,
@@ -132,12 +132,23 @@ def index(site: Site, term: Term, vocabulary: Vocabulary) -> Iterator[Term]:
         yield from (name for name in vocabulary.at(site) if name.is_integer)
 
 
-def constant(site: Site, term: Term, _: Vocabulary) -> Iterator[Term]:
+def constant(site: Site, term: Term, vocabulary: Vocabulary) -> Iterator[Term]:
     if isinstance(term, Number) and not _in_index(site):
         value = term.value
         others = (value + 1, value - 1, value * 2, value / 2) if value.denominator == 1 else (value * 2, value / 2, 1)
         if site.field != "exponent":
-            yield from (as_term(other) for other in others if other > 0 and (other == int(other) or value % 1))
+            kept = (other for other in others if other > 0 and (other == int(other) or value % 1))
+            yield from (
+                as_term(other)
+                for other in kept
+                if other != 1 or not (isinstance(site.above, Mul) or site.field == "denominator")
+            )
+    if isinstance(term, Number) and term.value > 1 and _is_value(site):  # a size, taken from a small case
+        yield from (size for size in vocabulary.at(site) if isinstance(size, Symbol) and size.kind == "integer")
+    if isinstance(term, Mul) and isinstance(term.left, Number) and not _in_index(site):
+        yield term.right
+    if isinstance(term, Quotient) and isinstance(term.denominator, Number) and not _in_index(site):
+        yield term.numerator
     if isinstance(term, Quotient) and term.is_scalar and _is_value(site):
         yield term.denominator if term.numerator is ONE else Quotient(term.denominator, term.numerator)
 
@@ -200,7 +211,8 @@ def expectation(site: Site, term: Term, _: Vocabulary) -> Iterator[Term]:
         case Trace(operand):
             yield operand
         case _ if term.is_random and _is_value(site) and (_is_summand(site) or isinstance(site.above, Mul)):
-            yield Expectation(term)
+            if not any(isinstance(above.node, Expectation | Variance | Covariance) for above in site.ancestors()):
+                yield Expectation(term)
     if term.shape.is_square and _is_summand(site):
         yield Trace(term)
 

@@ -9,7 +9,6 @@ from sgdcheck.language.terms import Add, Negative, Relation
 
 _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
 _PSD_SIGNS = {"!=": "≠", "<=": "⪯", ">=": "⪰", "<": "≺", ">": "≻"}
-_SHORT = 4  # characters; a change this short is shown with what stands around it
 
 
 def describe(places: tuple[Site, ...], new: Node) -> str:
@@ -25,7 +24,7 @@ def describe(places: tuple[Site, ...], new: Node) -> str:
     if _flips_last_sign(site.node, new) and isinstance(new, Add):
         term = new.right.operand if isinstance(new.right, Negative) else new.right
         return f"write {'-' if isinstance(new.right, Negative) else '+'} before {text(term)}{where}"
-    while site.parent and not isinstance(site.above, Relation) and len(text(site.node)) <= _SHORT:
+    while site.parent and not isinstance(site.above, Relation | Negative) and _is_hard_to_find(site):
         new, site = site.in_parent(new), site.parent
     return f"write {text(new)} for {text(site.node)}{where}"
 
@@ -34,3 +33,9 @@ def _flips_last_sign(old: Node, new: Node) -> bool:
     if not (isinstance(old, Add) and isinstance(new, Add) and old.left is new.left):
         return False
     return Negative(old.right) is new.right or Negative(new.right) is old.right
+
+
+def _is_hard_to_find(site: Site) -> bool:
+    """A single sign, or something that its side holds more than once, is shown with what stands around it."""
+    side = [each for each in (site, *site.ancestors()) if isinstance(each.above, Relation)][-1:]
+    return len(text(site.node)) == 1 or any(text(each.node).count(text(site.node)) > 1 for each in side)
