@@ -9,6 +9,7 @@ tend to the root in mean square. SGD is this iteration for the equation ∇F(θ)
 from sgdcheck import (
     E,
     all_of,
+    cite,
     claim,
     converges,
     define,
@@ -57,14 +58,17 @@ c, p = reals("c p")
 step_size = define(r"\eta", c / (t + 1) ** p, index=t)
 steps, squares = series(step_size[t], t), series(step_size[t] ** 2, t)
 
+p_series = [cite("p-series", steps, c, p), cite("p-series", squares, c**2, 2 * p)]
+
 step_sizes = claim(
     "theory.step-sizes",
     all_of(
-        for_every(p, all_of(diverges(steps), converges(squares)), where=[p > 1 / 2, p <= 1]),
-        for_every(p, converges(steps), where=p > 1),
-        for_every(p, diverges(squares), where=p <= 1 / 2),
+        for_every([], all_of(diverges(steps), converges(squares)), where=[p > 1 / 2, p <= 1]),
+        for_every([], converges(steps), where=p > 1),
+        for_every([], diverges(squares), where=p <= 1 / 2),
     ),
     assuming=c > 0,
+    by=p_series,
     why="both sums are p-series, with the exponents p and 2p",
     title="The steps c/(t + 1)^p meet both conditions exactly for 1/2 < p ≤ 1",
     source="§2, line 21",

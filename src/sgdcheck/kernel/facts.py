@@ -155,7 +155,8 @@ class Setting:
             if fact.sign in ("!=", ">") and fact.poly.coefficient is None:
                 unit = self.nf.multiply(fact.poly, reciprocal(self.nf, fact.poly))
                 found.append(replace(fact, poly=unit - constant(1), sign="="))
-        return [fact for fact in found if fact.poly or fact.sign in ("!=", ">")]
+        distinct = {(fact.poly, fact.sign, fact.condition): fact for fact in reversed(found)}
+        return [fact for fact in reversed(distinct.values()) if fact.poly or fact.sign in ("!=", ">")]
 
     @cached_property
     def sources(self) -> list[Source]:

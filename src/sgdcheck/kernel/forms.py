@@ -14,7 +14,7 @@ sorting and hashing cheap, and the same in every process.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -48,7 +48,7 @@ class Var(Form):
     def fresh(self) -> Var:
         return fresh_var(self.size, self.is_world)
 
-    @property
+    @cached_property
     def affine(self) -> Affine:
         return Affine({self: 1})
 
@@ -82,20 +82,15 @@ class Affine(Form):
         return self
 
     def plus(self, other: Affine | int, times: int = 1) -> Affine:
-        if isinstance(other, int):
-            return Affine(self.terms, self.constant + times * other)
-        terms = dict(self.terms)
-        for term, weight in other.terms.items():
-            terms[term] = terms.get(term, 0) + times * weight
-        return Affine(terms, self.constant + times * other.constant)
+        return _plus(self, other, times)
 
     def minus(self, other: Affine | int) -> Affine:
         return self.plus(other, -1)
 
     def times(self, factor: int) -> Affine:
-        return Affine().plus(self, factor)
+        return self if factor == 1 else _plus(self, self, factor - 1)
 
-    @property
+    @cached_property
     def complement(self) -> Affine:
         """At least 0 exactly when this is not."""
         return self.times(-1).minus(1)
@@ -105,6 +100,16 @@ class Affine(Form):
         weight = self.terms.get(term, 0)
         rest = Affine({**self.terms, term: 0}, self.constant).times(-weight)
         return rest if abs(weight) == 1 and term not in rest.free else None
+
+
+@lru_cache(maxsize=2**14)
+def _plus(first: Affine, other: Affine | int, times: int) -> Affine:
+    if isinstance(other, int):
+        return Affine(first.terms, first.constant + times * other)
+    terms = dict(first.terms)
+    for term, weight in other.terms.items():
+        terms[term] = terms.get(term, 0) + times * weight
+    return Affine(terms, first.constant + times * other.constant)
 
 
 @lru_cache(maxsize=2**14)
@@ -186,7 +191,7 @@ class Atom(Form):
     def is_guard(self) -> bool:
         return self.head in ("ge", "eq")
 
-    @property
+    @cached_property
     def affine(self) -> Affine:
         return Affine({self: 1})
 

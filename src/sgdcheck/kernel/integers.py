@@ -12,7 +12,7 @@ from functools import lru_cache
 from math import gcd
 
 from sgdcheck.kernel.forms import Affine, Atom, Var, atoms_in
-from sgdcheck.kernel.labelling import Renaming
+from sgdcheck.kernel.labelling import Renaming, renaming
 
 Clause = tuple[Affine, ...]
 """At least one of these is at least 0."""
@@ -89,13 +89,17 @@ class Integers:
         self._universal: list[tuple[Sequence[Var], Clause]] = []
         self._clauses_about = clauses_about
         self._refuted: dict[frozenset[Affine], bool] = {}
+        self._known: dict[Var | Atom, list[Clause]] = {}
 
     def assume(self, clause: Clause, for_all: Sequence[Var] = ()) -> None:
+        if contradictory(frozenset(row.complement for row in clause)):
+            return  # it says nothing
         if for_all:
             self._universal.append((for_all, clause))
         else:
             self.clauses.append(clause)
         self._refuted.clear()
+        self._known.clear()
 
     def entails(self, affine: Affine, guards: Iterable[Atom] = ()) -> bool:
         """Whether `affine >= 0` wherever the guards hold."""
@@ -105,12 +109,15 @@ class Integers:
         return all(self.entails(row, guards) for row in rows_of(wanted))
 
     def refutes(self, rows: Iterable[Affine]) -> bool:
-        key = frozenset(map(tightened, rows))
-        if key not in self._refuted:
-            clauses = self.relevant(key)
-            units = key.union(clause[0] for clause in clauses if len(clause) == 1)
-            self._refuted[key] = _refutes(units, [clause for clause in clauses if len(clause) > 1], MAX_SPLITS)
-        return self._refuted[key]
+        asked = frozenset(rows)
+        if asked not in self._refuted:
+            key = _anonymous(list(map(tightened, asked)))
+            if key not in self._refuted:
+                clauses = self.relevant(key)
+                units = key.union(clause[0] for clause in clauses if len(clause) == 1)
+                self._refuted[key] = _refutes(units, [clause for clause in clauses if len(clause) > 1], MAX_SPLITS)
+            self._refuted[asked] = self._refuted[key]
+        return self._refuted[asked]
 
     def relevant(self, rows: Iterable[Affine]) -> list[Clause]:
         """The clauses that are linked to the rows through shared unknowns."""
@@ -125,6 +132,11 @@ class Integers:
         return list(found)
 
     def _about(self, unknown: Var | Atom) -> list[Clause]:
+        if unknown not in self._known:
+            self._known[unknown] = self._collect(unknown)
+        return self._known[unknown]
+
+    def _collect(self, unknown: Var | Atom) -> list[Clause]:
         clauses = [clause for clause in self.clauses if any(unknown in row.terms for row in clause)]
         if isinstance(unknown, Var):
             value = unknown.affine
@@ -133,6 +145,13 @@ class Integers:
             patterns = (atom for row in clause for atom in atoms_in(row))
             clauses += [tuple(map(values.affine, clause)) for values in instances(patterns, variables, unknown)]
         return clauses + self._clauses_about(unknown)
+
+
+def _anonymous(rows: list[Affine]) -> frozenset[Affine]:
+    """With the variables numbered in order, so that a question asked before is recognised."""
+    variables = sorted(frozenset().union(*[row.free for row in rows]))
+    names = renaming(variables, [Var(f"q{n}", each.size, each.is_world) for n, each in enumerate(variables)])
+    return frozenset(map(names.affine, rows))
 
 
 def _refutes(rows: frozenset[Affine], clauses: list[Clause], splits: int) -> bool:

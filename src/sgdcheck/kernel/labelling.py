@@ -33,11 +33,14 @@ class Renaming:
             return affine
         if affine.single in self.values:
             return self.values[affine.single]
-        result = Affine(constant=affine.constant)
+        terms: dict[Var | Atom, int] = {}
+        constant = affine.constant
         for term, weight in affine.terms.items():
-            kept = term.affine if isinstance(term, Var) or term in self.values else self.atom(term).affine
-            result = result.plus(self.values.get(term, kept), weight)
-        return result
+            value = self.values.get(term) or (term if isinstance(term, Var) else self.atom(term)).affine
+            constant += weight * value.constant
+            for new, times in value.terms.items():
+                terms[new] = terms.get(new, 0) + weight * times
+        return Affine(terms, constant)
 
     def atom(self, atom: Atom) -> Atom:
         if self.touched.isdisjoint(atom.free):

@@ -89,9 +89,12 @@ def _tidy(propositions: list[Proposition]) -> Propositions:
     return tuple(part for part in parts if not _is_evident(part))
 
 
-def _is_evident(proposition: Proposition) -> bool:
+def _is_evident(proposition: Proposition, known: Propositions = ()) -> bool:
+    if proposition in known:
+        return True
     if isinstance(proposition, ForAll):
-        return proposition.body in proposition.premises or _is_evident(proposition.body)
+        outer = tuple(each for each in known if set(proposition.variables).isdisjoint(each.free_symbols))
+        return _is_evident(proposition.body, outer + proposition.premises)
     if not isinstance(proposition, Relation):
         return False
     left, right = constant_value(proposition.left), constant_value(proposition.right)

@@ -17,9 +17,10 @@ from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.operators import Expectation, Gradient
 from sgdcheck.language.propositions import ForAll, InClass
 from sgdcheck.language.terms import Proposition, Symbol, Term
-from sgdcheck.language.traversal import find, walk
+from sgdcheck.language.traversal import find
 from sgdcheck.tactics.equations import patterns, value_of
 from sgdcheck.tactics.matching import Match, Pattern, match_arguments, occurrences, opened
+from sgdcheck.tactics.readback import Reader
 from sgdcheck.tactics.squares import nonnegative, take_weights, weighted
 
 MAX_POINTS = 5
@@ -82,24 +83,25 @@ class Candidates:
     def _is_about_points(fact: Fact) -> bool:
         return len(quantified_values(fact)) > 1 or fact.cites is not None
 
-    def at_points(self, level: int) -> None:
+    def at_points(self, monomials: Sequence[Monomial], level: int) -> None:
         """Add the facts about all vectors, at the points that the statement mentions."""
         facts = self.checker.setting.facts
         usable = [(n, fact) for n, fact in enumerate(facts) if fact.sign in (">=", ">") and quantified_values(fact)]
         if not usable:
             return
-        uses = self._uses([self.goal, *(fact.poly for fact in facts if not fact.symbols)])
-        uses += [use for use in self._uses([fact.poly for fact in facts if fact.symbols]) if not use.atom.free]
+        uses = self._uses([*monomials, *(m for fact in facts if not fact.symbols for m in fact.poly.terms)])
+        general = [monomial for fact in facts if fact.symbols and not fact.cites for monomial in fact.poly.terms]
+        uses += [use for use in self._uses(general) if not use.atom.free]
         extra = self._other_points(level)
         for number, fact in usable:
             if _level_of(fact) <= level:
                 for step in self._instances(number, fact, uses, extra):
                     self._add_averages(step)
 
-    def _uses(self, polys: list[Poly]) -> list[Use]:
+    def _uses(self, monomials: list[Monomial]) -> list[Use]:
         """With every world made the actual one, and every index named by its range, so that uses can be paired."""
         uses: dict[Use, None] = {}
-        for monomial in (monomial for poly in polys for monomial in poly.terms):
+        for monomial in dict.fromkeys(monomials):
             draft = self._with_conditionals_opened(opened(monomial))
             visible = frozenset().union(*[atom.free for atom in draft.atoms])
             for atom in (inner for outer in draft.atoms for inner in atoms_in(outer) if inner.head == "apply"):
@@ -121,16 +123,20 @@ class Candidates:
         return draft
 
     def _other_points(self, level: int) -> list[Closure]:
-        """Vectors of the statement that are no function's argument, and a gradient step from those that are."""
-        terms: list[Term] = [node for node in walk(self.conclusion) if isinstance(node, Symbol | Iterate)]
-        if not find(Apply, self.conclusion):
-            terms = [norm.operand for norm in find(SquaredNorm, self.conclusion)] + terms
+        """The goal's own vectors, though no function is applied to them, and a gradient step from some."""
+        atoms = (atom for monomial in self.goal.terms for part in monomial for atom in part.atoms)
+        plain = [atom for atom in atoms if atom.head in ("symbol", "iterate") and atom.rank == 1]
+        reader = Reader(self.checker.nf, [self.conclusion])
+        terms = list(dict.fromkeys(map(reader.tensor, plain)))
         hypotheses = self.checker.setting.hypotheses
+        if not any(find(Apply, each) for each in hypotheses):
+            terms = [norm.operand for norm in find(SquaredNorm, self.conclusion)] + terms
         has_lower_bound = any(isinstance(each, ForAll) and find(Apply, each) for each in hypotheses)
         for member in [each for each in hypotheses if isinstance(each, InClass) and level > 1 and has_lower_bound]:
             if member.function_class == "smooth" and member.constant is not None:
-                points = [gradient.argument for gradient in find(Gradient, self.conclusion)] or terms
-                fitting = [point for point in points if point.shape is member.variable.shape][:2]
+                points = [gradient.argument for gradient in find(Gradient, self.conclusion)]
+                points = points or sorted(terms, key=lambda term: not isinstance(term, Iterate))
+                fitting = [point for point in points if point.shape is member.variable.shape][:1]
                 terms += [point - Gradient(member.variable, member.body, point) / member.constant for point in fitting]
         return [point for term in terms if (point := self._closure(term))]
 

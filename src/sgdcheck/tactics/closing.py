@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
-from sgdcheck.kernel.certificates import Certificate, Combination, Entailed, Given, Refused, Step
+from sgdcheck.kernel.certificates import Certificate, Combination, Entailed, Given, Refused, Step, Total
 from sgdcheck.kernel.coefficients import ONE
 from sgdcheck.kernel.facts import Frontier, lower_proposition
-from sgdcheck.kernel.forms import Affine, Closure, Component, Monomial, Poly, atoms_in, constant, sum_of
+from sgdcheck.kernel.forms import ACTUAL, Affine, Closure, Component, Monomial, Poly, atoms_in, constant, named, sum_of
+from sgdcheck.kernel.independence import clusters, sites
 from sgdcheck.kernel.proofs import Goal, certificate
 from sgdcheck.kernel.reals import INTERPRETED_HEADS
+from sgdcheck.language.terms import Proposition
 from sgdcheck.tactics.candidates import Candidates
 from sgdcheck.tactics.cone import Entry
 from sgdcheck.tactics.equations import Equations, monomials_of, patterns, value_of
@@ -43,6 +45,11 @@ class Closer:
         except Refused:
             return None
         return found
+
+    def by_adding_up(self, terms: Proposition) -> Certificate | None:
+        """The goal may be just the sum, or the expectation, of a hypothesis."""
+        numbers = [n for n, fact in enumerate(self.checker.setting.facts) if fact.origin is terms]
+        return self._accepted(Total(Given(numbers[0]), tuple(map(named, terms.binds)) or (ACTUAL,))) if numbers else None
 
     def by_algebra(self) -> Certificate | None:
         """The normal form, the equations, and the arithmetic of scalars."""
@@ -110,7 +117,7 @@ class Closer:
 
     def _nonnegative(self, poly: Poly, level: int) -> Step | None:
         candidates, squares = Candidates(self.checker, self.goal.conclusion, poly), Squares(self.checker, 1 + (level > 1))
-        candidates.at_points(level)
+        candidates.at_points(self.equations.rewrite(poly.terms), level)
         if level > 1 or poly.coefficient is not None:
             squares.add_traces()
         polys: list[Poly] = [poly, *candidates.found]
@@ -179,6 +186,17 @@ def times_in(poly: Poly) -> list[tuple[Affine, int]]:
                 first = atom.node.first_step if atom.head == "iterate" else atom.index(1).constant if atom.head == "product" else 1
                 found.append((fixed, first))
     return list(dict.fromkeys(found))
+
+
+def is_entangled(closer: Closer) -> bool:
+    """Whether an iterate stands beside a draw that it depends on, so that unfolding it would help."""
+    for draft in map(opened, closer.poly.terms):
+        for world in frozenset().union(*[atom.free for atom in draft.atoms if "iterate" in atom]):
+            found = sites(closer.checker.nf, draft.atoms, world) if world.is_world else {}
+            for group in clusters(closer.checker.nf, found, draft.guards):
+                if {"iterate", "draw"} <= {site.head for site in group}:
+                    return True
+    return any(atom.head == "conditional" and "iterate" in atom.args[1] for atom in atoms_in(closer.poly))
 
 
 def frontier_of(poly: Poly, depth: int = 0) -> Frontier:

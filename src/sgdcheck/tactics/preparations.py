@@ -9,7 +9,7 @@ from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Cite, Have, Hint, Induction
 from sgdcheck.language.model import Apply
 from sgdcheck.language.notation import Inner, Notation, SquaredNorm
-from sgdcheck.language.operators import Elementary, Expectation, SpectralNorm, Sum
+from sgdcheck.language.operators import Elementary, Expectation, Gradient, SpectralNorm, Sum
 from sgdcheck.language.propositions import ForAll, Invertible
 from sgdcheck.language.terms import (
     Mul,
@@ -30,6 +30,8 @@ def usual(goal: Goal) -> Iterator[Hint]:
     yield from _commuting_powers(goal)
     yield from _roots_and_norms(goal)
     yield from _cauchy_schwarz(goal)
+    if find(Gradient, goal.conclusion):
+        yield from _minimisers(goal)
 
 
 def further(goal: Goal) -> Iterator[Hint]:

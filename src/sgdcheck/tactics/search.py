@@ -19,9 +19,9 @@ from sgdcheck.language.propositions import All, ForAll
 from sgdcheck.language.terms import Power, Proposition, Relation, Symbol, Term, as_term, constant_value
 from sgdcheck.language.traversal import walk
 from sgdcheck.tactics import lemmas, limits, preparations
-from sgdcheck.tactics.closing import LEVELS, Closer, frontier_of, times_in
+from sgdcheck.tactics.closing import LEVELS, Closer, frontier_of, is_entangled, times_in
 from sgdcheck.tactics.readback import Reader
-from sgdcheck.tactics.termwise import termwise
+from sgdcheck.tactics.termwise import divides_under_sums, termwise
 
 MAX_STEPS = 400
 STEPS_OF_A_PROGRAM = 4
@@ -183,14 +183,11 @@ class Search:
     # Certificates
 
     def closers(self, goal: Goal) -> Iterator[Closer]:
-        """Unfolded to the earliest time that the goal mentions, and then one step further."""
+        """Unfolded to the earliest time that the goal mentions, and one step further if a draw calls for it."""
         plain = self._closer(goal, ())
-        frontiers = dict.fromkeys([frontier_of(plain.poly), frontier_of(plain.poly, 1)])
-        seen = []
-        for closer in (self._closer(goal, frontier) for frontier in frontiers):
-            if closer.poly not in seen:
-                seen.append(closer.poly)
-                yield closer
+        yield (first := self._closer(goal, frontier_of(plain.poly)))
+        if is_entangled(first) and (second := self._closer(goal, frontier_of(plain.poly, 1))).poly != first.poly:
+            yield second
 
     def _closer(self, goal: Goal, frontier: Any) -> Closer:
         if (goal, frontier) not in self._closers:
@@ -209,6 +206,8 @@ class Search:
         return None if found is None else Proof("certificate", (found,))
 
     def _closing(self, goal: Goal, effort: Effort) -> Proof | None:
+        if effort.sums and divides_under_sums(self._closer(goal, ())) and (proof := self._term_by_term(goal, effort)):
+            return proof
         if _compares_matrices(goal.conclusion):
             return self.by(goal, "probe", (), self.at(effort), self.at(replace(effort, level=min(effort.level, 1))))
         for level in range(min(effort.level, 1) + 1):
@@ -313,7 +312,12 @@ class Search:
             return None
         within, adding = replace(effort, sums=effort.sums - 1), replace(ROUTINE, prepares=0)
         for proposition in termwise(self._closer(goal, ())):
-            if proof := self.by(goal, "have", (proposition,), self.at(adding), self.at(within)):
+
+            def add_up(extended: Goal, terms: Proposition = proposition) -> Proof | None:
+                found = self._closer(extended, ()).by_adding_up(terms)
+                return Proof("certificate", (found,)) if found else self.solve(extended, adding)
+
+            if proof := self.by(goal, "have", (proposition,), add_up, self.at(within)):
                 return proof
         return None
 
@@ -422,7 +426,7 @@ def _open_questions(closer: Closer) -> Iterator[Relation]:
         yield from (reader.integer(row) >= 0 for row in _limits_of(atom) if is_open(row))
     for time, first in times_in(closer.rest):
         wanted = min(time.constant, *(each.constant for each, _ in times_in(closer.rest) if each.terms == time.terms))
-        if is_open(time.minus(first)) and (time.constant > wanted or _has_draws(closer.rest, time)):
+        if is_open(time.minus(first)) and (time.constant > wanted or is_entangled(closer)):
             yield reader.integer(time) >= as_term(first)
     yield from (scalar(factor).equals(0) for factor in closer.doubts.nonzero)
     for value in closer.doubts.nonnegative:
@@ -436,7 +440,3 @@ def _limits_of(atom: Atom) -> list[Affine]:
     if atom.head == "binomial":
         return [atom.index(1), atom.index(0), atom.index(0).minus(atom.index(1)), atom.index(0).minus(atom.index(1)).minus(1)]
     return [atom.index(2).minus(atom.index(1))] if atom.head == "product" else []
-
-
-def _has_draws(poly: Poly, time: Affine) -> bool:
-    return any(atom.head == "draw" and len(atom.args) > 1 and atom.index(1).terms == time.terms for atom in atoms_in(poly))

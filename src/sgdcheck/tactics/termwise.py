@@ -66,5 +66,11 @@ def termwise(closer: Closer) -> Iterator[Proposition]:
             yield ForAll((symbol,), limits, relation) if limits else relation
 
 
+def divides_under_sums(closer: Closer) -> bool:
+    """Several denominators under a sum cancel far more easily in one term."""
+    parts = (part for monomial in closer.poly.terms for part in monomial if part.bound)
+    return any(len({atom for atom in part.atoms if atom.head == "reciprocal" and atom.free}) > 1 for part in parts)
+
+
 def _is_nonlinear(poly: Poly) -> bool:
     return any(atom.head in ("event", "abs", "sqrt", "min", "max", "exp", "log", "ge") and atom.free for atom in atoms_in(poly))
