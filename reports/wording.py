@@ -59,6 +59,8 @@ def _percent(share: float) -> str:
 
 
 def _equation(left: str, right: str, left_text: str, right_text: str) -> Formula:
+    if left_text == "outcome":  # its value is a list of equations
+        return Formula(rf"\text{{on the outcome }} {right}", f"on the outcome {right_text}")
     return Formula(f"{left} = {right}", f"{left_text} = {right_text}")
 
 

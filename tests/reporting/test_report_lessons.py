@@ -71,8 +71,8 @@ def test_an_equivalent_answer_passes_and_a_wrong_one_or_the_question_fails(lesso
     ("lesson", "verdicts", "figures"),
     [
         (FIRST, ["proved", "proved", "refuted", "proved"], 2),
-        (SECOND, ["proved", "proved", "proved", "proved"], 3),
-        (THIRD, ["proved", "proved", "proved", "refuted"], 3),
+        (SECOND, ["proved", "proved", "proved"], 3),
+        (THIRD, ["proved", "proved", "refuted"], 3),
     ],
 )
 def test_a_lesson_gets_the_verdicts_that_its_text_tells_of(bundled_report, lesson, verdicts, figures):
