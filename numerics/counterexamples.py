@@ -41,6 +41,8 @@ def describe(problem: Problem, instance: Instance, budget: Budget) -> Counterexa
         outcome = {axis: 0 for side in sides for axis in side.axes} | outcome
         lhs, rhs = (display.value(to_value(side.at(outcome), len(failing.left.shape.sizes))) for side in sides)
         note = _note(failing, margin.value.at(outcome))
+        if failing is not problem.conclusion:
+            note = f"The part that fails is {shown(failing).text}. {note}".strip()
     else:
         note = f"It is false that {shown(failing).text}."
     if drawn := [
@@ -142,7 +144,9 @@ def _drawn_value(term: Term, value: Tensor) -> Cell:
     if term.sort == "set":
         members = [words(str(place)) for place, inside in enumerate(value.array.flat, 1) if inside]
         return joined(Cell("{", r"\{"), display.listing(members), Cell("}", r"\}"))
-    return display.value(to_value(value, 1 if term.sort == "permutation" else len(term.shape.sizes)))
+    if term.sort == "permutation":
+        return display.together([words(str(image)) for image in value.array.flat])
+    return display.value(to_value(value, len(term.shape.sizes)))
 
 
 def _main_subterms(node: Node, found: dict[Term, None], seen: set[Node]) -> dict[Term, None]:

@@ -18,7 +18,8 @@ from sgdcheck.numerics.generation import blueprints
 from sgdcheck.numerics.instance import Instance
 from sgdcheck.numerics.instances.choices import Blueprint
 from sgdcheck.numerics.instances.problem import Problem, problem_of
-from sgdcheck.numerics.trials import Trial, closer_to_failing, shrunk, trial
+from sgdcheck.numerics.instances.proposals import SMALLEST
+from sgdcheck.numerics.trials import Trial, closer_to_failing, may_be_defined, shrunk, trial
 
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.laws import Subset
@@ -54,12 +55,14 @@ class _Tally:
     seen: set[object] = field(default_factory=set)
     unbuilt: Counter[tuple[str, str]] = field(default_factory=Counter)
     skipped: list[Exception] = field(default_factory=list)
+    unreached: list[Instance] = field(default_factory=list)
 
     def add(self, found: Trial) -> None:
         if found.built.instance is None:
             self.unbuilt[text(found.built.unmet) if found.built.unmet is not None else "", found.built.why] += 1
         elif found.error is not None:
             self.skipped.append(found.error)
+            self.unreached += [found.instance] * isinstance(found.error, OutOfReach)
         elif (key := found.built.instance.fingerprint()) not in self.seen:
             self.seen.add(key)
             self.judged.append(found)
@@ -93,14 +96,15 @@ def examine(
         if failure is not None and shrink:
             failure = shrunk(problem, failure, plan.budget, seed)
         counterexample = None if failure is None else describe(problem, failure.instance, plan.budget)
+        witness = bool(tally.judged) or any(may_be_defined(problem, own, plan.budget) for own in tally.unreached[:10])
     return Enumeration(
         instances=len(tally.judged),
         outcomes=sum(found.outcomes for found in tally.judged),
         largest=_largest(tally.judged),
         counterexample=counterexample,
-        witness=bool(tally.judged) or any(isinstance(error, OutOfReach) for error in tally.skipped),
-        applies=bool(tally.judged) or not tally.beyond_instances,
-        reason=None if tally.judged else _reason(tally),
+        witness=witness,
+        applies=bool(tally.judged) or not (witness and tally.unreached),
+        reason=None if tally.judged else _reason(tally, witness),
     )
 
 
@@ -114,7 +118,8 @@ def refuting_instance(statement: Statement, seed: int = 0, effort: str = "quick"
 def _run(problem: Problem, seed: int, plan: _Effort, asked: int | None) -> _Tally:
     tally, wanted = _Tally(), asked or plan.instances
     for blueprint in _every_subset_size(problem, seed) if asked is None else ():
-        tally.add(trial(problem, blueprint, plan.budget))
+        found = trial(problem, blueprint, plan.budget)
+        tally.add(found if found.outcomes else trial(problem, replace(blueprint, level=SMALLEST), plan.budget))
         if tally.failure:
             return tally
     # However many subset sizes were covered, the other integers still get their turn at being large.
@@ -143,7 +148,7 @@ def _every_subset_size(problem: Problem, seed: int) -> Iterator[Blueprint]:
         for pair in pairs
     )
     for pinned, blueprint in zip(dict.fromkeys(pins), blueprints(seed), strict=False):
-        yield replace(blueprint, level=min(blueprint.level, 3) if blueprint.level < 4 else 0, pinned=pinned)  # type: ignore[arg-type]
+        yield replace(blueprint, level=blueprint.level if blueprint.level < 3 else 0, pinned=pinned)  # type: ignore[arg-type]
 
 
 def _largest(judged: list[Trial]) -> dict[str, int]:
@@ -155,13 +160,14 @@ def _largest(judged: list[Trial]) -> dict[str, int]:
     return {text(symbol): value for symbol, value in largest.items()}
 
 
-def _reason(tally: _Tally) -> str:
-    if tally.beyond_instances:
+def _reason(tally: _Tally, witness: bool) -> str:
+    if witness and tally.beyond_instances:
         return f"exact enumeration does not apply: {tally.beyond_instances[0]}"
-    if too_large := [error for error in tally.skipped if isinstance(error, OutOfReach)]:
-        return f"every instance that meets the assumptions is too large ({too_large[0]}); allow smaller sizes"
+    if witness:
+        return "every instance that meets the assumptions is too large to enumerate; allow smaller sizes"
     if tally.skipped:
-        ((why, _),) = Counter(map(str, tally.skipped)).most_common(1)
+        undefined = [error for error in tally.skipped if not isinstance(error, OutOfReach)] or tally.skipped
+        ((why, _),) = Counter(map(str, undefined)).most_common(1)
         return f"it is undefined on every instance tried: {why}; check its ranges and assumptions"
     ((constraint, why), _), *_ = tally.unbuilt.most_common(1)
     where = (

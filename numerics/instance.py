@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -29,6 +30,9 @@ class Irrational:
 
     def __float__(self) -> float:
         return float(self.ball)
+
+    def __str__(self) -> str:
+        return f"{self.ball.mid().str(40)} {self.square}"
 
 
 Value: TypeAlias = Fraction | Irrational | Array
@@ -140,15 +144,22 @@ class Instance:
 
     def fingerprint(self) -> str:
         """The values written out, to tell instances of one statement apart."""
-        parts: list[object] = [*self.values.values(), *(v for table in self.members.values() for v in table.values())]
+        parts: list[object] = list(self.values.values())
+        for table in self.members.values():
+            parts += [";", *table.values()]
         for law in (*self.laws.values(), *(oracle.noise for oracle in self.oracles.values())):
-            parts += [*law.probabilities, *(value for outcome in law.outcomes for value in outcome)]
+            parts += [";", *law.probabilities, *(value for outcome in law.outcomes for value in outcome)]
         for function in (member for table in self.functions.values() for member in table.values()):
             for entry in function.entries:
-                parts += [entry.curvature, entry.slope, entry.offset, *(part for kink in entry.kinks for part in kink)]
-        return " ".join(
-            str(entry) for part in parts for entry in (part.flat if isinstance(part, np.ndarray) else [part])
-        )
+                parts += [";", entry.curvature, entry.slope, entry.offset, *(x for kink in entry.kinks for x in kink)]
+        flat = (part.flat if isinstance(part, np.ndarray) else [part] for part in parts)
+        return " ".join(str(entry) for entries in flat for entry in entries)
+
+    def restricted(self, kept: Container[object]) -> Instance:
+        """The values, members, laws and functions of just these unknowns."""
+        tables: list[dict[Any, Any]] = [self.values, self.members, self.laws, self.functions]
+        values, members, laws, functions = ({key: table[key] for key in table if key in kept} for table in tables)
+        return Instance(values, members, laws, functions, samples=self.samples)
 
     def copy(self) -> Instance:
         return Instance().updated(self)

@@ -18,6 +18,7 @@ from sgdcheck.numerics.instance import Instance
 from sgdcheck.numerics.instances.choices import Blueprint, ChoiceKey
 from sgdcheck.numerics.instances.problem import Problem
 
+from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Relation, Symbol
 
 _SHRINK_TRIALS = 150
@@ -52,6 +53,19 @@ def trial(problem: Problem, blueprint: Blueprint, budget: Budget) -> Trial:
         return Trial(built, error=error.with_traceback(None))
     except RecursionError:
         return Trial(built, error=OutOfReach("a definition refers to itself"))
+
+
+def may_be_defined(problem: Problem, instance: Instance, budget: Budget) -> bool:
+    """Of a conclusion that is out of reach: whether it meets every condition of its domain that can be decided."""
+    for condition in conditions(problem.conclusion):
+        try:
+            if holds(Evaluator(instance, (condition,), budget), condition) is False:
+                return False
+        except OutOfReach:
+            continue
+        except NoValue:
+            return False
+    return True
 
 
 def _integers(found: Trial) -> dict[Symbol, int]:
@@ -96,9 +110,12 @@ def _length(found: Trial) -> int:
 
 
 def _smaller_sizes(failure: Trial, seed: int) -> Iterator[Blueprint]:
-    """One integer lowered, on the same tape and then on others."""
+    """All the integers lowered, or one, on the same tape and then on others."""
     sizes, own = _integers(failure), failure.built.blueprint
     for blueprint in (own, *islice(blueprints(seed), _OTHER_TAPES)):
+        for cap in (1, 2):
+            if sum(value > cap for value in sizes.values()) > 1:
+                yield replace(blueprint, pinned=tuple((symbol, min(value, cap)) for symbol, value in sizes.items()))
         for symbol, value in sizes.items():
             for lower in dict.fromkeys((0, 1, 2, value // 2, value * 3 // 4, value - 1)):
                 pinned = {**sizes, symbol: lower}

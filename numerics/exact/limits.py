@@ -10,8 +10,8 @@ from functools import lru_cache
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_poly
-from sgdcheck.numerics.errors import OutOfReach, TooMuchWork, Undefined
-from sgdcheck.numerics.exact.core import Evaluator, Scope, rule
+from sgdcheck.numerics.errors import NoValue, OutOfReach, TooMuchWork, Undefined
+from sgdcheck.numerics.exact.core import Evaluator, Scope, rule, unknowns
 from sgdcheck.numerics.exact.degrees import is_affine_in_the_state
 from sgdcheck.numerics.exact.moments import by_moments
 from sgdcheck.numerics.exact.tensors import Tensor, from_objects, integer
@@ -28,6 +28,9 @@ _CONFIRMATIONS = 4
 
 _LENGTHS = (7, 10, 14, 19, 26, 36, 50, 70, 100)
 
+_KNOWN: dict[object, Tensor | NoValue] = {}
+_MOST_KNOWN = 5000
+
 
 class Diverges(Undefined):
     """A sequence is shown to have no finite limit."""
@@ -35,6 +38,27 @@ class Diverges(Undefined):
 
 @rule(Limit)
 def _limit(evaluator: Evaluator, term: Limit, scope: Scope) -> Tensor:
+    """A limit is costly and recurs from statement to statement, so one in the instance's values alone is kept."""
+    instance = evaluator.instance
+    if term.looks_back or any(symbol in scope for symbol in term.free_symbols) or instance.oracles or instance.rules:
+        return _limit_of(evaluator, term, scope)
+    used = instance.restricted(unknowns(term))
+    order = (*used.values, *used.members, *used.laws, *used.functions)
+    key = (term, evaluator.budget, order, used.fingerprint())
+    if key not in _KNOWN:
+        if len(_KNOWN) > _MOST_KNOWN:
+            _KNOWN.clear()
+        try:
+            _KNOWN[key] = _limit_of(Evaluator(used, (term,), evaluator.budget), term, {})
+        except NoValue as error:
+            _KNOWN[key] = error.with_traceback(None)
+    evaluator.spend(50)
+    if isinstance(found := _KNOWN[key], NoValue):
+        raise type(found)(*found.args)
+    return found
+
+
+def _limit_of(evaluator: Evaluator, term: Limit, scope: Scope) -> Tensor:
     start = _start(evaluator, term, scope)
     has_paths = any(iterate.is_random for iterate in find(Iterate, term.body))
     sequence: list[list[fmpq]] = []

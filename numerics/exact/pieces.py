@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -30,8 +29,8 @@ from sgdcheck.language.model import Apply
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Elementary, Gradient
-from sgdcheck.language.propositions import InClass
-from sgdcheck.language.terms import Relation, Symbol, Term
+from sgdcheck.language.propositions import All, ForAll, InClass
+from sgdcheck.language.terms import Add, Mul, Negative, Quotient, Relation, Symbol, Term
 from sgdcheck.language.traversal import walk
 
 
@@ -52,10 +51,18 @@ class PieceEvaluator(Evaluator):
         self.piece = Piece()
         self._asked = 0
         self._signs: dict[object, bool] = {}
-        self._numbers = count()
+        self._variables = 0
+
+    def continued(self, answers: list[bool]) -> PieceEvaluator:
+        """One that starts from this piece, and from what is known on it."""
+        later = PieceEvaluator(self.parent, answers)
+        later.piece = Piece(dict(self.piece.box), list(self.piece.conditions))
+        later.memory, later._signs, later._variables = dict(self.memory), dict(self._signs), self._variables
+        return later
 
     def variable(self) -> Polynomial:
-        return Polynomial.variable(next(self._numbers))
+        self._variables += 1
+        return Polynomial.variable(self._variables - 1)
 
     def value(self, node: Node, scope: Scope) -> Tensor:
         used = map(scope.get, node.free_symbols + node.looks_back)
@@ -121,19 +128,11 @@ class PieceEvaluator(Evaluator):
         return above
 
 
-def _pieces(
-    evaluator: Evaluator, variables: tuple[Symbol, ...], scope: Scope
-) -> Iterator[tuple[PieceEvaluator, Scope]]:
-    """An evaluator for each piece. The caller must do the same evaluations on each before asking for the next."""
+def _split(start: PieceEvaluator) -> Iterator[PieceEvaluator]:
+    """An evaluator for each part of a piece. The caller does the same on each, before it asks for the next."""
     answers: list[bool] = []
     while True:
-        on_piece = PieceEvaluator(evaluator, answers)
-        inner = dict(scope)
-        for variable in variables:
-            rows, columns = evaluator.dimensions(variable.shape, scope)
-            data = np.array([[on_piece.variable() for _ in range(columns)] for _ in range(rows)], dtype=object)
-            inner[variable] = from_objects(data + data.T if variable.kind == "symmetric" else data)
-        yield on_piece, inner
+        yield start.continued(answers)
         while answers and not answers[-1]:
             answers.pop()
         if not answers:
@@ -141,10 +140,53 @@ def _pieces(
         answers[-1] = False
 
 
+def _whole_space(evaluator: Evaluator, variables: tuple[Symbol, ...], scope: Scope) -> tuple[PieceEvaluator, Scope]:
+    start, inner = PieceEvaluator(evaluator, []), dict(scope)
+    for variable in variables:
+        rows, columns = evaluator.dimensions(variable.shape, scope)
+        data = np.array([[start.variable() for _ in range(columns)] for _ in range(rows)], dtype=object)
+        inner[variable] = from_objects(data + data.T if variable.kind == "symmetric" else data)
+    return start, inner
+
+
+@lru_cache(maxsize=1024)
+def _costly_parts(variables: tuple[Symbol, ...], body: Relation) -> ForAll:
+    """The parts that stay the same while a constant is being fitted, as one node under which to remember them."""
+
+    def parts(term: Term) -> Iterator[Term]:
+        if isinstance(term, Add | Mul | Negative | Quotient):
+            for operand in term.values():
+                yield from parts(operand)
+        elif not set(variables).isdisjoint(term.free_symbols):
+            yield term
+
+    return ForAll(
+        variables, (), All(tuple(part.equals(part) for side in (body.left, body.right) for part in parts(side)))
+    )
+
+
+def _pieces(
+    evaluator: Evaluator, variables: tuple[Symbol, ...], body: Relation, scope: Scope
+) -> Iterator[tuple[PieceEvaluator, Scope]]:
+    costly = _costly_parts(variables, body)
+
+    def prepare() -> list[tuple[PieceEvaluator, Scope]]:
+        start, inner = _whole_space(evaluator, variables, scope)
+        prepared = []
+        for on_piece in _split(start):
+            for equation in costly.body.children:
+                on_piece.value(equation.children[0], inner)
+            prepared.append((on_piece, inner))
+        return prepared
+
+    for start, inner in evaluator.remember(costly, scope, "pieces", prepare):
+        yield from ((on_piece, {**scope, **{v: inner[v] for v in variables}}) for on_piece in _split(start))
+
+
 def margins_for_all_reals(
     evaluator: Evaluator, variables: tuple[Symbol, ...], premises: tuple[Relation, ...], body: Relation, scope: Scope
 ) -> Iterator[Margin]:
-    for on_piece, inner in _pieces(evaluator, variables, scope):
+    for on_piece, inner in _pieces(evaluator, variables, body, scope):
         for premise in premises:
             on_piece.piece.conditions += _as_conditions(difference(on_piece, premise, inner))
         margin = difference(on_piece, body, inner)
@@ -226,7 +268,8 @@ def _hessians(evaluator: Evaluator, variable: Symbol, body: Term, scope: Scope) 
     if _may_have_corners(variable, body):
         raise OutOfReach(f"{body} cannot be shown to be differentiable")
     found = []
-    for on_piece, inner in _pieces(evaluator, (variable,), scope):
+    start, inner = _whole_space(evaluator, (variable,), scope)
+    for on_piece in _split(start):
         value = on_piece.value(body, inner)
         if any(axis.quadrature for axis in value.axes) or any(c.comparison == "=" for c in on_piece.piece.conditions):
             raise OutOfReach(f"{body} is not piecewise quadratic on finitely many outcomes")

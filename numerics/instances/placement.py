@@ -34,10 +34,13 @@ def is_equation(constraint: Constraint) -> bool:
 
 
 class Placer:
-    """`desperate` allows a change that makes an unknown zero, which meets many constraints and tests little."""
+    """`desperate` allows a change that makes an unknown zero, which meets many constraints and tests little.
 
-    def __init__(self, evaluator: Evaluator, desperate: bool) -> None:
-        self.evaluator, self.desperate = evaluator, desperate
+    With `all_tight` every constant goes to a boundary, where a constant that is slightly wrong shows.
+    """
+
+    def __init__(self, evaluator: Evaluator, desperate: bool, all_tight: bool) -> None:
+        self.evaluator, self.desperate, self.all_tight = evaluator, desperate, all_tight
 
     def margins(self, constraint: Constraint) -> list[Margin] | None:
         try:
@@ -70,7 +73,7 @@ class Placer:
         return done
 
     def _place_scalar(self, moves: Moves, constraints: Sequence[Constraint], chooser: Chooser, exact: bool) -> bool:
-        tight = chooser.below(4 if moves.is_whole else 5) < (0 if moves.is_whole else 3)
+        tight = not moves.is_whole and (self.all_tight or chooser.below(2) == 0)
         if self._along(moves, moves.origin * 0, np.array([Fraction(1)]), constraints, chooser, tight):
             return True
         return exact and not moves.is_whole and self._solved_exactly(moves, constraints)

@@ -28,27 +28,31 @@ _ENTRIES = _fractions("0 1 -1 2 -2 1 -1 3 -3 1/2")
 _POSITIVE = _fractions("1 2 1/2 3 1 4")
 _REALS = _fractions("0 1 -1 2 1/2 -2 3 1/4 -1/2 3/2 1/3 5 3/4 1/10 -3 10")
 _CURVATURES = _fractions("1 2 0 4 1/2 1 3 0 1/4")
+_KINKS = _fractions("0 -1 1 -2 1/2")
+_CONCAVE = _fractions("-1 -2 -1 -4")
+_TILTS = _fractions("0 1 -1")
 _WEIGHTS = (1, 1, 2, 1, 3, 5, 1, 20)
 _UNIT_VECTORS = (_fractions("1"), _fractions("3/5 4/5"), _fractions("1/3 2/3 2/3"), _fractions("1/2 1/2 1/2 1/2"))
 _LISTED = 6
 """Members of a family without end."""
 
-LARGE = 4
-"""The level at which the integers that are cheap to raise are large."""
+SMALLEST = 6
+"""The levels are: four of growing sizes; one with the cheap integers large; one with large dimensions; and this."""
 
 _RANGES: dict[Role, tuple[tuple[int, int], ...]] = {
-    "dimension": ((1, 1), (2, 2), (2, 3), (3, 4), (1, 1), (4, 6)),
-    "draws": ((0, 3), (1, 3), (1, 4), (1, 3), (1, 7), (1, 3)),
-    "population": ((1, 3), (2, 4), (3, 6), (5, 8), (6, 12), (4, 10)),
-    "terms": ((0, 3), (0, 4), (1, 5), (2, 7), (6, 24), (2, 9)),
-    "free": ((-1, 3), (-2, 4), (0, 6), (-3, 9), (30, 200), (-9, 12)),
+    "dimension": ((1, 1), (2, 2), (2, 3), (3, 4), (1, 1), (4, 6), (1, 1)),
+    "draws": ((0, 3), (1, 3), (1, 4), (1, 3), (1, 6), (1, 3), (0, 0)),
+    "population": ((1, 3), (2, 4), (3, 6), (5, 8), (6, 12), (4, 10), (1, 2)),
+    "terms": ((0, 3), (0, 4), (1, 5), (2, 7), (6, 24), (2, 9), (0, 1)),
+    "free": ((-1, 3), (-2, 4), (0, 6), (-3, 9), (30, 1000), (-9, 12), (0, 1)),
 }
 LEVELS = len(_RANGES["free"])
 
 
 def propose_integer(chooser: Chooser, role: Role, level: int) -> Fraction:
     low, high = _RANGES[role][level]
-    return Fraction(low + chooser.below(high - low + 1))
+    step = 1 + (high - low) // 100
+    return Fraction(low + step * chooser.below((high - low) // step + 1))
 
 
 def array_shape(evaluator: Evaluator, shape: Shape, scope: Scope) -> tuple[int, ...]:
@@ -208,8 +212,9 @@ def _piecewise(
     flat = _identity(size) * 0
     if not size or style in ("affine", "constant"):
         return PiecewiseQuadratic(flat, _filled(shared, (size,)) * int(style == "affine"), offset)
-    palette = tuple(c for c in _CURVATURES if c or not wishes.strongly) + (() if convex else _fractions("-1 -2 -1 -4"))
-    start, width = own.one_of(_fractions("0 -1 1 -2 1/2")), own.one_of(_POSITIVE)
+    palette = tuple(c for c in _CURVATURES if c or not wishes.strongly) + (() if convex else _CONCAVE)
+    where = shared if wishes.bounded_everywhere else own  # fewer pieces to certify
+    start, width = where.one_of(_KINKS), where.one_of(_POSITIVE)
     if style == "linear tails":
         bend = own.one_of(_POSITIVE)
         slope = slope * 0
@@ -218,7 +223,7 @@ def _piecewise(
     growth = shared if style.startswith("alike") else own
     tails = tuple(c for c in palette if c > 0) if wishes.bounded_everywhere and not growth.one_in(5) else palette
     diagonal = _filled(growth, (size,), tails)
-    tilt = _filled(growth, (size,), _fractions("0 1 -1")) * int(growth.one_in(3))
+    tilt = _filled(growth, (size,), _TILTS) * int(growth.one_in(3))
     curvature = _identity(size) * diagonal + np.outer(tilt, tilt)
     kinks = []
     if style.endswith("kinked"):

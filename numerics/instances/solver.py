@@ -13,8 +13,8 @@ from sgdcheck.numerics.instance import Instance
 from sgdcheck.numerics.instances import moves, oracles, proposals
 from sgdcheck.numerics.instances.choices import Blueprint, ChoiceKey, Choices
 from sgdcheck.numerics.instances.patterns import order_of, rules_of, stationary_points, wishes_for
-from sgdcheck.numerics.instances.placement import Placer
-from sgdcheck.numerics.instances.problem import Group, Role, Unknown, is_integer, name_of, unknowns_in
+from sgdcheck.numerics.instances.placement import Placer, is_equation
+from sgdcheck.numerics.instances.problem import Group, Role, Unknown, is_integer, name_of
 
 from sgdcheck.language.model import Family, Function, Source
 from sgdcheck.language.terms import Proposition, Symbol
@@ -50,13 +50,19 @@ def solve(group: Group, sizes: Instance, roles: dict[Unknown, Role], blueprint: 
             return solution
         postponed = attempt.postponed
         chooser = Choices(blueprint.tape, attempt.number).about("postpone")
-        used = () if solution.unmet is None else unknowns_in(solution.unmet)
-        involved = [own for own in used if own in group.unknowns]
-        if attempt.number >= 1 and len(involved) > 1:
+        involved = [] if solution.unmet is None else _involved(group, solution.unmet)
+        if (attempt.number >= 1 or chooser.one_in(3)) and len(involved) > 1:
             late = chooser.one_of(involved)
             kept = () if chooser.below(2) else tuple(own for own in postponed if own is not late)
             postponed = () if chooser.one_in(3) else (*kept, late)
         attempt = Attempt(attempt.number + 1, postponed)
+
+
+def _involved(group: Group, unmet: Proposition) -> list[Unknown]:
+    """Its own unknowns, and those of the equations that have already bent one of them."""
+    own = [unknown for unknown in group.unknowns if unknown in unknowns(unmet)]
+    bending = [found for found in group.constraints if is_equation(found) and not unknowns(found).isdisjoint(own)]
+    return [unknown for unknown in group.unknowns if any(unknown in unknowns(found) for found in (unmet, *bending))]
 
 
 @lru_cache(maxsize=4096)
@@ -95,7 +101,8 @@ class _Solver:
         self.instance = sizes.copy()
         self.choices = Choices(blueprint.tape, attempt.number, dict(blueprint.changed))
         self.evaluator = Evaluator(self.instance, group.constraints, _BUDGET)
-        self.placer = Placer(self.evaluator, desperate=attempt.number == ATTEMPTS - 1)
+        all_tight = bool(group.constraints) and self.choices.about("tight").below(3) == 0
+        self.placer = Placer(self.evaluator, attempt.number == ATTEMPTS - 1, all_tight)
         self.by_construction = [rule.assumption for rule in rules_of(group).values()]
         self.suspects: list[Proposition] = []
 
@@ -161,6 +168,8 @@ class _Solver:
         if symbol.is_integer:
             return proposals.propose_integer(chooser, self.roles[symbol], self.blueprint.level)
         shape = proposals.array_shape(self.evaluator, symbol.shape, {})
+        if shape and self.group.constraints and self.choices.about("coincide").one_in(8):
+            chooser = self.choices.about("coinciding", len(shape))
         return proposals.propose_value(chooser, symbol.kind, shape, self.instance.samples)
 
     def _place(self, unknown: Unknown, constraints: list[Proposition]) -> bool:
