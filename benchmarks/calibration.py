@@ -20,12 +20,14 @@ from sgdcheck.numerics.montecarlo.confidence import Tally
 from sgdcheck.numerics.montecarlo.estimators import plan_for
 from sgdcheck.numerics.montecarlo.evaluation import Scope, evaluate, float_settings, sample
 from sgdcheck.numerics.montecarlo.judge import ERROR_RATE
-from sgdcheck.numerics.montecarlo.samplers import PermutationSampler
+from sgdcheck.numerics.montecarlo.samplers import sampler_for
 from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.tables import LargeInstance, Table
 from sgdcheck.numerics.montecarlo.trial import Experiment, Goal, Trial
 
 from sgdcheck import E, family, indices, mean, sizes, subset, total
+from sgdcheck.language.laws import Permutation
+from sgdcheck.language.terms import as_term
 
 N, M = sizes("N M")
 i = indices("i")
@@ -92,10 +94,15 @@ def power(runs: int, error: Fraction, samples: int, seed: int) -> Iterator[Row]:
 def uniformity(draws: int, seed: int) -> Iterator[Row]:
     """Pearson's test over all subsets of a small population."""
     rng = np.random.default_rng(seed)
+
+    def shuffled(size: int) -> np.ndarray:
+        sampler = sampler_for(Permutation(as_term(size)), Scope(LargeInstance()))
+        return sampler.draw(rng, (draws,))[:, 0].T.astype(int) - 1
+
     samplers = {
         "members": lambda size, batch: subsets.draw_members(rng, size, batch, draws),
         "masks": lambda size, batch: subsets.draw_masks(rng, size, batch, draws),
-        "shuffles": lambda size, batch: PermutationSampler(size).draw(rng, (draws,))[:batch, 0].T.astype(int) - 1,
+        "shuffles": lambda size, batch: shuffled(size)[:, :batch],
     }
     for name, draw in samplers.items():
         for size, batch in ((9, 1), (9, 4), (10, 5), (11, 9), (70, 2)):

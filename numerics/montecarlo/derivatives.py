@@ -143,7 +143,7 @@ def curvature(body: Term, variable: Symbol) -> Term:
         case Mul(left, right) if left.is_scalar and variable not in left.free_symbols:
             return left * curvature(right, variable)
         case Mul(left, right) | Quotient(left, right) if right.is_scalar and variable not in right.free_symbols:
-            return type(body)(curvature(left, variable), right)  # type: ignore[call-arg]
+            return type(body)(curvature(left, variable), right)
         case Sum(index, low, high, term, where) if where is None or variable not in where.free_symbols:
             return Sum(index, low, high, curvature(term, variable), where)
         case Expectation(term, ()):

@@ -9,7 +9,7 @@ from sgdcheck.numerics.montecarlo.draws import world_of
 from sgdcheck.numerics.montecarlo.errors import SharedDraws, Unsupported
 from sgdcheck.numerics.montecarlo.nodes import Outcome, Redrawn, outcome_of
 from sgdcheck.numerics.montecarlo.repeated import chunk_length, chunks, samples_in, sum_new_axis
-from sgdcheck.numerics.montecarlo.samplers import sampler_for
+from sgdcheck.numerics.montecarlo.samplers import lists_outcomes, sampler_for
 from sgdcheck.numerics.montecarlo.scope import CHANCE, Scope, rule
 from sgdcheck.numerics.montecarlo.sequences import Trajectory
 from sgdcheck.numerics.montecarlo.values import Array, Value, scalar
@@ -68,7 +68,9 @@ def _few_members(node: Expectation) -> tuple[Outcome, ...] | None:
     """The members of sources that the body depends on, if they are few enough to go through all their outcomes."""
     members: dict[Outcome, None] = {}
     for draw in _random_leaves(node.body, frozenset()):
-        if draw is None or (isinstance(draw.source.law, Normal) and _degree(node.body, draw) is None):
+        if draw is None or not lists_outcomes(draw.source.law):
+            return None
+        if isinstance(draw.source.law, Normal) and _degree(node.body, draw) is None:
             return None
         members[outcome_of(draw)] = None
     return tuple(members) if len(members) <= MAX_EXACT_DRAWS else None
@@ -108,11 +110,11 @@ def _moved_inward(node: Expectation) -> Term | None:
         case Add(left, right):
             return Add(Expectation(left), Expectation(right))
         case Negative(operand) | Transpose(operand) | Trace(operand):
-            return type(node.body)(Expectation(operand))  # type: ignore[call-arg]
+            return type(node.body)(Expectation(operand))
         case Mul(left, right) if not left.is_random:
             return Mul(left, Expectation(right))
         case Mul(left, right) | Quotient(left, right) if not right.is_random:
-            return type(node.body)(Expectation(left), right)  # type: ignore[call-arg]
+            return type(node.body)(Expectation(left), right)
         case Sum(index, low, high, body, where) if not (low.is_random or high.is_random):
             return None if where is not None and where.is_random else Sum(index, low, high, Expectation(body), where)
     return None

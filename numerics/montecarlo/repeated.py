@@ -199,7 +199,8 @@ def _subset_sum(subset: Draw, terms: Tabulated, scope: Scope) -> Value | None:
             return None
         table = scope.value(terms)
         scope.budget.spend(10 * table.size)
-        least, greatest = extreme_totals(*(end[..., 0] for end in ends(table)), size)
+        low, high = ends(table)
+        least, greatest = extreme_totals(low[..., 0], high[..., 0], size)
         return between(least.reshape(rows, columns, 1), greatest.reshape(rows, columns, 1))
     subsets = drawn[:, 0, :].T
     is_worth_it = scope.home(terms).parent is None or scope.integer(terms.high) <= size * len(subsets)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import singledispatch
 
 import numpy as np
@@ -22,7 +21,10 @@ MAX_NORMAL_NODES = 5000
 
 
 class Sampler:
-    """A law with values for its parameters. Only `draw` must be written."""
+    """A law with values for its parameters. Only `__init__` and `draw` must be written.
+
+    A sampler is made from a law and a scope, whose `point(term)` and `integer(term)` give those values.
+    """
 
     width = 1
     """How many numbers one outcome holds."""
@@ -48,19 +50,25 @@ class Sampler:
 
 @singledispatch
 def sampler_for(law: Law, scope: Scope) -> Sampler:
-    """The sampler of a law. `scope.point(term)` and `scope.integer(term)` give the values of its parameters."""
+    """The sampler of a law. Put `@sampler_for.register(TheLaw)` on a subclass of `Sampler` to add one."""
     raise Unsupported(f"no sampler is registered for the law {type(law).__name__}")
+
+
+def lists_outcomes(law: Law) -> bool:
+    """Whether exact expectations under the law can be tried."""
+    return getattr(sampler_for.dispatch(type(law)), "support", Sampler.support) is not Sampler.support
 
 
 def _listed(values: Array) -> Array:
     return values.reshape(-1, 1, 1, 1)
 
 
-@dataclass
+@sampler_for.register(AnyLaw)
 class AtomSampler(Sampler):
-    """The number of an atom, from 0."""
+    """An outcome is the number of an atom, from 0."""
 
-    count: int
+    def __init__(self, law: AnyLaw, scope: Scope) -> None:
+        self.count = scope.integer(ATOMS)
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return rng.integers(self.count, size=shape)
@@ -72,10 +80,16 @@ class AtomSampler(Sampler):
         return _listed(np.arange(self.count)), _listed(np.full(self.count, 1 / self.count))
 
 
-@dataclass
+@sampler_for.register(laws.UniformIndex)
+@sampler_for.register(laws.WeightedIndex)
 class IndexSampler(Sampler):
-    population: int
-    weights: Array | None = None
+    def __init__(self, law: laws.UniformIndex | laws.WeightedIndex, scope: Scope) -> None:
+        self.population = scope.integer(law.population)
+        self.weights: Array | None = None
+        if isinstance(law, laws.WeightedIndex):
+            self.weights = scope.point(Tabulated(law.member, ONE, law.population, law.weight)).ravel()
+            self.cost = 60.0
+            scope.budget.spend(10 * self.population)
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         if self.weights is None:
@@ -90,9 +104,10 @@ class IndexSampler(Sampler):
         return _listed(np.arange(1.0, self.population + 1)), _listed(weights)
 
 
-@dataclass
+@sampler_for.register(laws.Bernoulli)
 class BernoulliSampler(Sampler):
-    probability: Array
+    def __init__(self, law: laws.Bernoulli, scope: Scope) -> None:
+        self.probability = scope.point(law.probability)
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return (rng.random(shape) < self.probability).astype(np.float64)
@@ -104,12 +119,13 @@ class BernoulliSampler(Sampler):
         return _listed(np.array([0.0, 1.0])), np.stack([1 - self.probability, self.probability])
 
 
+@sampler_for.register(laws.Normal)
 class NormalSampler(Sampler):
     cost = 15.0
 
-    def __init__(self, mean: Array, variance: Array) -> None:
-        self.mean, self.root = mean, for_each_matrix(matrix_root, variance)
-        self.width = mean.shape[-3]
+    def __init__(self, law: laws.Normal, scope: Scope) -> None:
+        self.mean, self.root = scope.point(law.mean), for_each_matrix(matrix_root, scope.point(law.variance))
+        self.width = self.mean.shape[-3]
 
     def _from_standard(self, standard: Array) -> Array:
         return np.asarray(self.mean + matrix_product(self.root, standard))
@@ -130,11 +146,12 @@ class NormalSampler(Sampler):
         return self._from_standard(standard), _listed((weights / weights.sum())[grid].prod(axis=1))
 
 
+@sampler_for.register(laws.Subset)
 class SubsetSampler(Sampler):
     """An outcome is a vector: of the members counted from 0, or a mask."""
 
-    def __init__(self, population: int, size: int) -> None:
-        self.population, self.size = population, size
+    def __init__(self, law: laws.Subset, scope: Scope) -> None:
+        population, size = self.population, self.size = scope.integer(law.population), scope.integer(law.size)
         self.is_sparse = subsets.is_sparse(population, size)
         self.width, self.cost = (size, 8.0) if self.is_sparse else (population, 0.3 + 40 / population**0.5)
 
@@ -143,13 +160,14 @@ class SubsetSampler(Sampler):
         return method(rng, self.population, self.size, shape[-1]).T[:, None, :]
 
 
+@sampler_for.register(laws.Permutation)
 class PermutationSampler(Sampler):
     """An outcome is the vector of images."""
 
     cost = 15.0
 
-    def __init__(self, population: int) -> None:
-        self.width = population
+    def __init__(self, law: laws.Permutation, scope: Scope) -> None:
+        self.width = scope.integer(law.population)
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         images = np.tile(np.arange(1.0, self.width + 1), (shape[-1], 1))
@@ -157,42 +175,3 @@ class PermutationSampler(Sampler):
 
     def bounds(self) -> Interval:
         return between(1.0, self.width)
-
-
-@sampler_for.register
-def _any_law(law: AnyLaw, scope: Scope) -> Sampler:
-    return AtomSampler(scope.integer(ATOMS))
-
-
-@sampler_for.register
-def _uniform_index(law: laws.UniformIndex, scope: Scope) -> Sampler:
-    return IndexSampler(scope.integer(law.population))
-
-
-@sampler_for.register
-def _weighted_index(law: laws.WeightedIndex, scope: Scope) -> Sampler:
-    weights = scope.point(Tabulated(law.member, ONE, law.population, law.weight))
-    sampler = IndexSampler(len(weights), weights.ravel())
-    sampler.cost = 60.0
-    scope.budget.spend(10 * weights.size)
-    return sampler
-
-
-@sampler_for.register
-def _bernoulli(law: laws.Bernoulli, scope: Scope) -> Sampler:
-    return BernoulliSampler(scope.point(law.probability))
-
-
-@sampler_for.register
-def _normal(law: laws.Normal, scope: Scope) -> Sampler:
-    return NormalSampler(scope.point(law.mean), scope.point(law.variance))
-
-
-@sampler_for.register
-def _subset(law: laws.Subset, scope: Scope) -> Sampler:
-    return SubsetSampler(scope.integer(law.population), scope.integer(law.size))
-
-
-@sampler_for.register
-def _permutation(law: laws.Permutation, scope: Scope) -> Sampler:
-    return PermutationSampler(scope.integer(law.population))

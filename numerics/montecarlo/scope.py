@@ -195,7 +195,7 @@ class Scope:
             raise Unsupported(f"{term} varies where a single integer is needed")
         if not np.isfinite(number := found.item()):
             raise Unsuitable(f"{term} is undefined")
-        return round(number)
+        return round(float(number))
 
     def sizes(self, shape: Shape) -> tuple[int, int]:
         rows, columns = (1 if size is None else self.integer(size) for size in (shape.rows, shape.columns))

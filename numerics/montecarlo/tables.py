@@ -52,7 +52,7 @@ class Table:
     def take(self, position: Array) -> Array:
         """The members at positions that count from 0."""
         if position.ndim == 3 and self.entries.flags.c_contiguous:
-            return self.entries.take(position[0, 0], axis=2, mode="clip")
+            return np.asarray(self.entries.take(position[0, 0], axis=2, mode="clip"))
         flat = position.ravel()
         if flat.size >= LONG_RUN and is_run(position):
             taken = self.entries[:, :, flat[0] : flat[-1] + 1]

@@ -5,7 +5,6 @@ import json
 import pickle
 from fractions import Fraction
 
-import numpy as np
 import pytest
 from sgdcheck.numerics.montecarlo.judge import simulate
 from sgdcheck.numerics.montecarlo.samplers import Sampler, sampler_for
@@ -254,13 +253,13 @@ def test_a_new_law_needs_one_sampler():
     count = Draw(Source((), (Slot("k", "integer"),), Poisson(p)))
     assert "no sampler is registered for the law Poisson" in simulate(Statement(E(count).equals(p))).note
 
-    @dataclasses.dataclass
+    @sampler_for.register(Poisson)
     class PoissonSampler(Sampler):
-        rate: np.ndarray
+        def __init__(self, law, scope):
+            self.rate = scope.point(law.rate)
 
         def draw(self, rng, shape):
             return rng.poisson(self.rate, shape).astype(float)
 
-    sampler_for.register(Poisson, lambda law, scope: PoissonSampler(scope.point(law.rate)))
     assert simulate(Statement(Var(count).equals(p))).status == "consistent"
     assert simulate(Statement(E(count**2).equals(p / 2))).status == "contradicted"
