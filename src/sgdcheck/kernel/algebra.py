@@ -27,7 +27,7 @@ from sgdcheck.kernel.reals import INTERPRETED_HEADS, Reals, is_integer_atom
 from sgdcheck.language.terms import Symbol, Term
 
 MAX_PRODUCTS = 40_000
-MAX_SIMPLIFICATIONS = 400_000
+MAX_SIMPLIFICATIONS = 60_000
 
 INTERACTING_HEADS = ("ge", "eq", "in", "event", "value", "power")
 """Atoms that can simplify with a factor to which no bound variable joins them."""

@@ -9,11 +9,11 @@ from typing import Literal, TypeAlias
 
 from sgdcheck.kernel.atoms import reciprocal
 from sgdcheck.kernel.classical import consequences
-from sgdcheck.kernel.forms import ACTUAL, Affine, Atom, Poly, Unsupported, Var, constant, flatten, named
+from sgdcheck.kernel.forms import Affine, Atom, Poly, Unsupported, constant, flatten, named
 from sgdcheck.kernel.integers import rows_of
 from sgdcheck.kernel.lowering import Bound, Normaliser
 from sgdcheck.kernel.reals import Constraint
-from sgdcheck.language.model import Family, Member, Range, Slot, Source
+from sgdcheck.language.model import Family, Member, Range, Slot
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Elementary, Limit
 from sgdcheck.language.propositions import (
@@ -158,10 +158,6 @@ class Setting:
         distinct = {(fact.poly, fact.sign, fact.condition): fact for fact in reversed(found)}
         return [fact for fact in reversed(distinct.values()) if fact.poly or fact.sign in ("!=", ">")]
 
-    @cached_property
-    def sources(self) -> list[Source]:
-        return find(Source, *self.hypotheses)
-
 
 def guards_of(condition: Poly) -> list[Atom] | None:
     """The guards, if the condition is just their product."""
@@ -170,10 +166,6 @@ def guards_of(condition: Poly) -> list[Atom] | None:
     ((monomial, coefficient),) = condition
     guards = [part.lone_atom for part in monomial if part.lone_atom and part.lone_atom.is_guard]
     return guards if coefficient.constant == 1 and len(guards) == len(monomial) else None
-
-
-def variables_of(fact: Fact) -> list[Var]:
-    return sorted({ACTUAL, *map(named, fact.symbols), *fact.poly.free})
 
 
 @lru_cache(maxsize=48)

@@ -40,7 +40,9 @@ class Goal:
         return Goal(self.hypotheses, conclusion)
 
     def checker(self, frontier: Frontier = ()) -> Checker:
-        return Checker(setting_for(self.hypotheses, frontier), find(Source, *self.parts))
+        setting = setting_for(self.hypotheses, frontier)
+        setting.nf.work = 0  # the limit is on one goal, however many have shared the setting
+        return Checker(setting, find(Source, *self.parts))
 
 
 @dataclass(frozen=True)

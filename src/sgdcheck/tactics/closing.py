@@ -35,7 +35,12 @@ class Closer:
         self.rest = self.poly
         """What no equation could cancel."""
         self.doubts = Doubts()
-        self._last_size = -1
+        self._last_size, self.columns = -1, 0
+
+    @property
+    def cost(self) -> int:
+        """A measure of the work done so far that does not depend on the machine or on any cache."""
+        return (len(self.equations.rows) + self.columns) // 10
 
     def _accepted(self, step: Step | None) -> Certificate | None:
         if step is None:
@@ -55,16 +60,18 @@ class Closer:
         """The normal form, the equations, and the arithmetic of scalars."""
         if not self.poly and self.sign in ("=", ">="):
             return Certificate(Combination(()), self.frontier)
+        self.equations.rewrite(monomials_of(self.checker, [self.poly]))
+        return self._cancelled()
+
+    def by_wider_algebra(self, level: int) -> Certificate | None:
+        """The equations used in both directions, `level` times over."""
+        shortest, before = self.rest, len(self.equations.rows)
         met = self.equations.rewrite(monomials_of(self.checker, [self.poly]))
-        if found := self._cancelled():
-            return found
-        shortest = self.rest
-        for _ in range(2 if self.sign == "=" else 0):
-            before, met = len(self.equations.rows), self.equations.widen(met)
-            if len(self.equations.rows) > before and (found := self._cancelled()):
-                return found
+        for _ in range(level):
+            met = self.equations.widen(met)
+        found = self._cancelled() if len(self.equations.rows) > before else None
         self.rest = min(shortest, self.rest, key=len)
-        return None
+        return found
 
     def _cancelled(self) -> Certificate | None:
         self.rest, taken = self.equations.cancel(self.poly)
@@ -117,13 +124,15 @@ class Closer:
 
     def _nonnegative(self, poly: Poly, level: int) -> Step | None:
         candidates, squares = Candidates(self.checker, self.goal.conclusion, poly), Squares(self.checker, 1 + (level > 1))
-        candidates.at_points(self.equations.rewrite(poly.terms), level)
         if level > 1 or poly.coefficient is not None:
             squares.add_traces()
-        polys: list[Poly] = [poly, *candidates.found]
+        polys = [poly]
         blocks: list[Block] = []
         columns: dict[Entry, Poly] = {}
-        for _ in range(2 + (level > 1) + (level > 2)):
+        for round_number in range(2 + (level > 1) + (level > 2)):
+            if round_number == (level == 1):  # a lemma often does without the function's class
+                candidates.at_points(self.equations.rewrite(poly.terms), level)
+                polys += candidates.found
             met = self.equations.rewrite(monomials_of(self.checker, polys))
             met = self.equations.widen(met) if level > 2 else met
             candidates.meet(met)
@@ -147,6 +156,7 @@ class Closer:
         if size == self._last_size:
             return None
         self._last_size = size
+        self.columns += len(columns)
         goal, *reduced = (rest for rest, _ in self.equations.reduce([poly, *columns.values()]))
         squares = Program(self.checker.nf.reals, goal, dict(zip(columns, reduced, strict=True)), self.doubts).decompose()
         if squares is None:

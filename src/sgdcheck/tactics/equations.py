@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from sgdcheck.kernel.cells import refine
@@ -12,7 +12,7 @@ from sgdcheck.kernel.forms import Monomial, Poly, Unsupported
 from sgdcheck.tactics.linear import Echelon, Vector
 from sgdcheck.tactics.matching import Pattern, occurrences, opened, patterns_of
 
-MAX_ROWS = 600
+MAX_ROWS = 400
 
 
 def value_of(checker: Checker, step: Step) -> Poly | None:
@@ -44,7 +44,8 @@ class Equations:
     def __init__(self, checker: Checker, backwards: bool = False) -> None:
         self.checker, self._backwards = checker, backwards
         self.rows: dict[Poly, Step] = {}
-        self._tried: set[tuple[int, Monomial]] = set()
+        self._rewritten: dict[Monomial, list[Monomial]] = {}
+        self._widened: set[Monomial] = set()
 
     @cached_property
     def _patterns(self) -> list[Pattern]:
@@ -58,30 +59,42 @@ class Equations:
         return [pattern for pattern in self._patterns if pattern.weight == heaviest[pattern.number]]
 
     def rewrite(self, monomials: Iterable[Monomial]) -> list[Monomial]:
-        """Add the multiples that rewrite these monomials to lighter ones, and those again. Returns all that it met."""
-        pending = list(dict.fromkeys(monomials))
+        """Add multiples that rewrite these monomials to lighter ones, and those again. Returns all that it met."""
+        met = dict.fromkeys(monomials)
+        pending = list(met)
         for monomial in pending:  # the list grows as we go
-            pending += [new for new in self._meet(self._leading, monomial) if new not in pending]
+            if monomial not in self._rewritten:
+                self._rewritten[monomial] = self._rewrite(monomial)
+            new = [each for each in self._rewritten[monomial] if each not in met]
+            met.update(dict.fromkeys(new))
+            pending += new
         return pending
 
-    def widen(self, monomials: Iterable[Monomial]) -> list[Monomial]:
-        """Use the equations once from right to left, too."""
-        met = list(monomials)
-        return self.rewrite(met + [new for monomial in met for new in self._meet(self._patterns, monomial)])
+    def _rewrite(self, monomial: Monomial) -> list[Monomial]:
+        """One way to make it lighter is enough. Without one, it is rearranged in every way."""
+        found: list[Monomial] = []
+        for row in self._multiples(self._leading, monomial):
+            found += row.terms
+            if all(_heaviness(other)[:3] < _heaviness(monomial)[:3] for other in row.terms if other != monomial):
+                break
+        return found
 
-    def _meet(self, among: list[Pattern], monomial: Monomial) -> list[Monomial]:
-        fresh = [pattern for pattern in among if (id(pattern), monomial) not in self._tried]
-        self._tried.update((id(pattern), monomial) for pattern in fresh)
-        nf, met = self.checker.nf, []
-        target = opened(monomial) if fresh and len(self.rows) < MAX_ROWS else None
-        for pattern in fresh if target else ():
-            assert target is not None
-            for found in occurrences(nf, pattern, target):
-                step = Total(Multiple(found.instance, nf.product(*found.rest.atoms)), tuple(found.rest.bound))
-                if (poly := value_of(self.checker, step)) and poly not in self.rows:
-                    self.rows[poly] = step
-                    met += poly.terms
-        return list(dict.fromkeys(met))
+    def widen(self, monomials: Iterable[Monomial]) -> list[Monomial]:
+        """Use the equations once in every way, from right to left too."""
+        met = list(monomials)
+        fresh = [monomial for monomial in met if monomial not in self._widened]
+        self._widened.update(fresh)
+        return self.rewrite(met + [m for each in fresh for row in self._multiples(self._patterns, each) for m in row.terms])
+
+    def _multiples(self, among: list[Pattern], monomial: Monomial) -> Iterator[Poly]:
+        nf, target = self.checker.nf, opened(monomial if among else ())
+        for found in (found for pattern in among for found in occurrences(nf, pattern, target)):
+            if len(self.rows) >= MAX_ROWS:
+                return
+            step = Total(Multiple(found.instance, nf.product(*found.rest.atoms)), tuple(found.rest.bound))
+            if poly := value_of(self.checker, step):
+                self.rows.setdefault(poly, step)
+                yield poly
 
     def reduce(self, polys: Sequence[Poly]) -> list[tuple[Poly, list[tuple[Coefficient, Step]]]]:
         """What is left of each form modulo the equations, and the multiples that were taken from it."""

@@ -23,8 +23,7 @@ from sgdcheck.tactics.closing import LEVELS, Closer, frontier_of, is_entangled, 
 from sgdcheck.tactics.readback import Reader
 from sgdcheck.tactics.termwise import divides_under_sums, termwise
 
-MAX_STEPS = 400
-STEPS_OF_A_PROGRAM = 4
+MAX_STEPS = 600
 
 Solver = Callable[[Goal], Proof | None]
 
@@ -195,13 +194,15 @@ class Search:
         return self._closers[goal, frontier]
 
     def _certify(self, closer: Closer, level: int) -> Proof | None:
-        if level and closer.sign not in (">=", ">"):
+        if level and (closer.sign not in ("=", ">=", ">") or (closer.sign == "=" and level > 2)):
             return None
         if (closer, level) not in self._results:
-            self.steps += STEPS_OF_A_PROGRAM * level or 1
             if self.steps > MAX_STEPS:
                 return None
-            self._results[closer, level] = closer.by_squares(level) if level else closer.by_algebra()
+            search = closer.by_wider_algebra if closer.sign == "=" else closer.by_squares
+            before = closer.cost
+            self._results[closer, level] = search(level) if level else closer.by_algebra()
+            self.steps += 1 + closer.cost - before
         found: Certificate | None = self._results[closer, level]
         return None if found is None else Proof("certificate", (found,))
 
@@ -210,7 +211,9 @@ class Search:
             return proof
         if _compares_matrices(goal.conclusion):
             return self.by(goal, "probe", (), self.at(effort), self.at(replace(effort, level=min(effort.level, 1))))
-        for level in range(min(effort.level, 1) + 1):
+        is_equation = isinstance(goal.conclusion, Relation) and goal.conclusion.operator == "="
+        # An equation about a time is far more often an induction than a long rewriting.
+        for level in range(1 if is_equation and effort.inductions and _times(goal) else min(effort.level, 1) + 1):
             if proof := next(filter(None, (self._certify(closer, level) for closer in self.closers(goal))), None):
                 return proof
             if not level and goal.checker().nf.reals.is_inconsistent():
@@ -221,7 +224,7 @@ class Search:
         claim = goal.conclusion
         if _compares_matrices(claim) or not effort.level:
             return None
-        for level in range(2, effort.level + 1):
+        for level in range(1, effort.level + 1):
             if proof := next(filter(None, (self._certify(closer, level) for closer in self.closers(goal))), None):
                 return proof
             if proof := self._splitting(goal, effort):
