@@ -32,7 +32,8 @@ def split_math(prose: str) -> Iterator[tuple[str, bool]]:
 
 def to_mathml(latex: str, display: bool = False) -> str | None:
     """None if it cannot be typeset."""
-    if len(latex) > LONGEST:
+    # In a Python string that is not raw, "\bar" starts with a backspace, which XML forbids.
+    if len(latex) > LONGEST or not all(word.isprintable() for word in re.split(r"[ \t\n\r\xa0]", latex)):
         return None
     try:
         return _CONVERTER.convert_with_local_state(latex, displaystyle=display)

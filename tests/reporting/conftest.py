@@ -6,7 +6,7 @@ from sgdcheck.reports.write import write_report
 from sgdcheck.runner import run
 
 MODULE = r'''
-"""Batches <script>document.title = "owned"</script>
+r"""Batches <script>document.title = "owned"</script>
 
 An *introduction* with a formula, $\bar{x}$, and prices of $5 and $6.
 """

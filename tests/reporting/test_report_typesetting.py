@@ -34,6 +34,7 @@ def test_plain_text_renders_as_itself(text):
         r"\renewcommand{\le}{\ge}",
         "{",
         r"\nope",
+        "\bar{x}",
     ],
 )
 def test_a_formula_that_is_not_plain_mathematics_is_shown_as_code(latex):
