@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -35,6 +36,8 @@ class Deadline:
         if not _alarm_is_free():
             return function()
         previous = signal.signal(signal.SIGALRM, self._ring)
+        complain = sys.unraisablehook
+        sys.unraisablehook = lambda dropped: None if dropped.exc_type is OutOfTime else complain(dropped)
         try:
             self._armed = True
             signal.setitimer(signal.ITIMER_REAL, remaining, REPEAT)
@@ -47,6 +50,7 @@ class Deadline:
             self._armed = False
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, previous)
+            sys.unraisablehook = complain
 
     def _ring(self, number: int, frame: FrameType | None) -> None:
         if self._armed:

@@ -11,6 +11,7 @@ import gc
 import os
 import signal
 import time
+import warnings
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -106,6 +107,8 @@ class Pool:
 
     def __init__(self) -> None:
         self._workers: list[Worker] = []
+        # loky replaces a worker whose caches have grown by 300 MB. That bounds the memory, and is no cause for alarm.
+        warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while", module="loky")
 
     def grow(self, size: int) -> None:
         while len(self._workers) < size:

@@ -10,6 +10,7 @@ from sgdcheck.numerics.montecarlo.judge import Simulation
 
 from sgdcheck import chain, claim, erratum, family, indices, judge, reals, sizes, vectors
 from sgdcheck.api import check
+from sgdcheck.deadline import Deadline, OutOfTime
 from sgdcheck.options import Options
 from sgdcheck.results import Page, Run, Status
 
@@ -144,6 +145,16 @@ def test_a_judge_that_hangs_is_stopped(script, monkeypatch, judges, verdict):
     result = check(a <= b, timeout=0.5)
     assert result.verdict == verdict
     assert "time ran out" in result.errors[0]
+
+
+def test_an_alarm_that_a_finaliser_swallows_rings_again(recwarn):
+    class Slow:
+        def __del__(self):
+            time.sleep(60)
+
+    with pytest.raises(OutOfTime):
+        Deadline(0.05).call(lambda: hang(bool(Slow())))
+    assert not recwarn
 
 
 def test_strict_wants_every_statement_proved_but_errata(script):
