@@ -8,7 +8,7 @@ like any other statement. Every search is bounded by a count.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
@@ -17,6 +17,7 @@ import numpy as np
 from sgdcheck.edits import Edit, edits
 from sgdcheck.edits.sites import sites
 from sgdcheck.language.claims import Statement
+from sgdcheck.language.conditions import range_conditions
 from sgdcheck.language.terms import Add, Negative, Proposition, Quotient, Relation
 from sgdcheck.language.traversal import walk
 from sgdcheck.numerics.enumeration import examine, refuting_instance
@@ -68,28 +69,29 @@ def suggest(statement: Statement, seed: int = 0) -> Fix | None:
     if any(assumption.fault for assumption in statement.assumptions):
         return None
     screen = _Screen(statement, seed)
-    survivors = filter(screen.passes, islice(_candidates(statement), MOST_EDITS))
-    unproved: list[Fix] = []
-    for candidate in islice(filter(screen.still_passes, _ranked(survivors, statement, screen)), MOST_EXAMINED):
-        edited = replace(statement, conclusion=candidate.proposition, name="")
-        if not screen.finds_it_true(edited):
-            continue
-        if prove(edited).proved:
-            return Fix(candidate.description, edited, "proved")
-        unproved.append(Fix(candidate.description, edited, "tested"))
-        if len(unproved) == MOST_PROOFS:
-            break
-    # As in the runner, what has no proof gets the deep search for a counterexample.
-    return next((fix for fix in unproved if _is_tested(fix.statement, seed)), None)
+    candidates: Iterable[_Candidate] = islice(_candidates(statement), MOST_EDITS)
+    if screen.blames_left(statement):
+        candidates = sorted(candidates, key=lambda each: any(site.side != "left" for site in each.steps[-1].sites))
+    survivors = filter(screen.passes, candidates)
+    ranked = islice(filter(screen.still_passes, _ranked(survivors, statement, screen)), MOST_EXAMINED)
+    # Without the earlier statements: proving those as lemmas would cost more than a suggestion is worth.
+    edited = ((each, Statement(each.proposition, statement.assumptions, statement.hints)) for each in ranked)
+    for candidate, mended in islice((pair for pair in edited if screen.finds_it_true(pair[1])), MOST_PROOFS):
+        if prove(mended).proved:
+            return Fix(candidate.description, mended, "proved")
+        if _is_tested(mended, seed):
+            return Fix(candidate.description, mended, "tested")
+    return None
 
 
 def _is_tested(statement: Statement, seed: int) -> bool:
+    """As in the runner, what has no proof gets the deep search for a counterexample."""
     found = examine(statement, seed, "deep", shrink=False)
     return found.instances > 0 and not found.counterexample
 
 
 def _ranked(survivors: Iterator[_Candidate], statement: Statement, screen: _Screen) -> Iterable[_Candidate]:
-    """Any edit that loosens an inequality enough makes it true, so the tightest come first and the loosest not at all."""
+    """Any edit that loosens an inequality enough makes it true: put the tightest first, and leave the loosest out."""
     relation = statement.conclusion
     if not screen.own or not isinstance(relation, Relation) or relation.operator in ("=", "!="):
         return survivors
@@ -150,7 +152,11 @@ class _Screen:
         self.seed = seed
 
         self.unknowns = set(unknowns_in(*statement.parts))
-        self.own = [] if statement.fault or domain.out_of_range(statement) else self._counterexamples(statement)
+        is_out_of_range = not statement.fault and domain.out_of_range(statement) is not None
+        self.own = [] if statement.fault or is_out_of_range else self._counterexamples(statement)
+        self.impossible = (
+            {condition for condition, _ in range_conditions(statement.conclusion)} if is_out_of_range else None
+        )
         self.known = [(instance, self.unknowns) for instance in self.own]
 
     def _counterexamples(self, statement: Statement) -> list[Instance]:
@@ -160,6 +166,14 @@ class _Screen:
             return found
         rare = refuting_instance(statement, self.seed, "deep")
         return [rare] if rare else []
+
+    def blames_left(self, statement: Statement) -> bool:
+        """Whether the link before this one fails too. The member that they share is then the likely culprit."""
+        link, before = statement.conclusion, statement.earlier[-1].conclusion if statement.earlier else None
+        if not (isinstance(link, Relation) and isinstance(before, Relation) and before.right is link.left):
+            return False
+        is_given = set(unknowns_in(before)) <= self.unknowns
+        return is_given and any(holds(before, instance, BUDGET) is False for instance in self.own)
 
     def still_passes(self, candidate: _Candidate) -> bool:
         """Whether no known instance breaks it."""
@@ -172,6 +186,10 @@ class _Screen:
 
     def passes(self, candidate: _Candidate) -> bool:
         """An edit must also mend a counterexample, and not just be undefined on all of them."""
+        if self.impossible and self.impossible <= {
+            condition for condition, _ in range_conditions(candidate.proposition)
+        }:
+            return False  # the edit leaves the index that is out of range as it was
         if not set(unknowns_in(candidate.proposition)) <= self.unknowns or not self.still_passes(candidate):
             return False
         return not self.own or any(holds(candidate.proposition, instance, BUDGET) for instance in self.own)

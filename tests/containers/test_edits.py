@@ -44,6 +44,7 @@ def test_each_kind_of_slip_is_undone():
         ("index", a ** (t + 1), a**t),
         ("constant", 4 * a, 2 * a),
         ("square", a * b, a * b**2),
+        ("square", a**t * b * a, a**t * b * a**t),
         ("square", norm(u), norm(u) ** 2),
         ("transpose", u * v, u.T * v),
         ("transpose", u.T * A * v, u.T * A.T * v),

@@ -46,6 +46,10 @@ SLIPS = {
     "two transposes": ((u * v).equals(v * u), (u.T * v).equals(v.T * u)),
     "identity": ((A * (1 - B)).equals(A - A * B), (A * (identity(d) - B)).equals(A - A * B)),
     "range": ((N * mean(x)).equals(total(x[j], j, 0, N)), (N * mean(x)).equals(total(x[j], j, 1, N))),
+    "range, after many other edits": (
+        ((a - b) * (a + b) - a + a * N * mean(x)).equals((a + b) * (a - b) - a + a * total(x[j], j, 0, N)),
+        ((a - b) * (a + b) - a + a * N * mean(x)).equals((a + b) * (a - b) - a + a * total(x[j], j, 1, N)),
+    ),
     "tightest constant": (
         norm(u + v) ** 2 <= 1 * (norm(u) ** 2 + norm(v) ** 2),
         norm(u + v) ** 2 <= 2 * (norm(u) ** 2 + norm(v) ** 2),
@@ -80,6 +84,13 @@ def test_an_inequality_is_not_mended_by_making_one_side_negative():
 def test_a_lost_square_is_not_offered_where_small_values_break_it():
     fix = suggest(Statement(total(x[i], i, 1, N) ** 2 <= 4 * total(x[i] ** 2, i, 1, N)))
     assert fix.statement.conclusion is (total(x[i], i, 1, N) ** 2 <= N * total(x[i] ** 2, i, 1, N))
+
+
+def test_a_member_that_breaks_both_its_links_is_the_one_to_mend():
+    first, wrong, last = (a - b) ** 2, a**2 + 2 * a * b + b**2, (b - a) ** 2
+    assert suggest(Statement(wrong.equals(last))).description.endswith("on the right")
+    fix = suggest(Statement(wrong.equals(last), earlier=(Statement(first.equals(wrong)),)))
+    assert fix.statement.conclusion is (a**2 - 2 * a * b + b**2).equals(last)
 
 
 def test_contradictory_assumptions_give_no_fix():

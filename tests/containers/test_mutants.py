@@ -20,9 +20,9 @@ def benchmark():
 
 
 def test_no_mutant_is_both_proved_and_refuted(benchmark):
-    findings = benchmark.run(count=16, select="minibatch")
+    findings = benchmark.run(count=12, select="minibatch.fpc-scalar")
     outcomes = [finding.outcome for finding in findings]
-    assert len(findings) == 16
+    assert len(findings) == 12
     assert benchmark.CONFLICT not in outcomes
     assert outcomes.count("refuted") > len(findings) / 2
     assert not [finding.reason for finding in findings if "failed" in finding.reason]

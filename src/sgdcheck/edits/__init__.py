@@ -14,7 +14,7 @@ from sgdcheck.edits.rules import RULES, Vocabulary, is_name, other_relations
 from sgdcheck.edits.sites import Site, sites
 from sgdcheck.edits.wording import describe
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.terms import Proposition, Relation, Term
+from sgdcheck.language.terms import Power, Proposition, Relation, Term
 
 __all__ = ["Edit", "edits"]
 
@@ -74,7 +74,8 @@ def _vocabulary(places: list[Site], context: Iterable[Proposition]) -> Vocabular
         site.node for part in context for site in sites(part) if set(site.node.free_symbols) <= set(part.free_symbols)
     ]
     names = dict.fromkeys(node for node in (*own, *bound, *borrowed) if is_name(node) and not node.fault)
-    return Vocabulary(tuple(cast("Term", node) for node in names))
+    powers = dict.fromkeys(node for node in own if isinstance(node, Power))
+    return Vocabulary(tuple(cast("Term", node) for node in names), tuple(powers))
 
 
 def _groups(found: list[Site]) -> Iterator[list[Site]]:

@@ -48,6 +48,7 @@ class Vocabulary:
     """The names that the proposition and its assumptions use, from which a lost factor or a wrong name is taken."""
 
     names: tuple[Term, ...]
+    powers: tuple[Power, ...]
 
     def at(self, site: Site) -> Iterator[Term]:
         """The names that have a meaning at a site: those whose indices are in scope there."""
@@ -153,7 +154,10 @@ def constant(site: Site, term: Term, vocabulary: Vocabulary) -> Iterator[Term]:
         yield term.denominator if term.numerator is ONE else Quotient(term.denominator, term.numerator)
 
 
-def square(site: Site, term: Term, _: Vocabulary) -> Iterator[Term]:
+def square(site: Site, term: Term, vocabulary: Vocabulary) -> Iterator[Term]:
+    """A lost or extra square or root, or a lost exponent that the same base has elsewhere."""
+    if site.field != "base":
+        yield from (power for power in vocabulary.powers if power.base is term)
     match term:
         case SquaredNorm(operand, weight):
             yield Norm(operand, weight)

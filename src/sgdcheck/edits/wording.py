@@ -36,6 +36,7 @@ def _flips_last_sign(old: Node, new: Node) -> bool:
 
 
 def _is_hard_to_find(site: Site) -> bool:
-    """A single sign, or something that its side holds more than once, is shown with what stands around it."""
+    """An index, a single sign, or something that its side holds more than once, is shown with what stands around it."""
     side = [each for each in (site, *site.ancestors()) if isinstance(each.above, Relation)][-1:]
-    return len(text(site.node)) == 1 or any(text(each.node).count(text(site.node)) > 1 for each in side)
+    is_index = site.field in ("indices", "time")
+    return is_index or len(text(site.node)) == 1 or any(text(each.node).count(text(site.node)) > 1 for each in side)
