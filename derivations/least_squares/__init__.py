@@ -11,6 +11,7 @@ noise need not be additive or independent of x, and H and Σ need not commute.
 SECTIONS = (
     "model",
     "risk",
+    "rederived",
     "decomposition",
     "bias",
     "covariance",

@@ -5,4 +5,4 @@ mean and the variance of a mini-batch gradient, first for independent samples an
 set. Its earlier lines are general theory, and are checked with the convergence rates.
 """
 
-SECTIONS = ("with_replacement", "scalar", "vector", "shuffling")
+SECTIONS = ("with_replacement", "scalar", "vector", "shuffling", "rederived")

@@ -93,6 +93,14 @@ def _is_past_frontier(algebra: Algebra, time: Affine) -> bool:
     return 0 < time.constant - algebra.frontier.get(fixed, 0) <= MAX_WRITTEN_OUT
 
 
+def _split_on(algebra: Algebra, atom: Atom, row: Affine, guards: Guards) -> Poly | None:
+    """Under a sum, an atom may unfold for some terms only: part the sum where `row >= 0` starts to hold."""
+    is_summed = any(not guard.free.isdisjoint(row.free) for guard in guards)
+    if not is_summed or algebra.integers.entails(row.complement, guards):
+        return None
+    return sum_of(algebra.product(atom, at_least_zero(side), *guards) for side in (row, row.complement))
+
+
 def _power(algebra: Algebra, atom: Atom, guards: Guards) -> Poly | None:
     """A scalar to an integer power."""
     base, exponent = atom.closure(0).body, atom.index(1)
@@ -113,8 +121,10 @@ def _power(algebra: Algebra, atom: Atom, guards: Guards) -> Poly | None:
         common = gcd(*exponent.terms.values())
         one_less = exponent.minus(1)
         reduced = Affine({term: weight // common for term, weight in exponent.terms.items()}, -(-exponent.constant // common))
-        if _is_past_frontier(algebra, reduced) and algebra.integers.entails(one_less, guards):
-            return algebra.multiply(base, to_the(one_less))
+        if _is_past_frontier(algebra, reduced):
+            if algebra.integers.entails(one_less, guards):
+                return algebra.multiply(base, to_the(one_less))
+            return _split_on(algebra, atom, one_less, guards)
     if exponent.free or value is None:
         return None
     # From here on the result is a coefficient, in which equal powers must be spelled alike.
@@ -173,8 +183,10 @@ def _matrix_power(algebra: Algebra, atom: Atom, guards: Guards) -> Poly | None:
     base, exponent = atom.closure(0), atom.index(1)
     if exponent == Affine():
         return _identity(algebra, atom)
-    if not (_is_past_frontier(algebra, exponent) and algebra.integers.entails(exponent.minus(1), guards)):
+    if not _is_past_frontier(algebra, exponent):
         return None
+    if not algebra.integers.entails(exponent.minus(1), guards):
+        return _split_on(algebra, atom, exponent.minus(1), guards)
 
     def rest(*at: Affine) -> Poly:
         return algebra.product(atom.with_args((base, exponent.minus(1), *at)))
@@ -189,8 +201,10 @@ def _product(algebra: Algebra, atom: Atom, guards: Guards) -> Poly | None:
     if algebra.integers.entails(length.times(-1), guards):
         return _identity(algebra, atom)
     is_short = not length.terms and length.constant <= MAX_WRITTEN_OUT
-    if not (is_short or (_is_past_frontier(algebra, high) and algebra.integers.entails(length.minus(1), guards))):
+    if not (is_short or _is_past_frontier(algebra, high)):
         return None
+    if not algebra.integers.entails(length.minus(1), guards):
+        return _split_on(algebra, atom, length.minus(1), guards)
 
     def last(*at: Affine) -> Poly:
         return algebra.call(body, (high, *at))

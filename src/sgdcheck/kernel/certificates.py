@@ -12,6 +12,7 @@ from functools import singledispatchmethod
 from typing import NamedTuple
 
 from sgdcheck.kernel.cells import refine
+from sgdcheck.kernel.classical import EXCHANGE, exchanges_gradient
 from sgdcheck.kernel.coefficients import ONE, Coefficient
 from sgdcheck.kernel.facts import FactSign, Frontier, Setting
 from sgdcheck.kernel.forms import (
@@ -34,7 +35,7 @@ from sgdcheck.kernel.independence import sites
 from sgdcheck.kernel.integers import is_bounded
 from sgdcheck.kernel.reals import EXPONENTIAL, INTERPRETED_HEADS, Constraint, Sign, is_integer_atom
 from sgdcheck.language.model import Past, Source
-from sgdcheck.language.terms import Symbol, Term
+from sgdcheck.language.terms import Proposition, Symbol, Term
 
 
 class Refused(Exception):
@@ -158,12 +159,13 @@ class Checker:
             self._values[step] = self._evaluate(step)
         return self._values[step]
 
-    def cites(self, step: Step) -> set[str]:
+    def cites(self, step: Step, conclusion: Proposition) -> set[str]:
         steps = list(parts_of(step))
         facts = [self.setting.facts[each.number] for each in steps if isinstance(each, Given)]
-        polys = [self.value(each).poly for each in steps]
+        polys = [each.poly for each in steps if isinstance(each, Entailed)]
         has_exp = any(atom.head in ("exp", "log") for poly in polys for atom in atoms_in(poly))
-        return {fact.cites for fact in facts if fact.cites} | self.nf.cites | ({EXPONENTIAL} if has_exp else set())
+        cites = {fact.cites for fact in facts if fact.cites} | ({EXPONENTIAL} if has_exp else set())
+        return cites | ({EXCHANGE} if exchanges_gradient(conclusion, *(f.origin for f in facts if f.origin is not None)) else set())
 
     def is_zero(self, poly: Poly) -> bool:
         """Whether the form vanishes once sums are aligned and the scalar hypotheses are used."""

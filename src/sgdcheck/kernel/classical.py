@@ -7,9 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
+from sgdcheck.language.model import Apply
+from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Inner, Series, SquaredNorm
-from sgdcheck.language.operators import At, Gradient, Limit, OperatorInverse, SpectralNorm
+from sgdcheck.language.operators import At, Expectation, Gradient, Limit, OperatorInverse, SpectralNorm
 from sgdcheck.language.propositions import (
     Converges,
     ForAll,
@@ -20,7 +23,7 @@ from sgdcheck.language.propositions import (
     quantify,
 )
 from sgdcheck.language.terms import ZERO, Identity, Proposition, Relation, Shape, Symbol, Term
-from sgdcheck.language.traversal import fresh, substitute
+from sgdcheck.language.traversal import find, fresh, substitute
 
 Implied = tuple[Proposition, str | None]
 """A proposition, and the theorem that gives it; None if it only spells out a definition."""
@@ -28,15 +31,15 @@ Implied = tuple[Proposition, str | None]
 GRADIENT_INEQUALITY = "a differentiable convex function lies above its tangents"
 DESCENT_LEMMA = "the descent lemma"
 COCOERCIVITY = "co-coercivity of the gradient of a smooth convex function"
+EXCHANGE = "the gradient of an expectation is the expectation of the gradient, where that is dominated"
 SPECTRAL_THEOREM = "the spectral theorem"
 
 
 def consequences(hypotheses: Sequence[Proposition]) -> list[Implied]:
     found: list[Implied] = []
+    classes = [(each[:2], each[2]) for each in map(_opened, hypotheses) if isinstance(each[2], InClass)]
     for hypothesis in hypotheses:
-        variables, premises, body = _opened(hypothesis)
-        alongside = [other for *prefix, other in map(_opened, hypotheses) if prefix == [variables, premises]]
-        found += [(quantify(variables, premises, each), cites) for each, cites in _implied(body, alongside)]
+        found += _implied_by(hypothesis, tuple(other for prefix, other in classes if prefix == _opened(hypothesis)[:2]))
     return list(dict.fromkeys(found))
 
 
@@ -46,7 +49,13 @@ def _opened(proposition: Proposition) -> tuple[tuple[Symbol, ...], tuple[Proposi
     return (), (), proposition
 
 
-def _implied(proposition: Proposition, alongside: list[Proposition]) -> Iterator[Implied]:
+@lru_cache(maxsize=2**10)
+def _implied_by(hypothesis: Proposition, alongside: tuple[InClass, ...]) -> list[Implied]:
+    variables, premises, body = _opened(hypothesis)
+    return [(quantify(variables, premises, each), cites) for each, cites in _implied(body, alongside)]
+
+
+def _implied(proposition: Proposition, alongside: tuple[InClass, ...]) -> Iterator[Implied]:
     match proposition:
         case Relation(left, operator, right) if not left.is_scalar and operator not in ("=", "!="):
             gap = right - left if "<" in operator else left - right
@@ -70,14 +79,14 @@ def _positive_definite(matrix: Term) -> Iterator[Implied]:
     u = fresh(Symbol("u", "real", Shape(matrix.shape.rows)), matrix)
     yield ForAll((u,), (SquaredNorm(u) > 0,), u.T * matrix * u > 0), None
     yield Invertible(matrix), None
-    yield from _implied(Invertible(matrix), [])
+    yield from _implied(Invertible(matrix), ())
 
 
-def _class_inequalities(member: InClass, alongside: list[Proposition]) -> Iterator[Implied]:
-    others = [each for each in alongside if isinstance(each, InClass) and _is_same_function(member, each)]
+def _class_inequalities(member: InClass, alongside: tuple[InClass, ...]) -> Iterator[Implied]:
+    others = [each for each in alongside if _is_same_function(member, each)]
     u = fresh(Symbol("u", "real", member.variable.shape), member.variable, member, *others)
     v = fresh(u, u, member.variable, member, *others)
-    f_u, f_v = (At(member.variable, member.body, point) for point in (u, v))
+    f_u, f_v = (substitute(member.body, {member.variable: point}) for point in (u, v))
     g_u, g_v = (Gradient(member.variable, member.body, point) for point in (u, v))
     excess, step, change = f_v - f_u - Inner(g_u, v - u), SquaredNorm(v - u), SquaredNorm(g_v - g_u)
 
@@ -107,6 +116,12 @@ def _is_same_function(first: InClass, second: InClass) -> bool:
     return substitute(first.body, {first.variable: point}) is substitute(second.body, {second.variable: point})
 
 
+def exchanges_gradient(*roots: Node) -> bool:
+    """Whether an expectation of an unknown function is differentiated, which the normal form does under the E."""
+    calls = ((g.variable, call) for g in find(Gradient, *roots) for mean in find(Expectation, g.body) for call in find(Apply, mean))
+    return any(variable in call.free_symbols for variable, call in calls)
+
+
 Theorem = tuple[str, list[Proposition], list[Proposition]]
 """A name, what must be proved, and what follows."""
 
@@ -126,6 +141,18 @@ def _p_series(series: Series, scale: Term, power: Term, shift: Term = ZERO + 1) 
     premises.append(ForAll((k,), (k >= series.low,), term.equals(scale / (k + shift) ** power)))
     converges = Converges(series.meaning)
     return "the p-series test", premises, [ForAll((), (power > 1,), converges), ForAll((), (power <= 1,), Not(converges))]
+
+
+def _ratio_test(series: Series, ratio: Term) -> Theorem:
+    """Each term's squared norm is at most `ratio` times that of the term before."""
+    k = fresh(series.index, series, ratio)
+    now, then = (SquaredNorm(substitute(series.body, {series.index: time})) for time in (k, k + 1))
+    shrinks = ForAll((k,), (k >= series.low,), then <= ratio * now)
+    return "the ratio test", [ratio < 1, shrinks], [Converges(series.meaning)]
+
+
+def _psd_product(left: Term, right: Term) -> Theorem:
+    return SPECTRAL_THEOREM, [left >= 0, right >= 0, (left * right).equals(right * left)], [left * right >= 0]
 
 
 def _psd_powers(matrix: Term) -> Theorem:
@@ -163,6 +190,8 @@ THEOREMS: dict[str, Callable[..., Theorem]] = {
     "monotone convergence": _monotone_convergence,
     "minimiser": _minimiser,
     "p-series": _p_series,
+    "ratio test": _ratio_test,
+    "psd product": _psd_product,
     "psd powers": _psd_powers,
     "matrix root": _matrix_root,
     "spectral norm": _spectral_norm,

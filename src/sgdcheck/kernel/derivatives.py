@@ -8,23 +8,19 @@ from sgdcheck.kernel.algebra import Algebra, Draft
 from sgdcheck.kernel.forms import Affine, Atom, Closure, Poly, Unsupported, Var, equal, sum_of
 from sgdcheck.kernel.labelling import open_closure, open_monomial
 
-EXCHANGE = "the gradient of an expectation is the expectation of the gradient, where that is dominated"
 
-
-def differentiate(algebra: Algebra, poly: Poly, variable: Var, at: Sequence[Affine], cites: set[str]) -> Poly:
+def differentiate(algebra: Algebra, poly: Poly, variable: Var, at: Sequence[Affine]) -> Poly:
     """The derivative in the coordinates `at` of the real value that `variable` stands for."""
     results = []
     for monomial, coefficient in poly:
         draft = Draft(*open_monomial(monomial))
         for atom in draft.using(variable):
-            if atom.head != "variable" and any(bound.is_world for bound in atom.free.intersection(draft.bound)):
-                cites.add(EXCHANGE)
-            derivative = _of_atom(algebra, atom, variable, at, cites)
+            derivative = _of_atom(algebra, atom, variable, at)
             results.append(algebra.expand(draft.without(atom), derivative).scaled(coefficient))
     return sum_of(results)
 
 
-def _of_atom(algebra: Algebra, atom: Atom, variable: Var, at: Sequence[Affine], cites: set[str]) -> Poly:
+def _of_atom(algebra: Algebra, atom: Atom, variable: Var, at: Sequence[Affine]) -> Poly:
     if atom.head == "variable":
         return algebra.product(*map(equal, atom.coordinates, at))
     if atom.head != "apply" or atom.detail:
@@ -35,5 +31,5 @@ def _of_atom(algebra: Algebra, atom: Atom, variable: Var, at: Sequence[Affine], 
             slots, inner = open_closure(argument)
             args = (*atom.args, *(slot.affine for slot in slots))
             outer = algebra.product(Atom("apply", args, atom.node, (position,), atom.rank + len(slots)))
-            results.append(algebra.multiply(outer, differentiate(algebra, inner, variable, at, cites), slots))
+            results.append(algebra.multiply(outer, differentiate(algebra, inner, variable, at), slots))
     return sum_of(results)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from sgdcheck.kernel.atoms import reciprocal
 from sgdcheck.kernel.classical import consequences
-from sgdcheck.kernel.forms import Affine, Atom, Poly, Unsupported, constant, flatten, named
+from sgdcheck.kernel.forms import Affine, Atom, Poly, Unsupported, constant, flatten, named, spelling
 from sgdcheck.kernel.integers import rows_of
 from sgdcheck.kernel.lowering import Bound, Normaliser
 from sgdcheck.kernel.reals import Constraint
@@ -110,49 +110,70 @@ def _at_the_ends(proposition: Proposition) -> Iterator[Proposition]:
                     yield from _at_the_ends(quantify(tuple(outer), (), inner))
 
 
+def _lowered(nf: Normaliser, proposition: Proposition) -> Fact | None:
+    """A hypothesis that has no normal form is simply not used."""
+    if proposition not in nf.cache:
+        try:
+            nf.cache[proposition] = replace(lower_proposition(nf, proposition), origin=proposition)
+        except Unsupported:
+            nf.cache[proposition] = None
+    fact: Fact | None = nf.cache[proposition]
+    return fact
+
+
+def _assume(nf: Normaliser, fact: Fact) -> None:
+    variables = [named(symbol) for symbol in fact.symbols]
+    if not all(symbol.is_integer for symbol in fact.symbols) or fact.sign == "psd":
+        return
+    nf.reals.assume(Constraint(flatten(fact.poly), fact.sign, flatten(fact.condition)), variables)
+    polys, guards = [fact.poly], guards_of(fact.condition)
+    if guards is None:
+        return
+    if fact.sign == "!=" and (product := fact.poly.coefficient):
+        polys = [constant(factor) for factor, power in product.factors()[1] if power > 0]
+    unless = tuple(row.complement for row in rows_of(guards))
+    for value in filter(None, map(nf.as_affine, polys)):
+        above, below = value.minus(1), value.complement
+        clauses = {"=": [(value,), (value.times(-1),)], "!=": [(above, below)], ">=": [(value,)], ">": [(above,)]}
+        for clause in clauses[fact.sign]:
+            nf.integers.assume(unless + clause, variables)
+
+
+@lru_cache(maxsize=64)
+def _normaliser_for(arithmetic: tuple[Proposition, ...], frontier: Frontier) -> Normaliser:
+    nf = Normaliser(dict(frontier))
+    for proposition in arithmetic:
+        for instance in _at_the_ends(proposition):
+            if fact := _lowered(nf, instance):
+                _assume(nf, fact)
+    nf.cache.clear()  # it was filled knowing less
+    return nf
+
+
+@lru_cache(maxsize=2**12)
+def _order_of_assuming(proposition: Proposition) -> tuple[bool, bool, str]:
+    """Those with no division come first, so that the others' denominators are known not to be 0."""
+    return bool(find(Quotient, proposition) or find(Power, proposition)), bool(proposition.binds), spelling(proposition)
+
+
 class Setting:
     """Hypotheses, the normaliser that may use them, and the facts that a certificate may start from."""
 
     def __init__(self, hypotheses: tuple[Proposition, ...], frontier: Frontier) -> None:
-        self.nf = Normaliser(dict(frontier))
         self.hypotheses = tuple(part for hypothesis in hypotheses for part in conjuncts(hypothesis))
         self.implied = consequences(self.hypotheses)
-        stated = (*self.hypotheses, *(proposition for proposition, cites in self.implied if not cites))
-        arithmetic = [instance for each in stated if is_arithmetic(each) for instance in _at_the_ends(each)]
-        # Those with no division come first, so that the others' denominators are known not to be 0.
-        for proposition in sorted(arithmetic, key=lambda each: bool(find(Quotient, each) or find(Power, each))):
-            if fact := self._lowered(proposition):
-                self._assume(fact)
-        self.nf.cache.clear()
-
-    def _lowered(self, proposition: Proposition, cites: str | None = None) -> Fact | None:
-        """A hypothesis that has no normal form is simply not used."""
-        try:
-            return replace(lower_proposition(self.nf, proposition), origin=proposition, cites=cites)
-        except Unsupported:
-            return None
-
-    def _assume(self, fact: Fact) -> None:
-        variables = [named(symbol) for symbol in fact.symbols]
-        if fact.sign == "psd" or not all(symbol.is_integer for symbol in fact.symbols):
-            return
-        self.nf.reals.assume(Constraint(flatten(fact.poly), fact.sign, flatten(fact.condition)), variables)
-        polys, guards = [fact.poly], guards_of(fact.condition)
-        if fact.sign == "!=" and (product := fact.poly.coefficient):
-            polys = [constant(factor) for factor, power in product.factors()[1] if power > 0]
-        for value in filter(None, map(self.nf.as_affine, polys)) if guards is not None else ():
-            unless = tuple(row.complement for row in rows_of(guards or ()))
-            above, below = value.minus(1), value.complement
-            clauses = {"=": [(value,), (value.times(-1),)], "!=": [(above, below)], ">=": [(value,)], ">": [(above,)]}
-            for clause in clauses[fact.sign]:
-                self.nf.integers.assume(unless + clause, variables)
+        stated = {*self.hypotheses, *(proposition for proposition, cites in self.implied if not cites)}
+        self.nf = _normaliser_for(tuple(sorted(filter(is_arithmetic, stated), key=_order_of_assuming)), frontier)
+        self.cache: dict[Any, Any] = {}
+        """For search. The kernel does not read it."""
 
     @cached_property
     def facts(self) -> list[Fact]:
         stated: list[tuple[Proposition, str | None]] = [(each, None) for each in self.hypotheses]
-        found = [fact for each, cites in stated + self.implied if (fact := self._lowered(each, cites))]
+        lowered = ((_lowered(self.nf, each), cites) for each, cites in stated + self.implied)
+        found = [replace(fact, cites=cites) for fact, cites in lowered if fact]
         for fact in list(found):
-            if fact.sign in ("!=", ">") and fact.poly.coefficient is None:
+            if fact.sign in ("!=", ">") and fact.poly.coefficient is None and all(s.is_integer for s in fact.symbols):
                 unit = self.nf.multiply(fact.poly, reciprocal(self.nf, fact.poly))
                 found.append(replace(fact, poly=unit - constant(1), sign="="))
         distinct = {(fact.poly, fact.sign, fact.condition): fact for fact in reversed(found)}
@@ -168,6 +189,6 @@ def guards_of(condition: Poly) -> list[Atom] | None:
     return guards if coefficient.constant == 1 and len(guards) == len(monomial) else None
 
 
-@lru_cache(maxsize=48)
+@lru_cache(maxsize=128)
 def setting_for(hypotheses: tuple[Proposition, ...], frontier: Frontier = ()) -> Setting:
     return Setting(hypotheses, frontier)

@@ -68,7 +68,6 @@ class Normaliser(Algebra):
         super().__init__(frontier or {})
         self.integers = Integers(lambda atom: laws.support(self, atom))
         self.reals = Reals(self.integers)
-        self.cites: set[str] = set()
 
     def lower(self, term: Term, bound: Bound = frozenset()) -> Poly:
         """`bound` are the symbols that a sum or a quantifier above this term binds."""
@@ -191,7 +190,7 @@ class Normaliser(Algebra):
     def linear_map(self, variable: Symbol, body: Term, bound: Bound) -> Closure:
         """The matrix of a linear map: its slots are the coordinates of the value, then of the argument."""
         poly, inputs = self.lower(body, bound | {variable}), [axis.fresh() for axis in self.axes(variable.shape)]
-        matrix = differentiate(self, poly, named(variable), [axis.affine for axis in inputs], set())
+        matrix = differentiate(self, poly, named(variable), [axis.affine for axis in inputs])
         entry = self.product(Atom("variable", (named(variable).affine, *(v.affine for v in inputs)), rank=len(inputs)))
         if named(variable) in matrix.free or self.multiply(matrix, entry, inputs) != poly:
             raise Unsupported(f"{body} is not linear in {variable}")
@@ -386,7 +385,7 @@ def _(term: operators.At, nf: Normaliser, bound: Bound) -> Poly:
 @_lower.register
 def _(term: operators.Gradient, nf: Normaliser, bound: Bound) -> Poly:
     variable, at = named(term.variable), [axis.affine for axis in nf.axes(term.shape)]
-    derivative = differentiate(nf, nf.lower(term.body, bound | {term.variable}), variable, at, nf.cites)
+    derivative = differentiate(nf, nf.lower(term.body, bound | {term.variable}), variable, at)
     return nf.substitute(derivative, {variable: nf.closure(term.argument, bound)})
 
 

@@ -99,7 +99,7 @@ def apply_rule(goal: Goal, rule: str, *arguments: Any) -> list[Goal]:
 def _cites(goal: Goal, proof: Proof) -> set[str]:
     if proof.rule == "certificate":
         checker = goal.checker(proof.arguments[0].frontier)
-        return checker.cites(proof.arguments[0].step)
+        return checker.cites(proof.arguments[0].step, goal.conclusion)
     if proof.rule == "cite":
         return {THEOREMS[proof.arguments[0]](*proof.arguments[1:])[0]}
     return set(proof.arguments[0].cites) if proof.rule == "lemma" else set()
@@ -297,8 +297,10 @@ def limit(goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int
     """A relation that is not strict passes to the limit.
 
     Each symbol of `places` stands in the template for a convergent sequence at the time n + offset.
+    If the template is a formula for one of them in terms of the others, then that one converges too.
     """
     symbols = {symbol for symbol, _, _ in places}
+    insist(len(symbols) == len(places), "a symbol stands for two sequences")
     insist(template.operator in ("=", "<=", ">="), f"{template} need not hold in the limit")
     insist(_is_continuous(template, symbols), f"{template} is not a polynomial in the limits")
     insist(all(symbol.kind == "real" and not end.is_random for symbol, end, _ in places), "a limit is fixed and real")
@@ -307,11 +309,13 @@ def limit(goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int
     ends = [end for _, end, _ in places]
     n = fresh(Symbol("n", "index"), *goal.parts, template, start, *ends)
     finite = {symbol: substitute(end.body, {end.index: n + offset if offset else n}) for symbol, end, offset in places}
+    is_formula = template.operator == "=" and template.left not in template.right.free_symbols
+    needed = [end for symbol, end, _ in places if not (is_formula and symbol is template.left)]
     return [
         *_declarations(goal, template, *ends),
-        *(goal.showing(Converges(end)) for end in dict.fromkeys(ends)),
+        *(goal.showing(Converges(end)) for end in dict.fromkeys(needed)),
         goal.assuming(n >= start).showing(substitute(template, finite)),
-        goal.assuming(substitute(template, {symbol: end for symbol, end, _ in places})),
+        goal.assuming(*map(Converges, ends), substitute(template, {symbol: end for symbol, end, _ in places})),
     ]
 
 

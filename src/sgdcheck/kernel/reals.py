@@ -15,7 +15,7 @@ from typing import Literal, TypeAlias
 
 import z3
 
-from sgdcheck.kernel.coefficients import ONE, Coefficient, digest
+from sgdcheck.kernel.coefficients import ONE, ZERO, Coefficient, digest
 from sgdcheck.kernel.forms import Affine, Atom, Component, Var, flatten
 from sgdcheck.kernel.integers import Integers, instances
 from sgdcheck.kernel.labelling import Renaming
@@ -134,7 +134,9 @@ class Reals:
         self._known.clear()
 
     def is_inconsistent(self) -> bool:
-        return _is_unsatisfiable(self.query(self.constraints).text())
+        if (ZERO, "!=") not in self._known:
+            self._known[ZERO, "!="] = _is_unsatisfiable(self.query(self.constraints).text())
+        return self._known[ZERO, "!="]
 
     def has_sign(self, value: Coefficient, sign: Sign) -> bool:
         """Whether the hypotheses entail `value sign 0`."""

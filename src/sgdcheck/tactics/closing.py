@@ -35,7 +35,8 @@ class Closer:
         self.rest = self.poly
         """What no equation could cancel."""
         self.doubts = Doubts()
-        self._last_size, self.columns = -1, 0
+        self.columns = 0
+        self._tried: set[object] = set()
 
     @property
     def cost(self) -> int:
@@ -86,12 +87,14 @@ class Closer:
         """What is known of the single components of a form, those under roots and in denominators included."""
         found: dict[Poly, Step] = {}
         pending = list(_components(poly))
+        ground = [(n, f) for n, f in enumerate(self.checker.setting.facts) if not f.poly.free and f.sign != "psd"]
         for monomial in pending:  # the list grows as we go
             target = opened(monomial)
             steps = [nonnegative(self.checker, target)]
             for pattern in patterns(self.checker, "=", ">=", ">", "!="):
                 matches = occurrences(self.checker.nf, pattern, target) if pattern.fact.cites is None else ()
                 steps += [each.instance for each in matches if not each.rest.bound]
+            steps += [Given(n) for n, fact in ground if (monomial in _components(fact.poly))]
             for step in steps:
                 if step and (value := value_of(self.checker, step)) and len(found) < 16 and len(value) < 16:
                     found.setdefault(value, step)
@@ -152,10 +155,10 @@ class Closer:
         return None
 
     def _combine(self, poly: Poly, columns: dict[Entry, Poly], blocks: list[Block], facts: list[Step]) -> Step | None:
-        size = hash((poly, len(columns), len(self.equations.rows), len(facts)))
-        if size == self._last_size:
+        problem = (poly, tuple(columns.values()), len(self.equations.rows))
+        if problem in self._tried:
             return None
-        self._last_size = size
+        self._tried.add(problem)
         self.columns += len(columns)
         goal, *reduced = (rest for rest, _ in self.equations.reduce([poly, *columns.values()]))
         squares = Program(self.checker.nf.reals, goal, dict(zip(columns, reduced, strict=True)), self.doubts).decompose()

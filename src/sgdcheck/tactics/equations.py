@@ -24,11 +24,11 @@ def value_of(checker: Checker, step: Step) -> Poly | None:
 
 
 def patterns(checker: Checker, *signs: str) -> list[Pattern]:
-    nf = checker.nf
-    if ("patterns", signs) not in nf.cache:
+    nf, cache = checker.nf, checker.setting.cache
+    if ("patterns", signs) not in cache:
         facts = [(number, fact) for number, fact in enumerate(checker.setting.facts) if fact.sign in signs]
-        nf.cache["patterns", signs] = [pattern for n, fact in facts for pattern in patterns_of(nf, n, fact)]
-    found: list[Pattern] = nf.cache["patterns", signs]
+        cache["patterns", signs] = [pattern for n, fact in facts for pattern in patterns_of(nf, n, fact)]
+    found: list[Pattern] = cache["patterns", signs]
     return found
 
 

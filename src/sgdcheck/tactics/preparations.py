@@ -9,8 +9,8 @@ from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Cite, Have, Hint, Induction
 from sgdcheck.language.model import Apply
 from sgdcheck.language.notation import Inner, Notation, SquaredNorm
-from sgdcheck.language.operators import Elementary, Expectation, Gradient, SpectralNorm, Sum
-from sgdcheck.language.propositions import ForAll, Invertible
+from sgdcheck.language.operators import At, Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
+from sgdcheck.language.propositions import ForAll, Invertible, InvertibleOperator
 from sgdcheck.language.terms import (
     Mul,
     Power,
@@ -44,6 +44,19 @@ def further(goal: Goal) -> Iterator[Hint]:
 def _closed(goal: Goal, terms: list[Term]) -> list[Term]:
     free = {symbol for part in goal.parts for symbol in part.free_symbols}
     return [term for term in dict.fromkeys(terms) if free.issuperset(term.free_symbols) and not term.looks_back]
+
+
+def cancellations(goal: Goal) -> Iterator[Have]:
+    """To show that X = Y it is enough to show that AX = AY, for an invertible A."""
+    claim = goal.conclusion
+    if isinstance(claim, Relation) and claim.operator == "=" and not claim.left.is_scalar:
+        gap = claim.left - claim.right
+        for each in goal.hypotheses:
+            if isinstance(each, Invertible) and each.matrix.shape.columns is gap.shape.rows:
+                yield Have(gap.equals(each.matrix**-1 * (each.matrix * gap)))
+            if isinstance(each, InvertibleOperator) and each.variable.shape is gap.shape:
+                image = At(each.variable, each.body, gap)
+                yield Have(gap.equals(OperatorInverse(each.variable, each.body, image)))
 
 
 def _matrix_powers(goal: Goal) -> list[Power]:

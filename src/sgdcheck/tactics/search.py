@@ -41,6 +41,7 @@ class Effort:
 
 
 ALGEBRA = Effort(0, 0, 0, 0, 0, 0)
+REWRITING = Effort(1, 0, 0, 0, 0, 0)
 ROUTINE = Effort(1, 2, 0, 0, 0, 1)
 SIDE = Effort(2, 2, 0, 1, 0, 1)
 """For what a lemma assumes, and for steps that the search thought of itself."""
@@ -222,14 +223,19 @@ class Search:
 
     def _trying_harder(self, goal: Goal, effort: Effort) -> Proof | None:
         claim = goal.conclusion
-        if _compares_matrices(claim) or not effort.level:
+        if _compares_matrices(claim) or effort in (ALGEBRA, REWRITING):
             return None
         for level in range(1, effort.level + 1):
             if proof := next(filter(None, (self._certify(closer, level) for closer in self.closers(goal))), None):
                 return proof
             if proof := self._splitting(goal, effort):
                 return proof
-        if isinstance(claim, Relation) and claim.operator == "=" and effort.level > 1:
+        if isinstance(claim, Relation) and claim.operator == "=":
+            for hint in preparations.cancellations(goal):
+                if proof := self.by(goal, "have", (hint.proposition,), self.at(REWRITING), self.at(REWRITING)):
+                    return proof
+            if effort.level < max(LEVELS) or not _has_inequalities(goal) or _times(goal):
+                return None
             flat = replace(ROUTINE, level=2, splits=0)
             if claim.left.is_scalar:
                 return self.given(goal, [Have(claim.left <= claim.right)], flat, self._from_below(goal, flat))
@@ -359,6 +365,10 @@ def _described(hint: Hint | Theorem) -> str:
 
 def _compares_matrices(claim: Proposition) -> bool:
     return isinstance(claim, Relation) and not claim.left.is_scalar and claim.operator not in ("=", "!=")
+
+
+def _has_inequalities(goal: Goal) -> bool:
+    return any(fact.sign in (">=", "psd") and fact.poly.coefficient is None for fact in goal.checker().setting.facts)
 
 
 def _times(goal: Goal) -> list[Symbol]:

@@ -177,7 +177,7 @@ class Squares:
                         self._native[frame].append(word)
 
     def _words(self, monomial: Monomial) -> list[tuple[Frame, Poly]]:
-        cache, key = self.checker.nf.cache, ("words", monomial, self.depth)
+        cache, key = self.checker.setting.cache, ("words", monomial, self.depth)
         if key not in cache:
             cache[key] = []
             for draft, metrics in _without_metrics(self.checker, opened(monomial), self.depth):
@@ -190,7 +190,7 @@ class Squares:
 
     def product(self, frame: Frame, left: Poly, right: Poly) -> Poly:
         """The coefficient of Q[left, right] in the block's form; off the diagonal it counts both entries."""
-        cache, key = self.checker.nf.cache, ("product", frame, left, right)
+        cache, key = (self.checker.setting if frame.metrics else self.checker.nf).cache, ("product", frame, left, right)
         if key not in cache:
             if left == right:
                 cache[key] = value_of(self.checker, frame.square(self.checker, left)) or Poly()

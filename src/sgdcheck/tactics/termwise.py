@@ -47,6 +47,8 @@ def termwise(closer: Closer) -> Iterator[Proposition]:
     for span, _ in Counter(span for each in sums.values() for span in each).most_common(2):
         if span is None and (ACTUAL in closer.poly.free or not _is_nonlinear(closer.poly)):
             continue
+        if span and any("iterate" in part for monomial in sums if span not in sums[monomial] for part in monomial):
+            continue  # such a sum telescopes, and its terms have no bound of their own
         index, parts = ACTUAL if span is None else INDEX, []
         share = constant(1) if span is None else reciprocal(nf, nf.number(span[1].minus(span[0]).plus(1)))
         for monomial, coefficient in closer.poly:
