@@ -105,7 +105,7 @@ def _add_check_options(command: argparse.ArgumentParser) -> None:
 
 def _add_reading_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--macros", metavar="FILE", help="a LaTeX file of macro definitions")
-    command.add_argument("--encoding", metavar="NAME", type=_encoding, default="utf-8", help="(default: utf-8)")
+    command.add_argument("--encoding", metavar="NAME", type=_encoding, default="utf-8", help="if it is not UTF-8")
 
 
 def _count(text: str) -> int:

@@ -13,7 +13,7 @@ import signal
 import time
 import warnings
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from importlib import import_module
@@ -120,7 +120,9 @@ class Pool:
 
     def judge(self, tasks: Sequence[Task], options: Options) -> Iterator[tuple[int, Result]]:
         """Each task's position and result, as they finish."""
-        schedule = Schedule([task.group for task in tasks], len(self._workers))
+        yield from ((position, task.result) for position, task in enumerate(tasks) if task.statement is None)
+        groups = {position: task.group for position, task in enumerate(tasks) if task.statement is not None}
+        schedule = Schedule(groups, len(self._workers))
         running: dict[Future[Result], tuple[int, int]] = {}
 
         def feed(lane: int) -> None:
@@ -140,9 +142,9 @@ class Pool:
 class Schedule:
     """Shares out positions. A lane that runs out takes the later half of the longest queue, in whole groups."""
 
-    def __init__(self, groups: Sequence[str], lanes: int) -> None:
+    def __init__(self, groups: Mapping[int, str], lanes: int) -> None:
         members: dict[str, deque[int]] = {}
-        for position, group in enumerate(groups):
+        for position, group in groups.items():
             members.setdefault(group, deque()).append(position)
         self._queues = [deque(members.values() if lane == 0 else ()) for lane in range(lanes)]
         self._begun: list[deque[int]] = [deque() for _ in range(lanes)]

@@ -66,7 +66,7 @@ def test_the_results_do_not_depend_on_the_jobs(write):
 
 
 def test_the_schedule_keeps_claims_whole_and_neighbours_together():
-    schedule = workers.Schedule("aabccdeeff", lanes=2)
+    schedule = workers.Schedule(dict(enumerate("aabccdeeff")), lanes=2)
     assert [schedule.next_for(0), schedule.next_for(1)] == [0, 5]
     # The second lane finishes its half, then takes over what the first has not begun.
     assert list(iter(lambda: schedule.next_for(1), None)) == [6, 7, 8, 9, 3, 4, 2]
