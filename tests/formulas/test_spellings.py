@@ -179,7 +179,7 @@ def test_shapes_that_do_not_fit_are_ill_formed(links, formula, message):
     ("formula", "meaning"),
     [
         (r"\Var(x) = E[x x^\top]", "Cov(x) = E[x xᵀ]"),
-        (r"\Var(x) \le E\|x\|^2", "Var(x) ≤ E[‖x‖²]"),
+        (r"\Var(x) \le E\|x\|^2", "tr Cov(x) ≤ E[‖x‖²]"),
         (r"u^\top 0 = 0", "uᵀ·0_d = 0"),
         (r"a \cdot 0 = u", "0 = u"),
         (r"A - O \succ \mathbf{0}", "A - 0_{d×d} ≻ 0"),

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from sgdcheck.documents.declarations import index_test
-from sgdcheck.documents.meaning import declared, definitions, names, relations
+from sgdcheck.documents.meaning import declared, names, relations
 from sgdcheck.documents.meaning.patterns import pattern_of
 from sgdcheck.documents.meaning.reading import Reading
 from sgdcheck.documents.meaning.scope import Clauses, Entry, Scope, Span
 from sgdcheck.documents.syntax.layout import Chain, visible
-from sgdcheck.documents.syntax.parser import Comparison, has_relation, parse
+from sgdcheck.documents.syntax.parser import Comparison, Factor, has_relation, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, flatten, key, split
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DOTS
 from sgdcheck.language.terms import Proposition, Shape, Symbol, Term
@@ -49,18 +49,18 @@ def _is_side_condition(scope: Scope, chain: Chain, before: Chain) -> bool:
 def _bounds_a_name(scope: Scope, chain: Chain) -> bool:
     """Whether it is an inequality of fixed values with one real alone on a side, such as a step size."""
     members, signs = chain.parts()
-    alone = [
-        entry
-        for member in filter(None, members)
-        for entry in scope.named(member[0].text)
-        if key(member[1:])
-        == definitions.key_of(entry.pattern.name).removeprefix(definitions.key_of(entry.pattern.letter))
-        or (entry.pattern.indices and len(member) == 2)
-    ]
-    is_real = any(entry.keyword == "let" and entry.kind and entry.kind.word == "real" for entry in alone)
     used = [scope.named(token.text) for token in chain.tokens if token.kind == "letter"]
     is_fixed = all(entries and all(entry.keyword != "draw" for entry in entries) for entries in used)
-    return is_real and is_fixed and all(sign.text != "=" for sign in signs)
+    return is_fixed and all(sign.text != "=" for sign in signs) and any(_is_real(scope, each) for each in members)
+
+
+def _is_real(scope: Scope, member: Tokens) -> bool:
+    """Whether it is a name that `let` declares as a real."""
+    if not member or any(token.kind != "script" for token in member[1:]):
+        return False
+    found = names.find(Reading(scope), Factor(member[0], member[1:]), None)
+    kind = found[0].entry.kind if found and not found[0].match.rest else None
+    return kind is not None and kind.word == "real"
 
 
 def side_conditions(reading: Reading, written: list[Tokens]) -> tuple[dict[str, Term], tuple[Proposition, ...]]:
@@ -164,14 +164,14 @@ def declare(scope: Scope, entry: Entry, sign: Token) -> Proposition | Stop | Non
         scope.remove(entry)
         is_own = stop.token in (entry.pattern.head, *flatten(entry.body))
         stop.use = None if is_own else entry.body[0]
-        return _ill_formed(scope, entry.body) or stop
+        return _ill_formed(scope, entry.body, stop)
     return None
 
 
-def _ill_formed(scope: Scope, body: Tokens) -> Proposition | None:
+def _ill_formed(scope: Scope, body: Tokens, otherwise: Stop) -> Proposition | Stop:
     reading = Reading.of(scope, body)
     try:
         value = reading.read(body, body[0])
     except Stop:
-        return None
-    return value.equals(value) if value.fault and not reading.guess and not reading.vector_variance else None
+        return otherwise
+    return value.equals(value) if value.fault and not reading.guess and not reading.vector_variance else otherwise

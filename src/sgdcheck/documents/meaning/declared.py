@@ -23,8 +23,12 @@ if TYPE_CHECKING:
     from sgdcheck.documents.meaning.reading import Reading
 
 MOST_NESTED = 30
-TYPES = {"integer": 0, "real": 0, "sample": 0, "vector": 1, "matrix": 2, "symmetric": 1}
-LAWS = {"subset": (2,), "index": (1, 2), "bernoulli": (1,), "permutation": (1,), "normal": (2,)}
+Counts = dict[str, tuple[int, ...]]
+"""For each word, how many arguments it may take."""
+
+TYPES: Counts = {"integer": (0,), "real": (0,), "sample": (0,), "vector": (1,), "matrix": (2,), "symmetric": (1,)}
+FUNCTIONS: Counts = {"function": (1, 2, 3)}
+LAWS: Counts = {"subset": (2,), "index": (1, 2), "bernoulli": (1,), "permutation": (1,), "normal": (2,)}
 _SORTS: dict[str, terms.Kind] = {"integer": "integer", "sample": "sample", "symmetric": "symmetric"}
 
 
@@ -127,21 +131,12 @@ def _fixed(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
     name, kind = _printed(reading.scope, entry), entry.kind
     assert kind is not None
     if kind.word == "function":
-        value, parameters = (
-            Slot(name),
-            [_function_parameter(reading, argument, kind.token) for argument in kind.arguments],
-        )
+        value, parameters = Slot(name), [_function_parameter(reading, each, kind.token) for each in kind.arguments]
     else:
         value, parameters = slot(reading, name, kind), definitions.parameters(reading, entry)
     if parameters:
-        function = Function(
-            spans,
-            value,
-            tuple(
-                Slot("z" if p.sort == "sample" else "u", "sample" if p.sort == "sample" else "real", p.shape)
-                for p in parameters
-            ),
-        )
+        takes = (Slot("z", "sample") if each.sort == "sample" else Slot("u", "real", each.shape) for each in parameters)
+        function = Function(spans, value, tuple(takes))
         return Meaning(lambda indices, arguments: Apply(function, indices, arguments), tuple(parameters))
     if spans:
         family = Family(spans, value)

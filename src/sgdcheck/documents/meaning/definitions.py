@@ -12,12 +12,12 @@ from sgdcheck.documents.meaning import reading as readings
 from sgdcheck.documents.meaning.linear import collected, linear, shifted
 from sgdcheck.documents.meaning.scope import Entry, Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import parse
-from sgdcheck.documents.syntax.tokens import Stop, Token, key, spell
+from sgdcheck.documents.syntax.tokens import Stop, Token, spell
 from sgdcheck.language.declare import Definition
 from sgdcheck.language.model import Draw, Iterate, Member
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
-from sgdcheck.language.terms import Number, Proposition, Symbol, Term
+from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.language.traversal import find, fresh, substitute, walk
 
 if TYPE_CHECKING:
@@ -44,16 +44,11 @@ def parameters(reading: Reading, entry: Entry) -> list[Symbol]:
 
 
 def _declared_like(reading: Reading, entry: Entry, name: str) -> Term | None:
-    letter = next((letter for letter in reading.scope.entries if key_of(letter) == name.partition("_")[0]), name)
-    for other in reversed(reading.scope.named(letter)):
-        if not other.is_function and other is not entry and key_of(other.pattern.name) == name:
+    for other in reversed(reading.scope.named(name.partition("_")[0])):
+        if not other.is_function and other is not entry and other.pattern.name.replace(" ", "") == name:
             indices = tuple(declared.index_symbols(other.pattern).values())
             return declared.meaning(reading, other, entry.pattern.head).use(indices, ())
     return None
-
-
-def key_of(name: str) -> str:
-    return name.replace(" ", "")
 
 
 def apart(variables: Sequence[Symbol]) -> dict[str, Symbol]:
@@ -112,7 +107,7 @@ def meaning(scope: Scope, entry: Entry) -> Meaning:
     definition = Definition(
         pattern.name, body, tuple(indices.values()), tuple(names.values()), requires, pattern.operator
     )
-    is_alias = not requires and _is_another_name(entry, body)
+    is_alias = not requires and _is_another_name(body, definition.parameters)
 
     def use(at_indices: Terms, arguments: Terms) -> Term:
         if fault := mismatch(entry, definition.parameters, arguments):
@@ -124,14 +119,13 @@ def meaning(scope: Scope, entry: Entry) -> Meaning:
 
 
 def mismatch(entry: Entry, wanted: Sequence[Symbol], arguments: Terms) -> Term | None:
+    """An ill-formed term, if an argument is not of its parameter's type."""
     for parameter, argument in zip(wanted, arguments, strict=True):
         if argument.fault:
             return argument
-        if argument.shape is not parameter.shape or (
-            parameter.sort != argument.sort and (parameter.sort, argument.sort) != ("real", "integer")
-        ):
+        takes = parameter.shape if parameter.sort == "real" else parameter.sort
+        if takes not in (argument.sort, argument.shape if argument.sort in ("real", "integer") else None):
             given = argument.shape if argument.sort in ("real", "integer") else argument.sort
-            takes = parameter.shape if parameter.sort == "real" else parameter.sort
             return shapes.Misused(entry.pattern.name, reason=f"it takes a {takes}, and {argument} is a {given}")
     return None
 
@@ -153,17 +147,11 @@ def _requirements(reading: Reading, entry: Entry, indices: dict[str, Symbol]) ->
     return tuple(found)
 
 
-def _is_another_name(entry: Entry, body: Term) -> bool:
+def _is_another_name(body: Term, wanted: Terms) -> bool:
     """A second spelling prints as the first, and an integer as what it counts."""
     if isinstance(body, Named):
-        return (
-            not body.arguments or body.operator or key(entry.body).endswith(f"({','.join(entry.pattern.parameters)})")
-        )
-    return (
-        isinstance(body, Symbol | Member | Draw | Iterate)
-        or (isinstance(body, Number) and body.is_integer)
-        or bool(linear(body))
-    )
+        return body.arguments == wanted
+    return isinstance(body, Symbol | Member | Draw | Iterate) or linear(body) is not None
 
 
 def _bare(name: str, body: Term, indices: dict[str, Symbol]) -> Term | None:

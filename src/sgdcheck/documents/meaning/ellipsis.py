@@ -6,7 +6,7 @@ neighbour. Further terms that fit are taken in too. If two patterns fit equally 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING
@@ -66,17 +66,14 @@ def run(reading: Reading, before: Sequence[Term], dots: Token, after: Sequence[T
         raise Stop(dots, "the dots need a term on each side", _ADVICE)
     left, right = [outline(reading, term) for term in reversed(before)], [outline(reading, term) for term in after]
     fits = [fit for from_left in (False, True) for fit in _fits(reading, left, right, from_left)]
-    best = [fit for fit in fits if fit.merit == max(other.merit for other in fits)]
+    merit = max((fit.merit for fit in fits), default=None)
+    best = [fit for fit in fits if fit.merit == merit]
     if len({(fit.key(fit.first + 1), fit.key(fit.last - 1), fit.last - fit.first) for fit in best}) != 1:
         raise Stop(dots, "it is not clear which terms the dots stand for", _ADVICE)
     fit = best[0]
-    left_over = [*left[fit.before : fit.before + 1], *right[fit.after : fit.after + 1]]
-    if any(
-        other.template is near.template and other.values != near.values
-        for other in left_over
-        for near in (left[0], right[0])
-    ):
-        raise Stop(dots, "the terms beside the dots do not count in steps of 1", _ADVICE)
+    for other in (*left[fit.before : fit.before + 1], *right[fit.after : fit.after + 1]):
+        if other.template is fit.pattern.template and other.values not in (left[0].values, right[0].values):
+            raise Stop(dots, "the terms beside the dots do not count in steps of 1", _ADVICE)
     return _run(reading, fit, [*before, *after])
 
 
@@ -111,9 +108,11 @@ def _direction(reading: Reading, length: Linear) -> bool | None:
     if len({coefficient > 0 for _, coefficient in length.coefficients}) == 1:
         return length.coefficients[0][1] > 0
     for fact in reading.facts:
-        gap = linear(fact.right - fact.left) if isinstance(fact, Relation) and fact.operator not in "!=" else None
-        if gap and isinstance(fact, Relation) and length.coefficients in (gap.coefficients, (gap * -1).coefficients):
-            return (length.coefficients == gap.coefficients) == ("<" in fact.operator)
+        if isinstance(fact, Relation) and fact.operator not in ("=", "!=") and (gap := linear(fact.right - fact.left)):
+            forwards = gap if "<" in fact.operator else gap * -1
+            if (length - forwards).value is not None or (length + forwards).value is not None:
+                return (length - forwards).value is not None
+    # From t to T is forwards.
     ends_at_capital = {symbol.name.isupper() == (coefficient > 0) for symbol, coefficient in length.coefficients}
     return ends_at_capital.pop() if len(ends_at_capital) == 1 else None
 
@@ -150,7 +149,7 @@ def _neighbours(items: Sequence[Value | Token]) -> list[Term]:
     return found
 
 
-def _replace_dots(reading: Reading, items: list[Value | Token], is_sum: bool) -> list[Value]:
+def _replace_dots(reading: Reading, items: list[Value | Token], close: Callable[[Run], Term]) -> list[Value]:
     while (at := next((n for n, item in enumerate(items) if isinstance(item, Token)), None)) is not None:
         dots = items[at]
         assert isinstance(dots, Token)
@@ -158,25 +157,22 @@ def _replace_dots(reading: Reading, items: list[Value | Token], is_sum: bool) ->
         if faulty := [term for term in (*before, *after) if term.fault]:
             return [faulty[0]]
         found = run(reading, before, dots, after)
-        if is_sum:
-            negative = isinstance(found.body, Negative)
-            made: Term = Sum(
-                found.index,
-                found.low,
-                found.high,
-                found.body.operand if isinstance(found.body, Negative) else found.body,
-            )
-            made = -made if negative else made
-        else:
-            made = Product(
-                found.index, found.low, found.high, found.body, found.descending and not found.body.is_scalar
-            )
-        items = [*items[: at - found.before], made, *items[at + 1 + found.after :]]
+        items = [*items[: at - found.before], close(found), *items[at + 1 + found.after :]]
     return [item for item in items if not isinstance(item, Token)]
 
 
+def _as_sum(found: Run) -> Term:
+    if isinstance(found.body, Negative):
+        return -Sum(found.index, found.low, found.high, found.body.operand)
+    return Sum(found.index, found.low, found.high, found.body)
+
+
+def _as_product(found: Run) -> Term:
+    return Product(found.index, found.low, found.high, found.body, found.descending and not found.body.is_scalar)
+
+
 def in_product(reading: Reading, items: list[Value | Token]) -> list[Value]:
-    return _replace_dots(reading, items, is_sum=False)
+    return _replace_dots(reading, items, _as_product)
 
 
 def in_sum(reading: Reading, parts: list[tuple[bool, Value | Token]]) -> list[tuple[bool, Value]]:
@@ -189,4 +185,5 @@ def in_sum(reading: Reading, parts: list[tuple[bool, Value | Token]]) -> list[tu
     if any(not isinstance(part, Term | Token) for _, part in parts):
         raise Stop(next(part for _, part in parts if isinstance(part, Token)), "dots between operators are not read")
     signed = [-part if negative and isinstance(part, Term) else part for negative, part in parts]
-    return [(True, t.operand) if isinstance(t, Negative) else (False, t) for t in _replace_dots(reading, signed, True)]
+    closed = _replace_dots(reading, signed, _as_sum)
+    return [(True, part.operand) if isinstance(part, Negative) else (False, part) for part in closed]

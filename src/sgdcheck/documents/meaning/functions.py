@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from sgdcheck.documents.meaning import declared, gradients, moments, names, products, relations, scripts, shapes
@@ -14,10 +14,10 @@ from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 from sgdcheck.language import functions as language
 from sgdcheck.language.laws import Subset
 from sgdcheck.language.model import Draw
-from sgdcheck.language.notation import Inner, Norm
+from sgdcheck.language.notation import Covariance, Inner, Norm, Variance
 from sgdcheck.language.operators import Indicator, SpectralNorm, Sum, Trace
 from sgdcheck.language.terms import ONE, ZERO, Proposition, Symbol, Term
-from sgdcheck.language.traversal import fresh
+from sgdcheck.language.traversal import apply, fresh
 
 if TYPE_CHECKING:
     from sgdcheck.documents.meaning.products import Row
@@ -82,6 +82,9 @@ def call(reading: Reading, factor: Factor, row: Row) -> Term:
     else:
         operands = [_bare_operand(reading, head, row)]
     value = _elementary(head, operands)
+    match value:
+        case Trace(Covariance(left, right, given)) if left is right and following and not following.fence:
+            value = Variance(left, given)
     if below:
         value /= language.log(reading.read(below[0].arguments[0], below[0]))
     return scripts.on_term(reading, value, powers)
@@ -208,18 +211,22 @@ def bracket(reading: Reading, factor: Factor) -> Value:
 
 
 def _group(reading: Reading, inside: Listing) -> Value:
-    """A bracket may hold the operator `U \\mapsto ...`, as an inverse is printed."""
-    first = inside.items[0]
-    if [sign.text for sign in first.signs] != [r"\mapsto"] or len(inside.items) > 1:
+    r"""A bracket may hold an operator with no name, `U \mapsto ...`."""
+    (item,) = inside.items
+    if [sign.text for sign in item.signs] != [r"\mapsto"]:
         return reading.value(inside.expression())
-    name = names.spelling(first.members[0].tokens, first.first)
-    for shape in declared.shapes_in_use(reading.scope) if name else ():
-        variable = Symbol(name or "", "real", shape)
-        with reading.binding({variable.name: variable}):
-            body = reading.whole(first.members[1])
-        if not body.fault and body.shape is shape:
-            return Map(name or "", shape, lambda argument: language.replacing(body, {variable: argument}))  # noqa: B023
-    raise Stop(first.signs[0], "this map does not keep the shape of any declared vector or matrix")
+    name = names.spelling(item.members[0].tokens, item.first) or ""
+    for shape in reversed(declared.shapes_in_use(reading.scope)):
+        variable = Symbol(name, "real", shape)
+        with reading.binding({name: variable}):
+            body = reading.whole(item.members[1])
+        if name and not body.fault and body.shape is shape:
+            return Map(name, shape, partial(_at_argument, body, variable))
+    raise Stop(item.signs[0], "this map does not keep the shape of any declared vector or matrix")
+
+
+def _at_argument(body: Term, variable: Symbol, argument: Term) -> Term:
+    return apply(body, {variable: argument})
 
 
 def _subscript_apart(factor: Factor) -> tuple[Token | None, Tokens]:

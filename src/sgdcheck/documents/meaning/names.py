@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sgdcheck.documents.meaning import declared, gradients, patterns, scripts, shapes
 from sgdcheck.documents.meaning.maps import Map, Value
-from sgdcheck.documents.meaning.patterns import CALL, Match
+from sgdcheck.documents.meaning.patterns import Match
 from sgdcheck.documents.meaning.scope import Entry, Meaning, Terms
 from sgdcheck.documents.syntax.parser import Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
@@ -41,7 +41,7 @@ def find(reading: Reading, factor: Factor, following: Factor | None) -> list[Fou
     is_composed = following is not None and following.is_sign(r"\circ")
     found = []
     for entry in reversed(entries):
-        has_call_index = bracket is not None and any(mark.sign == CALL for mark in entry.pattern.marks)
+        has_call_index = bracket is not None and entry.pattern.has_call_index
         written = (*factor.scripts, patterns.as_script(bracket)) if bracket and has_call_index else factor.scripts
         match = entry.pattern.match(written)
         if match is not None and not _is_superseded(entry, entries):

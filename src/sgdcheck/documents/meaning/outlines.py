@@ -50,27 +50,28 @@ class Outline:
 def outline(reading: Reading, term: Term) -> Outline:
     holes: dict[Symbol, Linear] = {}
 
-    def visit(node: Node, bound: tuple[Symbol, ...]) -> Node:
-        if not isinstance(node, Term | Proposition) or isinstance(node, Identity | Zero):
-            return node
-        if form := linear(node):
-            if any(form.coefficient(symbol) for symbol in bound):
-                return node
+    def visit(term: Term, bound: tuple[Symbol, ...]) -> Term:
+        form = linear(term)
+        if form and not any(form.coefficient(symbol) for symbol in bound):
             hole = Symbol(f"#{len(holes)}", "index")
             holes[hole] = form
             return hole
-        if isinstance(node, Named):
-            use = reading.uses.get(node)
-            indices, arguments = (
-                tuple(visit(part, bound) for part in parts) for parts in (node.indices, node.arguments)
-            )
-            return use(indices, arguments) if use and (indices or arguments) else node  # type: ignore[arg-type]
-        if isinstance(node, Power) and linear(node.exponent) is None:
-            return Power(visit(node.base, bound), node.exponent)  # type: ignore[arg-type]
-        return rebuild(node, lambda child: visit(child, bound + node.binds))
+        if form or isinstance(term, Identity | Zero):
+            return term
+        if isinstance(term, Named):
+            indices = tuple(visit(index, bound) for index in term.indices)
+            arguments = tuple(visit(argument, bound) for argument in term.arguments)
+            return reading.uses[term](indices, arguments) if term in reading.uses else term
+        if isinstance(term, Power) and linear(term.exponent) is None:
+            return Power(visit(term.base, bound), term.exponent)
+        return rebuild(term, lambda child: inside(child, bound + term.binds))
+
+    def inside(node: Node, bound: tuple[Symbol, ...]) -> Node:
+        if isinstance(node, Proposition):
+            return rebuild(node, lambda child: inside(child, bound))
+        return visit(node, bound) if isinstance(node, Term) else node
 
     template = visit(term, ())
-    assert isinstance(template, Term)
     return Outline(template, tuple(holes), tuple(holes.values()))
 
 

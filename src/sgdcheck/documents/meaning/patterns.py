@@ -60,6 +60,10 @@ class Pattern:
         return tuple(piece for mark in self.marks for piece in mark.pieces if piece.variable)
 
     @property
+    def has_call_index(self) -> bool:
+        return any(mark.sign == CALL for mark in self.marks)
+
+    @property
     def key(self) -> tuple[object, ...]:
         """The same for two spellings that differ only in the letters of their indices."""
         marks = sorted((mark.sign, mark.bracketed, [piece.fixed for piece in mark.pieces]) for mark in self.marks)

@@ -78,16 +78,14 @@ def row_value(reading: Reading, row: Row) -> Value:
         elif head.text == DOTS:
             items.append(head)
         elif head.text == r"\cdot" and isinstance(items[-1], Term) and items[-1].shape.is_vector:
-            items = _dot(reading, items, row)
+            items = _dot(reading, items, row, head)
     return _combine(reading, items)
 
 
 def _checked_operand(reading: Reading, row: Row) -> Value:
-    start, loose = row.position, row.loose_mean
-    factor = row.factors[start]
-    if start and factor.head.kind == "number" and row.factors[start - 1].head.kind == "number":
-        if not row.factors[start - 1].scripts and not factor.scripts:
-            raise Stop(factor.head, "two numbers stand side by side", r"Write \cdot between them, or no space.")
+    pair, loose = row.factors[max(row.position - 1, 0) : row.position + 1], row.loose_mean
+    if len(pair) == 2 and all(factor.head.kind == "number" and not factor.scripts for factor in pair):
+        raise Stop(pair[1].head, "two numbers stand side by side", r"Write \cdot between them, or no space.")
     value = operand(reading, row)
     if loose and isinstance(value, Term) and value.is_random and not isinstance(value, Expectation):
         advice = "Write E[...] around all that it takes."
@@ -99,18 +97,13 @@ def _combine(reading: Reading, items: list[Value | Token]) -> Value:
     return maps.compose(ellipsis.in_product(reading, items))
 
 
-def _dot(reading: Reading, items: list[Value | Token], row: Row) -> list[Value | Token]:
+def _dot(reading: Reading, items: list[Value | Token], row: Row, dot: Token) -> list[Value | Token]:
     """A dot between two vectors is their inner product."""
-    left, start = _combine(reading, items), row.position
-    following = row.peek()
-    if isinstance(left, Map) or not left.shape.is_vector or following is None or following.is_sign(DOTS):
+    left = _combine(reading, items)
+    if isinstance(left, Map) or not left.shape.is_vector or any(each.is_sign(DOTS) for each in row.factors):
         return items
-    right = row_value(reading, row.rest(following.head))
-    if isinstance(right, Term) and right.shape is left.shape:
-        return [Inner(left, right)]
-    is_one_value = isinstance(right, Term) and not right.fault
-    row.position = row.position if is_one_value else start
-    return [*items, right] if is_one_value else items
+    right = row_term(reading, row.rest(dot))
+    return [Inner(left, right)] if right.shape is left.shape else [left, right]
 
 
 def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value:

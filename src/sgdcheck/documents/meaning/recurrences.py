@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import islice, product
+from itertools import islice, product, takewhile
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.meaning import declared, definitions, shapes
+from sgdcheck.documents.meaning import declared, definitions, names, shapes
 from sgdcheck.documents.meaning import reading as readings
 from sgdcheck.documents.meaning.linear import collected, linear, shifted
 from sgdcheck.documents.meaning.scope import Entry, Meaning, Scope, Terms
-from sgdcheck.documents.syntax.tokens import Stop, Token
+from sgdcheck.documents.syntax.parser import Factor
+from sgdcheck.documents.syntax.tokens import Stop, Token, flatten
 from sgdcheck.language.model import Iterate, Previous, Recurrence, Slot
 from sgdcheck.language.notation import Named
 from sgdcheck.language.terms import ZERO, Shape, Symbol, Term
@@ -46,29 +48,33 @@ class Defining:
     open: list[Entry] = field(default_factory=list)
 
     def meaning(self, reading: Reading, entry: Entry, at: Token) -> Meaning:
-        for which, sequence in enumerate(self.sequences):
-            if sequence.entry is entry:
-                return Meaning(lambda indices, _: self._previous(which, indices[0], at))  # noqa: B023
+        entries = [sequence.entry for sequence in self.sequences]
+        if entry in entries:
+            return Meaning(lambda indices, _: self._previous(entries.index(entry), indices[0], at))
         if entry in self.open:
             raise Stop(at, f"`{entry.pattern.name}` is defined in terms of itself", "Declare its first term.")
-        inner = readings.Reading.of(reading.scope, entry.body)
+        return self._in_place(reading, entry, at)
+
+    def _in_place(self, reading: Reading, entry: Entry, at: Token) -> Meaning:
+        """A definition that the step uses, and that uses the sequence, is read anew at each use."""
+        pattern = entry.pattern
+        inner = replace(readings.Reading.of(reading.scope, entry.body), defining=self)
         stand_ins = definitions.apart(definitions.parameters(inner, entry))
 
         def use(indices: Terms, arguments: Terms) -> Term:
-            inner.defining, inner.steps = self, reading.steps
-            pairs = zip(entry.pattern.indices, indices, strict=True)
-            self.open.append(entry)
-            with inner.binding({piece.variable: shifted(index, -piece.offset) for piece, index in pairs} | stand_ins):
-                body = inner.read(entry.body, at)
-            self.open.pop()
-            reading.steps = inner.steps
             if fault := definitions.mismatch(entry, list(stand_ins.values()), arguments):
                 return fault
+            pairs = zip(pattern.indices, indices, strict=True)
+            self.open.append(entry)
+            inner.steps = reading.steps
+            with inner.binding({piece.variable: shifted(index, -piece.offset) for piece, index in pairs} | stand_ins):
+                body = inner.read(entry.body, at)
+            reading.steps = inner.steps
+            self.open.pop()
             value = apply(body, dict(zip(stand_ins.values(), arguments, strict=True)))
-            is_alias = isinstance(value, Symbol | Previous) or value is ZERO
-            return (
-                value if is_alias else Named(entry.pattern.name, value, indices, arguments, (), entry.pattern.operator)
-            )
+            if isinstance(value, Symbol | Previous) or value is ZERO:
+                return value
+            return Named(pattern.name, value, indices, arguments, (), pattern.operator)
 
         return Meaning(use, tuple(stand_ins.values()))
 
@@ -93,20 +99,33 @@ def starts(scope: Scope, entry: Entry) -> dict[int, Entry]:
     first = declared.first_index(entry)
     if first is None and (entry.clauses.spans or not numbered):
         return {}
-    index, found = max(numbered) if first is None else first - 1, {}
+    index = max(numbered) if first is None else first - 1
+    found: dict[int, Entry] = {}
     while index in numbered and len(found) < _MOST_STARTS:
         found[index] = numbered[index]
         index -= 1
     return dict(sorted(found.items()))
 
 
+def _used_by(scope: Scope, entry: Entry) -> Iterator[Entry]:
+    """The definitions that the spelling of a definition shows it to use."""
+    tokens = list(flatten(entry.body))
+    for group in (entry.body, *(argument for token in tokens for argument in token.arguments)):
+        for position, token in enumerate(group):
+            if token.kind == "letter":
+                scripts = tuple(takewhile(lambda script: script.kind == "script", group[position + 1 :]))
+                found = names.find(readings.Reading(scope), Factor(token, scripts), None)
+                called = (e for e in scope.named(token.text) if e.is_function or e.pattern.has_call_index)
+                yield from (e for e in (*(each.entry for each in found[:1]), *called) if e.keyword == "define")
+
+
 def _cycle(scope: Scope, entry: Entry) -> list[Entry]:
-    """The definitions that this one may use and that may use it, going by their letters."""
+    """The definitions that this one uses and that use it."""
     users: dict[Entry, list[Entry]] = {entry: []}
     pending = [entry]
     while pending:
         user = pending.pop()
-        for used in (other for letter in user.mentions for other in scope.named(letter) if other.keyword == "define"):
+        for used in _used_by(scope, user):
             pending += [] if used in users else [used]
             users.setdefault(used, []).append(user)
     members: dict[Entry, None] = {}

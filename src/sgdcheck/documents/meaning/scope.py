@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from sgdcheck.documents.meaning.patterns import Pattern
-from sgdcheck.documents.syntax.tokens import Token, Tokens, flatten
+from sgdcheck.documents.syntax.tokens import Token, Tokens
 from sgdcheck.language.terms import Proposition, Symbol, Term
 
 Terms: TypeAlias = tuple[Term, ...]
@@ -56,10 +56,6 @@ class Entry:
     drawn: tuple[tuple[Pattern, Kind], ...] = ()
     oracle: bool = False
     displayed: bool = False
-
-    @property
-    def mentions(self) -> list[str]:
-        return list(dict.fromkeys(token.text for token in flatten(self.body) if token.kind == "letter"))
 
     @property
     def arity(self) -> int:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from sgdcheck.documents.meaning import names, products, relations, shapes
-from sgdcheck.documents.meaning.linear import Linear, linear, shifted
+from sgdcheck.documents.meaning.linear import linear, shifted
 from sgdcheck.documents.meaning.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, parse_script
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten, key
@@ -63,32 +64,28 @@ def _name(expression: Expression) -> str | None:
 
 
 def _summed(reading: Reading, items: Sequence[Comparison], body: Row, script: Token) -> list[str]:
-    """The indices that a subscript binds. In `i < j`, j is one unless it has a meaning outside the sum."""
-    sure: list[str] = []
-    maybe: list[tuple[str, Expression]] = []
-    in_range = False
-    for item in items:
-        signs = [sign.text for sign in item.signs]
-        in_range = not signs and (in_range or item.members[0].is_sign(DOTS))
-        if signs in ([], ["="], [r"\in"], [r"\notin"]):
-            name = _name(item.members[0])
-            is_condition = bool(sure and signs and name in reading.bound and signs != ["="])
-            sure += [name] if name and not in_range and not is_condition else []
-        else:
-            maybe += [(name, member) for member in item.members if (name := _name(member))]
-    used = {token.text for factor in body.factors for token in _tokens(factor)}
-    outside = [name for name, member in maybe if member.factor and names.is_known(reading, member.factor)]
-    fresh = [(name, member) for name, member in maybe if name not in (*outside, *sure)]
-    indexing = [name for name, member in fresh if member.tokens[0].text in used]
-    if not sure:
-        sure = (indexing or [name for name, _ in fresh] or outside)[:1]
-        unclaimed = [name for name in indexing if name not in reading.kept_free]
-        sure = unclaimed[:1] or sure
-        reading.claimed.update(indexing if len(indexing) > 1 else ())
-        sure += unclaimed[1:]
-    if not sure:
+    """The indices that a subscript binds."""
+    stated: list[str] = []
+    for item in takewhile(lambda item: not item.members[0].is_sign(DOTS), items):
+        signs, name = [sign.text for sign in item.signs], _name(item.members[0])
+        is_condition = bool(stated) and signs in ([r"\in"], [r"\notin"]) and name in reading.bound
+        if name and signs in ([], ["="], [r"\in"], [r"\notin"]) and not is_condition:
+            stated.append(name)
+    found = stated or _compared(reading, [member for item in items for member in item.members], body)
+    if not found:
         raise Stop(script, "the index of this is not clear", "Write it as i=1.")
-    return list(dict.fromkeys(sure))
+    return list(dict.fromkeys(found))
+
+
+def _compared(reading: Reading, members: list[Expression], body: Row) -> list[str]:
+    """In `i < j` each letter is summed that the terms use, unless it has a meaning outside the sum."""
+    used = {token.text for factor in body.factors for token in _tokens(factor)}
+    named = {name: member.factor for member in members if (name := _name(member)) and member.factor}
+    new = [name for name, factor in named.items() if not names.is_known(reading, factor)]
+    indexing = [name for name in new if named[name].head.text in used]
+    if len(indexing) > 1:
+        reading.claimed.update(indexing)
+    return [name for name in indexing if name not in reading.kept_free] or (indexing or new or list(named))[:1]
 
 
 def _tokens(factor: Factor) -> list[Token]:
@@ -124,18 +121,16 @@ def _as_lower_limit(item: Comparison) -> Comparison:
 
 
 def _take_as_limit(limits: _Limits, event: Proposition, at: Token) -> bool:
-    if (
-        not isinstance(event, Relation)
-        or event.operator in ("=", "!=")
-        or limits.index not in (event.left, event.right)
-    ):
+    if not isinstance(event, Relation) or event.operator in ("=", "!="):
         return False
-    other = event.right if event.left is limits.index else event.left
-    is_upper = (event.left is limits.index) == ("<" in event.operator)
-    if not other.is_integer or (limits.high is not None or limits.endless if is_upper else limits.low is not None):
+    small, large = (event.left, event.right) if "<" in event.operator else (event.right, event.left)
+    gap = 0 if "=" in event.operator else 1
+    if small is limits.index and large.is_integer and limits.high is None and not limits.endless:
+        limits.high = shapes.countable(shifted(large, -gap) if gap else large, at)
+    elif large is limits.index and small.is_integer and limits.low is None:
+        limits.low = shapes.countable(shifted(small, gap) if gap else small, at)
+    else:
         return False
-    step = 0 if "=" in event.operator else -1 if is_upper else 1
-    setattr(limits, "high" if is_upper else "low", shapes.countable(shifted(other, step) if step else other, at))
     return True
 
 
@@ -176,26 +171,26 @@ def _outside(limit: Term | None, indices: list[Symbol]) -> Term | None:
 
 
 def _family_ranges(index: Symbol, body: Term, indices: list[Symbol]) -> tuple[list[Term], list[Term]]:
-    lows: dict[Linear | Term, Term] = {}
-    highs: dict[Linear | Term, Term] = {}
+    """The lower and the upper limits that the families in the terms set on an index."""
+    found: dict[str, list[Term]] = {">=": [], "<=": []}
     for condition in (part for each, _ in range_conditions(body) for part in conjuncts(each)):
         inner = condition.variables if isinstance(condition, ForAll) else ()
         bound = condition.body if isinstance(condition, ForAll) else condition
-        form = linear(bound.left) if isinstance(bound, Relation) and bound.operator in ("<=", ">=") else None
-        if form and isinstance(bound, Relation) and form.coefficients == ((index, 1),) and index not in inner:
-            if _outside(bound.right, [index, *inner, *indices[indices.index(index) :]]):
-                limit = shifted(bound.right, -form.constant) if form.constant else bound.right
-                (lows if bound.operator == ">=" else highs)[linear(limit) or limit] = limit
-    return _tightest(lows, max), _tightest(highs, min)
+        if not isinstance(bound, Relation) or bound.operator not in found or index in inner:
+            continue
+        form, limit = linear(bound.left), _outside(bound.right, [*inner, *indices[indices.index(index) :]])
+        if form and limit and form.coefficients == ((index, 1),):
+            found[bound.operator].append(shifted(limit, -form.constant))
+    return _tightest(found[">="], sign=1), _tightest(found["<="], sign=-1)
 
 
-def _tightest(limits: dict[Linear | Term, Term], choose: object) -> list[Term]:
+def _tightest(limits: list[Term], sign: int) -> list[Term]:
     """Of limits that differ by constants, the one that keeps every term defined."""
-    forms = [form for form in limits if isinstance(form, Linear)]
-    if len(forms) < len(limits) or len({form.coefficients for form in forms}) != 1:
-        return list(limits.values())
-    ordered = sorted(forms, key=lambda form: form.constant)
-    return [limits[ordered[-1 if choose is max else 0]]]
+    distinct = list(dict.fromkeys(limits))
+    forms = [form for limit in distinct if (form := linear(limit))]
+    if len(forms) < len(distinct) or len({form.coefficients for form in forms}) != 1:
+        return distinct
+    return [max(forms, key=lambda form: sign * form.constant).term()]
 
 
 def _declared_ranges(reading: Reading, index: Symbol) -> tuple[list[Term], list[Term]]:

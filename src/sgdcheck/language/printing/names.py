@@ -41,6 +41,9 @@ _FONTS = ("mathrm", "mathit", "mathsf", "mathtt", "text", "textrm", "operatornam
 _DECORATED = re.compile(
     rf"\\({'|'.join([*_ACCENTS, *_ALPHABETS, *_FONTS])})(?![A-Za-z])\s*(?:\{{([^{{}}]*)\}}|([^\\{{]))"
 )
+_SUBSCRIPTED = re.compile(
+    r"(?P<stem>[^_]*)_(?:\{(?P<braced>(?:[^{}]|\{[^{}]*\})*)\}|(?P<bare>\\[A-Za-z]+|.))(?P<rest>(?:[\^'][^_]*)?)"
+)
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
@@ -59,11 +62,10 @@ def name_as_latex(name: str) -> str:
 
 def without_subscript(name: str) -> tuple[str, str]:
     """The name and its own subscript, which indices join: member i of `z_t` is z_{t,i}."""
-    spelled = name_as_latex(name)
-    if found := re.fullmatch(r"([^_]*)_(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\\[A-Za-z]+|.))((?:[\^'][^_]*)?)", spelled):
-        if found[1].count("{") == found[1].count("}"):
-            return found[1] + found[4], found[2] or found[3] or ""
-    return name, ""
+    found = _SUBSCRIPTED.fullmatch(name_as_latex(name))
+    if found is None or found["stem"].count("{") != found["stem"].count("}"):
+        return name, ""
+    return found["stem"] + found["rest"], found["braced"] or found["bare"] or ""
 
 
 def _script(word: str) -> str:

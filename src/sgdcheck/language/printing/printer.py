@@ -153,16 +153,18 @@ class Printer:
             return self.style.superscript(str(value))
         return self.style.superscript(self.show(exponent))
 
-    def _sum(self, term: Term) -> Piece:
-        parts: list[str] = []
-        while isinstance(term, terms.Add):  # a loop, since a long sum is a deep tree
-            piece = self._beside(term.right, term.left)
+    def _sum(self, total: terms.Add) -> Piece:
+        additions = [total]
+        while isinstance(additions[-1].left, terms.Add):  # a loop, since a long sum is a deep tree
+            additions.append(additions[-1].left)
+        code = self._beside(additions[-1].left, additions[-1].right).code
+        for addition in reversed(additions):
+            piece = self._beside(addition.right, addition.left)
             if piece.level == Level.SIGNED:
-                parts.append(" - " + piece.code[1:])
+                code += " - " + piece.code[1:]
             else:
-                parts.append(" + " + (self.bracket(piece.code) if piece.level == Level.SUM else piece.code))
-            term, neighbour = term.left, term.right
-        return Piece(self._beside(term, neighbour).code + "".join(reversed(parts)), Level.SUM)
+                code += " + " + (self.bracket(piece.code) if piece.level == Level.SUM else piece.code)
+        return Piece(code, Level.SUM)
 
     def _beside(self, term: Term, neighbour: Term) -> Piece:
         """A zero needs no size where its neighbour shows it."""
@@ -227,6 +229,9 @@ class Printer:
                 return self._given(self.style.sign("E"), "[]", self.show(body), given)
             case notation.Probability(event, given):
                 return self._given(self.style.sign("Pr"), "()", self.event(event), given)
+            case notation.Variance(operand, given) if operand.shape.is_vector:
+                # On a page, Var of a vector is as often its covariance matrix.
+                return self._prefix(self.style.function("tr"), notation.Covariance(operand, operand, given))
             case notation.Variance(operand, given):
                 return self._given(self.style.function("Var"), "()", self.show(operand), given)
             case notation.Covariance(left, right, given):
