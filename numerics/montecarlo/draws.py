@@ -11,7 +11,7 @@ from sgdcheck.numerics.montecarlo.nodes import Outcome, outcome_of
 from sgdcheck.numerics.montecarlo.ranges import in_range
 from sgdcheck.numerics.montecarlo.scope import Scope, rule
 from sgdcheck.numerics.montecarlo.subsets import as_masks
-from sgdcheck.numerics.montecarlo.tables import Axis, flat_position
+from sgdcheck.numerics.montecarlo.tables import Axis, Table, flat_position
 from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, between, ends, select, undefined_unless
 from sgdcheck.numerics.montecarlo.worlds import World, sampler_scope
 
@@ -67,18 +67,19 @@ def _draw(node: Draw, scope: Scope) -> Value:
     outcome = scope.value(outcome_of(node))
     if not isinstance(node.source.law, AnyLaw) or node.slot.kind == "sample":
         return outcome
-    table = scope.instance.tables[node.source, node.slot]
-    if isinstance(outcome, Interval):
-        value = undefined_unless(np.isfinite(outcome.low), table.look_up([outcome]))
-    elif outcome.dtype == np.float64:
-        value = undefined_unless(np.isfinite(outcome), table.look_up([outcome]))
-    else:
-        value = table.take(outcome)
+    value = at_atoms(scope.instance.tables[node.source, node.slot], outcome)
     scope.budget.spent += value.size
     mean = scope.instance.oracle_means.get((node.source, node.slot)) if node.source.oracle else None
     if mean is None:
         return value
     return value + sampler_scope(node.source, [scope.value(index) for index in node.indices], scope).value(mean)
+
+
+def at_atoms(table: Table, atoms: Value) -> Value:
+    """A slot's values. The atoms of draws that are all defined are integers, which need no checks."""
+    if isinstance(atoms, Interval) or atoms.dtype.kind == "f":
+        return undefined_unless(np.isfinite(ends(atoms)[0]), table.look_up([atoms]))
+    return table.take(atoms)
 
 
 law_at = lru_cache(maxsize=1024)(law_of)

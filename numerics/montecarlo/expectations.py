@@ -203,7 +203,7 @@ def _given_terms(body: Term, terms: Sequence[Term], fresh: World, scope: Scope) 
             term = term.value
             held[term] = value
         if isinstance(term, Iterate) and _is_whole_state(term) and scope.is_global(term.recurrence):
-            after.trajectories[term.recurrence] = Trajectory(term.recurrence, (scope.integer(term.time), value))
+            after.trajectories[term.recurrence] = Trajectory(term.recurrence, scope, (scope.integer(term.time), value))
     value = scope.within(after, held).value(body)
     if before.read & after.read:
         raise SharedDraws(f"{body} shares draws with what it is conditioned on, other than through those terms")

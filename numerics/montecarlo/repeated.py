@@ -1,4 +1,4 @@
-"""Rules for sums and products. An index takes many values at once, in chunks of bounded size."""
+"""Sums and products. An index takes many values at once, in chunks of bounded size."""
 
 from __future__ import annotations
 
@@ -148,8 +148,7 @@ def _has_uncertain_limits(node: Repeated, scope: Scope) -> bool:
     return any(isinstance(scope.value(limit), Interval) for limit in (node.low, node.high))
 
 
-@rule(Sum)
-def _sum(node: Sum, scope: Scope) -> Value:
+def general_sum(node: Sum, scope: Scope) -> Value:
     if _has_uncertain_limits(node, scope):
         return unbounded(*scope.sizes(node.shape))
     over_subset = _as_subset_sum(node)

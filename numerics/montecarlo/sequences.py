@@ -6,14 +6,16 @@ from math import inf
 
 import numpy as np
 from sgdcheck.numerics.montecarlo.errors import Unsupported
-from sgdcheck.numerics.montecarlo.scope import Scope, rule
+from sgdcheck.numerics.montecarlo.repeated import general_sum
+from sgdcheck.numerics.montecarlo.scope import NODE_COST, Scope, rule
 from sgdcheck.numerics.montecarlo.steps import Stepper, step_scope
-from sgdcheck.numerics.montecarlo.values import Interval, Value, by_value, unbounded, undefined_unless
+from sgdcheck.numerics.montecarlo.values import Interval, Value, by_value, scalar, unbounded, undefined_unless
 
 from sgdcheck.language.model import Iterate, Recurrence
+from sgdcheck.language.operators import Sum
 
 HISTORY_NUMBERS = 2**20
-RECENT_STATES = 4
+RECENT_STATES = 2
 PACE_STEPS = 256
 USELESS_WIDTH = 1e9
 
@@ -25,12 +27,14 @@ class Trajectory:
     Intervals widen with each step. Once they are useless, later states are unbounded at no cost.
     """
 
-    def __init__(self, recurrence: Recurrence, known: tuple[int, Value] | None = None) -> None:
+    def __init__(self, recurrence: Recurrence, scope: Scope, known: tuple[int, Value] | None = None) -> None:
         self.recurrence, self.known = recurrence, known
-        self.steppers = [Stepper(step, recurrence.time) for step in recurrence.steps]
+        self.steppers = [Stepper(step, recurrence.time, scope) for step in recurrence.steps]
         self.first_step = recurrence.first_step
+        self.recent = len(recurrence.starts[0]) + RECENT_STATES
         self.running = False
         self.lost_after = inf
+        self.steps, self.work = 0, 0.0
         self._restart()
 
     def _restart(self) -> None:
@@ -50,13 +54,15 @@ class Trajectory:
         return self.states[time][which]
 
     def _run(self, time: int, until: int, scope: Scope) -> None:
-        start, before = self.now, scope.budget.spent
+        """Give up as soon as the pace shows that `until` is out of reach."""
         self.running = True
         try:
             while self.now < time and self.now < self.lost_after:
+                before = scope.budget.spent
                 self._step(until, scope)
-                if self.now == start + PACE_STEPS and not isinstance(self.states[self.now][0], Interval):
-                    scope.budget.expect((scope.budget.spent - before) / (self.now - start) * (time - self.now))
+                self.steps, self.work = self.steps + 1, self.work + scope.budget.spent - before
+                if self.steps == PACE_STEPS and not isinstance(self.states[self.now][0], Interval):
+                    scope.budget.expect(self.work / self.steps * (until - self.now))
         finally:
             self.running = False
 
@@ -74,9 +80,9 @@ class Trajectory:
         self.now = time
         if isinstance(state[0], Interval) and not (state[0].high - state[0].low < USELESS_WIDTH).all():
             self.lost_after = time
-        if (until - recurrence.first) * len(state) * state[0].size > HISTORY_NUMBERS:
-            while len(states) > self.first_step - recurrence.first + RECENT_STATES:
-                del states[next(iter(states))]
+        if len(states) > self.recent and (until - recurrence.first) * len(state) * state[0].size > HISTORY_NUMBERS:
+            for old in list(states)[: -self.recent]:
+                del states[old]
 
 
 def _trajectory(recurrence: Recurrence, scope: Scope) -> tuple[Trajectory, Scope]:
@@ -84,12 +90,36 @@ def _trajectory(recurrence: Recurrence, scope: Scope) -> tuple[Trajectory, Scope
     if recurrence.is_random and scope.world is not None and scope.is_global(recurrence):
         shelf, home = scope.world.trajectories, scope.root.within(scope.world)
         if recurrence not in shelf:
-            shelf[recurrence] = Trajectory(recurrence)
+            shelf[recurrence] = Trajectory(recurrence, home)
         return shelf[recurrence], home
     home = scope.home(recurrence)
     if recurrence not in home.memo:
-        home.memo[recurrence] = Trajectory(recurrence)
+        home.memo[recurrence] = Trajectory(recurrence, home)
     return home.memo[recurrence], home
+
+
+@rule(Sum)
+def _sum(node: Sum, scope: Scope) -> Value:
+    """A window of states is a running total, which is far kinder to the cache than stacking them."""
+    body = node.body
+    if not (isinstance(body, Iterate) and (times := _window(node, body, scope))):
+        return general_sum(node, scope)
+    trajectory, home = _trajectory(body.recurrence, scope)
+    total: Value = scalar(0)
+    for time in times:
+        total = total + trajectory.value(body.which, time, times[-1], home)
+        scope.budget.spend(NODE_COST // 2 + total.size)
+    return total
+
+
+def _window(node: Sum, body: Iterate, scope: Scope) -> range | None:
+    """The times of a sum of successive states, if its limits are single numbers at which these are defined."""
+    if body.time is not node.index or node.where is not None or node.index in body.recurrence.free_symbols:
+        return None
+    low, high = scope.value(node.low), scope.value(node.high)
+    if isinstance(low, Interval) or isinstance(high, Interval) or low.size * high.size > 1:
+        return None
+    return range(int(low.item()), int(high.item()) + 1) if body.recurrence.first <= low.item() <= high.item() else None
 
 
 @rule(Iterate)

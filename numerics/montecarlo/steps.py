@@ -10,58 +10,79 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from math import prod
 from typing import Any
 
 from sgdcheck.numerics.montecarlo.arithmetic import regrouped
+from sgdcheck.numerics.montecarlo.draws import at_atoms
+from sgdcheck.numerics.montecarlo.nodes import outcome_of
 from sgdcheck.numerics.montecarlo.ranges import whole_numbers
 from sgdcheck.numerics.montecarlo.repeated import chunk_length, needs_single_values, samples_in
 from sgdcheck.numerics.montecarlo.scope import NODE_COST, Scope
-from sgdcheck.numerics.montecarlo.values import Interval, Value, matrix_product, scalar
+from sgdcheck.numerics.montecarlo.tables import TableKey
+from sgdcheck.numerics.montecarlo.values import Interval, Value, inner_product, matrix_product, scalar, transposed
 
-from sgdcheck.language.model import Draw, Previous
+from sgdcheck.language.model import AnyLaw, Draw, Previous
+from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
-from sgdcheck.language.terms import Add, Mul, Negative, Symbol, Term
+from sgdcheck.language.terms import Add, Mul, Negative, Symbol, Term, Transpose
 from sgdcheck.language.traversal import find
 
 Operation = Callable[[Any, Any], Value]
 
+WIDE = 4096
+
 
 class Program:
-    """Each register holds the value of one subterm. An instruction fills one from two others."""
+    """Each register holds the value of one subterm. An instruction fills one from two others.
 
-    def __init__(self, step: Term, time: Symbol) -> None:
-        self.step, self.time = step, time
-        self.registers: dict[Term, int] = {}
+    The values of a `wide` step would not fit the cache for many times at once. Only the numbers of its atoms
+    are drawn ahead, and the algebra on them joins the instructions.
+    """
+
+    def __init__(self, step: Term, time: Symbol, wide: bool) -> None:
+        self.step, self.time, self.wide = step, time, wide
+        self.registers: dict[object, int] = {}
         self.previous: list[tuple[int, Previous]] = []
-        self.ahead: list[tuple[int, Term]] = []
-        self.general: list[tuple[int, Term]] = []
+        self.tables: list[tuple[int, TableKey]] = []
+        self.ahead: list[tuple[int, Node]] = []
+        self.general: list[tuple[int, Node]] = []
         self.instructions: list[tuple[int, Operation, int, int]] = []
         self.result = self._register(step)
 
-    def _register(self, term: Term) -> int:
+    def _register(self, term: Node) -> int:
+        is_stepwise = bool(term.looks_back) or (self.wide and term.is_random and self.time in term.free_symbols)
         if isinstance(term, Named) and not term.requires:
             return self._register(term.value)
-        if isinstance(term, Mul) and term.looks_back and (cheaper := regrouped(term)) is not None:
+        if isinstance(term, Mul) and is_stepwise and (cheaper := regrouped(term)) is not None:
             return self._register(cheaper)
-        if term not in self.registers:
-            register = self.registers[term] = len(self.registers)
-            if isinstance(term, Previous):
-                self.previous.append((register, term))
-            elif not term.looks_back and self._is_known_ahead(term):
-                self.ahead.append((register, term))
-            elif term.looks_back and (binary := _as_binary(term)) is not None:
-                operation, left, right = binary
-                self.instructions.append((register, operation, self._register(left), self._register(right)))
-            else:
-                self.general.append((register, term))
-        return self.registers[term]
+        if term in self.registers:
+            return self.registers[term]
+        register = self.registers[term] = len(self.registers)
+        if isinstance(term, Previous):
+            self.previous.append((register, term))
+        elif is_stepwise and (binary := _as_binary(term)) is not None:
+            operation, left, right = binary
+            self.instructions.append((register, operation, self._register(left), self._register(right)))
+        elif is_stepwise and isinstance(term, Draw) and _is_read_from_table(term):
+            table = self.registers.setdefault((term.source, term.slot), len(self.registers))
+            self.tables.append((table, (term.source, term.slot)))
+            self.instructions.append((register, at_atoms, table, self._register(outcome_of(term))))
+        else:
+            (self.ahead if self._is_known_ahead(term) else self.general).append((register, term))
+        return register
 
-    def _is_known_ahead(self, term: Term) -> bool:
+    def _is_known_ahead(self, term: Node) -> bool:
         """An oracle's draw may depend on the state, though no term shows it."""
-        return not any(draw.source.oracle for draw in find(Draw, term)) and not needs_single_values(term, self.time)
+        has_oracle = any(draw.source.oracle for draw in find(Draw, term))
+        return not (term.looks_back or has_oracle or needs_single_values(term, self.time))
 
 
-def _as_binary(term: Term) -> tuple[Operation, Term, Term] | None:
+def _is_read_from_table(draw: Draw) -> bool:
+    return isinstance(draw.source.law, AnyLaw) and not draw.source.oracle and draw.sort == "real"
+
+
+def _as_binary(term: Node) -> tuple[Operation, Term, Term] | None:
     match term:
         case Add(left, Negative(right)):
             return operator.sub, left, right
@@ -69,6 +90,10 @@ def _as_binary(term: Term) -> tuple[Operation, Term, Term] | None:
             return operator.add, left, right
         case Negative(operand):
             return lambda value, _: -value, operand, operand
+        case Mul(Transpose(left), right) if left.shape.is_vector and right.shape.is_vector:
+            return inner_product, left, right
+        case Transpose(operand):
+            return lambda value, _: transposed(value), operand, operand
         case Mul(left, right):
             return operator.mul if left.is_scalar or right.is_scalar else matrix_product, left, right
     return None
@@ -80,9 +105,12 @@ program_for = lru_cache(maxsize=256)(Program)
 class Stepper:
     """Runs a program, and keeps the values that it has computed ahead."""
 
-    def __init__(self, step: Term, time: Symbol) -> None:
-        self.program = program_for(step, time)
+    def __init__(self, step: Term, time: Symbol, scope: Scope) -> None:
+        samples = scope.world.samples if scope.world is not None else 1
+        self.program = program_for(step, time, prod(scope.sizes(step.shape)) * samples >= WIDE)
         self.values: list[Any] = [None] * len(self.program.registers)
+        for register, key in self.program.tables:
+            self.values[register] = scope.instance.tables[key]
         self.varying: list[tuple[int, list[Value]]] = []
         self.times = range(0)
         self.length = 0
@@ -90,7 +118,7 @@ class Stepper:
 
     def _look_ahead(self, time: int, until: int, scope: Scope) -> None:
         program = self.program
-        self.varying, self.values = [], [None] * len(self.values)  # frees memory for the new values to reuse
+        self.varying = []
         if not self.length:
             lengths = (chunk_length(term, program.time, samples_in(term, scope), scope) for _, term in program.ahead)
             self.length = min(lengths, default=until)
@@ -129,7 +157,8 @@ class Stepper:
         work = NODE_COST
         for register, operation, left, _ in self.program.instructions:
             terms = self.values[left].shape[-2] if operation is matrix_product else 1
-            work += NODE_COST // 4 + terms * self.values[register].size
+            read = self.values[left].size if operation is inner_product else 0
+            work += NODE_COST // 4 + read + terms * self.values[register].size
         return work
 
 

@@ -136,6 +136,14 @@ def matrix_product(left: Value, right: Value) -> Value:
     return product
 
 
+def inner_product(left: Value, right: Value) -> Value:
+    """Of two vectors."""
+    if isinstance(left, Interval) or isinstance(right, Interval) or left.ndim > 3 or left.shape != right.shape:
+        return matrix_product(transposed(left), right)
+    product: Array = np.einsum("ijn,ikn->jkn", left, right)
+    return product
+
+
 def masked(value: Value, mask: Value) -> Value:
     """The value where the mask is 1, and 0 where it is 0, even if the value is undefined there."""
     return monotone(lambda array: np.where(ends(mask)[1] == 0, 0.0, array), value * mask)

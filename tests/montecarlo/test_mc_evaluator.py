@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sgdcheck.numerics.montecarlo import repeated, scope, sequences, subsets, worlds
+from sgdcheck.numerics.montecarlo import repeated, scope, sequences, steps, subsets, worlds
 from sgdcheck.numerics.montecarlo.building import Builder
 from sgdcheck.numerics.montecarlo.derivatives import curvature
 from sgdcheck.numerics.montecarlo.errors import TooLarge
@@ -150,8 +150,10 @@ def test_sums_over_a_subset_equal_the_plain_sum(body, batch):
 RUNS = [total(w[j], j, 3, T), decay[T] + decay[2], batches[T], ball[T] + heavy[3]]
 
 
+@pytest.mark.parametrize("wide_from", [1, 10**6])
 @pytest.mark.parametrize("term", RUNS, ids=str)
-def test_programs_equal_the_general_evaluator(term, monkeypatch):
+def test_programs_equal_the_general_evaluator(term, wide_from, monkeypatch):
+    monkeypatch.setattr(steps, "WIDE", wide_from)
     instance = instance_for(term)
     monkeypatch.setattr(scope, "JITTER", 0)
     general = Scope(instance, jitter=np.random.default_rng(0))
@@ -166,6 +168,12 @@ def test_values_do_not_depend_on_chunks_or_on_what_is_forgotten(term, monkeypatc
     for module, limit in ((repeated, "LARGE_TERM"), (sequences, "HISTORY_NUMBERS"), (worlds, "KEPT_NUMBERS")):
         monkeypatch.setattr(module, limit, 1)
     assert_allclose(sample(term, instance, 20), expected, atol=1e-12)
+
+
+def test_a_running_total_equals_the_plain_sum():
+    instance = instance_for()
+    running, plain = (sample(total(body, j, 3, T), instance, 9) for body in (w[j], w[j + 0]))
+    assert_allclose(running, plain)
 
 
 def test_a_regrouped_product_equals_the_plain_one():
