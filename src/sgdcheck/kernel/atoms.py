@@ -95,7 +95,7 @@ def _is_past_frontier(algebra: Algebra, time: Affine) -> bool:
 
 def _split_on(algebra: Algebra, atom: Atom, row: Affine, guards: Guards) -> Poly | None:
     """Under a sum, an atom may unfold for some terms only: part the sum where `row >= 0` starts to hold."""
-    is_summed = any(not guard.free.isdisjoint(row.free) for guard in guards)
+    is_summed = any(variable.size or any(variable in guard.free for guard in guards) for variable in row.free)
     if not is_summed or algebra.integers.entails(row.complement, guards):
         return None
     return sum_of(algebra.product(atom, at_least_zero(side), *guards) for side in (row, row.complement))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from sgdcheck.language.laws import PopulationLaw
 from sgdcheck.language.model import Apply, Draw, Image, Indexed, Iterate, Member, Range, Source
@@ -24,6 +25,7 @@ from sgdcheck.language.propositions import (
 from sgdcheck.language.terms import (
     Entry,
     Identity,
+    Mul,
     Power,
     Proposition,
     Quotient,
@@ -104,93 +106,64 @@ def _is_evident(proposition: Proposition, known: Propositions = ()) -> bool:
     return sign != "=" if proposition.operator == "!=" else sign in proposition.operator
 
 
+class _Part(NamedTuple):
+    """A part that is evaluated with a node, for all values of some variables that meet some premises."""
+
+    node: Node
+    variables: tuple[Symbol, ...] = ()
+    premises: Propositions = ()
+    anywhere: Symbol | None = None
+    """A variable whose values we cannot list. Conditions on it are not taken for granted."""
+
+    def guarded(self, condition: Proposition) -> Proposition | None:
+        """The condition wherever the part is evaluated, or None if we cannot say that."""
+        is_random = any(premise.is_random for premise in self.premises)
+        if is_random or condition.looks_back or self.anywhere in condition.free_symbols:
+            return None
+        if not self.premises and set(self.variables).isdisjoint(condition.free_symbols):
+            return condition
+        return quantify(self.variables, self.premises, condition)
+
+
 @lru_cache(maxsize=4096)
 def _conditions(node: Node) -> tuple[tuple[Proposition, Node], ...]:
     """Each condition of a node, with the subterm that it comes from."""
     found = [(condition, node) for condition in _own_conditions(node)]
-    for part, variables, premises in _evaluated_parts(node):
-        for condition, origin in _conditions(part):
-            guarded = _guard(variables, premises, condition)
-            if guarded is not None:
+    for part in _evaluated_parts(node):
+        for condition, origin in _conditions(part.node):
+            if (guarded := part.guarded(condition)) is not None:
                 found.append((guarded, origin))
     return tuple(dict.fromkeys(pair for pair in found if not _is_evident(pair[0])))
 
 
-def _guard(variables: tuple[Symbol, ...], premises: Propositions, condition: Proposition) -> Proposition | None:
-    """The condition wherever the part is evaluated; None if that is random, for then we cannot say."""
-    if any(premise.is_random for premise in premises):
-        return None
-    if not premises and set(variables).isdisjoint(condition.free_symbols):
-        return condition
-    return quantify(variables, premises, condition)
-
-
-def _evaluated_parts(node: Node) -> Iterator[tuple[Node, tuple[Symbol, ...], Propositions]]:
-    """The parts that are evaluated with a node, each for all values of some variables that meet some premises."""
+def _evaluated_parts(node: Node) -> Iterator[_Part]:
     if isinstance(node, Notation):
-        yield node.meaning, (), ()
+        yield _Part(node.meaning)
     elif isinstance(node, Repeated):
-        yield from ((limit, (), ()) for limit in (node.low, node.high))
+        yield from map(_Part, (node.low, node.high))
         bounds: Propositions = (node.index >= node.low, node.index <= node.high)
         events = conjuncts(node.where) if isinstance(node, Sum) and node.where is not None else ()
-        yield from ((event, node.binds, bounds) for event in events)
+        yield from (_Part(event, node.binds, bounds) for event in events)
         # Every member of the population is in a random subset on some outcome.
         kept = tuple(event for event in events if not (isinstance(event, In) and event.element is node.index))
-        yield node.body, node.binds, bounds + kept
+        yield _Part(node.body, node.binds, bounds + kept)
     elif isinstance(node, ForAll):
-        yield node.body, node.variables, node.premises
-    elif isinstance(node, Mapping | At):
-        yield node.argument, (), ()
-        yield from _regardless_of(node.variable, node.body)
-    elif isinstance(node, InClass | InvertibleOperator):
-        yield from ((part, (), ()) for part in node.children[2:])
-        yield from _regardless_of(node.variable, node.body)
-    elif isinstance(node, Limit):
-        yield from _regardless_of(node.index, node.body)
+        yield _Part(node.body, node.variables, node.premises)
+    elif isinstance(node, Mapping | At | InClass | InvertibleOperator | Limit):
+        yield from (_Part(child, anywhere=node.binds[0]) for child in node.children)
     elif isinstance(node, Iterate):
-        yield from _steps_taken(node)
+        recurrence, time = node.recurrence, fresh(node.recurrence.time, node)
+        yield from map(_Part, (node.time, recurrence.starts[node.which][0]))
+        step = substitute(recurrence.steps[node.which], {recurrence.time: time})
+        yield _Part(step, (time,), (time >= recurrence.first_step, time <= node.time))
     elif not isinstance(node, Indexed | Shape | Converges):
-        yield from ((child, (), ()) for child in node.children)
-
-
-def _regardless_of(variable: Symbol, body: Term) -> Iterator[tuple[Node, tuple[Symbol, ...], Propositions]]:
-    """The largest parts of a body that do not use its variable. Conditions on the rest are not taken for granted."""
-    if variable not in body.free_symbols:
-        yield body, (), ()
-        return
-    for part, variables, premises in _evaluated_parts(body):
-        if isinstance(part, Term) and not variables and not premises:
-            yield from _regardless_of(variable, part)
-
-
-def _steps_taken(iterate: Iterate) -> Iterator[tuple[Node, tuple[Symbol, ...], Propositions]]:
-    recurrence = iterate.recurrence
-    yield iterate.time, (), ()
-    yield from ((start, (), ()) for start in recurrence.starts[iterate.which][:1])
-    time = fresh(recurrence.time, iterate)
-    step = recurrence.steps[iterate.which]
-    if not any(isinstance(node, Quotient | Power | Elementary | Member | Draw | Apply) for node in walk(step)):
-        return
-    # Only the parts that do not look back: the conditions of the others would unfold for ever.
-    for part in _looking_forward(substitute(step, {recurrence.time: time})):
-        yield part, (time,), (time >= recurrence.first_step, time <= iterate.time)
-
-
-def _looking_forward(node: Node) -> Iterator[Node]:
-    if not node.looks_back:
-        yield node
-        return
-    if isinstance(node, Quotient) and not node.denominator.looks_back:
-        yield 1 / node.denominator
-    for part, variables, premises in _evaluated_parts(node):
-        if not variables and not premises:
-            yield from _looking_forward(part)
+        yield from map(_Part, node.children)
 
 
 def _own_conditions(node: Node) -> Propositions:
     match node:
         case Quotient(_, denominator):
-            return (denominator.differs_from(0),)
+            return _nonzero(denominator)
         case Power(base, exponent):
             return _power_conditions(base, exponent)
         case Elementary("sqrt", (argument,)):
@@ -221,6 +194,15 @@ def _own_conditions(node: Node) -> Propositions:
     return ()
 
 
+def _nonzero(term: Term) -> Propositions:
+    """Factor by factor, so that M, 2M and M² ask for one thing."""
+    if isinstance(term, Mul) and term.left.is_scalar:
+        return _nonzero(term.left) + _nonzero(term.right)
+    if isinstance(term, Power) and (value := constant_value(term.exponent)) and value.denominator == 1:
+        return _nonzero(term.base)
+    return (term.differs_from(0),)
+
+
 def _power_conditions(base: Term, exponent: Term) -> Propositions:
     value = constant_value(exponent)
     if not base.is_scalar:
@@ -229,7 +211,7 @@ def _power_conditions(base: Term, exponent: Term) -> Propositions:
         return (*([base >= 0] if value.denominator > 1 else []), *([Invertible(base)] if value < 0 else []))
     if value is not None:
         if value.denominator == 1:
-            return (base.differs_from(0),) if value < 0 else ()
+            return _nonzero(base) if value < 0 else ()
         return (base >= 0 if value > 0 else base > 0,)
     if not exponent.is_integer:
         return (base > 0,)

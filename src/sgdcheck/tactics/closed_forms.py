@@ -11,6 +11,7 @@ from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import declared_facts
 from sgdcheck.language.nodes import IllFormed
 from sgdcheck.language.notation import Named
+from sgdcheck.language.printing import latex
 from sgdcheck.language.propositions import conjuncts
 from sgdcheck.language.sympy_bridge import to_sympy
 from sgdcheck.language.terms import Proposition, Relation, Term, TermLike, as_term
@@ -63,7 +64,10 @@ class ClosedForm:
         return f"{self.term}" + (f", where {'; '.join(notes)}" if notes else "")
 
     def _repr_latex_(self) -> str:
-        return self.term._repr_latex_()
+        names = [name for name in find(Named, self.term) if not name.indices + name.arguments]
+        notes = [f"{latex(name)} = {latex(name.value)}" for name in names] + list(map(latex, self.where))
+        where = r", \quad \text{where } " + r", \; ".join(notes) if notes else ""
+        return rf"$\displaystyle {latex(self.term)}{where}$"
 
 
 def derive(term: TermLike, assuming: Proposition | Iterable[Proposition] = ()) -> ClosedForm:

@@ -68,6 +68,7 @@ class Closer:
         """The equations used in both directions, `level` times over."""
         shortest, before = self.rest, len(self.equations.rows)
         met = self.equations.rewrite(monomials_of(self.checker, [self.poly]))
+        self.equations.add_neighbours(self.goal.conclusion)
         for _ in range(level):
             met = self.equations.widen(met)
         found = self._cancelled() if len(self.equations.rows) > before else None

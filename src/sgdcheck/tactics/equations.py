@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from sgdcheck.kernel.cells import refine
-from sgdcheck.kernel.certificates import Checker, Combination, Multiple, Refused, Step, Total
+from sgdcheck.kernel.certificates import Checker, Combination, Given, Multiple, Refused, Step, Total
 from sgdcheck.kernel.coefficients import Coefficient
-from sgdcheck.kernel.forms import Monomial, Poly, Unsupported
+from sgdcheck.kernel.forms import Monomial, Poly, Unsupported, named
+from sgdcheck.language.terms import Proposition
 from sgdcheck.tactics.linear import Echelon, Vector
 from sgdcheck.tactics.matching import Pattern, occurrences, opened, patterns_of
 
@@ -85,6 +86,17 @@ class Equations:
         fresh = [monomial for monomial in met if monomial not in self._widened]
         self._widened.update(fresh)
         return self.rewrite(met + [m for each in fresh for row in self._multiples(self._patterns, each) for m in row.terms])
+
+    def add_neighbours(self, conclusion: Proposition) -> None:
+        """Equations for all times, at the goal's own times and one step to either side."""
+        nf = self.checker.nf
+        own = {symbol.name.rstrip("'"): nf.integer(symbol) for symbol in conclusion.free_symbols if symbol.is_integer}
+        for number, fact in enumerate(self.checker.setting.facts):
+            if fact.sign == "=" and fact.symbols and all(symbol.name in own for symbol in fact.symbols):
+                for shift in (0, 1, -1)[: 3 if len(fact.symbols) == 1 else 1]:
+                    step = Given(number, tuple((named(each), own[each.name].plus(shift)) for each in fact.symbols))
+                    if poly := value_of(self.checker, step):
+                        self.rows.setdefault(poly, step)
 
     def _multiples(self, among: list[Pattern], monomial: Monomial) -> Iterator[Poly]:
         nf, target = self.checker.nf, opened(monomial if among else ())

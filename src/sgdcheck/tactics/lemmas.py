@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
+from sgdcheck.kernel.facts import guards_of, is_arithmetic, lower_proposition, setting_for
+from sgdcheck.kernel.forms import Unsupported
 from sgdcheck.kernel.proofs import Goal, Theorem
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts
@@ -21,8 +24,22 @@ Values = tuple[tuple[Any, Term], ...]
 def goal_of(statement: Statement) -> Goal:
     """A statement is judged where it is defined."""
     parts = statement.parts
-    granted = (*declared_facts(*parts), *free_index_facts(*parts), *conditions(*parts))
+    granted = (*declared_facts(*parts), *free_index_facts(*parts), *filter(_says_something, conditions(*parts)))
     return Goal((), statement.conclusion).assuming(*statement.assumptions, *granted)
+
+
+@lru_cache(maxsize=2**12)
+def _says_something(condition: Proposition) -> bool:
+    """Most conditions on the indices of a sum follow from its limits, and would only burden each use of a lemma."""
+    if not (isinstance(condition, ForAll) and is_arithmetic(condition)):
+        return True
+    nf = setting_for(()).nf
+    try:
+        fact = lower_proposition(nf, condition)
+    except Unsupported:
+        return True
+    value, guards = nf.as_affine(fact.poly), guards_of(fact.condition)
+    return not (fact.sign == ">=" and value is not None and guards is not None and nf.integers.entails(value, guards))
 
 
 def is_premise(proposition: Proposition) -> bool:

@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 
 from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Cite, Have, Hint, Induction
-from sgdcheck.language.model import Apply
+from sgdcheck.language.model import Apply, Draw, Iterate
 from sgdcheck.language.notation import Inner, Notation, SquaredNorm
 from sgdcheck.language.operators import At, Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
 from sgdcheck.language.propositions import ForAll, Invertible, InvertibleOperator
@@ -30,6 +30,7 @@ def usual(goal: Goal) -> Iterator[Hint]:
     yield from _commuting_powers(goal)
     yield from _roots_and_norms(goal)
     yield from _cauchy_schwarz(goal)
+    yield from _constant_means(goal)
     if find(Gradient, goal.conclusion):
         yield from _minimisers(goal)
 
@@ -44,6 +45,16 @@ def further(goal: Goal) -> Iterator[Hint]:
 def _closed(goal: Goal, terms: list[Term]) -> list[Term]:
     free = {symbol for part in goal.parts for symbol in part.free_symbols}
     return [term for term in dict.fromkeys(terms) if free.issuperset(term.free_symbols) and not term.looks_back]
+
+
+def _constant_means(goal: Goal) -> Iterator[Hint]:
+    """An error that starts centred often stays so, and then the cross terms of its second moment vanish."""
+    n = fresh(Symbol("m", "index"), *goal.parts)
+    averaged = [iterate for mean in find(Expectation, goal.conclusion) for iterate in find(Iterate, mean)]
+    for recurrence, which in dict.fromkeys((each.recurrence, each.which) for each in averaged if each.is_random):
+        if not find(Apply, recurrence) and not any(draw.source.oracle for draw in find(Draw, recurrence)):
+            mean = Expectation(Iterate(recurrence, which, n)).equals(Expectation(recurrence.starts[which][0]))
+            yield Have(ForAll((n,), (n >= recurrence.first,), mean), (Induction(n),))
 
 
 def cancellations(goal: Goal) -> Iterator[Have]:

@@ -54,6 +54,8 @@ class Search:
         self.notes: list[str] = []
         """Hints that could not be followed."""
         self._closers: dict[tuple[Goal, Any], Closer] = {}
+        self._prepared: set[Hint] = set()
+        """What has been tried on the way to the present goal."""
         self._results: dict[Any, Any] = {}
 
     def by(self, goal: Goal, rule: str, arguments: Sequence[Any], last: Solver, others: Solver | None = None) -> Proof | None:
@@ -128,7 +130,8 @@ class Search:
 
     def _establish(self, goal: Goal, hint: Hint | Theorem, effort: Effort, then: Solver) -> Proof | None:
         if isinstance(hint, Theorem):
-            return self._use(goal, hint, (), then)
+            is_link = "#" in hint.name  # a chain needs its links only as they stand
+            return self._general(goal, hint, (), hint.goal, [], then) if is_link else self._use(goal, hint, (), then)
         if isinstance(hint, Cite):
             return self.by(goal, "cite", (hint.name, *hint.arguments), then, self.at(effort))
         if isinstance(hint, Have):
@@ -254,14 +257,18 @@ class Search:
     def _with(self, goal: Goal, hints: Sequence[Hint], effort: Effort) -> Proof | None:
         """Try again, if any of the hints can be established."""
         side = replace(SIDE, prepares=0, splits=1, sums=0)
-        return self.given(goal, hints, side, lambda more: None if more == goal else self.solve(more, effort))
+        new = [hint for hint in hints if hint not in self._prepared]
+        self._prepared.update(new)
+        try:
+            return self.given(goal, new, side, lambda more: None if more == goal else self.solve(more, effort))
+        finally:
+            self._prepared.difference_update(new)
 
     def _preparing(self, goal: Goal, effort: Effort) -> Proof | None:
         if not effort.prepares or _compares_matrices(goal.conclusion):
             return None
         hints = [*preparations.usual(goal), *(hint for route in preparations.for_truth(goal) for hint in route)]
-        new = [hint for hint in hints if not (isinstance(hint, Have) and hint.proposition in goal.hypotheses)]
-        return self._with(goal, new, effort)
+        return self._with(goal, hints, effort)
 
     # Cases
 
