@@ -40,6 +40,7 @@ def inlines(source):
         r"\begin{equation} a = b \end{equation}",
         "\\begin{align*}\na = b\n\\end{align*}",
         r"\begin{alignat}{2} a = b \end{alignat}",
+        r"\def\[{\begin{equation}}\def\]{\end{equation}} \[ a = b \]",
         r"\begin{multline*} a = b \end{multline*}",
         r"\newcommand{\be}{\begin{equation}}\newcommand{\ee}{\end{equation}} \be a = b \ee",
         r"\newcommand{\eq}[1]{\begin{align*}#1\end{align*}} \eq{a = b}",
@@ -133,6 +134,11 @@ def test_markdown_that_is_not_mathematics(read, text):
 def test_latex_that_is_not_mathematics(read, text):
     source = read(text + "\n\\[ a = b \\]\n\\end{document}\n\\[ c = d \\]", "a.tex")
     assert [squeezed(item) for item in source.items] == ["a=b"]
+
+
+def test_a_display_that_is_indented_as_code_gets_a_note(read):
+    (note,) = read("Text\n\n\t$$ a = b $$\n\nText\n\n    price = '$$'").notes
+    assert "page.md:3:2: this is indented as code" in note
 
 
 def test_inline_formulas(read):

@@ -35,6 +35,7 @@ def expanded(tmp_path, formula, preamble="", name="a.tex", **options):
         (r"\NewDocumentCommand{\q}{O{t} m}{#2_#1}", r"\q x \q[s]y", "x_ty_s"),
         ("\\newcommand{\\a}% why }\n{x% and }\n}", r"\a", "x"),
         (r"\def\a{ab}\def\b{cd}", r"\frac\a\b \frac1\b \bar\a", r"\frac{ab}{cd}\frac1{cd}\bar{ab}"),
+        (r"\let\old\left\renewcommand{\left}{\mathopen{}\bgroup\old}", r"\left(", r"\left("),
         (r"% \def\a{1}", r"\a", r"\a"),
         ("", r"\newcommand{\a}{1} \a", "1"),
         ("", r"\E\norm{x}^2 \in \R", r"\mathbb{E}\left\|x\right\|^2\in\mathbb{R}"),

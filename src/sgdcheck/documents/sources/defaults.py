@@ -25,6 +25,9 @@ DEFAULTS = r"""
 \def\allowbreak{} \def\displaybreak{} \def\require#1{}
 """
 
+# Preambles redefine these to tune their spacing, with commands that mean nothing here.
+FIXED = (r"\left", r"\right", r"\middle", r"\label", r"\tag", r"\eqref")
+
 # These take either `{x, y}` or `{x}{y}`.
 INNER_PRODUCTS = (r"\ip", r"\inner", r"\iprod", r"\innerprod", r"\inprod", r"\dotp", r"\dotprod")
 

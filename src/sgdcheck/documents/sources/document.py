@@ -63,7 +63,7 @@ class Source:
     format: str  # a value of FORMATS
     pages: dict[int | None, Page]  # by cell
     items: list[Formula | Declaration] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # inputs that were not read, or whose formulas were not
+    notes: list[str] = field(default_factory=list)  # what was passed over, though the author may expect it to be read
     macros: Macros = field(default_factory=Macros)  # as they stand at the end
 
     @property
@@ -153,6 +153,11 @@ def _items(source: Source, inputs: _Inputs) -> Iterator[_Found]:
                 waiting += cleaning.declaration_lines(scanner, span)
             elif span.kind in ("input", "package"):
                 inputs.follow(scanner, span, file, file.parent, depth=1)
+            elif span.kind == "indented":
+                where = f"{source.path}:{page.place(span.start)}"
+                source.notes.append(
+                    f"{where}: this is indented as code, so it was skipped; remove the indent to check it"
+                )
             elif formula := _formula(scanner, span):
                 yield from map(_Found, _declarations(waiting, source))
                 waiting = []
@@ -259,7 +264,7 @@ class _Inputs:
             for span in scanner.spans():
                 if span.kind in ("input", "package"):
                     self.follow(scanner, span, path, root, depth + 1)
-                elif span.kind != "declarations":
+                elif span.kind in ("display", "inline"):
                     formula = _formula(scanner, span)
                     has_displays |= formula is not None and formula.display
                 _check_budget(self.source)

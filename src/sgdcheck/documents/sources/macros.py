@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from . import limits
-from .defaults import ARITIES, DEFAULTS, INNER_PRODUCTS
+from .defaults import ARITIES, DEFAULTS, FIXED, INNER_PRODUCTS
 from .definitions import DEFINER, Definition, Macro, body_tokens, read_definitions
 from .text import Place, Refused, Token
 
@@ -34,6 +34,8 @@ class Macros:
 
     def define(self, definition: Definition) -> None:
         name, meaning = definition.name, definition.meaning
+        if name in FIXED:
+            return
         if meaning in (r"\relax", r"\undefined"):  # the idiom that frees a name
             self.defined.pop(name, None)
         elif isinstance(meaning, str):

@@ -28,7 +28,7 @@ _DIRECTIVE_OPTIONS = re.compile(r"(?:[ \t]*:\w+:[^\n]*\n)*")
 
 @dataclass(frozen=True)
 class Block:
-    kind: Literal["code", "math", "front matter"]
+    kind: Literal["code", "indented code", "math", "front matter"]
     start: int
     end: int
 
@@ -59,5 +59,6 @@ def blocks(page: Page, indented_code: bool) -> list[Block]:
             found.append(Block("code", page.offset(first), inside[0]))
             found.append(Block("code", inside[1], page.offset(last)))
         else:
-            found.append(Block("code", page.offset(first), page.offset(last)))
+            kind: Literal["code", "indented code"] = "code" if token.type == "fence" else "indented code"
+            found.append(Block(kind, page.offset(first), page.offset(last)))
     return found

@@ -64,6 +64,7 @@ _INSIDE_LATEX = re.compile(_INSIDE + r"|%[^\n]*")
 _INSIDE_MARKDOWN = re.compile(_INSIDE + r"|<!--|`")
 _INSIDE_ESCAPED = re.compile(r"\\\\[\[\]()]|\n[ \t>]*(?=\n)|\\\\\\\\")
 _CONDITIONAL = re.compile(r"\\(if(?!f\b|thenelse)[A-Za-z]*|else|fi)(?![A-Za-z])|\\.|%[^\n]*")
+_INDENTED_MATH = re.compile(rf"^[ \t>]*+({_OPENER.pattern}|<!-- ?sgdcheck)", re.MULTILINE)
 _CODE_END = re.compile(r"`+|\n[ \t]*\n")
 _PROSE = re.compile(rf"\n[ \t>]*(?:#|```|\**(?:[A-Za-z]{{2,}}(?:[.:]|,? [A-Za-z]{{2}})|[{CHINESE}]))")
 _NEXT_DISPLAY = re.compile(r"\n[ \t>]*\$\$[ \t]*\n?[ \t>]*(?:[\\(|]|\w{1,3}[ ]?[^\w\s.,:])")
@@ -73,7 +74,7 @@ _NEXT_DISPLAY = re.compile(r"\n[ \t>]*\$\$[ \t]*\n?[ \t>]*(?:[\\(|]|\w{1,3}[ ]?[
 class Span:
     """A stretch of a page. `start` and `end` leave the delimiters out; `outer` takes them in."""
 
-    kind: Literal["display", "inline", "declarations", "input", "package"]
+    kind: Literal["display", "inline", "declarations", "input", "package", "indented"]
     start: int
     end: int
     outer: tuple[int, int]
@@ -101,6 +102,8 @@ class Scanner:
                 continue
             if block.kind == "math":
                 yield from self._formula(Span("display", block.start, block.end, (block.start, block.end), "math"))
+            elif block.kind == "indented code" and (lost := _INDENTED_MATH.search(self.text, block.start, block.end)):
+                yield Span("indented", *lost.span(1), lost.span(1))
             elif block.kind == "front matter":
                 yield from (span for span in self._prose(block.end) if span.kind in ("input", "package"))
             self.position = max(self.position, block.end)
@@ -254,7 +257,7 @@ class Scanner:
             mark = self._meaning(match[0].replace(" ", "")).replace(" ", "")
             if opener == "$" and mark.startswith("$"):
                 return (match.start(), match.start() + 1) if self._closes_dollar(match) else None
-            if mark.endswith(closer) and mark != r"\$":
+            if closer in (match[0], mark[-len(closer) :]):
                 return match.span()
             if mark.startswith(opener) or (mark == "`" and inline):
                 return None
