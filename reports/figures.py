@@ -81,7 +81,9 @@ def curves(
         if name in simulated:
             positions, samples = map(np.asarray, simulated[name])
             means, errors = _interval(samples)
-            parts.append(axes.errorbar(positions, means, errors, fmt=marker, color=colour, ms=4, mfc="white", capsize=2))
+            parts.append(
+                axes.errorbar(positions, means, errors, fmt=marker, color=colour, ms=4, mfc="white", capsize=2)
+            )
         handles.append(tuple(parts))
     axes.set(xscale="log" if "x" in log else "linear", yscale="log" if "y" in log else "linear")
     axes.set(xlabel=xlabel, ylabel=ylabel, ylim=ylim)

@@ -66,17 +66,28 @@ def _pieces(root: ElementTree.Element) -> list[list[ElementTree.Element]]:
             element.set("form", "infix")  # first in its piece, it would be spaced as a sign
             pieces.append([])
         pieces[-1].append(element)
-        if element.tag == "mspace" and element.get("width") in ("1em", "2em"):
+        if _ends_a_word(element):
             pieces.append([])
     return [piece for piece in pieces if piece]
 
 
+def _ends_a_word(element: ElementTree.Element) -> bool:
+    if element.tag == "mspace":
+        return element.get("width") in ("1em", "2em")
+    return element.text == ";" or (element.tag == "mtext" and (element.text or "").endswith("\xa0"))
+
+
 def _flatten(row: ElementTree.Element) -> Iterator[ElementTree.Element]:
-    """The elements of a row, with long bracketed groups opened up so that a line may break inside."""
+    """The elements of a row, with text and long bracketed groups opened up so that a line may break inside."""
     for element in row:
         if element.tag in ("mrow", "mpadded") and len("".join(element.itertext())) > _LONG_GROUP:
             _fix_bracket_size(element)
             yield from _flatten(element)
+        elif element.tag == "mtext" and not element.attrib:
+            for word in filter(None, re.split(r"(?<=\S\s)", element.text or "")):
+                piece = ElementTree.Element("mtext")
+                piece.text = word.replace(" ", "\xa0")
+                yield piece
         else:
             yield element
 

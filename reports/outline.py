@@ -37,6 +37,7 @@ class Entry:
     """A claim with the links of its chain, or one link of a document."""
 
     result: Result
+    origin: str = ""  # the name of its note or file
     anchor: str = ""
     correction: Entry | None = None
     cause: Entry | None = None  # the erratum `a`, for an erratum `a.b`: one mistake can spoil several links
@@ -63,6 +64,11 @@ class Entry:
     def place(self) -> str:
         """Where its author says that it is printed, or else where it was found."""
         return self.result.source or f"{PurePath(self.result.file).name}, {self.position}"
+
+    @property
+    def short_place(self) -> str:
+        """Such as "minibatch, line 75", for a list that spans several notes."""
+        return ", ".join(filter(None, (self.origin, self.result.source.rpartition(", ")[2])))
 
     @property
     def is_wrong(self) -> bool:
@@ -107,8 +113,9 @@ class Entry:
         """What the correction defines or assumes, and the erratum does not. The mistake may be in a definition."""
         if self.correction is None:
             return []
-        old, new = ((*result.declarations, *result.assumptions) for result in (self.result, self.correction.result))
-        return [line for line in new if line not in old]
+        old, new = self.result, self.correction.result
+        lines = (*filter(_is_definition, new.declarations), *new.assumptions)
+        return [line for line in lines if line not in (*old.declarations, *old.assumptions)]
 
     @property
     def cites(self) -> list[str]:
@@ -116,7 +123,8 @@ class Entry:
 
     @property
     def declarations(self) -> list[Formula]:
-        return list(dict.fromkeys(line for result in self.results for line in result.declarations))
+        from_links = (line for link in self.links for line in link.declarations if _is_definition(line))
+        return list(dict.fromkeys((*self.result.declarations, *from_links)))
 
     @property
     def alerts(self) -> list[str]:
@@ -129,6 +137,11 @@ class Entry:
         if self.result.lapsed:
             found.append("This is recorded as an erratum, but it was not refuted.")
         return [*found, *dict.fromkeys(error for result in self.results for error in result.errors)]
+
+
+def _is_definition(line: Formula) -> bool:
+    """Of a name or a law. The other declarations are lists of symbols, which differ from link to link."""
+    return ":=" in line.latex or r"\sim" in line.latex
 
 
 @dataclass(frozen=True)
@@ -259,7 +272,9 @@ def outline(run: Run) -> list[Note]:
         source = package or page.file
         if source not in by_source:
             by_source[source] = _bundled_note(package, names) if package else _file_note(page, names)
-        by_source[source].sections.append(Section(page, [Entry(claim) for claim in page.claims]))
+        note = by_source[source]
+        origin = note.name if package else PurePath(page.file).name
+        note.sections.append(Section(page, [Entry(claim, origin) for claim in page.claims]))
     notes = list(by_source.values())
     _connect([entry for note in notes for entry in note.entries])
     return notes

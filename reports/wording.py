@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import shlex
+from decimal import Context, Decimal
 from pathlib import PurePath
 
 from sgdcheck.reports.outline import plural
@@ -37,7 +39,7 @@ def _sampled(result: Result) -> str:
         return _sentence(sampled.status, sampled.note)
     finding: str = sampled.status
     if sampled.margin and sampled.status == "consistent":
-        finding += f" within {_percent(sampled.margin)}"
+        finding += f" within {_percent(sampled.margin)}" if sampled.margin > 1e-9 else " to rounding error"
     finding += f" on {plural(sampled.samples, 'sample')}"
     if sizes := " and ".join(dict.fromkeys(f"({_sizes(instance)})" for instance in sampled.sizes if instance)):
         finding += f" at {sizes}"
@@ -55,12 +57,13 @@ def _sizes(sizes: dict[str, int]) -> str:
 
 
 def _percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.1 else f"{100 * share:.2g}%"
+    return f"{share:.0%}" if share >= 0.1 else f"{100 * max(share, 1e-6):.2g}%"
 
 
 def _equation(left: str, right: str, left_text: str, right_text: str) -> Formula:
     if left_text == "outcome":  # its value is a list of equations
         return Formula(rf"\text{{on the outcome }} {right}", f"on the outcome {right_text}")
+    left, left_text = left.removeprefix(r"\text{law of }"), left_text.removeprefix("law of ")
     return Formula(f"{left} = {right}", f"{left_text} = {right_text}")
 
 
@@ -96,7 +99,15 @@ def both_sides(result: Result) -> dict[str, Formula]:
         "Left side": Formula(found.latex_lhs or found.lhs, found.lhs),
         "Right side": Formula(found.latex_rhs or found.rhs, found.rhs),
     }
-    return {name: value for name, value in sides.items() if value.text}
+    return {name: _with_decimal(value) for name, value in sides.items() if value.text}
+
+
+def _with_decimal(value: Formula) -> Formula:
+    """Nobody can tell at a glance that 53/256 is more than 171/856."""
+    if not re.fullmatch(r"-?\d{1,100}/\d{2,100}", value.text):
+        return value
+    decimal = Context(prec=4).divide(*map(Decimal, value.text.split("/")))
+    return Formula(rf"{value.latex} \approx {decimal:f}", f"{value.text} ≈ {decimal:f}")
 
 
 def continued(link: Result) -> Formula | None:
