@@ -122,6 +122,12 @@ def test_an_assumption(items, line, meaning):
     assert assumed(item) == meaning
 
 
+def test_an_assumption_on_f_i_is_for_every_i_although_i_t_is_drawn(items):
+    lines = "let h_i: function(d) for i = 1..d\ndraw i_t: index(d) for t = 0..\nassume h_i is convex"
+    (item,) = items(SGD + lines, "h_{i_0}(x_0) = 0")
+    assert assumed(item) == ["h_i is convex  for all i = 1, …, d"]
+
+
 def test_only_connected_assumptions_are_kept(items):
     (item,) = items("let a, b, c, q: real\nassume b < c\nassume a < b\nassume q > 0", "a = 0")
     assert assumed(item) == ["b < c", "a < b"]
@@ -144,6 +150,7 @@ def test_given_skip_and_erratum_apply_to_the_next_formula_alone(document):
         (ORACLE + FORWARD, r"E[x_{t+2} \mid \mathcal{F}_t]", "E[x_{t+2} | past(t)]"),
         (ORACLE + FORWARD, r"E[x_{t+1} \mid x_0, \dots, x_t]", "E[x_{t+1} | past(t)]"),
         (ORACLE + FORWARD, r"E[g_t \mid g_{0:t-1}]", "E[g_t | past(t)]"),
+        (SGD + "draw g_t: vector(d) for t = 0..\n" + FORWARD, r"E[g_t + x_t | F_{t-1}]", "E[g_t + x_t | past(t)]"),
         (ORACLE + FORWARD, r"E_t[x_{t+1}]", "E[x_{t+1} | past(t)]"),
         (ORACLE + FORWARD, r"E_{g_t} x_{t+1}", "E[x_{t+1} | past(t)]"),
         (

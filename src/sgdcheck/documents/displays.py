@@ -51,7 +51,8 @@ def _bounds_a_name(scope: Scope, chain: Chain) -> bool:
     members, signs = chain.parts()
     used = [scope.named(token.text) for token in chain.tokens if token.kind == "letter"]
     is_fixed = all(entries and all(entry.keyword != "draw" for entry in entries) for entries in used)
-    return is_fixed and all(sign.text != "=" for sign in signs) and any(_is_real(scope, each) for each in members)
+    bare = [tuple(token for token in member if not token.is_sign("|", r"\lvert", r"\rvert")) for member in members]
+    return is_fixed and all(sign.text != "=" for sign in signs) and any(_is_real(scope, each) for each in bare)
 
 
 def _is_real(scope: Scope, member: Tokens) -> bool:

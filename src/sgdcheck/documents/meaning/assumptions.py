@@ -7,13 +7,12 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
-from sgdcheck.documents.meaning import declared, definitions, names, relations
+from sgdcheck.documents.meaning import declared, definitions, names, relations, sums
 from sgdcheck.documents.meaning.reading import Reading
 from sgdcheck.documents.meaning.scope import Assumption, Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, spell, split
 from sgdcheck.language import functions
-from sgdcheck.language.conditions import range_conditions
 from sgdcheck.language.model import Indexed
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.propositions import All, ForAll, FunctionClass, InClass, Invertible, conjuncts, quantify
@@ -80,7 +79,7 @@ def _for_every_index(claim: Proposition) -> Proposition:
     """The claim for each value of its free indices at which its terms are in range."""
     indices = tuple(symbol for symbol in claim.free_symbols if symbol.kind == "index")
     premises: list[Proposition] = []
-    for condition in (part for whole, _ in range_conditions(claim) for part in conjuncts(whole)) if indices else ():
+    for condition in sums.in_range(claim) if indices else ():
         if isinstance(condition, ForAll) and set(condition.variables).isdisjoint(condition.body.free_symbols):
             condition = condition.body  # it stands in a sum, but does not depend on that sum's index
         if not isinstance(condition, ForAll) and not condition.is_random and set(indices) & set(condition.free_symbols):

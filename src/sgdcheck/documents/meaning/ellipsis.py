@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.meaning.linear import Linear, collected, linear
+from sgdcheck.documents.meaning.linear import Linear, collected, linear, shifted
 from sgdcheck.documents.meaning.maps import Value
 from sgdcheck.documents.meaning.outlines import Outline, outline
 from sgdcheck.documents.syntax.tokens import Stop, Token
+from sgdcheck.language.notation import Series
 from sgdcheck.language.operators import Product, Sum
 from sgdcheck.language.terms import Negative, Relation, Symbol, Term
 from sgdcheck.language.traversal import fresh, substitute
@@ -171,6 +172,18 @@ def _as_product(found: Run) -> Term:
     return Product(found.index, found.low, found.high, found.body, found.descending and not found.body.is_scalar)
 
 
+def _endless(reading: Reading, terms: list[Term], dots: Token) -> list[Term]:
+    r"""`1 + q + q^2 + \cdots` is a series. The last three terms must show how it counts."""
+    if len(terms) < 3 or any(term.fault for term in terms):
+        raise Stop(dots, "a series needs three terms before its dots", r"Or write \sum.")
+    found = run(reading, terms[:-2], dots, terms[-1:])
+    middle = outline(reading, terms[-2])
+    expected = outline(reading, substitute(found.body, {found.index: shifted(found.high, -1)}))
+    if found.descending or middle.key(middle.values) != expected.key(expected.values):
+        raise Stop(dots, "it is not clear which terms the dots stand for", _ADVICE)
+    return [*terms[: len(terms) - 2 - found.before], Series(found.index, found.low, found.body)]
+
+
 def in_product(reading: Reading, items: list[Value | Token]) -> list[Value]:
     return _replace_dots(reading, items, _as_product)
 
@@ -184,6 +197,11 @@ def in_sum(reading: Reading, parts: list[tuple[bool, Value | Token]]) -> list[tu
             raise Stop(part, "dots in a sum of alternating signs are not read", _ADVICE)
     if any(not isinstance(part, Term | Token) for _, part in parts):
         raise Stop(next(part for _, part in parts if isinstance(part, Token)), "dots between operators are not read")
+    if isinstance(dots := parts[-1][1], Token):
+        if parts[-1][0] != parts[-2:][0][0]:
+            raise Stop(dots, "dots in a sum of alternating signs are not read", _ADVICE)
+        terms = [-part if negative else part for negative, part in parts[:-1] if isinstance(part, Term)]
+        return [(False, part) for part in _endless(reading, terms if len(terms) == len(parts) - 1 else [], dots)]
     signed = [-part if negative and isinstance(part, Term) else part for negative, part in parts]
     closed = _replace_dots(reading, signed, _as_sum)
     return [(True, part.operand) if isinstance(part, Negative) else (False, part) for part in closed]

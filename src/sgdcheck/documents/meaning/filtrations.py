@@ -48,9 +48,10 @@ def filtration(reading: Reading, script: Token, operands: list[Term]) -> Past:
         return Past(time if first.text == "<" else shifted(time, 1))
     time, scope = reading.index(script.arguments[0], script), reading.scope
     shown = _lead_by_draws(reading, time, operands, script)
-    if reading.in_assumption and scope.filtration_lead is None:
-        scope.filtration_lead = shown
-    return _past(time, scope.filtration_lead, shown, _lead_by_iterates(reading, operands))
+    if reading.in_assumption and scope.assumed_lead is None:
+        scope.assumed_lead = shown
+    scope.shown_lead = scope.shown_lead if shown is None else shown
+    return _past(time, scope.assumed_lead, scope.shown_lead, _lead_by_iterates(reading, operands))
 
 
 def step(reading: Reading, time: Term, operands: list[Term], at: Token) -> Past:
@@ -77,10 +78,9 @@ def _lead_by_draws(reading: Reading, time: Term, operands: list[Term], at: Token
         raise Stop(at, "the draws here have no order in time", "Declare their range with no end, as `for t = 1..`.")
     named = [use for use in found if use.draw]
     gap = _gap(draws.latest(named), time)
-    if gap in (0, 1) and any(use.is_oracle for use in named):
-        return gap
-    has_present = any(_gap(use.last, time) == 0 for use in found if not use.draw)
-    return 1 if gap == 1 and not (has_present and _lead_by_iterates(reading, operands) == 0) else None
+    if gap == 0 and not any(use.is_oracle for use in named):
+        return 0 if _lead_by_iterates(reading, operands) == 0 else None
+    return gap if gap in (0, 1) else None
 
 
 def _lead_by_iterates(reading: Reading, operands: list[Term]) -> int | None:

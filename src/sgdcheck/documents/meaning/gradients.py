@@ -39,7 +39,7 @@ def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
             return scripts.applied(reading, names.value(reading, compound, row), after)
         if found and found.takes_bracket:
             return scripts.applied(reading, _of_call(reading, target, found, row, below), after)
-        if below is None and not names.is_known(reading, target):
+        if below is None and not reading.scope.named(target.head.text) and not names.bound(reading, target):
             name = target.head.text
             raise Undeclared(target.head, name, f"Declare it with `let {name}: function(d)`.")
     if below is None:

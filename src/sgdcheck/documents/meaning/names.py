@@ -79,7 +79,8 @@ def _primes(marks: Tokens) -> Tokens:
 
 
 def is_known(reading: Reading, factor: Factor) -> bool:
-    return bool(bound(reading, factor) or reading.scope.named(factor.head.text))
+    """Whether it is a bound or a declared name, as it stands."""
+    return bool(bound(reading, factor) or find(reading, factor, None))
 
 
 def value(reading: Reading, factor: Factor, row: Row) -> Value:
@@ -140,7 +141,7 @@ def _function_value(reading: Reading, factor: Factor, found: list[Found], row: R
 def indices_of(reading: Reading, factor: Factor, found: Found) -> Terms:
     """A subscript that is no integer, or is a word such as `max`, makes the name another one."""
     for piece in found.match.indices:
-        new = [token for token in piece if token.kind == "letter" and not is_known(reading, Factor(token))]
+        new = [token for token in piece if token.kind == "letter" and not _has_meaning(reading, token)]
         is_word = len(new) > 1 and all(token.kind == "letter" for token in piece)
         if is_word or any(token.text.startswith(r"\mathrm") for token in new):
             raise unknown(factor)
@@ -148,6 +149,10 @@ def indices_of(reading: Reading, factor: Factor, found: Found) -> Terms:
     if not all(index.fault or index.is_integer for index in indices):
         raise unknown(factor)
     return indices
+
+
+def _has_meaning(reading: Reading, letter: Token) -> bool:
+    return letter.text in reading.bound or bool(reading.scope.named(letter.text))
 
 
 def arguments(reading: Reading, meaning: Meaning, expressions: tuple[Expression, ...]) -> Terms:
@@ -169,28 +174,46 @@ def _as_map(factor: Factor, found: Found, meaning: Meaning, indices: Terms, row:
 
 
 def _undeclared(reading: Reading, factor: Factor, row: Row) -> tuple[Term, Tokens]:
-    """A bare copy of a family, a root of a declared square, a free index, or a letter with a meaning of its own."""
+    """A bare copy of a family, a free index, a root of a declared square, or a letter with a meaning of its own."""
     head, following = factor.head, row.peek()
-    if bare := _bare_copy(reading, factor):
+    marks = [script.text for script in factor.scripts]
+    if head.text == "e" and marks in ([], ["^"]) and not _may_be_e(reading, factor):
+        return functions.exp(reading.read(factor.scripts[0].arguments[0], head) if marks else 1), ()
+    # In `assume f_i is convex`, i is every index, even if the draws are i_t.
+    is_quantified = reading.in_assumption and not reading.in_mean and reading.scope.index_letters[head.text] > 0
+    if not is_quantified and (bare := _bare_copy(reading, factor)):
         return bare
-    if reading.scope.named(head.text) and not _primes(factor.scripts):
+    if index := _free_index(reading, factor):
+        return index, tuple(script for script in factor.scripts if script.text != "'")
+    if reading.scope.named(head.text):
         return _from_square(reading, factor), ()
     if head.text in _ORDERS and following is not None and following.fence == "()":
         raise Stop(head, "an order of growth hides its constants, and cannot be checked", "State the constants.")
     if head.text in (*IDENTITIES, "O", r"\mathbf{O}"):
         return constant(reading, factor, is_identity=head.text in IDENTITIES)
-    below = factor.scripts[0] if factor.scripts and factor.scripts[0].text == "_" else None
-    if head.text == r"\delta" and below and len(pair := patterns.coordinates(below, 2)) == 2:
+    if head.text == r"\delta" and marks[:1] == ["_"] and len(pair := patterns.coordinates(factor.scripts[0], 2)) == 2:
         first, second = (reading.index(piece, head) for piece in pair)
         return functions.indicator(first.equals(second)), factor.scripts[1:]
-    name = key((head, *_primes(factor.scripts)))
-    may_index = _INDEX_LETTER.fullmatch(name) and (reading.in_index or head.text in reading.subscripts)
-    if may_index or reading.scope.index_letters[head.text] > 0 or name in reading.free:
-        symbol = reading.free.setdefault(name, Symbol(name, "index"))
-        return symbol, tuple(script for script in factor.scripts if script.text != "'")
-    if head.text == "e" and [script.text for script in factor.scripts] in ([], ["^"]):
-        return functions.exp(reading.read(factor.scripts[0].arguments[0], head) if factor.scripts else 1), ()
     raise unknown(factor)
+
+
+def _may_be_e(reading: Reading, factor: Factor) -> bool:
+    """Whether a plain e may be something other than Euler's number."""
+    is_index = "e" in reading.subscripts or (reading.scope.index_letters["e"] > 0 and not factor.scripts)
+    has_exponent = any(not re.fullmatch(r"\d|T|\\top", scripts.content(script)) for script in factor.scripts)
+    return is_index or (bool(reading.scope.named("e")) and not has_exponent)
+
+
+def _free_index(reading: Reading, factor: Factor) -> Symbol | None:
+    letter = factor.head.text
+    name = key((factor.head, *_primes(factor.scripts)))
+    is_used_as_one = _INDEX_LETTER.fullmatch(name) and (reading.in_index or letter in reading.subscripts)
+    is_declared_as_one = reading.scope.index_letters[letter] > 0 or name in reading.free
+    if "_" in (script.text for script in factor.scripts) or not (is_used_as_one or is_declared_as_one):
+        return None
+    if not reading.in_index and reading.scope.named(letter) and name == letter not in reading.subscripts:
+        return None
+    return reading.free.setdefault(name, Symbol(name, "index"))
 
 
 def _bare_copy(reading: Reading, factor: Factor) -> tuple[Term, Tokens] | None:

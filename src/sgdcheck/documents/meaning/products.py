@@ -42,13 +42,13 @@ class Row:
         self.position += 1
         return factor
 
-    def rest(self, after: Token) -> Row:
-        """All that is left, which an operator with no bracket takes."""
+    def rest(self, after: Token, count: int | None = None) -> Row:
+        """All that is left, which an operator with no bracket takes, or some of it."""
         if self.peek() is None:
             raise Stop(after, "nothing follows this")
-        taken = Row(self.factors[self.position :], alone=False)
-        self.position = len(self.factors)
-        return taken
+        taken = self.factors[self.position :][:count]
+        self.position += len(taken)
+        return Row(taken, alone=False)
 
 
 def product(reading: Reading, summand: Summand) -> Value:

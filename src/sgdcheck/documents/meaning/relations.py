@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.meaning import maps, products, shapes
+from sgdcheck.documents.meaning import maps, products, shapes, sums
 from sgdcheck.documents.meaning.linear import linear
 from sgdcheck.documents.meaning.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
@@ -43,7 +44,33 @@ def link(reading: Reading, left: Expression, sign: Token, right: Expression) -> 
         raise Stop(sign, *_NOT_CHECKED.get(sign.text, ("this relation cannot be checked", "")))
     if right.is_sign(r"\infty") or [token.text for token in right.tokens] == ["+", r"\infty"]:
         return _against_infinity(reading.whole(left), sign)
+    if sign.text in _ORDERS and (_is_extreme(left) or _is_extreme(right)):
+        return _against_extreme(reading, left, sign, right)
     return related(reading, reading.value(left), sign, reading.value(right))
+
+
+def _is_extreme(member: Expression) -> bool:
+    r"""Whether all of a member is `\min_k ...` or `\max_k ...`."""
+    (summand, *others), first = member.summands, member.summands[0].factors[0]
+    is_named = first.head.kind == "function" and first.head.text in ("min", "max")
+    return is_named and not others and not summand.negative and [script.text for script in first.scripts] == ["_"]
+
+
+def _against_extreme(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition:
+    """The greatest term is below a bound if every term is, and the least if some term is."""
+    is_left = _is_extreme(left)
+    first, *factors = (left if is_left else right).summands[0].factors
+    index, limits, term = sums.over_range(reading, first, products.Row(factors, alone=False))
+    bound = reading.whole(right if is_left else left)
+    if index in bound.free_symbols:
+        raise Stop(first.head, f"`{index}` is used on both sides", "Give this index another letter.")
+    each = related(reading, term, sign, bound) if is_left else related(reading, bound, sign, term)
+    is_below = is_left == (sign.text in (r"\le", "<"))
+    if each.fault or is_below == (first.head.text == "max"):
+        return ForAll((index,), limits, each)
+    if each.is_random:
+        raise Stop(first.head, "the least or greatest of random terms is not supported here")
+    return Not(ForAll((index,), limits, negation(each)))
 
 
 def related(reading: Reading, first: Value, sign: Token, second: Value) -> Proposition:
@@ -100,6 +127,8 @@ def membership(reading: Reading, element: Term, written: Expression) -> Proposit
 
 
 def _member(reading: Reading, element: Term, factor: Factor) -> Proposition:
+    if not factor.fence and [key((script,)) for script in factor.scripts][-1:] == ["^c"]:
+        return negation(_member(reading, element, replace(factor, scripts=factor.scripts[:-1])))
     if not factor.fence:
         subset = products.row_term(reading, products.Row([factor]))
         if not isinstance(subset, Draw) or subset.sort != "set":

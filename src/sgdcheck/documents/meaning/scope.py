@@ -98,7 +98,9 @@ class Scope:
     index_letters: Counter[str] = field(default_factory=Counter)
     words: dict[str, None] = field(default_factory=dict)  # names of several plain letters
     power_after_mean: Literal["outside", "inside"] | None = None
-    filtration_lead: int | None = None  # F_t is the past of time t + this, once an assumption has shown it
+    # F_t is the past of time t + lead. An assumption settles the lead, or else the last formula that showed it.
+    assumed_lead: int | None = None
+    shown_lead: int | None = None
 
     meanings: dict[Entry, Meaning] = field(default_factory=dict)
     propositions: dict[Assumption, tuple[Proposition, ...]] = field(default_factory=dict)

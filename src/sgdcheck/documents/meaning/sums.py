@@ -14,11 +14,14 @@ from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, par
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DOTS
 from sgdcheck.language import functions
-from sgdcheck.language.conditions import range_conditions
-from sgdcheck.language.notation import Series
+from sgdcheck.language.conditions import range_conditions, within
+from sgdcheck.language.model import Apply
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Named, Series
 from sgdcheck.language.operators import Indicator, Limit, Product, Sum
 from sgdcheck.language.propositions import ForAll, In, conjuncts
 from sgdcheck.language.terms import ONE, Proposition, Relation, Symbol, Term
+from sgdcheck.language.traversal import find
 
 if TYPE_CHECKING:
     from sgdcheck.documents.meaning.products import Row
@@ -39,7 +42,7 @@ def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
     marks = {script.text: script for script in factor.scripts}
     if len(marks) < len(factor.scripts) or "'" in marks:
         raise Stop(head, "this has a script too many")
-    body = row.rest(head)
+    body = row.rest(head, _reach(reading, marks["_"], row) if head.text == r"\prod" and "_" in marks else None)
     if head.text == r"\lim":
         return _limit(reading, head, marks, body)
     if "_" not in marks:
@@ -55,6 +58,42 @@ def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
     if isinstance(value, Map):
         return value.then(lambda term: _close(reading, head, limits, term), f"({head.text} {value.name})")
     return _close(reading, head, limits, value)
+
+
+def _reach(reading: Reading, below: Token, row: Row) -> int | None:
+    r"""How many factors a product takes: up to the last with its index, so `\prod_k B_k e_0` leaves e_0 outside."""
+    index = _first_letter(below)
+    factors, count = row.factors[row.position :], 0
+    for position, factor in enumerate(factors):
+        if factor.is_sign(r"\sum", r"\prod"):
+            if any(script.text == "_" and _first_letter(script) == index for script in factor.scripts):
+                break
+            is_inside = any(token.text == index for later in factors[position:] for token in _tokens(later))
+            return None if is_inside or not count else count
+        if any(token.text == index for token in _tokens(factor)) or _completes(reading, factors, position, count):
+            count = position + 1
+    return count or None
+
+
+def _completes(reading: Reading, factors: Sequence[Factor], position: int, count: int) -> bool:
+    """Whether a factor is the argument or the denominator of the `count` factors before it."""
+    if count and position == count:
+        return any(found.takes_bracket for found in names.find(reading, factors[count - 1], factors[position]))
+    return count > 0 and position == count + 1 and factors[count].is_sign("/")
+
+
+def _first_letter(script: Token) -> str:
+    return next((token.text for token in script.arguments[0] if token.kind == "letter"), "")
+
+
+def over_range(reading: Reading, factor: Factor, body: Row) -> tuple[Symbol, tuple[Proposition, ...], Term]:
+    r"""For `\min_k` or `\max_k` over finitely many integers: the index, its range, and the term."""
+    total = repeated(reading, replace(factor, head=replace(factor.head, kind="sign", text=r"\sum")), body)
+    if isinstance(total, Term) and total.fault:
+        return Symbol("k", "index"), (), total
+    if not isinstance(total, Sum) or total.where is not None or not total.is_scalar or total.low.is_random:
+        raise Stop(factor.head, "only the least or greatest of finitely many scalars is read")
+    return total.index, (total.index >= total.low, total.index <= total.high), total.body
 
 
 def _name(expression: Expression) -> str | None:
@@ -170,10 +209,19 @@ def _outside(limit: Term | None, indices: list[Symbol]) -> Term | None:
     return limit if limit is not None and set(indices).isdisjoint(limit.free_symbols) else None
 
 
+def in_range(node: Node) -> list[Proposition]:
+    """That each index lies in the range of its family, those of a function that is differentiated included."""
+    found = [condition for condition, _ in range_conditions(node)]
+    for call in find(Apply, node) + find(Named, node):
+        own = call.requires if isinstance(call, Named) else within(call.function.ranges, call.indices)
+        found += [condition for condition in own if set(condition.free_symbols) <= set(node.free_symbols)]
+    return [part for condition in found for part in conjuncts(condition)]
+
+
 def _family_ranges(index: Symbol, body: Term, indices: list[Symbol]) -> tuple[list[Term], list[Term]]:
     """The lower and the upper limits that the families in the terms set on an index."""
     found: dict[str, list[Term]] = {">=": [], "<=": []}
-    for condition in (part for each, _ in range_conditions(body) for part in conjuncts(each)):
+    for condition in in_range(body):
         inner = condition.variables if isinstance(condition, ForAll) else ()
         bound = condition.body if isinstance(condition, ForAll) else condition
         if not isinstance(bound, Relation) or bound.operator not in found or index in inner:

@@ -11,6 +11,8 @@ from sgdcheck.documents.sources import Place
 
 Kind: TypeAlias = Literal["letter", "number", "function", "relation", "sign", "script", "command", "text", "bad"]
 
+_UPRIGHT = re.compile(r"\\(?:mathrm|operatorname|text)\{([^{}]*)\}|\\(min|max)\b")
+
 
 @dataclass(frozen=True)
 class Token:
@@ -63,7 +65,7 @@ def spell(tokens: Iterable[Token]) -> str:
 def _spell(token: Token) -> str:
     arguments = [spell(argument) for argument in token.arguments]
     if token.kind == "function":
-        return f"\\operatorname{{{token.text}}}"
+        return "\\" + token.text if token.text in ("min", "max") else f"\\operatorname{{{token.text}}}"
     if token.kind == "text":
         return f"\\text{{{token.text}}}"
     if token.kind == "script" and arguments and len(arguments[0]) == 1:
@@ -73,7 +75,7 @@ def _spell(token: Token) -> str:
 
 def key(tokens: Iterable[Token]) -> str:
     r"""A spelling by which to compare names: `x_{max}`, `x_\max` and `x_\text{max}` are one."""
-    return re.sub(r"\\(?:mathrm|operatorname|text)\{([^{}]*)\}", r"\1", spell(tokens)).replace(" ", "")
+    return _UPRIGHT.sub(lambda found: found[1] or found[2] or "", spell(tokens)).replace(" ", "")
 
 
 def flatten(tokens: Iterable[Token]) -> Iterator[Token]:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from sgdcheck.language.model import AnyLaw, Family, Function, Indexed, Range, Recurrence, Slot, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
+from sgdcheck.language.operators import At
 from sgdcheck.language.printing.printer import Printer
 from sgdcheck.language.printing.styles import LATEX, TEXT, Style
 from sgdcheck.language.terms import Symbol, as_term
-from sgdcheck.language.traversal import walk
+from sgdcheck.language.traversal import find, walk
+
+_MOST_USES = 3
 
 
 class Line(NamedTuple):
@@ -35,7 +39,7 @@ def _lines(style: Style, roots: tuple[Node, ...]) -> Iterator[str]:
     nodes = list(walk(*roots))
     for kind in (Family, Function, Source):
         yield from (_indexed(Printer(style, node), node) for node in nodes if isinstance(node, kind))
-    for node in _definitions(nodes):
+    for node in _definitions(roots):
         if isinstance(node, Recurrence):
             yield from _recurrence(Printer(style, node, node.time), node)
         else:
@@ -91,19 +95,26 @@ def _recurrence(printer: Printer, recurrence: Recurrence) -> Iterator[str]:
         yield f"{printer.named(slot.name, (recurrence.time,)).code} := {printer.show(step)}{later}"
 
 
-def _definitions(nodes: list[Node]) -> list[Named | Recurrence]:
-    """Each recurrence, and the most general use of each definition."""
-    chosen: dict[object, Named | Recurrence] = {}
-    for node in nodes:
-        if isinstance(node, Recurrence):
-            chosen[node] = node
-        elif isinstance(node, Named):
-            key = (node.name, len(node.indices), len(node.arguments))
-            known = chosen.setdefault(key, node)
-            if isinstance(known, Named) and _generality(node) > _generality(known):
-                chosen[key] = node
-    return sorted(chosen.values(), key=lambda node: sum(isinstance(part, Named | Recurrence) for part in walk(node)))
+def _definitions(roots: tuple[Node, ...]) -> list[Named | Recurrence]:
+    """Each recurrence, and each definition in general, or else at the first few places where it is used."""
+    free = {symbol for root in roots for symbol in root.free_symbols if symbol.kind != "index"}
+    uses: dict[object, list[Named]] = {}
+    for use in map(_opened, find(Named, *roots)):
+        uses.setdefault((use.name, len(use.indices), len(use.arguments)), []).append(use)
+    chosen: list[Named | Recurrence] = [*find(Recurrence, *roots)]
+    for alike in uses.values():
+        general = [use for use in alike if _is_general(use, free)]
+        chosen += general[:1] or alike[:_MOST_USES]
+    return sorted(chosen, key=lambda node: sum(isinstance(part, Named | Recurrence) for part in walk(node)))
 
 
-def _generality(use: Named) -> int:
-    return sum(isinstance(given, Symbol) for given in dict.fromkeys(use.indices + use.arguments))
+def _opened(use: Named) -> Named:
+    """A function at a random point still holds its formula in its own variable."""
+    if isinstance(use.value, At) and use.arguments == (use.value.argument,):
+        return replace(use, value=use.value.body, arguments=(use.value.variable,))
+    return use
+
+
+def _is_general(use: Named, free: set[Symbol]) -> bool:
+    given = use.indices + use.arguments
+    return len(set(given)) == len(given) and all(isinstance(each, Symbol) and each not in free for each in given)

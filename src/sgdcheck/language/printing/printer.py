@@ -252,7 +252,8 @@ class Printer:
                 return self._prefix(sign("sum") + self._sum_limits(term), term.body)
             case operators.Product(index, low, high, body, descending):
                 limits = below(self._equation(index, low)) + above(self.show(high))
-                return self._prefix(sign("descending" if descending else "product") + limits, body)
+                head = sign("descending" if descending else "product") + limits
+                return Piece(f"{head} {self.at_least(Level.FACTOR, body).code}", Level.PRODUCT, open=True)
             case notation.Series(index, low, body):
                 return self._prefix(sign("sum") + below(self._equation(index, low)) + above(sign("infinity")), body)
             case operators.Limit(end, operators.Sum(index, low, high, body, None)) if high is end and end not in (
