@@ -114,6 +114,8 @@ def _is_enclosure_semidefinite(matrix: Tensor, strict: bool) -> bool | None:
 
 def approximate(matrix: Tensor) -> Floats:
     """Floats, which only ever propose."""
+    if matrix.bound is not None and max(matrix.bound, matrix.denominator) < 2**500:
+        return matrix.array.astype(np.float64) / float(matrix.denominator)
     data = matrix.objects()
     if not all(isinstance(entry, fmpq | arb) for entry in data.flat):
         raise OutOfReach("a spectral function of a matrix that varies")

@@ -41,6 +41,34 @@ class Piece:
     box: dict[int, Interval] = field(default_factory=dict)
     conditions: list[Condition] = field(default_factory=list)
 
+    def restrict(self, condition: Condition) -> None:
+        """A bound on one variable goes into the box, unless it would leave just one point."""
+        cut = _as_cut(condition.polynomials[0]) if condition.comparison == ">=" else None
+        if cut is not None:
+            variable, place, is_lower = cut
+            low, high = self.box.get(variable, (None, None))
+            if is_lower and place != high:
+                self.box[variable] = (place if low is None else max(low, place), high)
+                return
+            if not is_lower and place != low:
+                self.box[variable] = (low, place if high is None else min(high, place))
+                return
+        self.conditions.append(condition)
+
+    @property
+    def is_empty(self) -> bool:
+        return any(low is not None and high is not None and low > high for low, high in self.box.values())
+
+
+def _as_cut(entry: Any) -> tuple[int, fmpq, bool] | None:
+    """Of a rational affine function of one variable: the variable, its zero, and whether it increases."""
+    terms = terms_of(entry)
+    varying = [monomial for monomial in terms if monomial]
+    if len(varying) != 1 or len(varying[0]) != 1 or not all(isinstance(own, fmpq) for own in terms.values()):
+        return None
+    slope = terms[varying[0]]
+    return varying[0][0], -terms.get((), fmpq(0)) / slope, slope > 0
+
 
 class PieceEvaluator(Evaluator):
     """Evaluates on one piece. It answers the open signs as `answers` says, and "positive" after those."""
@@ -109,10 +137,8 @@ class PieceEvaluator(Evaluator):
     def _is_positive(self, polynomial: Polynomial) -> bool:
         if not all(isinstance(coefficient, fmpq) for coefficient in polynomial.terms.values()):
             raise OutOfReach("a kink lies at an irrational place")
-        varying = [monomial for monomial in polynomial.terms if monomial]
-        if len(varying) == 1 and len(varying[0]) == 1:
-            slope = polynomial.terms[varying[0]]
-            return self._is_above(varying[0][0], -polynomial.terms.get((), fmpq(0)) / slope) == (slope > 0)
+        if (cut := _as_cut(polynomial)) is not None:
+            return self._is_above(cut[0], cut[1]) == cut[2]
         key = tuple(sorted(polynomial.terms.items()))
         if key not in self._signs:
             self._signs[key] = self._answer()
@@ -188,7 +214,10 @@ def margins_for_all_reals(
 ) -> Iterator[Margin]:
     for on_piece, inner in _pieces(evaluator, variables, body, scope):
         for premise in premises:
-            on_piece.piece.conditions += _as_conditions(difference(on_piece, premise, inner))
+            for condition in _as_conditions(difference(on_piece, premise, inner)):
+                on_piece.piece.restrict(condition)
+        if on_piece.piece.is_empty:
+            continue
         margin = difference(on_piece, body, inner)
         if any(axis.quadrature for axis in margin.value.axes):
             raise OutOfReach("a relation cannot be certified on every outcome of a continuous draw")
@@ -233,7 +262,7 @@ def _least(evaluator: Evaluator, entry: Any, comparison: Comparison, piece: Piec
         is_slab = len(piece.box) <= 1 and not piece.conditions
         least = infimum(entry, piece.box if len(piece.box) <= 1 else {})
         margin = decided(False) if least is None else Margin(from_number(least), comparison)
-        if is_slab or margin.truth():
+        if margin.truth() or is_slab:
             return margin
     evaluator.spend(500)
     return decided(follows(Condition((entry,), comparison), piece.box, piece.conditions))

@@ -59,6 +59,10 @@ def case_margins(evaluator: Evaluator, case: Case) -> list[Margin]:
         if not case.scope or not case.is_exact:
             raise
         return []  # an index ranges over the values at which the terms are defined
+    if any(margin.is_bare and not margin.truth() for margin in found):
+        for other in case.instead():
+            if holds(evaluator, All(other.requires), other.scope):
+                return case_margins(evaluator, other)
     return [margin if case.is_exact else margin.as_sufficient() for margin in found]
 
 

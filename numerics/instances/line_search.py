@@ -46,6 +46,10 @@ class _Model:
             return False
         return bool(replace(self.margin, value=self.constant + self.slope * from_value(number**self.power)).truth())
 
+    @property
+    def matters(self) -> bool:
+        return bool(self.slope.array.any()) or not self.margin.truth()
+
     def roots(self) -> list[Fraction]:
         """Each exactly if it is rational, and otherwise as a number on either side of it."""
         found: list[Fraction | float] = []
@@ -145,7 +149,7 @@ class LineSearch:
             models = [
                 None if any(m.is_bare for m in margins) else _fit(margins) for margins in zip(*found, strict=True)
             ]
-            self.models += [model for model in models if model]
+            self.models += [model for model in models if model is not None and model.matters]
             self.unmodelled += [place] * (None in models)
 
     def _is_feasible(self, number: Fraction) -> bool:

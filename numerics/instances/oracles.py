@@ -10,13 +10,13 @@ from functools import lru_cache, reduce
 import numpy as np
 from sgdcheck.numerics.errors import OutOfReach
 from sgdcheck.numerics.exact.core import Evaluator, unknowns
-from sgdcheck.numerics.exact.grounding import shift
+from sgdcheck.numerics.exact.settled import shift
 from sgdcheck.numerics.exact.truth import without_roots
 from sgdcheck.numerics.instance import NEVER, FiniteLaw, Oracle
 from sgdcheck.numerics.instances.choices import Choices, Chooser
 from sgdcheck.numerics.instances.patterns import body_of
 from sgdcheck.numerics.instances.problem import Group
-from sgdcheck.numerics.instances.proposals import array_shape, propose_value
+from sgdcheck.numerics.instances.proposals import UNIT_LAWS, array_shape, propose_value
 
 from sgdcheck.language.functions import maximum, minimum
 from sgdcheck.language.model import Draw, Source
@@ -28,13 +28,6 @@ from sgdcheck.language.terms import ONE, Add, Negative, Proposition, Relation, S
 from sgdcheck.language.traversal import find, fresh, rebuild, substitute
 
 _NOISY_TIMES = 4
-_UNIT_LAWS = (
-    ((Fraction(1, 2), 1), (Fraction(1, 2), -1)),
-    ((Fraction(1, 5), 2), (Fraction(4, 5), Fraction(-1, 2))),
-    ((Fraction(1, 2), 1), (Fraction(1, 2), -1)),
-    ((Fraction(1, 10), -3), (Fraction(9, 10), Fraction(1, 3))),
-)
-"""Of mean 0 and variance 1."""
 
 
 @dataclass(frozen=True)
@@ -157,7 +150,7 @@ def _steady_sides(bound: Relation, source: Source) -> list[Term]:
 
 
 def _noise(chooser: Chooser, source: Source, shapes: list[tuple[int, ...]]) -> FiniteLaw:
-    law = chooser.one_of(_UNIT_LAWS)
+    law = chooser.one_of(UNIT_LAWS)
     directions = []
     for slot, shape in zip(source.slots, shapes, strict=True):
         direction = np.full(shape, Fraction(0), dtype=object)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from sgdcheck.numerics.errors import OutOfReach
 from sgdcheck.numerics.exact.core import unknowns
-from sgdcheck.numerics.exact.grounding import shift
+from sgdcheck.numerics.exact.settled import shift
 from sgdcheck.numerics.instances.problem import Group, Unknown, is_integer, unknowns_in
 from sgdcheck.numerics.instances.proposals import Wishes
 
@@ -115,6 +115,7 @@ def wishes_for(function: Function, group: Group) -> Wishes:
         strongly=any(claim.function_class == "strongly convex" for claim in classes),
         only_combined=not any(isinstance(_unnamed(claim.body), Apply) for claim in classes),
         bounded_everywhere=is_driven or bool(minimised) or any(map(_is_unbounded, own)),
+        alike=any(_is_unbounded(claim) and bool(find(Gradient, claim)) for claim in own),
     )
 
 

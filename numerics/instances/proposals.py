@@ -28,11 +28,15 @@ _ENTRIES = _fractions("0 1 -1 2 -2 1 -1 3 -3 1/2")
 _POSITIVE = _fractions("1 2 1/2 3 1 4")
 _REALS = _fractions("0 1 -1 2 1/2 -2 3 1/4 -1/2 3/2 1/3 5 3/4 1/10 -3 10")
 _CURVATURES = _fractions("1 2 0 4 1/2 1 3 0 1/4")
+_SCALES = _fractions("1 1 1 1 1 1 1 1/10 10 1/100 1/10")
 _KINKS = _fractions("0 -1 1 -2 1/2")
 _CONCAVE = _fractions("-1 -2 -1 -4")
 _TILTS = _fractions("0 1 -1")
 _WEIGHTS = (1, 1, 2, 1, 3, 5, 1, 20)
 _UNIT_VECTORS = (_fractions("1"), _fractions("3/5 4/5"), _fractions("1/3 2/3 2/3"), _fractions("1/2 1/2 1/2 1/2"))
+UNIT_LAWS = tuple(((1 / (1 + a * a), a), (a * a / (1 + a * a), -1 / a)) for a in _fractions("1 2 1 -3 1 -2 3/2 5"))
+"""Two values, each after its probability, of mean 0 and variance 1."""
+
 _LISTED = 6
 """Members of a family without end."""
 
@@ -43,7 +47,7 @@ _RANGES: dict[Role, tuple[tuple[int, int], ...]] = {
     "dimension": ((1, 1), (2, 2), (2, 3), (3, 4), (1, 1), (4, 6), (1, 1)),
     "draws": ((0, 3), (1, 3), (1, 4), (1, 3), (1, 6), (1, 3), (0, 0)),
     "population": ((1, 3), (2, 4), (3, 6), (5, 8), (6, 12), (4, 10), (1, 2)),
-    "terms": ((0, 3), (0, 4), (1, 5), (2, 7), (6, 24), (2, 9), (0, 1)),
+    "terms": ((0, 3), (0, 4), (1, 5), (2, 7), (6, 30), (2, 9), (0, 1)),
     "free": ((-1, 3), (-2, 4), (0, 6), (-3, 9), (30, 1000), (-9, 12), (0, 1)),
 }
 LEVELS = len(_RANGES["free"])
@@ -53,6 +57,12 @@ def propose_integer(chooser: Chooser, role: Role, level: int) -> Fraction:
     low, high = _RANGES[role][level]
     step = 1 + (high - low) // 100
     return Fraction(low + step * chooser.below((high - low) // step + 1))
+
+
+def scale(choices: Choices, name: str) -> Fraction:
+    """Mostly 1. A wrong power shows only where values are all small or all large, or far apart in size."""
+    common = choices.about("scale").one_of(_SCALES)
+    return common if common != 1 and not choices.about("scale", name).one_in(3) else Fraction(1)
 
 
 def array_shape(evaluator: Evaluator, shape: Shape, scope: Scope) -> tuple[int, ...]:
@@ -72,12 +82,18 @@ def propose_value(chooser: Chooser, kind: str, shape: tuple[int, ...], samples: 
     if kind == "sample":
         return Fraction(1 + chooser.below(samples))
     if not shape:
-        return Fraction(chooser.one_of((0, 1, 2, -1, 3))) if kind in ("integer", "index") else chooser.one_of(_REALS)
+        return Fraction(chooser.one_of((0, 1, 2, -1, 3))) if kind in ("integer", "index") else _real(chooser)
     if len(shape) == 1:
         return _unit_vector(chooser, shape[0]) if chooser.one_in(6) else _filled(chooser, shape)
     if kind == "symmetric" or (shape[0] == shape[1] and chooser.one_in(4)):
         return _symmetric(chooser, shape[0])
     return _orthogonal(chooser, max(shape))[: shape[0], : shape[1]] if chooser.one_in(6) else _filled(chooser, shape)
+
+
+def _real(chooser: Chooser) -> Fraction:
+    if chooser.one_in(4):
+        return Fraction(chooser.one_of((1, -1, 1)) * (1 + chooser.below(12)), chooser.one_of((5, 8, 10, 3)))
+    return chooser.one_of(_REALS)
 
 
 def _unit_vector(chooser: Chooser, size: int) -> Array:
@@ -120,40 +136,51 @@ def propose_members(evaluator: Evaluator, choices: Choices, family: Family) -> d
     slot = family.slot
     style = choices.about(slot.name).one_of(("any", "any", "positive", "any", "alike", "any", "one apart", "any"))
     members: dict[Indices, Value] = {}
+    factor = scale(choices, slot.name)
     for indices, scope in members_of(evaluator, family):
         shape = array_shape(evaluator, slot.shape, scope)
         is_shared = style == "alike" or (style == "one apart" and members)
         chooser = choices.about(slot.name, "shared" if is_shared else indices)
         if slot.kind == "real" and len(shape) < 2:
-            members[indices] = _filled(chooser, shape, _POSITIVE if style == "positive" else _ENTRIES)[()]
+            members[indices] = _filled(chooser, shape, _POSITIVE if style == "positive" else _ENTRIES)[()] * factor
         else:
             members[indices] = propose_value(chooser, slot.kind, shape, evaluator.instance.samples)
     return members
 
 
-def propose_law(evaluator: Evaluator, choices: Choices, source: Source) -> FiniteLaw:
-    name, samples = source.slots[0].name, evaluator.instance.samples
-    chooser = choices.about(name)
+def propose_law(evaluator: Evaluator, choices: Choices, source: Source, has_equations: bool) -> FiniteLaw:
+    first, samples = source.slots[0], evaluator.instance.samples
+    chooser = choices.about(first.name)
     shapes = [array_shape(evaluator, slot.shape, {}) for slot in source.slots]
-    style = chooser.one_of(("any", "axes", "any", "signs", "any", "positive", "any"))
-    size = max(shapes[0], default=1)
-    if source.slots[0].kind == "sample":
+    style = chooser.one_of(
+        ("any", "axes", "any", "standard", "any", "positive", "any", *["standard"] * 5 * has_equations)
+    )
+    is_plain = first.kind == "real" and len(shapes[0]) < 2
+    size, weights = max(shapes[0], default=1), []
+    if first.kind == "sample":
         firsts: list[Value] = [Fraction(label) for label in range(1, samples + 1)]
-    elif style in ("axes", "signs") and source.slots[0].kind == "real" and len(shapes[0]) < 2:
-        rows = _identity(size) * _filled(chooser, (size,), _POSITIVE) if style == "axes" else _signs(size)
+    elif style == "standard" and is_plain:
+        weights, rows = _standard(chooser, size)
         firsts = [row if shapes[0] else row[0] for row in rows]
+    elif style == "axes" and is_plain:
+        firsts = [row if shapes[0] else row[0] for row in _identity(size) * _filled(chooser, (size,), _POSITIVE)]
     else:
         count = size + chooser.one_of((0, 1, 1, 2, 1))
-        firsts = [_outcome(choices.about(name, k), source.slots[0], shapes[0], style, samples) for k in range(count)]
+        firsts = [_outcome(choices.about(first.name, k), first, shapes[0], style, samples) for k in range(count)]
     # With each first value twice, the others stay random given the first.
-    copies = 2 if len(source.slots) > 1 and len(firsts) <= 4 and (len(firsts) == size or chooser.one_in(3)) else 1
-    outcomes = []
-    for k, (first, _) in enumerate(product(firsts, range(copies))):
-        others = zip(source.slots[1:], shapes[1:], strict=True)
-        outcomes.append((first, *(_outcome(choices.about(s.name, k), s, shape, style, samples) for s, shape in others)))
-    is_even = style == "signs" or not chooser.below(3)
-    weights = [1 if is_even else chooser.one_of(_WEIGHTS) for _ in outcomes]
-    return FiniteLaw(tuple(Fraction(weight, sum(weights)) for weight in weights), tuple(outcomes))
+    is_paired = len(source.slots) > 1 and len(firsts) <= 4 and (len(firsts) == size or chooser.one_in(3))
+    firsts, weights = ([own for own in listed for _ in range(1 + is_paired)] for listed in (firsts, weights))
+    others = list(zip(source.slots[1:], shapes[1:], strict=True))
+    outcomes = [
+        (value, *(_outcome(choices.about(slot.name, k), slot, shape, style, samples) for slot, shape in others))
+        for k, value in enumerate(firsts)
+    ]
+    if not weights:
+        is_even = not chooser.below(3)
+        weights = [Fraction(1 if is_even else chooser.one_of(_WEIGHTS)) for _ in outcomes]
+    factors = [scale(choices, slot.name) if slot.kind == "real" and style != "standard" else 1 for slot in source.slots]
+    scaled = tuple(tuple(value * factor for value, factor in zip(own, factors, strict=True)) for own in outcomes)
+    return FiniteLaw(tuple(weight / sum(weights) for weight in weights), scaled)
 
 
 def _outcome(chooser: Chooser, slot: Slot, shape: tuple[int, ...], style: str, samples: int) -> Value:
@@ -162,10 +189,15 @@ def _outcome(chooser: Chooser, slot: Slot, shape: tuple[int, ...], style: str, s
     return propose_value(chooser, slot.kind, shape, samples)
 
 
-def _signs(size: int) -> Array:
-    """Rows of a Hadamard matrix without its constant column: mean 0 and covariance I."""
+def _standard(chooser: Chooser, size: int) -> tuple[list[Fraction], list[Array]]:
+    """Weights and points with mean 0 and covariance I: independent coordinates, or the rows of a Hadamard matrix."""
+    if size <= 2:
+        points = list(product(*(chooser.one_of(UNIT_LAWS) for _ in range(size))))
+        weights = [prod((weight for weight, _ in point), start=Fraction(1)) for point in points]
+        return weights, [np.array([value for _, value in point], dtype=object) for point in points]
     rows = range(1 << size.bit_length())
-    return np.array([[Fraction(-1) ** (row & (j + 1)).bit_count() for j in range(size)] for row in rows], dtype=object)
+    signs = [[Fraction(-1) ** (row & (j + 1)).bit_count() for j in range(size)] for row in rows]
+    return [Fraction(1)] * len(rows), list(np.array(signs, dtype=object) @ _orthogonal(chooser, size))
 
 
 @dataclass(frozen=True)
@@ -176,6 +208,7 @@ class Wishes:
     strongly: bool = False
     only_combined: bool = False
     bounded_everywhere: bool = False
+    alike: bool = False
 
 
 def propose_functions(
@@ -185,6 +218,7 @@ def propose_functions(
     styles = ["quadratic", "kinked", "kinked"]
     if wishes.bounded_everywhere:
         styles = ["quadratic", "alike", "alike and kinked", "kinked", "alike and kinked"]
+        styles = ["alike", "alike and kinked"] * 3 + ["kinked"] if wishes.alike else styles
         styles += ["linear tails"] * 2 * (not wishes.strongly)
         styles = styles if not function.slot.shape.sizes else ["affine", "affine", "affine", "constant", "linear tails"]
     style = chooser.one_of(styles)
@@ -225,6 +259,7 @@ def _piecewise(
     diagonal = _filled(growth, (size,), tails)
     tilt = _filled(growth, (size,), _TILTS) * int(growth.one_in(3))
     curvature = _identity(size) * diagonal + np.outer(tilt, tilt)
+    factor = shared.one_of(_SCALES[2:9])
     kinks = []
     if style.endswith("kinked"):
         middle = own.one_of(palette)
@@ -232,4 +267,6 @@ def _piecewise(
             diagonal[0] if style != "kinked" else own.one_of(tails) if own.below(2) or middle not in tails else middle
         )
         kinks = [(start, middle - diagonal[0]), (start + width, last - middle)]
-    return PiecewiseQuadratic(curvature, slope, offset, tuple(kink for kink in kinks if kink[1]))
+    return PiecewiseQuadratic(
+        curvature * factor, slope, offset, tuple((at, jump * factor) for at, jump in kinks if jump)
+    )

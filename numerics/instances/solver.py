@@ -14,7 +14,7 @@ from sgdcheck.numerics.instances import moves, oracles, proposals
 from sgdcheck.numerics.instances.choices import Blueprint, ChoiceKey, Choices
 from sgdcheck.numerics.instances.patterns import order_of, rules_of, stationary_points, wishes_for
 from sgdcheck.numerics.instances.placement import Placer, is_equation
-from sgdcheck.numerics.instances.problem import Group, Role, Unknown, is_integer, name_of
+from sgdcheck.numerics.instances.problem import Group, Role, Unknown, is_integer, name_of, unknowns_in
 
 from sgdcheck.language.model import Family, Function, Source
 from sgdcheck.language.terms import Proposition, Symbol
@@ -47,6 +47,9 @@ def solve(group: Group, sizes: Instance, roles: dict[Unknown, Role], blueprint: 
     while True:
         solution = _Solver(group, sizes, roles, blueprint, attempt).run()
         if solution.instance is not None or known or attempt.number + 1 == ATTEMPTS or not group.constraints:
+            return solution
+        fixed = {*group.sizes, *(symbol for symbol, _ in blueprint.pinned)}
+        if solution.unmet is not None and fixed.issuperset(unknowns_in(solution.unmet)):
             return solution
         postponed = attempt.postponed
         chooser = Choices(blueprint.tape, attempt.number).about("postpone")
@@ -133,12 +136,12 @@ class _Solver:
         order = (*pinned, *(unknown for unknown in order if unknown not in pinned))
         for unknown, constraints in _schedule(self.group, order, self.attempt.number != ATTEMPTS - 2).items():
             self.suspects = constraints
-            self._propose(unknown)
+            self._propose(unknown, any(map(is_equation, constraints)))
             if constraints and not self._place(unknown, constraints):
                 return False
         return True
 
-    def _propose(self, unknown: Unknown) -> None:
+    def _propose(self, unknown: Unknown, has_equations: bool) -> None:
         evaluator, choices, instance = self.evaluator, self.choices, self.instance
         if isinstance(unknown, Symbol):
             instance.values[unknown] = self._value_for(unknown)
@@ -148,7 +151,7 @@ class _Solver:
         elif isinstance(unknown, Source) and unknown.oracle:
             instance.oracles[unknown] = oracles.first_oracle(evaluator, choices, unknown, self.group)
         elif isinstance(unknown, Source):
-            instance.laws[unknown] = proposals.propose_law(evaluator, choices, unknown)
+            instance.laws[unknown] = proposals.propose_law(evaluator, choices, unknown, has_equations)
         elif self.roles.get(unknown, "free") != "free":
             keys = [indices for indices, _ in proposals.members_of(evaluator, unknown)]
             instance.members[unknown] = {
@@ -170,7 +173,8 @@ class _Solver:
         shape = proposals.array_shape(self.evaluator, symbol.shape, {})
         if shape and self.group.constraints and self.choices.about("coincide").one_in(8):
             chooser = self.choices.about("coinciding", len(shape))
-        return proposals.propose_value(chooser, symbol.kind, shape, self.instance.samples)
+        value = proposals.propose_value(chooser, symbol.kind, shape, self.instance.samples)
+        return value * proposals.scale(self.choices, symbol.name) if shape else value
 
     def _place(self, unknown: Unknown, constraints: list[Proposition]) -> bool:
         placer, instance = self.placer, self.instance
