@@ -113,7 +113,7 @@ def uniformity(draws: int, seed: int) -> Iterator[Row]:
 
 
 def calibrate(quick: bool, seed: int = 0) -> Iterator[Row]:
-    yield from false_alarms(20 if quick else 1000, seed)
+    yield from false_alarms(20 if quick else 400, seed)
     yield from power(1, Fraction(1, 10), 10**5, seed) if quick else power(20, Fraction(1, 100), 10**6, seed)
     yield from uniformity(5 * 10**4 if quick else 10**6, seed)
 

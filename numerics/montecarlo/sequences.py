@@ -15,8 +15,7 @@ from sgdcheck.language.model import Iterate, Recurrence
 from sgdcheck.language.operators import Sum
 
 HISTORY_NUMBERS = 2**20
-RECENT_STATES = 2
-PACE_STEPS = 256
+PACE_STEPS = 128
 USELESS_WIDTH = 1e9
 
 
@@ -31,10 +30,10 @@ class Trajectory:
         self.recurrence, self.known = recurrence, known
         self.steppers = [Stepper(step, recurrence.time, scope) for step in recurrence.steps]
         self.first_step = recurrence.first_step
-        self.recent = len(recurrence.starts[0]) + RECENT_STATES
+        self.recent = len(recurrence.starts[0]) + 1
         self.running = False
         self.lost_after = inf
-        self.steps, self.work = 0, 0.0
+        self.mark = (inf, 0.0)
         self._restart()
 
     def _restart(self) -> None:
@@ -54,17 +53,21 @@ class Trajectory:
         return self.states[time][which]
 
     def _run(self, time: int, until: int, scope: Scope) -> None:
-        """Give up as soon as the pace shows that `until` is out of reach."""
         self.running = True
         try:
             while self.now < time and self.now < self.lost_after:
-                before = scope.budget.spent
                 self._step(until, scope)
-                self.steps, self.work = self.steps + 1, self.work + scope.budget.spent - before
-                if self.steps == PACE_STEPS and not isinstance(self.states[self.now][0], Interval):
-                    scope.budget.expect(self.work / self.steps * (until - self.now))
+                if self.now % PACE_STEPS == 0:
+                    self._check_pace(until, scope)
         finally:
             self.running = False
+
+    def _check_pace(self, until: int, scope: Scope) -> None:
+        """Give up as soon as it shows that `until` is out of reach."""
+        (time, spent), self.mark = self.mark, (self.now, scope.budget.spent)
+        is_first_stretch = time == self.now - PACE_STEPS and self.now <= 2 * PACE_STEPS
+        if is_first_stretch and not isinstance(self.states[self.now][0], Interval):
+            scope.budget.expect((scope.budget.spent - spent) / PACE_STEPS * (until - self.now))
 
     def _step(self, until: int, scope: Scope) -> None:
         recurrence, states, time = self.recurrence, self.states, self.now + 1
@@ -80,9 +83,8 @@ class Trajectory:
         self.now = time
         if isinstance(state[0], Interval) and not (state[0].high - state[0].low < USELESS_WIDTH).all():
             self.lost_after = time
-        if len(states) > self.recent and (until - recurrence.first) * len(state) * state[0].size > HISTORY_NUMBERS:
-            for old in list(states)[: -self.recent]:
-                del states[old]
+        if (until - recurrence.first) * len(state) * state[0].size > HISTORY_NUMBERS:
+            states.pop(time - self.recent, None)
 
 
 def _trajectory(recurrence: Recurrence, scope: Scope) -> tuple[Trajectory, Scope]:
@@ -106,9 +108,14 @@ def _sum(node: Sum, scope: Scope) -> Value:
         return general_sum(node, scope)
     trajectory, home = _trajectory(body.recurrence, scope)
     total: Value = scalar(0)
+    scope.budget.expect(len(times) * NODE_COST // 2)
     for time in times:
-        total = total + trajectory.value(body.which, time, times[-1], home)
-        scope.budget.spend(NODE_COST // 2 + total.size)
+        state = trajectory.value(body.which, time, times.stop - 1, home)
+        if isinstance(total, np.ndarray) and isinstance(state, np.ndarray) and total.shape == state.shape:
+            total += state
+        else:
+            total = total + state
+    scope.budget.spend(len(times) * (NODE_COST // 2 + total.size))
     return total
 
 

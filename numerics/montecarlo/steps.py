@@ -135,7 +135,8 @@ class Stepper:
         """The value at `time`. Nothing is drawn for a time after `until`."""
         if time not in self.times:
             self._look_ahead(time, until, scope)
-        program, values = self.program, self.values
+        # On a copy, so that each step's arrays are freed, and the next step's land in memory that is still cached.
+        program, values = self.program, self.values.copy()
         place = time - self.times.start
         for register, ahead in self.varying:
             values[register] = ahead[place]
@@ -148,17 +149,18 @@ class Stepper:
         for register, operation, left, right in program.instructions:
             values[register] = operation(values[left], values[right])
         if place == 0:
-            self.work = self._work_of_step()
-        scope.budget.spend(self.work)
+            self.work = self._work_of_step(values)
+            scope.budget.expect(0)
+        scope.budget.spent += self.work
         result: Value = values[program.result]
         return result
 
-    def _work_of_step(self) -> int:
+    def _work_of_step(self, values: list[Any]) -> int:
         work = NODE_COST
         for register, operation, left, _ in self.program.instructions:
-            terms = self.values[left].shape[-2] if operation is matrix_product else 1
-            read = self.values[left].size if operation is inner_product else 0
-            work += NODE_COST // 4 + read + terms * self.values[register].size
+            terms = values[left].shape[-2] if operation is matrix_product else 1
+            read = values[left].size if operation is inner_product else 0
+            work += NODE_COST // 4 + read + terms * values[register].size
         return work
 
 

@@ -52,7 +52,8 @@ class Table:
     def take(self, position: Array) -> Array:
         """The members at positions that count from 0."""
         if position.ndim == 3 and self.entries.flags.c_contiguous:
-            return np.asarray(self.entries.take(position[0, 0], axis=2, mode="clip"))
+            members: Array = self.entries.take(position[0, 0], 2, None, "clip")
+            return members
         flat = position.ravel()
         if flat.size >= LONG_RUN and is_run(position):
             taken = self.entries[:, :, flat[0] : flat[-1] + 1]

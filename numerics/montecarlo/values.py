@@ -140,7 +140,7 @@ def inner_product(left: Value, right: Value) -> Value:
     """Of two vectors."""
     if isinstance(left, Interval) or isinstance(right, Interval) or left.ndim > 3 or left.shape != right.shape:
         return matrix_product(transposed(left), right)
-    product: Array = np.einsum("ijn,ikn->jkn", left, right)
+    product: Array = np.einsum("ijn,ijn->jn", left, right)[None]
     return product
 
 
