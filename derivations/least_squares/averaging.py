@@ -4,17 +4,18 @@ The covariance converges. Two iterates decorrelate at the rate I − γH, so the
 order 1/T, governed by the trace of the limit.
 """
 
-from sgdcheck import E, chain, claim, converges, induction, norm, series, total, tr
+from sgdcheck import E, chain, cite, claim, converges, induction, norm, series, total, tr
 
-from .covariance import covariance_monotone, covariance_ordered, covariance_recursion, trace_bound
-from .model import curvature, mean_step, step_powers
-from .setting import STANDING, C, C_inf, H, Sigma, T, gamma, j, t, tau, v, v_average, x
+from . import bounds
+from .covariance import covariance_monotone, covariance_ordered, covariance_recursion, sharp_covariance_bound
+from .model import mean_step, step_contracts, step_powers
+from .setting import STANDING, C, C_inf, H, I, Sigma, T, gamma, j, k, mu, t, tau, v, v_average, x
 
 covariance_converges = claim(
     "least-squares.covariance-converges",
     converges(C_inf),
     assuming=STANDING,
-    by=[covariance_monotone, trace_bound],
+    by=[covariance_monotone, sharp_covariance_bound, cite("monotone convergence", C_inf.value, bounds.sharp_covariance * I)],
     why="an increasing sequence of matrices with a bounded trace converges",
     title="The covariance has a limit",
     source="Variance Bound, line 38",
@@ -77,17 +78,51 @@ average_covariance = claim(
     source="Variance Bound, line 41",
 )
 
+powers = series(mean_step**tau, tau)
+
+powers_converge = claim(
+    "least-squares.powers-converge",
+    converges(powers),
+    assuming=STANDING,
+    by=[step_contracts, cite("ratio test", powers, 1 - gamma * mu)],
+    why="each term is smaller than the last by a fixed factor",
+    title="The geometric series of the mean step converges",
+    source="used in lines 42 and 51",
+)
+
 neumann_series = claim(
     "least-squares.neumann-series",
-    series(mean_step**tau, tau).equals((gamma * H) ** -1),
+    powers.equals((gamma * H) ** -1),
     assuming=STANDING,
-    by=curvature,
+    by=[powers_converge, powers.equals(I + mean_step * powers)],
     why="the eigenvalues of I − γH lie in [0, 1)",
     title="The geometric series of I − γH",
     source="used in lines 42 and 51",
 )
 
 lagged = tr(E(H * C[t] * mean_step**tau))
+
+lagged_total = claim(
+    "least-squares.lagged-total",
+    series(lagged, tau).equals(tr(C[t]) / gamma),
+    assuming=STANDING,
+    for_all=t,
+    by=[powers_converge, series(lagged, tau).equals(tr(H * C[t] * powers)), neumann_series],
+    why="the trace is linear, and the series of the powers is the inverse of γH",
+    title="The covariances at all lags",
+    source="used in line 42",
+)
+
+partial_sums = claim(
+    "least-squares.lagged-partial-sums",
+    total(lagged, tau, 0, k - 1) <= tr(C[t]) / gamma,
+    assuming=STANDING,
+    for_all=[t, k],
+    by=[step_powers, (gamma * total(lagged, tau, 0, k - 1)).equals(tr(C[t]) - tr(C[t] * mean_step**k))],
+    why="the sum telescopes, and what is left over pairs two PSD matrices",
+    title="The covariances at the first lags",
+    source="used in line 42",
+)
 
 average_variance = claim(
     "least-squares.average-variance",
@@ -101,12 +136,12 @@ average_variance = claim(
     .at_most(
         1 / T**2 * total(series(lagged, tau), t, 0, T - 1),
         why="no term that is added is negative",
-        by=step_powers,
+        by=[lagged_total, partial_sums],
     )
     .equals(
         1 / T**2 * total(tr(E(C[t] * (gamma * H) ** -1 * H)), t, 0, T - 1),
         why="sum the geometric series",
-        by=neumann_series,
+        by=lagged_total,
     )
     .equals(1 / (gamma * T**2) * total(tr(C[t]), t, 0, T - 1), why="H cancels")
     .at_most(1 / (gamma * T) * tr(C_inf), why="every covariance is below the limit", by=below_limit),

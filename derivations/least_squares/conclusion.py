@@ -4,7 +4,7 @@ The output is the mean of the iterates from time t to time T − 1. Discarding t
 averaging the other T − t makes the variance small.
 """
 
-from sgdcheck import E, chain, claim, define, draw, erratum, exp, limit, norm, recursion, span, total
+from sgdcheck import E, chain, claim, define, draw, erratum, exp, have, limit, norm, recursion, span, total
 
 from . import bounds
 from .bounds import epsilon
@@ -181,7 +181,7 @@ scalar_variance = claim(
     E(scalar_error[t] ** 2).equals(gamma * sigma**2 / (2 - gamma) * (1 - (1 - gamma) ** (2 * t))),
     assuming=scalar_setting,
     for_all=t,
-    by=E(scalar_error[t]).equals(0),
+    by=have(E(scalar_error[j]).equals(0)),
     why="each step multiplies the variance by (1 − γ)², and adds γ²σ²",
     title="The exact variance for x = 1",
     source="not in the note",
@@ -191,7 +191,7 @@ claim(
     "least-squares.sharp-covariance-bound.attained",
     limit(E(scalar_error[t] ** 2), t).equals(gamma * sigma**2 / (2 - gamma)),
     assuming=scalar_setting,
-    by=scalar_variance,
+    by=have(E(scalar_error[t + 1] ** 2).equals((1 - gamma) ** 2 * E(scalar_error[t] ** 2) + gamma**2 * sigma**2)),
     why="the powers of 1 − γ tend to zero",
     title="For x = 1 the sharper covariance bound is attained in the limit",
     source="not in the note",

@@ -4,7 +4,7 @@ The risk L(w) is half the mean squared error, and w* is its minimiser. H is the 
 gradient at w*. The note uses the letter L for the risk and for the constant of the fourth-moment assumption.
 """
 
-from sgdcheck import E, claim, define, draw, have, norm, normal
+from sgdcheck import E, cite, claim, define, draw, have, norm, normal
 
 from .setting import (
     H,
@@ -68,9 +68,18 @@ claim(
     source="Introduction, line 10",
 )
 
+root = H ** (1 / 2)
+whitened = H ** (-1 / 2) * Sigma * H ** (-1 / 2)
+
 claim(
     "least-squares.noise-level",
-    Sigma <= norm(H ** (-1 / 2) * Sigma * H ** (-1 / 2)) * H,
+    Sigma <= norm(whitened) * H,
+    by=[
+        cite("matrix root", H),
+        cite("inverse root", H),
+        cite("symmetric norm", whitened),
+        root * whitened * root <= norm(whitened) * root * root,
+    ],
     assuming=[positive_mu, strong_convexity],
     why="a symmetric matrix is at most its norm times I; multiply by the root of H on both sides",
     title="The note's definition of σ² gives Σ ⪯ σ²H",
@@ -107,8 +116,28 @@ step_powers = claim(
     mean_step**k >= 0,
     assuming=[fourth_moment, *step_size],
     for_all=k,
-    by=curvature,
+    by=[curvature, cite("psd powers", mean_step)],
     why="γH ⪯ I, and each power is a congruence of the one two below it",
     title="Every power of I − γH is positive semidefinite",
     source="used in lines 42 and 51",
+)
+
+weighted_powers = claim(
+    "least-squares.weighted-powers",
+    mean_step**k * H >= 0,
+    assuming=[fourth_moment, *step_size],
+    for_all=k,
+    by=[step_powers, cite("psd product", mean_step**k, H)],
+    why="a product of two PSD matrices that commute",
+    title="H times a power of the mean step is PSD",
+    source="used in line 51",
+)
+
+step_contracts = claim(
+    "least-squares.step-contracts",
+    mean_step * mean_step <= (1 - gamma * mu) * I,
+    assuming=[strong_convexity, fourth_moment, *step_size],
+    why="H² is at most LH, and γL is at most 1",
+    title="The mean step is a contraction",
+    source="used for the series in lines 42 to 51",
 )

@@ -4,13 +4,13 @@ The limit of the covariance solves a linear equation. The note bounds it through
 holds the fourth moment, and 𝒯, whose inverse keeps the PSD order. From line 50 on the step γ = 1/L must be excluded.
 """
 
-from sgdcheck import E, chain, claim, define, erratum, identity, matrices, norm, recursion, series, symmetric
+from sgdcheck import E, chain, cite, claim, converges, define, erratum, have, identity, induction, matrices, norm, recursion, series, symmetric, total, tr
 
 from . import bounds
-from .averaging import average_variance, covariance_converges, fixed_point, neumann_series
+from .averaging import average_variance, covariance_converges, fixed_point, neumann_series, powers, powers_converge
 from .covariance import sharp_covariance_bound
-from .model import curvature, mean_step, step_powers
-from .setting import STANDING, C_inf, H, I, L, Sigma, T, d, fourth_moment, gamma, k, sigma, strict_step, t, v_average, x
+from .model import mean_step, rate_range, step_contracts, step_powers, weighted_powers
+from .setting import STANDING, C_inf, H, I, L, Sigma, T, d, fourth_moment, gamma, j, k, mu, sigma, strict_step, t, v_average, x
 
 NOT_AT_THE_BOUNDARY = "The note allows γ = 1/L, and from line 50 on that step must be excluded."
 
@@ -69,10 +69,37 @@ operator_powers = claim(
     source="used in line 48",
 )
 
+sandwiches, operator_terms = series(sandwich, k), series(power[k], k)
+
+sandwiches_converge = claim(
+    "least-squares.sandwiches-converge",
+    converges(sandwiches),
+    assuming=STANDING,
+    by=[
+        rate_range,
+        step_contracts,
+        have(tr(sandwich.T * mean_step * mean_step * sandwich) <= (1 - gamma * mu) * tr(sandwich.T * sandwich)),
+        cite("ratio test", sandwiches, (1 - gamma * mu) ** 2),
+    ],
+    why="each term is the last one with a contraction on either side",
+    title="The series for the inverse converges",
+    source="used in line 48",
+)
+
+inverse_series = claim(
+    "least-squares.inverse-series",
+    T_op.inverse(M).equals(gamma * sandwiches),
+    assuming=STANDING,
+    by=[sandwiches_converge, sandwiches.equals(M + mean_step * sandwiches * mean_step)],
+    why="the series is its first term plus a congruence of itself, and that says that 𝒯 takes it to M/γ",
+    title="The inverse of 𝒯 as a series",
+    source="used in lines 48 to 51",
+)
+
 operator_series = claim(
     "least-squares.operator-argument.corrected",
     chain(T_op.inverse(M))
-    .equals(gamma * series(power[k], k), why="the Neumann series", by=[curvature, operator_powers])
+    .equals(gamma * series(power[k], k), why="the Neumann series", by=[sandwiches_converge, operator_powers, operator_terms.equals(sandwiches), inverse_series])
     .equals(gamma * series(sandwich, k), why="each power is a congruence", by=operator_powers),
     assuming=STANDING,
     title="The inverse of 𝒯, applied to a matrix",
@@ -94,9 +121,9 @@ erratum(
 
 inverse_monotone = claim(
     "least-squares.inverse-monotone",
-    T_op.inverse(lower) <= T_op.inverse(upper),
-    assuming=[*STANDING, lower <= upper],
-    by=operator_series,
+    T_op.inverse(M) >= 0,
+    assuming=[*STANDING, M >= 0],
+    by=[sandwiches_converge, inverse_series, sandwiches >= 0],
     why="it is a sum of congruences",
     title="The inverse of 𝒯 keeps the PSD order",
     source="Variance Bound, line 48",
@@ -115,12 +142,12 @@ stationary_inequality = claim(
     .at_most(
         feedback + gamma * T_op.inverse(Sigma),
         why="the term that is dropped is positive semidefinite",
-        by=inverse_monotone.at({lower: 0 * I, upper: H * C_inf * H}),
+        by=[C_inf >= 0, inverse_monotone.at({M: H * C_inf * H})],
     )
     .at_most(
         feedback + gamma * sigma**2 * T_op.inverse(H),
         why="Σ is at most σ²H",
-        by=inverse_monotone.at({lower: Sigma, upper: sigma**2 * H}),
+        by=inverse_monotone.at({M: sigma**2 * H - Sigma}),
     ),
     assuming=STANDING,
     title="An inequality for the stationary covariance",
@@ -145,7 +172,7 @@ with_exponent = claim(
     "least-squares.series-exponent.corrected",
     T_op.inverse(H).equals(gamma * series(mean_step**k * H * mean_step**k, k)),
     assuming=STANDING,
-    by=operator_series.at({M: H}),
+    by=inverse_series.at({M: H}),
     why="the series for the inverse, at M = H",
     title="The series, with both its exponents",
     source="Variance Bound, line 51",
@@ -153,13 +180,34 @@ with_exponent = claim(
 
 even_powers = gamma * series(mean_step ** (2 * k) * H, k)
 
+all_powers = claim(
+    "least-squares.weighted-series",
+    (gamma * series(mean_step**k * H, k)).equals(I),
+    assuming=STANDING,
+    by=[powers_converge, series(mean_step**k * H, k).equals(powers * H), neumann_series],
+    why="the series of the powers is the inverse of γH",
+    title="The geometric series, times H",
+    source="used in line 51",
+)
+
+even_partial_sums = claim(
+    "least-squares.even-partial-sums",
+    gamma * total(mean_step ** (2 * k) * H, k, 0, j) <= I - mean_step ** (2 * j + 1),
+    assuming=STANDING,
+    for_all=j,
+    by=[induction(j), weighted_powers],
+    why="with the odd powers put in, the sum telescopes",
+    title="The partial sums of the even powers",
+    source="used in line 51",
+)
+
 inverse_at_H = claim(
     "least-squares.inverse-bound",
     chain(T_op.inverse(H))
     .equals(gamma * series(mean_step**k * H * mean_step**k, k), why="the series for the inverse", by=with_exponent)
     .equals(even_powers, why="H commutes with I − γH")
-    .at_most(gamma * series(mean_step**k * H, k), why="the odd powers add to it", by=step_powers)
-    .equals(I, why="sum the geometric series", by=neumann_series),
+    .at_most(gamma * series(mean_step**k * H, k), why="the odd powers add to it", by=[step_powers, even_partial_sums, even_powers <= I, all_powers])
+    .equals(I, why="sum the geometric series", by=all_powers),
     assuming=STANDING,
     title="The inverse of 𝒯 takes H below I",
     source="Variance Bound, line 51",
@@ -216,7 +264,7 @@ variance_bound = claim(
     E(norm(v_average[T], H) ** 2) <= bounds.variance,
     assuming=[*STANDING, strict_step],
     for_all=T,
-    by=[average_variance, stationary_bound],
+    by=[average_variance, covariance_converges, stationary_bound],
     why="take the trace of the bound on the stationary covariance",
     title="The bound on the variance term",
     source="Variance Bound, line 54",

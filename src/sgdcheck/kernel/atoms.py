@@ -14,6 +14,7 @@ from sgdcheck.kernel.forms import (
     Atom,
     Closure,
     Poly,
+    Var,
     at_least_zero,
     constant,
     equal,
@@ -30,6 +31,10 @@ from sgdcheck.language.traversal import step_at
 Guards = Sequence[Atom]
 AtomRule = Callable[[Algebra, Atom, Guards], Poly | None]
 TIME = Symbol("<time>", "index")
+MAX_AGE = 4
+"""An iterate at a constant time is written out if it is at most this many steps from its start."""
+FOLDED = Var("folded").affine
+"""In a frontier: leave the iterates at symbolic times as they are."""
 
 
 def scalar(poly: Poly) -> Closure:
@@ -223,7 +228,7 @@ def _iterate(algebra: Algebra, atom: Atom, guards: Guards) -> Poly | None:
         term = recurrence.starts[which][age]
     elif time.free or not algebra.integers.entails(time.minus(recurrence.first_step), guards):
         return None
-    elif _is_past_frontier(algebra, time) if time.terms else age <= MAX_WRITTEN_OUT // 3:
+    elif FOLDED not in algebra.frontier and _is_past_frontier(algebra, time) if time.terms else age <= MAX_AGE:
         term = step_at(recurrence, which, TIME)
     else:
         return None

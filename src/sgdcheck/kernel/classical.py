@@ -165,6 +165,14 @@ def _matrix_root(matrix: Term) -> Theorem:
     return SPECTRAL_THEOREM, [matrix >= 0], [root >= 0, (root * root).equals(matrix)]
 
 
+def _inverse_root(matrix: Term) -> Theorem:
+    return SPECTRAL_THEOREM, [matrix >= 0, Invertible(matrix)], [Invertible(matrix ** Fraction(1, 2))]
+
+
+def _psd_inverse(matrix: Term) -> Theorem:
+    return SPECTRAL_THEOREM, [matrix >= 0], [matrix**-1 >= 0]
+
+
 def _spectral_norm(matrix: Term) -> Theorem:
     size = SpectralNorm(matrix)
     return SPECTRAL_THEOREM, [], [matrix.T * matrix <= size**2 * Identity(matrix.shape.sizes[1])]
@@ -194,6 +202,8 @@ THEOREMS: dict[str, Callable[..., Theorem]] = {
     "psd product": _psd_product,
     "psd powers": _psd_powers,
     "matrix root": _matrix_root,
+    "inverse root": _inverse_root,
+    "psd inverse": _psd_inverse,
     "spectral norm": _spectral_norm,
     "symmetric norm": _symmetric_norm,
     "norm bound": _norm_bound,

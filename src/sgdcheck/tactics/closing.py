@@ -61,7 +61,7 @@ class Closer:
         """The normal form, the equations, and the arithmetic of scalars."""
         if not self.poly and self.sign in ("=", ">="):
             return Certificate(Combination(()), self.frontier)
-        self.equations.rewrite(monomials_of(self.checker, [self.poly]))
+        self.equations.rewrite(self.equations.step_back(monomials_of(self.checker, [self.poly])))
         return self._cancelled()
 
     def by_wider_algebra(self, level: int) -> Certificate | None:
@@ -78,6 +78,8 @@ class Closer:
     def _cancelled(self) -> Certificate | None:
         self.rest, taken = self.equations.cancel(self.poly)
         if self.sign in ("=", ">=") and self.checker.is_zero(self.rest):
+            factors = (factor for value, _ in taken.terms for factor, _ in value.denominator.factors()[1])
+            self.doubts.nonzero += [factor for factor in factors if not self.checker.nf.reals.has_sign(factor, "!=")]
             return self._accepted(taken)
         parts = {part for monomial in self.rest.terms for part in monomial}
         if self.sign == "psd" or len(parts) > 12 or any(_is_axis(part) for part in parts):
@@ -129,8 +131,8 @@ class Closer:
     def _nonnegative(self, poly: Poly, level: int) -> Step | None:
         candidates, squares = Candidates(self.checker, self.goal.conclusion, poly), Squares(self.checker, 1 + (level > 1))
         if level > 1 or poly.coefficient is not None:
-            squares.add_traces()
-        polys = [poly]
+            squares.add_plain_uses(poly)
+        polys = [poly, *(Poly([(monomial, ONE)]) for monomial in self.equations.step_back(poly.terms))]
         blocks: list[Block] = []
         columns: dict[Entry, Poly] = {}
         for round_number in range(2 + (level > 1) + (level > 2)):

@@ -8,7 +8,8 @@ from functools import cached_property
 from sgdcheck.kernel.cells import refine
 from sgdcheck.kernel.certificates import Checker, Combination, Given, Multiple, Refused, Step, Total
 from sgdcheck.kernel.coefficients import Coefficient
-from sgdcheck.kernel.forms import Monomial, Poly, Unsupported, named
+from sgdcheck.kernel.facts import Fact
+from sgdcheck.kernel.forms import Affine, Atom, Monomial, Poly, Unsupported, atoms_in, named
 from sgdcheck.language.terms import Proposition
 from sgdcheck.tactics.linear import Echelon, Vector
 from sgdcheck.tactics.matching import Pattern, occurrences, opened, patterns_of
@@ -33,6 +34,29 @@ def patterns(checker: Checker, *signs: str) -> list[Pattern]:
     return found
 
 
+def _times_of(atoms: Iterable[Atom]) -> list[Affine]:
+    return [atom.index(-atom.rank - 1) for outer in atoms for atom in atoms_in(outer) if atom.head == "iterate"]
+
+
+def times_of(fact: Fact) -> list[Affine]:
+    """The symbolic times of the iterates in a fact, outside its sums."""
+    atoms = (atom for monomial in fact.poly.terms for part in monomial for atom in part.atoms)
+    return [time for time in dict.fromkeys(_times_of(atoms)) if time.terms and time.free <= fact.poly.free]
+
+
+def _offset(time: Affine) -> int:
+    return time.constant
+
+
+def relates_steps(fact: Fact) -> bool:
+    times = times_of(fact)
+    return len({Affine(time.terms) for time in times}) < len(times)
+
+
+def _is_recursion(fact: Fact) -> bool:
+    return bool(fact.symbols) and relates_steps(fact)
+
+
 def monomials_of(checker: Checker, polys: Sequence[Poly]) -> list[Monomial]:
     """As they stand, and with their sums aligned."""
     both = [*polys, *refine(checker.nf, polys)]
@@ -50,7 +74,7 @@ class Equations:
 
     @cached_property
     def _patterns(self) -> list[Pattern]:
-        return patterns(self.checker, "=")
+        return [each for each in patterns(self.checker, "=") if not _is_recursion(each.fact)]
 
     @cached_property
     def _leading(self) -> list[Pattern]:
@@ -98,6 +122,13 @@ class Equations:
                     if poly := value_of(self.checker, step):
                         self.rows.setdefault(poly, step)
 
+    def step_back(self, monomials: Iterable[Monomial]) -> list[Monomial]:
+        """Use the equations that give an iterate from earlier ones, once: they could be used for ever."""
+        among = [each for each in patterns(self.checker, "=") if _is_recursion(each.fact)]
+        latest = [each for each in among if set(_times_of(each.atoms)) == {max(times_of(each.fact), key=_offset)}]
+        met = list(monomials)
+        return met + [new for each in met if latest for row in self._multiples(latest, each) for new in row.terms]
+
     def _multiples(self, among: list[Pattern], monomial: Monomial) -> Iterator[Poly]:
         nf, target = self.checker.nf, opened(monomial if among else ())
         for found in (found for pattern in among for found in occurrences(nf, pattern, target)):
@@ -119,9 +150,9 @@ class Equations:
         return [(Poly(rest.items()), [(c, steps[n]) for n, c in taken.items()]) for rest, taken in reduced]
 
     def _pivot(self, row: Vector[Monomial]) -> Monomial | None:
-        """The heaviest monomial whose coefficient we may divide by."""
+        """The heaviest monomial whose coefficient we may divide by. Failing that, we hope that it divides out."""
         ordered = sorted(row, key=_heaviness, reverse=not self._backwards)
-        return next((monomial for monomial in ordered if self.checker.nf.reals.has_sign(row[monomial], "!=")), None)
+        return next((monomial for monomial in ordered if self.checker.nf.reals.has_sign(row[monomial], "!=")), ordered[0])
 
     def cancel(self, poly: Poly) -> tuple[Poly, Combination]:
         rest, taken = self.reduce([poly])[0]

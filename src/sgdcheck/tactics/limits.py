@@ -48,6 +48,8 @@ def from_finite_terms(goal: Goal) -> Iterator[Passage]:
     lows = [node.low for node in limits_in(claim) if isinstance(node, Series)]
     times = [symbol for symbol in claim.free_symbols if symbol.kind == "index"]
     offsets = [(0, 0), (1, 0), (0, 1)] if all(places) else [(0, 0)]
+    if not {limit for _, limit in places[0]}.isdisjoint(limit for _, limit in places[1]) and claim.operator == "=":
+        offsets = offsets[1:] + offsets[:1]  # a fixed point is the limit of a step
     for start, (left, right) in product(dict.fromkeys([*times[:1], *(lows[:1] or [ZERO])]), offsets):
         at = [(symbol, limit, offset) for side, offset in zip(places, (left, right), strict=True) for symbol, limit in side]
         yield template, tuple(at), start

@@ -85,8 +85,9 @@ def _commuting_powers(goal: Goal) -> Iterator[Hint]:
 
 def _roots_and_norms(goal: Goal) -> Iterator[Hint]:
     powers = [power for power in find(Power, *goal.parts) if not power.is_scalar]
-    roots = [power.base for power in powers if (value := constant_value(power.exponent)) and value.denominator == 2]
-    yield from (Cite("matrix root", (base,)) for base in _closed(goal, roots))
+    for power in [power for power in powers if _closed(goal, [power])]:
+        if (value := constant_value(power.exponent)) and value.denominator == 2:
+            yield from (Cite(name, (power.base,)) for name in ("matrix root", "inverse root")[: 1 + (value < 0)])
     for matrix in _closed(goal, [norm.operand for norm in find(SpectralNorm, *goal.parts)]):
         yield Cite("spectral norm", (matrix,))
         if matrix.shape.is_square:
@@ -140,8 +141,9 @@ def _minimisers(goal: Goal) -> Iterator[Hint]:
 def _definite_matrices(goal: Goal) -> Iterator[Hint]:
     """The inverse of a PSD matrix is PSD, and so are its powers."""
     for power in _matrix_powers(goal):
-        if _closed(goal, [power.base]) and constant_value(power.exponent) is None:
-            yield Cite("psd powers", (power.base,))
+        value = constant_value(power.exponent)
+        if _closed(goal, [power.base]) and (value is None or value < 0):
+            yield Cite("psd powers" if value is None else "psd inverse", (power.base,))
 
 
 def _comparisons(goal: Goal) -> Iterator[Hint]:

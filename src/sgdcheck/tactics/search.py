@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sgdcheck.kernel.atoms import FOLDED
 from sgdcheck.kernel.certificates import Certificate, Refused
 from sgdcheck.kernel.coefficients import Coefficient
 from sgdcheck.kernel.facts import is_arithmetic
@@ -13,13 +14,14 @@ from sgdcheck.kernel.forms import Affine, Atom, Poly, Unsupported, atoms_in
 from sgdcheck.kernel.proofs import Goal, Proof, Theorem, apply_rule, instance
 from sgdcheck.kernel.reals import is_integer_atom, unknown
 from sgdcheck.language.claims import Cite, Have, Hint, Induction, Statement, Use
-from sgdcheck.language.model import Draw, Iterate
+from sgdcheck.language.model import Draw, Iterate, Recurrence
 from sgdcheck.language.operators import Repeated
 from sgdcheck.language.propositions import All, ForAll
 from sgdcheck.language.terms import Power, Proposition, Relation, Symbol, Term, as_term, constant_value
-from sgdcheck.language.traversal import walk
+from sgdcheck.language.traversal import find, walk
 from sgdcheck.tactics import lemmas, limits, preparations
 from sgdcheck.tactics.closing import LEVELS, Closer, frontier_of, is_entangled, times_in
+from sgdcheck.tactics.equations import relates_steps
 from sgdcheck.tactics.readback import Reader
 from sgdcheck.tactics.termwise import divides_under_sums, termwise
 
@@ -96,7 +98,7 @@ class Search:
         if hints:
             return self._follow(goal, effort, hints)
         routes = (
-            self._substituting, self._closing, self._preparing, self._splitting, self._passing_to_limits,
+            self._substituting, self._closing, self._passing_to_limits, self._preparing, self._splitting,
             self._inducting, self._term_by_term, self._trying_harder,
         )  # fmt: skip
         return next(filter(None, (route(goal, effort) for route in routes)), None)
@@ -187,6 +189,9 @@ class Search:
 
     def closers(self, goal: Goal) -> Iterator[Closer]:
         """Unfolded to the earliest time that the goal mentions, and one step further if a draw calls for it."""
+        if _has_step_lemma(goal):
+            folded = ((FOLDED, 0),)
+            yield self._closer(goal, folded + frontier_of(self._closer(goal, folded).poly))
         plain = self._closer(goal, ())
         yield (first := self._closer(goal, frontier_of(plain.poly)))
         if is_entangled(first) and (second := self._closer(goal, frontier_of(plain.poly, 1))).poly != first.poly:
@@ -211,18 +216,16 @@ class Search:
         return None if found is None else Proof("certificate", (found,))
 
     def _closing(self, goal: Goal, effort: Effort) -> Proof | None:
-        if effort.sums and divides_under_sums(self._closer(goal, ())) and (proof := self._term_by_term(goal, effort)):
+        if effort.sums and divides_under_sums(next(self.closers(goal))) and (proof := self._term_by_term(goal, effort)):
             return proof
         if _compares_matrices(goal.conclusion):
             return self.by(goal, "probe", (), self.at(effort), self.at(replace(effort, level=min(effort.level, 1))))
         is_equation = isinstance(goal.conclusion, Relation) and goal.conclusion.operator == "="
         # An equation about a time is far more often an induction than a long rewriting.
-        for level in range(1 if is_equation and effort.inductions and _times(goal) else min(effort.level, 1) + 1):
-            if proof := next(filter(None, (self._certify(closer, level) for closer in self.closers(goal))), None):
-                return proof
-            if not level and goal.checker().nf.reals.is_inconsistent():
-                return Proof("absurd")
-        return None
+        levels = range(1 if is_equation and effort.inductions and _times(goal) else min(effort.level, 1) + 1)
+        if goal.checker().nf.reals.is_inconsistent():
+            return Proof("absurd")
+        return next(filter(None, (self._certify(each, level) for each in self.closers(goal) for level in levels)), None)
 
     def _trying_harder(self, goal: Goal, effort: Effort) -> Proof | None:
         claim = goal.conclusion
@@ -327,10 +330,10 @@ class Search:
         if not effort.sums or _compares_matrices(goal.conclusion):
             return None
         within, adding = replace(effort, sums=effort.sums - 1), replace(ROUTINE, prepares=0)
-        for proposition in termwise(self._closer(goal, ())):
+        for proposition in termwise(next(self.closers(goal))):
 
             def add_up(extended: Goal, terms: Proposition = proposition) -> Proof | None:
-                found = self._closer(extended, ()).by_adding_up(terms)
+                found = next(self.closers(extended)).by_adding_up(terms)
                 return Proof("certificate", (found,)) if found else self.solve(extended, adding)
 
             if proof := self.by(goal, "have", (proposition,), add_up, self.at(within)):
@@ -338,7 +341,7 @@ class Search:
         return None
 
     def _passing_to_limits(self, goal: Goal, effort: Effort) -> Proof | None:
-        if not effort.limits or not limits.limits_in(goal.conclusion):
+        if not effort.limits or _compares_matrices(goal.conclusion) or not limits.limits_in(goal.conclusion):
             return None
         fewer = replace(effort, limits=effort.limits - 1)
         known = [*limits.from_hypotheses(goal), *limits.geometric_equations(goal)] if effort.limits > 1 else []
@@ -372,6 +375,14 @@ def _described(hint: Hint | Theorem) -> str:
 
 def _compares_matrices(claim: Proposition) -> bool:
     return isinstance(claim, Relation) and not claim.left.is_scalar and claim.operator not in ("=", "!=")
+
+
+def _has_step_lemma(goal: Goal) -> bool:
+    """Whether a hypothesis tells how the goal's sequence moves, so that the definition may not be needed."""
+    wanted = {iterate.recurrence for iterate in find(Iterate, goal.conclusion)}
+    about = [each for each in goal.hypotheses if not wanted.isdisjoint(find(Recurrence, each))]
+    facts = goal.checker(((FOLDED, 0),)).setting.facts if about else []
+    return any(relates_steps(fact) for fact in facts if fact.origin in about)
 
 
 def _has_inequalities(goal: Goal) -> bool:

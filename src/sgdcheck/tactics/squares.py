@@ -173,8 +173,11 @@ class Squares:
             if monomial not in self._seen:
                 self._seen.add(monomial)
                 for frame, word in self._words(monomial):
-                    if word not in self._native.setdefault(frame, []):
-                        self._native[frame].append(word)
+                    self._add(frame, word)
+
+    def _add(self, frame: Frame, word: Poly) -> None:
+        if word not in self._native.setdefault(frame, []):
+            self._native[frame].append(word)
 
     def _words(self, monomial: Monomial) -> list[tuple[Frame, Poly]]:
         cache, key = self.checker.setting.cache, ("words", monomial, self.depth)
@@ -238,16 +241,21 @@ class Squares:
     def _meets(self, frame: Frame, word: Poly, own: list[Poly]) -> bool:
         return any(not self._seen.isdisjoint(self.product(frame, word, other).terms) for other in own[:6])
 
-    def add_traces(self) -> None:
-        """The trace of a PSD fact is how it bears on scalars."""
+    def _size(self, vector: Atom) -> Affine | None:
+        return self.checker.nf.axes(vector.node.shape)[0].size
+
+    def add_plain_uses(self, goal: Poly) -> None:
+        """Each PSD fact at the goal's own vectors, and its trace, which is how it bears on scalars."""
         for number, fact in enumerate(self.checker.setting.facts):
             sizes = [key.size for key in fact.poly.free if key.name == "row"]
             if fact.sign == "psd" and sizes and not fact.symbols:
                 inner, outer = Var("a", sizes[0]), Var("b", sizes[0])
-                word = self.checker.nf.product(equal(inner.affine, outer.affine))
-                for frame, placed in _framed([inner, outer], [], word, [(inner, number, ())]):
-                    if placed not in self._native.setdefault(frame, []):
-                        self._native[frame].append(placed)
+                vectors = (atom for atom in atoms_in(goal) if atom.head == "symbol" and atom.rank == 1)
+                words = [([inner, outer], equal(inner.affine, outer.affine))]
+                words += [([inner], a.with_args([inner.affine])) for a in vectors if self._size(a) == sizes[0]]
+                for shared, atom in words:
+                    for frame, word in _framed(shared, [], self.checker.nf.product(atom), [(inner, number, ())]):
+                        self._add(frame, word)
 
 
 def _free_in(metrics: tuple[Metric, ...]) -> list[frozenset[Var]]:
