@@ -17,8 +17,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import loky
-from sgdcheck.numerics.enumeration import examine
-from sgdcheck.tactics.prover import prove
+from sgdcheck.numerics.enumeration import Enumeration, examine
 
 from sgdcheck.deadline import Deadline, OutOfTime
 from sgdcheck.edits import edits
@@ -26,9 +25,11 @@ from sgdcheck.language.claims import Statement
 from sgdcheck.loading import load
 from sgdcheck.options import Options
 from sgdcheck.tactics import domain
+from sgdcheck.tactics.prover import prove
 from sgdcheck.workers import ENVIRONMENT
 
 CONFLICT = "proved and refuted"
+SLOW_PROVER = "time ran out in the prover"
 DECIDED = ("refuted", "ill-formed", "proved")
 OUTCOMES = (*DECIDED, "undecided", CONFLICT)
 
@@ -89,20 +90,29 @@ def mutants(statement: Statement, count: int, chance: random.Random) -> Iterator
             yield left.pop(chance.randrange(len(left)))
 
 
-def decide(statement: Statement, seed: int) -> tuple[str, str]:
+def decide(statement: Statement, seed: int, seconds: float = 60) -> tuple[str, str]:
     """The outcome, and the reason for it. The prover does its full search even on what is refuted."""
     if statement.fault or domain.out_of_range(statement):
         return "ill-formed", ""
-    attempt = prove(statement)
-    exact = examine(statement, seed)
-    if not exact.counterexample and exact.applies:
-        deeper = examine(statement, seed, "deep")
-        exact = deeper if deeper.counterexample or deeper.witness else exact
+    exact = Deadline(seconds).call(lambda: enumerated(statement, seed))
+    try:
+        proved, why = Deadline(seconds).call(lambda: prove(statement)).proved, "no proof"
+    except OutOfTime:
+        proved, why = False, SLOW_PROVER
     if exact.counterexample:
-        return (CONFLICT, str(exact.counterexample.values)) if attempt.proved else ("refuted", "")
+        return (CONFLICT, str(exact.counterexample.values)) if proved else ("refuted", why)
     if not exact.witness:
         return "undecided", exact.reason or "no instance meets the assumptions"
-    return ("proved", "") if attempt.proved else ("undecided", f"no proof, and {exact.instances} instances hold")
+    return ("proved", "") if proved else ("undecided", f"{why}, and {exact.instances} instances hold")
+
+
+def enumerated(statement: Statement, seed: int) -> Enumeration:
+    """What is proved gets the deep search too, since that is where a false proof would show."""
+    exact = examine(statement, seed, shrink=False)
+    if exact.counterexample or not exact.applies:
+        return exact
+    deeper = examine(statement, seed, "deep", shrink=False)
+    return deeper if deeper.counterexample or deeper.witness else exact
 
 
 def work(job: Job) -> list[Finding]:
@@ -111,9 +121,9 @@ def work(job: Job) -> list[Finding]:
     for mutant in mutants(bundled(job.select)[job.original], job.count, chance):
         statement = replace(mutant.statement, name=f"{job.original} ({mutant.change})")
         try:
-            outcome, reason = Deadline(job.seconds).call(lambda statement=statement: decide(statement, job.seed))
+            outcome, reason = decide(statement, job.seed, job.seconds)
         except OutOfTime:
-            outcome, reason = "undecided", "time ran out"
+            outcome, reason = "undecided", "time ran out in the exact judge"
         except Exception as error:
             outcome, reason = "undecided", f"a judge failed with {type(error).__name__}: {error}"
         findings.append(Finding(job.original, mutant.kind, mutant.change, str(statement.conclusion), outcome, reason))
@@ -141,6 +151,8 @@ def summary(findings: Sequence[Finding]) -> Iterator[str]:
     decided = sum(finding.outcome in DECIDED for finding in findings)
     originals = len({finding.original for finding in findings})
     yield f"\n{len(findings)} mutants of {originals} statements; {decided / max(len(findings), 1):.1%} decided"
+    if slow := sum(SLOW_PROVER in finding.reason for finding in findings):
+        yield f"On {slow} of them {SLOW_PROVER}; raise --timeout"
     for outcome in ("undecided", CONFLICT):
         for finding in findings:
             if finding.outcome == outcome:
@@ -152,7 +164,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--count", type=int, default=2000, help="how many mutants (default: 2000)")
     parser.add_argument("--jobs", type=int, default=1, help="how many processes (default: 1)")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--timeout", type=float, default=60, help="seconds for one mutant (default: 60)")
+    parser.add_argument("--timeout", type=float, default=60, help="seconds for one judge on one mutant (default: 60)")
     parser.add_argument("-k", default="", metavar="TEXT", help="only statements whose ids contain TEXT")
     given = parser.parse_args(arguments)
     findings = run(given.count, given.seed, given.jobs, given.k, given.timeout)
