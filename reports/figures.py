@@ -41,9 +41,9 @@ def all_batches(population: Sequence[float], size: int) -> None:
         for batch, mean in zip(batches, means, strict=True):
             stacked[mean] += 1
             if len(batches) <= 30:
-                box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": colour}
-                label = " ".join(f"{value:g}" for value in batch)
-                axes.text(mean, stacked[mean], label, ha="center", va="center", size=8.5, bbox=box)
+                box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": colour}
+                label = ", ".join(f"{value:g}" for value in batch)
+                axes.text(mean, stacked[mean], label, ha="center", va="center", size=8, bbox=box)
             axes.plot(mean, stacked[mean], ".", color=colour)
         axes.axvline(centre, color="#444444", linestyle=":", label="population mean")
         axes.set_title(f"{name}\n{len(batches)} batches, variance {np.var(means):.3g}", size=11)

@@ -66,7 +66,6 @@ def body_markdown(entry: Entry) -> str:
         *(f"> **Warning.** {plain(alert)}" for alert in entry.alerts),
         escaping.fenced(quoted) if (quoted := wording.quoted(result)) else "",
         display(result.statement),
-        _folded("Symbols", bullets(map(inline, entry.declarations))),
         _chain(entry.links),
         _labelled("Assuming", map(inline, result.assumptions)),
         _conditions(result),
@@ -79,6 +78,7 @@ def body_markdown(entry: Entry) -> str:
         _labelled("Uses", (code(lemma.result.id) for lemma in entry.lemmas)),
         _labelled("Cites", map(plain, entry.cites)),
         _evidence(result),
+        _folded("Symbols", bullets(map(inline, entry.declarations))),
         _folded("Proof and certificate", blocks(*map(_proof, (*entry.links, result)))),
     )
 
@@ -97,7 +97,7 @@ def _chain(links: Sequence[Result]) -> str:
 def _failure(result: Result) -> str:
     which = f"Link {result.link}: " if result.link else ""
     if result.verdict == "ill-formed":
-        explanation = blocks(f"**{which}Ill-formed.** {plain(result.reason or '')}", display(result.subterm))
+        explanation = blocks(f"**{which}Ill-formed:** {plain(wording.why_false(result))}", display(result.subterm))
     else:
         explanation = counterexample_markdown(result, which) or plain(result.reason or "")
     if fix := result.fix:
@@ -111,15 +111,24 @@ def counterexample_markdown(result: Result, which: str = "") -> str:
     if not (found := result.counterexample):
         return ""
     worked = found.table
-    outcomes = [(inline(row.term), *map(inline, row.values)) for row in worked.random]
-    values = ", &ensp;".join(map(inline, wording.instance(result)))
+    outcomes = (
+        table(
+            ("Probability", *map(inline, worked.probabilities[columns])),
+            ((inline(row.term), *map(inline, row.values[columns])) for row in worked.random),
+        )
+        for columns in wording.outcome_columns(result)
+    )
     return blocks(
-        f"**{which}Counterexample.** " + (f"Take {values}." if values else ""),
-        table(("Probability", *map(inline, worked.probabilities)), outcomes) if worked.probabilities else "",
-        bullets(map(inline, wording.intermediate(result))),
+        f"**{which}Counterexample.** {_spaced('Take', wording.instance(result))}",
+        *outcomes,
+        _spaced("Then", wording.intermediate(result)),
         " &emsp; ".join(f"**{name}:** {inline(value)}" for name, value in wording.both_sides(result).items()),
         plain(found.note),
     )
+
+
+def _spaced(opening: str, formulas: Sequence[Printed]) -> str:
+    return f"{opening} {', &ensp;'.join(map(inline, formulas))}." if formulas else ""
 
 
 def _doubt(result: Result) -> str:

@@ -38,7 +38,7 @@ def _opening(note: Note, run: Run) -> str:
         f"# {prose(note.title)}",
         f"**{finding.summary}**",
         *(f"> **Not read.** {plain(problem.message)}" for problem in run.problems),
-        *(f"> **Warning** on {code(entry.result.id)}. {plain(entry.alerts[0])}" for entry in finding.alerts),
+        *(f"> **Warning** on {code(entry.result.id)}: {plain(entry.alerts[0])}" for entry in finding.alerts),
         *(f"> {plain(section.page.advice)}" for section in note.sections if section.page.advice),
         *map(prose, paragraphs(note.introduction)),
         table(("Verdict", "Statements", "Meaning"), counts) if counts else "",
@@ -58,7 +58,8 @@ def _headlines(finding: Finding) -> str:
 def _entry_cell(entry: Entry) -> Any:
     """The cell's metadata repeats what it says, so that a script can tell when it is out of date."""
     result = entry.result
-    facts = (badge(result), entry.label, plain(entry.place), "" if result.in_document else code(result.id))
+    where = (plain(entry.place), "" if result.in_document else code(result.id))
+    facts = (entry.label, *where, f"as written: {badge(result)}") if entry.fault else (badge(result), *where)
     source = blocks(f"### {prose(entry.title)}", " · ".join(filter(None, facts)), body_markdown(entry))
     return new_markdown_cell(source, metadata={"sgdcheck": {"results": list(map(_record, entry.results))}})
 

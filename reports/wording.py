@@ -82,6 +82,23 @@ def intermediate(result: Result) -> list[Formula]:
     return [_equation(row.term.latex, row.values[0].latex, row.term.text, row.values[0].text) for row in rows]
 
 
+def outcome_columns(result: Result) -> list[slice]:
+    """The outcomes of a counterexample, in as many tables as it takes to fit a sheet of paper."""
+    if not (found := result.counterexample):
+        return []
+    widest = max((len(cell.text) for row in found.table.random for cell in row.values), default=0)
+    width = 9 if widest <= 8 else 4
+    return [slice(start, start + width) for start in range(0, len(found.table.probabilities), width)]
+
+
+def why_false(result: Result) -> str:
+    """The reason, less the subterm that is shown above it and the line of Python that built it."""
+    reason = result.reason or ""
+    if result.subterm:
+        reason = re.sub(r" \(at .*:\d+\)$", "", reason.removeprefix(f"{result.subterm.text}: "))
+    return reason
+
+
 def quoted(result: Result) -> str:
     """The part of a document's line around a relation that is wrong or could not be read."""
     if not result.in_document or not (result.is_false or result.statement is None):
