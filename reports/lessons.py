@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 import tempfile
 import warnings
@@ -21,6 +22,7 @@ from sgdcheck.reports.output import ReportError, ReportWarning, notebook_text, p
 
 COURSE = Path(__file__).parent / "course"
 CELL_TIMEOUT = 600  # seconds; only a backstop
+LONGEST_SOCKET_FOLDER = 85  # bytes; the path of a socket is limited to about 100
 NO_SKLEARN = "The section on the diabetes data was not run. It needs scikit-learn: pip install scikit-learn"
 
 
@@ -101,4 +103,9 @@ def _kernel_manager(folder: Path) -> AsyncKernelManager:
     }
     (folder / "python3").mkdir()
     (folder / "python3" / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
-    return AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[str(folder)]))
+    specs = KernelSpecManager(kernel_dirs=[str(folder)])
+    manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs)
+    # Sockets in a private folder, where there can be: kernels that start together can pick the same port.
+    if os.name == "posix" and len(os.fsencode(folder)) < LONGEST_SOCKET_FOLDER:
+        manager.transport, manager.ip = "ipc", str(folder / "socket")
+    return manager

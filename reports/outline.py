@@ -63,7 +63,9 @@ class Entry:
     @property
     def place(self) -> str:
         """Where its author says that it is printed, or else where it was found."""
-        return self.result.source or f"{PurePath(self.result.file).name}, {self.position}"
+        if self.result.in_document:
+            return self.origin  # the title has the line
+        return self.result.source or f"{self.origin}, {self.position}"
 
     @property
     def short_place(self) -> str:
