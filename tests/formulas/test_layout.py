@@ -109,6 +109,12 @@ def test_what_claims_nothing_gives_no_link(links, formula):
     assert links(SETTING, formula) == []
 
 
+@pytest.mark.parametrize("formula", [r"(a + b = c", r"\frac{a}{b = c", r"a \myeq b"])
+def test_a_hidden_relation_is_not_passed_over(links, formula):
+    (link,) = links(SETTING, formula)
+    assert link.startswith("unread")
+
+
 def test_places_are_those_of_the_relation_signs_and_of_the_token(document):
     page = "<!-- sgdcheck let a: real -->\n\n$$ a = a\n   \\le q $$\n"
     first, second = document(page).items

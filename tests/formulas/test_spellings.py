@@ -217,3 +217,13 @@ def test_statement(links, formula, meaning):
 @pytest.mark.parametrize(("side", "meaning"), [("outside", "(E[X])² = 1"), ("inside", "E[X²] = 1")])
 def test_a_power_after_a_round_bracket_can_be_settled(links, side, meaning):
     assert links(f"{SETTING}read E(X)^2 as {side}", "E(X)^2 = 1") == [meaning]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [r"\|" * 3000, r"\left|" * 2000, r"\sqrt" * 2000, "u" + "'" * 5000, "a = " * 2000, "a, " * 2000, "E " * 500],
+    ids=lambda formula: formula[:6],
+)
+def test_a_formula_past_a_limit_is_refused(items, formula):
+    (item,) = items(SETTING, formula + " a = 1")
+    assert "limit" in item.unread.problem

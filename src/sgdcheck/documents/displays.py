@@ -119,7 +119,7 @@ def definition(scope: Scope, name: Tokens, sign: Token, body: Tokens, conditions
     except Stop:
         return None
     entry = Entry("define", pattern, clauses, body=body, displayed=True)
-    same = next((other for other in scope.named(pattern.letter) if other.key == entry.key), None)
+    same = scope.in_force(entry)
     if same is None:
         return entry if _is_new(scope, entry, name, sign) else None
     # `:=` gives a name a new meaning, but is checked against one that `define` gave.

@@ -13,7 +13,7 @@ from sgdcheck.documents.meaning.reading import Reading
 from sgdcheck.documents.meaning.scope import Entry, Scope
 from sgdcheck.documents.syntax.layout import Chain, chains, visible
 from sgdcheck.documents.syntax.parser import parse
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, key, split
+from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Stop, Token, Tokens, flatten, key, split
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
 from sgdcheck.language import functions
 from sgdcheck.language.propositions import All, ForAll, conjuncts
@@ -106,7 +106,7 @@ def _take_definitions(scope: Scope, formula: Formula, claim: _Claim) -> None:
 def _links(scope: Scope, claim: _Claim) -> list[Link]:
     steps = list(_steps(claim.members, claim.signs))
     if not steps:
-        return []
+        return [] if claim.chain.parts()[1] else _hidden(visible(claim.chain.tokens))
     written = [part for chain in claim.chains for part in (chain.tokens, *chain.conditions)]
     start = Reading.of(scope, tuple(token for part in written for token in part))
     links, reading = _read(start, claim, steps)
@@ -117,6 +117,20 @@ def _links(scope: Scope, claim: _Claim) -> list[Link]:
         as_matrix, _ = _read(replace(start, variance_is_matrix=True), claim, steps)
         links = _with_variance_settled(links, as_matrix, reading.vector_variance)
     return links
+
+
+def _hidden(tokens: Tokens) -> list[Link]:
+    """A row with no relation claims nothing, unless an open bracket or an unknown sign may hide one."""
+    everything = list(flatten(tokens))
+    depth = sum(token.is_sign(*OPENING) - token.is_sign(*CLOSING) for token in tokens)
+    bad = next((token for token in everything if token.kind == "bad"), None)
+    if bad is None and not (depth and any(token.kind == "relation" for token in everything)):
+        return []
+    try:
+        parse(tokens if bad is None else (bad,), tokens[0])
+    except Stop as stop:
+        return [Link(stop.token, tokens, stop)]
+    return []
 
 
 def _read(start: Reading, claim: _Claim, steps: list[_Step]) -> tuple[list[Link], Reading]:

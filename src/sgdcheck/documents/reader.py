@@ -18,6 +18,7 @@ from sgdcheck.documents.meaning.scope import Assumption, Entry, Scope
 from sgdcheck.documents.parts import Part, Schedule
 from sgdcheck.documents.syntax.lexer import lex
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, spell
+from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Place
 from sgdcheck.language.terms import Proposition
@@ -26,6 +27,7 @@ __all__ = ["Document", "DocumentError", "Item", "Unread", "read"]
 
 FilePath = str | os.PathLike[str]
 MOST_LEMMAS = 12
+MOST_CLAUSES = 500
 _REMEMBERED = 60
 _LOOK_AHEAD = 3
 
@@ -146,7 +148,7 @@ class _Reader:
             try:
                 if isinstance(declaration, Assumption):
                     assumptions.propositions(self.scope, declaration)
-                elif declaration in self.scope.named(declaration.pattern.letter):
+                elif self.scope.in_force(declaration) is declaration:
                     declared.meaning(Reading(self.scope), declaration, declaration.pattern.head)
             except Undeclared:
                 if finally_:
@@ -175,9 +177,10 @@ class _Reader:
             return
         display = _Display(len(self.displays), tokens, applies)
         self.displays.append(display)
-        if formula.problem is not None:
+        problem = formula.problem or _too_many_clauses(tokens)
+        if problem is not None:
             place, line = self.place(formula.start), self.source.line(formula.start)
-            display.items = [Item(place, line, "", unread=Unread(place, "", formula.problem), display=display.number)]
+            display.items = [Item(place, line, "", unread=Unread(place, "", problem), display=display.number)]
             return
         # "..., where b = ..." defines a name after the display that uses it.
         waiting, self.waiting = self.waiting, []
@@ -232,6 +235,15 @@ class _Reader:
 
     def place(self, place: sources.Place) -> Place:
         return Place(self.source.path, place.line, place.column, place.cell)
+
+
+def _too_many_clauses(tokens: Tokens) -> str | None:
+    if (
+        sum(token.kind in ("relation", "text") or token.is_sign(",", ";", "&", GAP, ROW) for token in tokens)
+        > MOST_CLAUSES
+    ):
+        return f"the display has more relations, rows and separators than the limit of {MOST_CLAUSES}; split it"
+    return None
 
 
 def shown(token: Token) -> str:

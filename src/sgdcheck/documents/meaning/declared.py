@@ -147,7 +147,7 @@ def _fixed(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
 def _printed(scope: Scope, entry: Entry) -> str:
     """x_i and x^{(i)} both print with a subscript, and must not become one family."""
     pattern = entry.pattern
-    alike = (other.pattern for other in scope.named(pattern.letter) if other.key != entry.key)
+    alike = (other.pattern for other in scope.named(pattern.letter, "") if other.key != entry.key)
     clashes = any((other.name, len(other.indices)) == (pattern.name, len(pattern.indices)) for other in alike)
     is_raised = any(mark.sign != "_" and not mark.is_fixed for mark in pattern.marks)
     return pattern.name + "'" * (clashes and is_raised)

@@ -103,6 +103,7 @@ def meaning(scope: Scope, entry: Entry) -> Meaning:
     for piece, index in zip(pattern.indices, indices.values(), strict=True):
         if piece.offset:
             body = collected(substitute(body, {index: shifted(index, -piece.offset)}), index)
+    body = form.term() if (form := linear(body)) else body
     requires = tuple(substitute(requirement, names) for requirement in requires)
     definition = Definition(
         pattern.name, body, tuple(indices.values()), tuple(names.values()), requires, pattern.operator

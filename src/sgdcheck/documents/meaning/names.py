@@ -36,7 +36,8 @@ class Found(NamedTuple):
 
 def find(reading: Reading, factor: Factor, following: Factor | None) -> list[Found]:
     """The declared names that a factor could spell, the one that takes in most of it first."""
-    entries = reading.scope.named(factor.head.text)
+    below = next((scripts.content(script) for script in factor.scripts if script.text == "_"), "")
+    entries = reading.scope.named(factor.head.text, below)
     bracket = following if following is not None and following.fence in ("()", "[]") else None
     is_composed = following is not None and following.is_sign(r"\circ")
     found = []
@@ -185,7 +186,7 @@ def _undeclared(reading: Reading, factor: Factor, row: Row) -> tuple[Term, Token
         return bare
     if index := _free_index(reading, factor):
         return index, tuple(script for script in factor.scripts if script.text != "'")
-    if reading.scope.named(head.text):
+    if reading.scope.is_declared(head.text):
         return _from_square(reading, factor), ()
     if head.text in _ORDERS and following is not None and following.fence == "()":
         raise Stop(head, "an order of growth hides its constants, and cannot be checked", "State the constants.")
@@ -217,7 +218,7 @@ def _free_index(reading: Reading, factor: Factor) -> Symbol | None:
 
 
 def _bare_copy(reading: Reading, factor: Factor) -> tuple[Term, Tokens] | None:
-    for entry in reversed(reading.scope.named(factor.head.text)):
+    for entry in reversed(reading.scope.named(factor.head.text, "")):
         fixed = replace(entry.pattern, marks=tuple(mark for mark in entry.pattern.marks if mark.is_fixed))
         match = fixed.match(factor.scripts)
         if not entry.pattern.indices or match is None or any(script.text == "_" for script in match.rest):

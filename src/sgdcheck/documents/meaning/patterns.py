@@ -60,6 +60,11 @@ class Pattern:
         return tuple(piece for mark in self.marks for piece in mark.pieces if piece.variable)
 
     @property
+    def subscript(self) -> str:
+        """Its subscript, if that holds no index."""
+        return next((mark.pieces[0].fixed for mark in self.marks if mark.sign == "_" and mark.is_fixed), "")
+
+    @property
     def has_call_index(self) -> bool:
         return any(mark.sign == CALL for mark in self.marks)
 

@@ -50,7 +50,7 @@ class Reading:
         letters: set[str] = set()
         for token, script in pairwise(everything):
             is_subscripted = token.kind == "letter" and (script.kind, script.text) == ("script", "_")
-            if is_subscripted and any(entry.pattern.indices for entry in scope.named(token.text)):
+            if is_subscripted and any(entry.pattern.indices for entry in scope.named(token.text, "")):
                 letters |= {inner.text for inner in flatten(script.arguments[0]) if inner.kind == "letter"}
         return cls(scope, frozenset(letters), any(token.is_sign(TOP) for token in everything))
 

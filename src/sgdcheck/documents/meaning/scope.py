@@ -91,9 +91,12 @@ class Meaning:
     bare: Term | None = None
 
 
+_Shelf: TypeAlias = tuple[str, str | None]
+"""A letter with the fixed subscript of some of its names, which may be empty; or with None, for all its names."""
+
+
 @dataclass
 class Scope:
-    entries: dict[str, list[Entry]] = field(default_factory=dict)  # by letter, oldest first
     assumptions: list[Assumption] = field(default_factory=list)
     index_letters: Counter[str] = field(default_factory=Counter)
     words: dict[str, None] = field(default_factory=dict)  # names of several plain letters
@@ -105,52 +108,76 @@ class Scope:
     meanings: dict[Entry, Meaning] = field(default_factory=dict)
     propositions: dict[Assumption, tuple[Proposition, ...]] = field(default_factory=dict)
     resolving: list[Entry | Assumption] = field(default_factory=list)
-    _users: dict[str, dict[Entry | Assumption, None]] = field(default_factory=dict)
+
+    # Names are shelved so that finding one, and replacing one, take no longer as a document declares more.
+    _shelves: dict[_Shelf, dict[object, list[Entry]]] = field(default_factory=dict)
+    _users: dict[_Shelf, dict[Entry | Assumption, None]] = field(default_factory=dict)
+    _ages: dict[Entry, int] = field(default_factory=dict)
 
     def add(self, declared: Entry | Assumption) -> None:
         if isinstance(declared, Assumption):
             self.assumptions.append(declared)
             return
-        self.entries.setdefault(declared.pattern.letter, []).append(declared)
+        self._ages[declared] = len(self._ages)
+        for shelf in _shelves_of(declared):
+            self._shelves.setdefault(shelf, {}).setdefault(declared.key, []).append(declared)
         self.index_letters.update(piece.variable for piece in declared.pattern.indices)
-        self._forget(declared.pattern.letter)
+        self._forget(declared)
 
     def remove(self, declared: Entry | Assumption) -> None:
         if isinstance(declared, Assumption):
             self.assumptions.remove(declared)
             return
-        self.entries[declared.pattern.letter].remove(declared)
+        for shelf in _shelves_of(declared):
+            self._shelves[shelf][declared.key].remove(declared)
+            if not self._shelves[shelf][declared.key]:
+                del self._shelves[shelf][declared.key]
         self.index_letters.subtract(piece.variable for piece in declared.pattern.indices)
-        self._forget(declared.pattern.letter)
+        self._forget(declared)
 
-    def named(self, letter: str) -> list[Entry]:
-        """The entries in force for a letter, oldest first. What is being resolved is noted to depend on them."""
-        if not self.entries.get(letter) and self.entries.get(_TWINS.get(letter, "")):
+    def named(self, letter: str, subscript: str | None = None) -> list[Entry]:
+        """The entries in force for a letter, oldest first; or only those that could have the given subscript.
+
+        What is being resolved is noted to depend on them.
+        """
+        if not self._shelves.get((letter, None)) and self._shelves.get((_TWINS.get(letter, ""), None)):
             letter = _TWINS[letter]
-        if self.resolving:
-            self._users.setdefault(letter, {})[self.resolving[-1]] = None
-        latest: dict[tuple[object, ...], Entry] = {}
-        for entry in self.entries.get(letter, ()):
-            latest.pop(entry.key, None)
-            latest[entry.key] = entry
-        return list(latest.values())
+        found: list[Entry] = []
+        for shelf in [(letter, ""), (letter, subscript)] if subscript else [(letter, subscript)]:
+            if self.resolving:
+                self._users.setdefault(shelf, {})[self.resolving[-1]] = None
+            found += [versions[-1] for versions in self._shelves.get(shelf, {}).values()]
+        return sorted(found, key=self._ages.__getitem__)
+
+    def is_declared(self, letter: str) -> bool:
+        """Whether any name has this letter."""
+        return bool(self._shelves.get((letter, None)) or self.named(letter))
+
+    def in_force(self, entry: Entry) -> Entry | None:
+        """The entry that now has this one's name."""
+        alike = self.named(entry.pattern.letter, entry.pattern.subscript)
+        return next((other for other in alike if other.key == entry.key), None)
 
     def is_integer(self, letter: str) -> bool:
         """Whether a letter is a fixed integer, or is not declared and so may be an index."""
-        kinds = [entry.kind if entry.keyword == "let" else None for entry in self.named(letter)]
+        kinds = [entry.kind if entry.keyword == "let" else None for entry in self.named(letter, "")]
         return all(kind is not None and kind.word == "integer" for kind in kinds)
 
     def all_entries(self) -> Iterator[Entry]:
-        for letter in list(self.entries):
+        for letter in [letter for letter, subscript in self._shelves if subscript is None]:
             yield from self.named(letter)
 
-    def _forget(self, letter: str) -> None:
-        """Drop what was worked out from the entries of a letter."""
-        letters = [letter]
-        while letters:
-            for user in self._users.pop(letters.pop(), {}):
+    def _forget(self, entry: Entry) -> None:
+        """Drop what was worked out from the names beside an entry."""
+        shelves = _shelves_of(entry)
+        while shelves:
+            for user in self._users.pop(shelves.pop(), {}):
                 if isinstance(user, Assumption):
                     self.propositions.pop(user, None)
                 else:
                     self.meanings.pop(user, None)
-                    letters.append(user.pattern.letter)
+                    shelves += _shelves_of(user)
+
+
+def _shelves_of(entry: Entry) -> list[_Shelf]:
+    return [(entry.pattern.letter, entry.pattern.subscript), (entry.pattern.letter, None)]

@@ -19,7 +19,9 @@ from sgdcheck.documents.syntax import vocabulary as known
 from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Stop, Token, Tokens, outermost
 
 MOST_PARTS = 100
-"""Of the terms of one sum, and of the factors of one product."""
+"""Of the terms of one sum, the factors of one product, and the items of one list."""
+MOST_BRACKETS = 50
+MOST_SCRIPTS = 8
 
 OPERATORS = (r"\cdot", r"\times", "*", "/", r"\circ", r"\sum", r"\prod", r"\lim", r"\nabla", r"\partial")
 _SYMBOLS = (known.DOTS, r"\infty", "!", r"\setminus")
@@ -145,6 +147,8 @@ class _Parser:
     def items(self) -> tuple[Comparison, ...]:
         items = [self.comparison()]
         while self.take(*_SEPARATORS) or self.take_and():
+            if len(items) == MOST_PARTS:
+                raise Stop(self.tokens[self.position - 1], f"the list is longer than the limit of {MOST_PARTS}")
             items.append(self.comparison())
         return tuple(items)
 
@@ -218,10 +222,14 @@ class _Parser:
             raise _unexpected(head)
         start = self.position
         while (token := self.peek()) and token.kind == "script":
+            if self.position - start == MOST_SCRIPTS:
+                raise Stop(token, f"this has more scripts than the limit of {MOST_SCRIPTS}")
             self.position += 1
         return replace(factor, scripts=self.tokens[start : self.position])
 
     def fenced(self, opening: Token) -> Factor:
+        if len(self.fences) == MOST_BRACKETS:
+            raise Stop(opening, f"brackets and bars nest deeper than the limit of {MOST_BRACKETS}")
         bar = _BARS.get(opening.text)
         self.fences.append(bar or opening.text)
         inside = self.listing()
