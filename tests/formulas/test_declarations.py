@@ -128,6 +128,24 @@ def test_an_assumption_on_f_i_is_for_every_i_although_i_t_is_drawn(items):
     assert assumed(item) == ["h_i is convex  for all i = 1, …, d"]
 
 
+@pytest.mark.parametrize(
+    ("formula", "meaning"),
+    [
+        ("M = 1", {"N ≥ 1", "M ≥ 1", "M ≤ N"}),
+        ("n = 1", {"n ≥ 1"}),
+        ("p_1 = 1", {"p_i > 0  for all i = 1, …, n", "∑_{i=1}^n p_i = 1"}),
+        ("k = 1", set()),
+        ("p_J = 1", set()),
+    ],
+)
+def test_what_a_declaration_implies_holds_where_it_is_not_used(items, formula, meaning):
+    lines = "let N, M, n, k: integer\nlet p_i: real for i = 1..n\ndraw S: subset(N, M)\ndraw J: index(n, p)"
+    if "p" not in formula:
+        lines = lines.removesuffix("draw J: index(n, p)")
+    (item,) = items(lines, formula)
+    assert set(assumed(item)) == meaning
+
+
 def test_only_connected_assumptions_are_kept(items):
     (item,) = items("let a, b, c, q: real\nassume b < c\nassume a < b\nassume q > 0", "a = 0")
     assert assumed(item) == ["b < c", "a < b"]

@@ -157,15 +157,8 @@ class _Reader:
         return True
 
     def in_force(self) -> tuple[Proposition, ...]:
-        """An assumption that a later declaration has left with no meaning is about something else, and lapses."""
         if self.assumed is None:
-            found: list[Proposition] = []
-            for assumption in self.scope.assumptions:
-                try:
-                    found += assumptions.propositions(self.scope, assumption)
-                except Stop:
-                    continue
-            self.assumed = tuple(found)
+            self.assumed = assumptions.in_force(self.scope)
         return self.assumed
 
     def formula(self, formula: sources.Formula) -> None:
@@ -218,7 +211,7 @@ class _Reader:
         if isinstance(link.outcome, Stop):
             return replace(item, unread=self.unread(link.outcome))
         local = (*link.conditions, *given)
-        standing = assumptions.bearing_on((link.outcome, *local), self.in_force())
+        standing = assumptions.needed_by((link.outcome, *local), self.in_force())
         made_of = assumptions.ingredients(link.outcome)
         earlier = [each for each in self.recent if made_of & assumptions.ingredients(each.conclusion)][-MOST_LEMMAS:]
         statement = Statement(link.outcome, tuple(dict.fromkeys(standing + local)), (), tuple(earlier), item.id)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
@@ -13,6 +14,7 @@ from sgdcheck.documents.meaning.scope import Assumption, Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, spell, split
 from sgdcheck.language import functions
+from sgdcheck.language.conditions import declared_facts
 from sgdcheck.language.model import Indexed
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.propositions import All, ForAll, FunctionClass, InClass, Invertible, conjuncts, quantify
@@ -40,6 +42,30 @@ def propositions(scope: Scope, assumption: Assumption, quantified: bool = True) 
             parts = conjuncts(whole)
             scope.propositions[assumption] = tuple(map(_for_every_index, parts)) if quantified else parts
     return scope.propositions[assumption]
+
+
+def in_force(scope: Scope) -> Propositions:
+    """What is assumed, and what the declarations imply: a size is at least 1, and a law's parameters are in range.
+
+    A line that a later declaration has left with no meaning is about something else, and lapses.
+    """
+    found: list[Proposition] = []
+    for assumption in scope.assumptions:
+        with suppress(Stop):
+            found += propositions(scope, assumption)
+    for entry in scope.all_entries():
+        if entry.keyword != "define" and entry.kind and (entry.kind.arguments or entry.clauses.spans):
+            with suppress(Stop):
+                meaning = declared.meaning(Reading(scope), entry, entry.pattern.head)
+                found += _implied(
+                    meaning.use(tuple(declared.index_symbols(entry.pattern).values()), meaning.parameters)
+                )
+    return tuple(dict.fromkeys(found))
+
+
+@lru_cache(maxsize=4096)
+def _implied(node: Node) -> Propositions:
+    return declared_facts(node)
 
 
 def _read(reading: Reading, assumption: Assumption) -> Proposition:
@@ -148,7 +174,15 @@ def ingredients(node: Node) -> frozenset[Node]:
     return frozenset((*node.free_symbols, *find(Indexed, node)))
 
 
-def bearing_on(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Propositions:
+def needed_by(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Propositions:
+    """The assumptions that bear on the roots, less those that go without saying for what the statement uses."""
+    kept = _bearing_on(roots, assumptions)
+    implied = {fact for root in roots for fact in _implied(root)}
+    implied |= {fact for assumption in kept for fact in _implied(assumption) if fact is not assumption}
+    return tuple(assumption for assumption in kept if assumption not in implied)
+
+
+def _bearing_on(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Propositions:
     """The assumptions that shared symbols connect to the roots, and any that have no symbols."""
     reached = frozenset[Node]().union(*map(ingredients, roots))
     kept: set[Proposition] = set()
