@@ -169,14 +169,16 @@ def _trial_at(scale: Scale, plan: Plan, builder: Builder, seed: Sequence[int], r
     stream = (*seed, scale.population, scale.batch, scale.dimension, scale.time)
     budget = Budget(max(regime.work / 3, LEAST_BUILDING_WORK))
     scope = builder.build(scale, stream, budget)
-    budget.limit = budget.spent + regime.work * (2 if is_last else 1)
+    budget.limit = budget.spent + regime.work * (2 if scale is SMALL[-1] else 1)
     experiment = Experiment(plan, scope, stream, replace(goal, first_batch=regime.chains) if is_a_run else goal)
     return experiment.run(builder.sizes_of(scope.instance))
 
 
 def _summary(trials: Sequence[Trial], obstacles: Sequence[str]) -> Simulation:
     if not trials and not obstacles:
-        return Simulation("not applicable", note="it has no equation or inequality with an expectation to sample")
+        return Simulation(
+            "not applicable", note="it has no equation or inequality in which an expectation can be sampled"
+        )
     if not trials:
         return Simulation("inconclusive", note=obstacles[0])
     findings = [trial.finding for trial in trials]

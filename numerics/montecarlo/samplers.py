@@ -153,7 +153,7 @@ class SubsetSampler(Sampler):
     def __init__(self, law: laws.Subset, scope: Scope) -> None:
         population, size = self.population, self.size = scope.integer(law.population), scope.integer(law.size)
         self.is_sparse = subsets.is_sparse(population, size)
-        self.width, self.cost = (size, 8.0) if self.is_sparse else (population, 0.3 + 40 / population**0.5)
+        self.width, self.cost = (size, 8.0) if self.is_sparse else (population, 0.3 + 70 / population**0.5)
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         method = subsets.draw_members if self.is_sparse else subsets.draw_masks

@@ -176,6 +176,7 @@ class Scope:
             budget.allocate(size)
             budget.expect(0)
         if self.jitter is not None and not isinstance(found, Interval) and found.dtype == np.float64:
+            budget.spent += 2 * NODE_COST + 20 * size
             is_exact = (found == np.rint(found)) & (np.abs(found) < 2**53)
             found = np.where(is_exact, found, found * (1 + JITTER * self.jitter.standard_normal(found.shape)))
         self.cache[node] = found

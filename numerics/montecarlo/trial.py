@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from math import ceil
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -36,6 +37,8 @@ GROWTH = 8
 BATCH_NUMBERS = 2**19
 MAX_BATCH = 2**16
 LARGEST_MARGIN = 0.5
+NEGLIGIBLE = 1e-9
+LEAST_ROUNDING_WORK = 1e9
 
 
 @dataclass(frozen=True)
@@ -120,7 +123,8 @@ class Experiment:
     @cached_property
     def _rounding(self) -> tuple[dict[Symbol, Array], Array]:
         """More than rounding can have added to each part, and to the gap: see `Scope`."""
-        top = self._across_directions(Scope(self.scope.instance, Budget(), np.random.default_rng(self.seed)))
+        budget = Budget(max(2 * self.work, LEAST_ROUNDING_WORK))
+        top = self._across_directions(Scope(self.scope.instance, budget, np.random.default_rng(self.seed)))
         disturbed = self._values(top, self._outer_world(), 0, self.goal.first_batch)
         changes = {symbol: np.abs(values - self.first_values[symbol]) for symbol, values in disturbed.items()}
         means = {symbol: tally.mean for symbol, tally in self.tallies.items()}
@@ -173,6 +177,8 @@ class Experiment:
         reading = self._reading(low, high, 0.0, method)
         if not reading.excludes_claim:
             return reading
+        if reading.margin < NEGLIGIBLE:
+            return reading._replace(excludes_claim=False)
         of_parts, of_gap = self._rounding
         if any(np.isinf(change).any() for change in (of_gap, *of_parts.values())):
             return Reading(False, np.inf, np.inf)
@@ -244,5 +250,10 @@ class Experiment:
             finding = "doubtful" if method == NORMAL or self.scope.budget.saw_near_tie else "contradicted"
         left, right = np.broadcast_arrays(*self._sides())
         worst = np.argmax(np.abs(left - right) if self.plan.is_equation else left - right)
-        margin = reading.margin if np.isfinite(reading.margin) else None
-        return Trial(finding, sizes, self.samples, margin, method, float(left.flat[worst]), float(right.flat[worst]))
+        margin = ceil(reading.margin * 10**4 - 1e-4) / 10**4 if np.isfinite(reading.margin) else None
+        return Trial(finding, sizes, self.samples, margin, method, _shown(left.flat[worst]), _shown(right.flat[worst]))
+
+
+def _shown(estimate: float) -> float:
+    """Without the last digits, which depend on how many threads the linear algebra uses."""
+    return float(f"{round(estimate, 12):.6g}") + 0.0
