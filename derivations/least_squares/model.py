@@ -136,7 +136,7 @@ weighted_powers = claim(
 step_contracts = claim(
     "least-squares.step-contracts",
     mean_step * mean_step <= (1 - gamma * mu) * I,
-    assuming=[strong_convexity, fourth_moment, *step_size],
+    assuming=[positive_mu, strong_convexity, fourth_moment, *step_size],
     why="H² is at most LH, and γL is at most 1",
     title="The mean step is a contraction",
     source="used for the series in lines 42 to 51",

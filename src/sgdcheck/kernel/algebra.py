@@ -29,7 +29,7 @@ from sgdcheck.language.terms import Symbol, Term
 MAX_PRODUCTS = 40_000
 MAX_SIMPLIFICATIONS = 60_000
 
-INTERACTING_HEADS = ("ge", "eq", "in", "event", "value", "power")
+INTERACTING_HEADS = ("ge", "eq", "in", "event", "value", "sqrt", "abs")
 """Atoms that can simplify with a factor to which no bound variable joins them."""
 
 

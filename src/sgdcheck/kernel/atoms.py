@@ -344,5 +344,14 @@ def merge_indicators(algebra: Algebra, draft: Draft) -> Poly | None:
     return None
 
 
+def merge_roots(algebra: Algebra, draft: Draft) -> Poly | None:
+    """The square of a norm or of an absolute value needs no root."""
+    for atom in draft.atoms:
+        if (atom.head == "abs" or (atom.head == "sqrt" and atom.detail)) and draft.atoms.count(atom) > 1:
+            square = algebra.power(atom.closure(0).body, 2 if atom.head == "abs" else 1)
+            return algebra.expand(draft.without(atom, atom), square)
+    return None
+
+
 def _binary(atom: Atom) -> list[Atom]:
     return [at_least_zero(atom.affine), at_least_zero(atom.affine.times(-1).plus(1))]

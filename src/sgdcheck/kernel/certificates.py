@@ -36,6 +36,7 @@ from sgdcheck.kernel.integers import is_bounded
 from sgdcheck.kernel.reals import EXPONENTIAL, INTERPRETED_HEADS, Constraint, Sign, is_integer_atom
 from sgdcheck.language.model import Past, Source
 from sgdcheck.language.terms import Proposition, Symbol, Term
+from sgdcheck.language.traversal import find
 
 
 class Refused(Exception):
@@ -186,7 +187,9 @@ class Checker:
                 insist(not any(part.free for part in coefficient.generators), "a coefficient has a variable in it")
                 guards = [atom for part in monomial for atom in part.atoms if atom.is_guard]
                 insist(all(is_bounded(part.bound, part.atoms) for part in monomial if guards or part.bound), "an endless sum")
-        insist(all(atom.node in self.sources for atom in atoms if atom.head == "draw"), "a draw that is not declared")
+        drawn = find(Source, *(atom.node for atom in atoms if atom.head in ("draw", "iterate")))
+        insist(set(drawn) <= set(self.sources), "a draw that is not declared")
+        insist(not any(map(_has_a_bound_name, poly.free)), "a free variable has the name of a bound one")
         self._admit_variables([variable for atom in atoms for variable in atom.free])
         return poly
 
@@ -210,7 +213,7 @@ class Checker:
         symbols = {named(symbol): symbol for symbol in fact.symbols}
         ranges = []
         for variable, value in values.items():
-            self._admit(value.body if isinstance(value, Closure) else Poly([((_wrapped(value),), ONE)]))
+            self._admit(_wrapped(value))
             insist(self._fits(variable, symbols.get(variable), value), f"{value} is no value for {variable}")
             if fact.sign == "psd":
                 insist(not any(_is_axis(each) for each in (variable, *value.free)), "a PSD fact lost its axes")
@@ -241,7 +244,7 @@ class Checker:
         insist(old.node.is_identically_distributed, "the draws do not have the same law")
         insist(len(new.args) in (1, len(old.node.ranges) + 1), "the copy has the wrong number of indices")
         insist(not any(v.is_world for index in old.indices(1) for v in index.free), "the draw has a random index")
-        self._admit(Poly([((_wrapped(new.affine),), ONE)]))
+        self._admit(_wrapped(new.affine))
         (world,) = old.index(0).free
         parts = [atom for monomial in poly.terms for part in monomial for atom in part.atoms]
         insist(list(sites(self.nf, parts, world)) == [old], "the fact is about other draws too")
@@ -253,6 +256,7 @@ class Checker:
         firsts = [variable for variable, _ in step.metrics]
         seconds = [variable.fresh() for variable in firsts]
         insist(len(set(firsts)) == len(firsts), "a variable has two metrics")
+        insist(not any(map(_has_a_bound_name, firsts)), "a free variable has the name of a bound one")
         self._admit_variables(firsts)
         result = self._admit(step.word)
         for (first, metric), second in zip(step.metrics, seconds, strict=True):
@@ -318,5 +322,9 @@ def _is_axis(variable: Var) -> bool:
     return variable.name in ("row", "column")
 
 
-def _wrapped(value: Affine) -> Component:
-    return Component((), (Atom("index", (value,)),))
+def _has_a_bound_name(variable: Var) -> bool:
+    return variable.name.startswith("b")
+
+
+def _wrapped(value: Affine | Closure) -> Poly:
+    return Poly([((Component((), (Atom("argument", (value,)),)),), ONE)])

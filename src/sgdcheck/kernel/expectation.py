@@ -103,6 +103,8 @@ def _determined(
     times = [atom.index(1) for atom in known if atom.head == "past"]
 
     def is_fixed(atom: Atom) -> bool:
+        if atom.head == "conditional" and atom.args[2:] == tuple(givens) and world not in atom.args[1].free:
+            return atom.args[0] == world.affine
         if _stem(atom) in stems and all(world not in at.free for at in atom.coordinates):
             return True
         # An inner variable of summation is left unconstrained here, which can only say no too often.
@@ -121,7 +123,8 @@ def condition(algebra: Algebra, poly: Poly, givens: Sequence[Closure]) -> Poly:
 def _condition(algebra: Algebra, draft: Draft, givens: Sequence[Closure]) -> Poly:
     guards = fixed_guards(draft.guards, ACTUAL)
     known, is_fixed = _determined(algebra, givens, ACTUAL, guards)
-    unknown = sites(algebra, draft.atoms, ACTUAL, is_fixed)
+    everywhere = sites(algebra, draft.atoms, ACTUAL)  # a site moves as a whole, so all its uses count
+    unknown = {site: everywhere[site] for site in sites(algebra, draft.atoms, ACTUAL, is_fixed)}
     marker = Atom("conditional", (ACTUAL.affine, close((), constant(0)), *givens))
     groups = clusters(algebra, {**unknown, **sites(algebra, [marker], ACTUAL)}, guards)
     dependent = [site for group in groups if marker in group for site in group if site != marker]

@@ -113,11 +113,15 @@ def _plus(first: Affine, other: Affine | int, times: int) -> Affine:
 
 
 @lru_cache(maxsize=2**14)
-def spelling(value: Any) -> str:
+def spelling(node: Node) -> str:
     """The same for equal nodes of the language, and for no others."""
-    if isinstance(value, Node):
-        return digest(type(value).__name__ + spelling(value.values()))
-    return f"({','.join(map(spelling, value))})" if isinstance(value, tuple) else str(value).__repr__()
+    return digest(type(node).__name__ + _spelled(node.values()))
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"({','.join(map(_spelled, value))})"
+    return spelling(value) if isinstance(value, Node) else repr(str(value))
 
 
 class Atom(Form):

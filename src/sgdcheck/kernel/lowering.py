@@ -36,7 +36,7 @@ from sgdcheck.kernel.labelling import close
 from sgdcheck.kernel.reals import Reals
 from sgdcheck.language import model, operators, terms
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Notation
+from sgdcheck.language.notation import Notation, SquaredNorm
 from sgdcheck.language.propositions import All, In, Not
 from sgdcheck.language.terms import Proposition, Relation, Shape, Symbol, Term, constant_value
 
@@ -51,12 +51,14 @@ class Normaliser(Algebra):
         sums.contract,
         atoms.rewrite_with(atoms.EARLY),
         atoms.merge_indicators,
+        atoms.merge_roots,
         sums.decide_guards,
         sums.use_equalities,
         sums.unsize,
         sums.write_out,
         sums.count,
         sums.shift,
+        sums.geometric,
         sums.resize,
         sums.orient,
         atoms.rewrite_with(atoms.LATE),
@@ -347,7 +349,10 @@ def _(term: operators.SpectralNorm, nf: Normaliser, bound: Bound) -> Poly:
 @_lower.register
 def _(term: operators.Elementary, nf: Normaliser, bound: Bound) -> Poly:
     lower = nf.integer if term.name == "binomial" else nf.closure
-    return nf.product(Atom(term.name, tuple(lower(argument, bound) for argument in term.arguments)))
+    first = term.arguments[0]
+    is_norm = term.name == "sqrt" and isinstance(first, SquaredNorm) and first.weight is None
+    args = tuple(lower(argument, bound) for argument in term.arguments)
+    return nf.product(Atom(term.name, args, detail=("of a sum of squares",) * is_norm))
 
 
 @_lower.register

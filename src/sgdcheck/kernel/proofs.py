@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_type_hints
 
 from sgdcheck.kernel.certificates import Certificate, Checker, Refused, insist
 from sgdcheck.kernel.classical import THEOREMS
 from sgdcheck.kernel.facts import Frontier, lower_proposition, setting_for
 from sgdcheck.kernel.forms import Unsupported
 from sgdcheck.language import operators, terms
-from sgdcheck.language.conditions import declared_facts
-from sgdcheck.language.model import Member, Source
+from sgdcheck.language.conditions import declared_facts, fixed_declarations
+from sgdcheck.language.model import Indexed, Member, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation, SquaredNorm
 from sgdcheck.language.operators import Limit
@@ -42,7 +42,7 @@ class Goal:
     def checker(self, frontier: Frontier = ()) -> Checker:
         setting = setting_for(self.hypotheses, frontier)
         setting.nf.work = 0  # the limit is on one goal, however many have shared the setting
-        return Checker(setting, find(Source, *self.parts))
+        return Checker(setting, [each for each in fixed_declarations(*self.parts) if isinstance(each, Source)])
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,8 @@ def _cites(goal: Goal, proof: Proof) -> set[str]:
 
 def _declarations(goal: Goal, *new: Node) -> list[Goal]:
     """A law that a proof brings in must be a law: its weights would otherwise prove anything."""
-    old = set(walk(*goal.parts))
+    old = set(fixed_declarations(*goal.parts))
+    insist(set(find(Source, *new)) <= set(fixed_declarations(*new)), "a law changes with a bound variable")
     sources = [source for source in find(Source, *new) if source not in old]
     needed = [fact for fact in declared_facts(*sources) if fact not in goal.hypotheses]
     insist(old.issuperset(find(Source, *needed)), "a new law is defined through another")
@@ -150,7 +151,8 @@ def introduce(goal: Goal) -> list[Goal]:
     for variable in claim.variables:
         symbols[variable] = fresh(variable, *goal.parts, *symbols.values())
     opened = substitute(ForAll((), claim.premises, claim.body), symbols)
-    insist(all(set(source.free_symbols).isdisjoint(claim.variables) for source in find(Source, claim)), "a varying law")
+    varying = (node for node in walk(claim) if isinstance(node, Indexed | Shape | terms.Identity))
+    insist(all(set(node.free_symbols).isdisjoint(claim.variables) for node in varying), "a law or a size is quantified")
     return [goal.assuming(*opened.premises).showing(opened.body)]
 
 
@@ -177,6 +179,7 @@ def cases(goal: Goal, relation: Relation) -> list[Goal]:
 def _substituted(parts: Iterable[Proposition], values: Mapping[Any, Term]) -> tuple[Proposition, ...]:
     """With fixed values of the right type for symbols, and for families given as x[i]."""
     whole = All(tuple(parts))
+    sources = find(Source, whole)
     replacements: dict[Node, Node] = {}
     for old, new in values.items():
         insist(isinstance(old, Symbol | Member) and not new.is_random, f"{old} cannot be replaced by {new}")
@@ -185,23 +188,31 @@ def _substituted(parts: Iterable[Proposition], values: Mapping[Any, Term]) -> tu
         insist(_kind(old) != "symmetric" or _kind(new) == "symmetric", f"{new} is not declared symmetric")
         if isinstance(old, Member):
             insist(len(values) == 1, "a family is replaced on its own")
-            whole = _with_family(whole, old, new)
+            whole, *sources = _with_family((whole, *sources), old, new)
         else:
             replacements[old] = new
-    result = substitute(whole, replacements)
-    insist(len(find(Source, result)) >= len(find(Source, *parts)), "two independent draws would become one")
-    return result.parts
+    insist(len({substitute(each, replacements) for each in sources}) == len(sources), "two draws would become one")
+    return substitute(whole, replacements).parts
+
+
+def _put(goal: Goal, symbol: Symbol, value: Term) -> Goal:
+    """The goal with a value for one symbol. Families that differ must stay apart."""
+    insist(isinstance(symbol, Symbol), f"{symbol} is not a symbol")
+    declared = [node for node in walk(*goal.parts) if isinstance(node, Indexed | Symbol) and node is not symbol]
+    insist(len({substitute(each, {symbol: value}) for each in declared}) == len(declared), "two names would become one")
+    *hypotheses, conclusion = _substituted(goal.parts, {symbol: value})
+    return Goal(tuple(hypotheses), conclusion)
 
 
 def _kind(term: Term) -> str:
     return term.kind if isinstance(term, Symbol) else term.slot.kind if isinstance(term, Member) else ""
 
 
-def _with_family(whole: All, pattern: Member, value: Term) -> All:
+def _with_family(roots: tuple[Node, ...], pattern: Member, value: Term) -> list[Any]:
     """Put `value` for every member of a family, innermost first."""
     insist(len({i for i in pattern.indices if isinstance(i, Symbol)}) == len(pattern.indices), "x[i] needs plain indices")
     outside = set(value.free_symbols).difference(pattern.indices)
-    insist(all(outside.isdisjoint(node.binds) for node in walk(whole)), f"a symbol of {value} would be captured")
+    insist(all(outside.isdisjoint(node.binds) for node in walk(*roots)), f"a symbol of {value} would be captured")
     done: dict[Node, Node] = {}
 
     def visit(node: Node) -> Node:
@@ -211,13 +222,12 @@ def _with_family(whole: All, pattern: Member, value: Term) -> All:
             done[node] = apply(value, dict(zip(pattern.indices, new.values()[1], strict=True))) if is_member else new
         return done[node]
 
-    return rebuild(whole, visit)
+    return [visit(root) for root in roots]
 
 
 def rewrite(goal: Goal, symbol: Symbol, value: Term) -> list[Goal]:
     """Put a value for a symbol that equals it."""
-    *hypotheses, conclusion = _substituted(goal.parts, {symbol: value})
-    return [*_declarations(goal, value), goal.showing(symbol.equals(value)), Goal(tuple(hypotheses), conclusion)]
+    return [*_declarations(goal, value), goal.showing(symbol.equals(value)), _put(goal, symbol, value)]
 
 
 def instance(theorem: Theorem, values: Iterable[tuple[Any, Term]]) -> Goal:
@@ -243,12 +253,10 @@ def induction(goal: Goal, n: Symbol, start: Term) -> list[Goal]:
     insist(n not in start.free_symbols, f"the start {start} depends on {n}")
     insist(not any(n in source.free_symbols for source in find(Source, *goal.parts)), f"a law depends on {n}")
     varying = [each for each in goal.hypotheses if n in each.free_symbols]
-    *first_hypotheses, first = _substituted(goal.parts, {n: start})
-    *next_hypotheses, following = _substituted(goal.parts, {n: n + 1})
-    step = Goal(tuple(next_hypotheses), following).assuming(n >= start)
+    step = _put(goal, n, n + 1).assuming(n >= start)
     return [
         goal.showing(n >= start),
-        Goal(tuple(first_hypotheses), first),
+        _put(goal, n, start),
         *(step.showing(each) for each in varying),
         step.assuming(*varying, goal.conclusion),
     ]
@@ -300,6 +308,7 @@ def limit(goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int
     If the template is a formula for one of them in terms of the others, then that one converges too.
     """
     symbols = {symbol for symbol, _, _ in places}
+    insist(all(isinstance(end, Limit) and isinstance(offset, int) for _, end, offset in places), "this is no limit")
     insist(len(symbols) == len(places), "a symbol stands for two sequences")
     insist(template.operator in ("=", "<=", ">="), f"{template} need not hold in the limit")
     insist(_is_continuous(template, symbols), f"{template} is not a polynomial in the limits")
@@ -322,6 +331,8 @@ def limit(goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int
 def cite(goal: Goal, name: str, *arguments: Node) -> list[Goal]:
     insist(name in THEOREMS, f"no theorem is called {name!r}; there are: {', '.join(THEOREMS)}")
     insist(not any(argument.is_random for argument in arguments), f"{name} is cited for fixed terms only")
+    kinds = get_type_hints(THEOREMS[name]).values()
+    insist(all(map(isinstance, arguments, list(kinds)[:-1])), f"{name} takes other arguments")
     _, premises, conclusions = THEOREMS[name](*arguments)
     return [*_declarations(goal, *arguments), *map(goal.showing, premises), goal.assuming(*conclusions)]
 

@@ -237,6 +237,8 @@ def axioms(query: Query, atom: Atom) -> list[str]:
             return [query.is_one_if(y, holds(x, atom.detail[0]))]
         case "reciprocal":
             return [f"(ite {holds(x, '=')} {holds(y, '=')} {holds(x * y - ONE, '=')})"]
+        case "sqrt" if atom.detail:
+            return [holds(y, ">="), holds(y * y - x, "=")]
         case "sqrt":
             return [holds(y, ">="), f"(ite {holds(x, '>=')} {holds(y * y - x, '=')} {holds(y, '=')})"]
         case "abs":

@@ -9,7 +9,7 @@ from itertools import combinations
 from math import comb, gcd
 
 from sgdcheck.kernel.algebra import Algebra, Draft
-from sgdcheck.kernel.coefficients import Coefficient
+from sgdcheck.kernel.coefficients import ONE, Coefficient
 from sgdcheck.kernel.forms import (
     Affine,
     Atom,
@@ -135,6 +135,28 @@ def count(algebra: Algebra, draft: Draft) -> Poly | None:
         low, high = variable.affine.minus(lows[0]), variable.affine.plus(highs[0])
         total = _power_sum(algebra, degree, high) - _power_sum(algebra, degree, low.minus(1))
         return algebra.expand(rest.with_([at_least_zero(high.minus(low).plus(1))]), total)
+    return None
+
+
+def geometric(algebra: Algebra, draft: Draft) -> Poly | None:
+    """The sum of r**k over a..b is (r**a - r**(b + 1)) / (1 - r), for a >= 0 and r != 1."""
+    for variable in draft.bound:
+        uses = draft.using(variable)
+        powers = [atom for atom in uses if atom.head == "power" and atom.index(1).terms.get(variable, 0) > 0]
+        guards = [atom for atom in uses if atom.head == "ge" and atom.index(0).solved_for(variable) is not None]
+        ends = {guard.index(0).terms[variable]: guard.index(0).solved_for(variable) for guard in guards}
+        ends = {1: Affine(constant=1), -1: variable.size} if variable.size and not guards else ends
+        low, high = ends.get(1), ends.get(-1)
+        if not (powers and low and high) or len(uses) != len(powers) + (0 if variable.size else 2):
+            continue
+        ratio: Coefficient | None = ONE
+        for atom in powers:
+            base, is_natural = atom.closure(0).body.coefficient, algebra.integers.entails(atom.index(1), draft.guards)
+            ratio = ratio * base ** atom.index(1).terms[variable] if ratio and base and is_natural else None
+        if ratio and algebra.reals.has_sign(ONE - ratio, "!="):
+            rest = draft.without(variable, *guards).with_([at_least_zero(high.minus(low))])
+            first, beyond = (algebra.put(rest, {variable: end}) for end in (low, high.plus(1)))
+            return (first - beyond).scaled(ONE / (ONE - ratio))
     return None
 
 

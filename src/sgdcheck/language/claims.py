@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import inspect
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
+from sgdcheck.language.model import Family, Slot, Source
 from sgdcheck.language.nodes import Fault, Node, Place, caller
 from sgdcheck.language.propositions import All, conjuncts
 from sgdcheck.language.terms import Operator, Proposition, Relation, Symbol, Term, TermLike, as_term, relate
@@ -209,7 +211,10 @@ def _name_clash(statement: Statement, place: Place) -> Fault | None:
     for first, second in pairwise(sorted(symbols, key=lambda symbol: symbol.name)):
         if first.name == second.name:
             return Fault(first, "two different declarations have this name", place)
-    return None
+    declared = (node for node in walk(*statement.parts) if isinstance(node, Family | Source))
+    names = Counter((slot.name, len(node.ranges)) for node in declared for slot in node.children if isinstance(slot, Slot))
+    twice = [name for (name, _), times in names.items() if times > 1]
+    return Fault(Symbol(twice[0]), "two different declarations have this name", place) if twice else None
 
 
 def claim(

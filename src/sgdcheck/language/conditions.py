@@ -35,7 +35,7 @@ from sgdcheck.language.terms import (
     Term,
     constant_value,
 )
-from sgdcheck.language.traversal import fresh, substitute, walk
+from sgdcheck.language.traversal import fresh, substitute
 
 Propositions = tuple[Proposition, ...]
 
@@ -49,15 +49,28 @@ def within(ranges: tuple[Range, ...], indices: tuple[Term, ...] | None = None) -
     return tuple(substitute(bound, values) for bound in bounds)
 
 
+def fixed_declarations(*roots: Node) -> list[Node]:
+    """The shapes and declarations, less those that change with a variable which a sum or quantifier binds."""
+    return list(dict.fromkeys(found for root in roots for found in _fixed_declarations(root)))
+
+
+@lru_cache(maxsize=2**14)
+def _fixed_declarations(node: Node) -> tuple[Node, ...]:
+    parts = (*node.children, node.meaning) if isinstance(node, Notation) and not node.fault else node.children
+    below = (each for each in fixed_declarations(*parts) if set(node.binds).isdisjoint(each.free_symbols))
+    return (node, *below) if isinstance(node, Shape | Identity | Indexed) else tuple(below)
+
+
 def declared_facts(*roots: Node) -> Propositions:
     """What the declarations imply: a size is at least 1, and the parameters of a law are in range."""
     facts: list[Proposition] = []
-    for node in walk(*roots):
+    for node in fixed_declarations(*roots):
         if isinstance(node, Shape | Identity):
             sizes = node.sizes if isinstance(node, Shape) else (node.size,)
             facts += [size >= 1 for size in sizes]
         elif isinstance(node, Indexed):
             ends = [span.high for span in node.ranges if isinstance(span.high, Symbol | Member)]
+            ends = [end for end in ends if end not in node.binds]
             laws = node.law.requirements() if isinstance(node, Source) else ()
             facts += [_over(node, fact) for fact in (*(end >= 1 for end in ends), *laws)]
     return _tidy(facts)
@@ -143,7 +156,7 @@ def _evaluated_parts(node: Node) -> Iterator[_Part]:
         yield from map(_Part, (node.low, node.high))
         bounds: Propositions = (node.index >= node.low, node.index <= node.high)
         events = conjuncts(node.where) if isinstance(node, Sum) and node.where is not None else ()
-        yield from (_Part(event, node.binds, bounds) for event in events)
+        yield from (_Part(event, node.binds, bounds + events[:n]) for n, event in enumerate(events))
         # Every member of the population is in a random subset on some outcome.
         kept = tuple(event for event in events if not (isinstance(event, In) and event.element is node.index))
         yield _Part(node.body, node.binds, bounds + kept)

@@ -17,7 +17,7 @@ from sgdcheck.tactics.candidates import Candidates
 from sgdcheck.tactics.cone import Entry
 from sgdcheck.tactics.equations import Equations, monomials_of, patterns, value_of
 from sgdcheck.tactics.matching import occurrences, opened
-from sgdcheck.tactics.semidefinite import Doubts, Program
+from sgdcheck.tactics.semidefinite import Doubts, decompose
 from sgdcheck.tactics.squares import Block, Squares, nonnegative
 
 MAX_COLUMNS = 900
@@ -129,9 +129,8 @@ class Closer:
                 yield Entailed(product, ">", (other,))
 
     def _nonnegative(self, poly: Poly, level: int) -> Step | None:
-        candidates, squares = Candidates(self.checker, self.goal.conclusion, poly), Squares(self.checker, 1 + (level > 1))
-        if level > 1 or poly.coefficient is not None:
-            squares.add_plain_uses(poly)
+        candidates, squares = Candidates(self.checker, self.goal.conclusion, poly), Squares(self.equations, 1 + (level > 1))
+        squares.add_plain_uses(poly, traces=level > 1 or poly.coefficient is not None)
         polys = [poly, *(Poly([(monomial, ONE)]) for monomial in self.equations.step_back(poly.terms))]
         blocks: list[Block] = []
         columns: dict[Entry, Poly] = {}
@@ -164,7 +163,7 @@ class Closer:
         self._tried.add(problem)
         self.columns += len(columns)
         goal, *reduced = (rest for rest, _ in self.equations.reduce([poly, *columns.values()]))
-        squares = Program(self.checker.nf.reals, goal, dict(zip(columns, reduced, strict=True)), self.doubts).decompose()
+        squares = decompose(self.checker.nf.reals, goal, dict(zip(columns, reduced, strict=True)), self.doubts)
         if squares is None:
             return None
         terms = []

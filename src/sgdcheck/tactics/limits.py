@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from sgdcheck.kernel.proofs import Goal
+from sgdcheck.language.model import Iterate
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Series
 from sgdcheck.language.operators import Limit
 from sgdcheck.language.propositions import ForAll
 from sgdcheck.language.terms import ONE, ZERO, Mul, Power, Quotient, Relation, Symbol, Term, as_term, constant_value
-from sgdcheck.language.traversal import substitute, walk
+from sgdcheck.language.traversal import step_at, substitute, walk
 
 Passage = tuple[Relation, tuple[tuple[Symbol, Limit, int], ...], Term]
 """The arguments of the kernel's `limit` rule."""
@@ -78,6 +79,17 @@ def geometric_equations(goal: Goal) -> Iterator[Passage]:
             first = substitute(series.body, {series.index: series.low})
             template = following.equals(first + sides[0] * present * sides[1])
             yield template, ((following, limit, 1), (present, limit, 0)), series.low
+
+
+def fixed_points(goal: Goal) -> Iterator[Passage]:
+    """The limit of a recursion is left as it is by the step."""
+    for limit in limits_in(goal.conclusion).values():
+        if isinstance(iterate := limit.body, Iterate) and iterate.time is limit.index:
+            following, present = _stand_in(limit, 1), _stand_in(limit, 0)
+            last = Iterate(iterate.recurrence, iterate.which, limit.index - 1)
+            step = substitute(step_at(iterate.recurrence, iterate.which, limit.index), {last: present})
+            if limit.index not in step.free_symbols:
+                yield following.equals(step), ((following, limit, 1), (present, limit, 0)), as_term(iterate.recurrence.first_step)
 
 
 def factors_of(term: Term) -> list[Term]:

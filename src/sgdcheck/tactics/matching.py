@@ -13,7 +13,7 @@ from sgdcheck.kernel.facts import Fact
 from sgdcheck.kernel.forms import Affine, Atom, Closure, Monomial, Var, atoms_in, equal, named
 from sgdcheck.kernel.labelling import Renaming, close, open_monomial
 from sgdcheck.kernel.reals import INTERPRETED_HEADS
-from sgdcheck.language.terms import constant_value
+from sgdcheck.language.terms import Symbol, constant_value
 
 MAX_MATCHES = 24
 
@@ -148,7 +148,7 @@ def _instance(
             if match.copied and (low := constant_value(match.copied[0].node.ranges[0].low)) is not None:
                 values[named(symbol)] = Affine(constant=int(low))
             else:
-                values[named(symbol)] = Atom("symbol", node=symbol, detail=("integer",)).affine
+                values[named(symbol)] = _itself(symbol)
     axes = sorted((key for key in fact.poly.free if key.name in ("row", "column")), reverse=True)
     if any(key not in values and key.is_world for key in fact.poly.free) and not match.copied:
         values |= {key: key.affine for key in fact.poly.free if key.is_world and key not in values}
@@ -218,7 +218,7 @@ def _assign(pattern: Pattern, variable: Var, value: Affine, match: Match, target
     if variable in pattern.bound:
         if single not in target.bound or not isinstance(single, Var):
             return None
-        if variable.size and single.size and variable.size != single.size and not pattern.fact.symbols:
+        if variable.size and single.size and variable.size.terms != single.size.terms and not pattern.fact.symbols:
             return None
     return match.with_(variable, value)
 
@@ -230,10 +230,18 @@ def _match_affine(pattern: Pattern, wanted: Affine, arg: Affine, match: Match, t
     elif not unknowns:
         if match.renaming.affine(wanted) == arg:
             yield match
-    elif len(unknowns) == 1 and abs(weight := wanted.terms.get(unknowns[0], 0)) == 1:
+    elif len(unknowns) > 1:  # in t + k, let t be the goal's own t
+        own = next((symbol for symbol in pattern.fact.symbols if named(symbol) in unknowns), None)
+        if own is not None:
+            yield from _match_affine(pattern, wanted, arg, match.with_(named(own), _itself(own)), target)
+    elif abs(weight := wanted.terms.get(unknowns[0], 0)) == 1:
         known = match.renaming.affine(wanted.plus(unknowns[0].affine, -weight))
         if assigned := _assign(pattern, unknowns[0], arg.minus(known).times(weight), match, target):
             yield assigned
+
+
+def _itself(symbol: Symbol) -> Affine:
+    return Atom("symbol", node=symbol, detail=("integer",)).affine
 
 
 def as_variable(closure: Closure) -> Var | None:

@@ -8,17 +8,19 @@ from itertools import combinations, permutations
 from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Cite, Have, Hint, Induction
 from sgdcheck.language.model import Apply, Draw, Iterate
-from sgdcheck.language.notation import Inner, Notation, SquaredNorm
+from sgdcheck.language.notation import Inner, Norm, Notation, Probability, SquaredNorm
 from sgdcheck.language.operators import At, Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
 from sgdcheck.language.propositions import ForAll, Invertible, InvertibleOperator
 from sgdcheck.language.terms import (
     Mul,
     Power,
     Proposition,
+    Quotient,
     Relation,
     Symbol,
     Term,
     Transpose,
+    as_term,
     constant_value,
 )
 from sgdcheck.language.traversal import find, fresh, substitute, walk
@@ -31,6 +33,7 @@ def usual(goal: Goal) -> Iterator[Hint]:
     yield from _roots_and_norms(goal)
     yield from _cauchy_schwarz(goal)
     yield from _constant_means(goal)
+    yield from _tail_bounds(goal)
     if find(Gradient, goal.conclusion):
         yield from _minimisers(goal)
 
@@ -45,6 +48,15 @@ def further(goal: Goal) -> Iterator[Hint]:
 def _closed(goal: Goal, terms: list[Term]) -> list[Term]:
     free = {symbol for part in goal.parts for symbol in part.free_symbols}
     return [term for term in dict.fromkeys(terms) if free.issuperset(term.free_symbols) and not term.looks_back]
+
+
+def _tail_bounds(goal: Goal) -> Iterator[Hint]:
+    """Chebyshev's and Markov's inequalities, for each event that the goal has the probability of."""
+    for chance in _closed(goal, list(find(Probability, goal.conclusion))):
+        if isinstance(chance, Probability) and isinstance(event := chance.event, Relation) and not chance.given:
+            size, level = (event.left, event.right) if ">" in event.operator else (event.right, event.left)
+            if not level.is_random:
+                yield from (Have(chance <= Expectation(power(size)) / power(level)) for power in (_squared, as_term))
 
 
 def _constant_means(goal: Goal) -> Iterator[Hint]:
@@ -104,7 +116,33 @@ def _cauchy_schwarz(goal: Goal) -> Iterator[Hint]:
     squares = [root.arguments[0] for root in find(Elementary, goal.conclusion) if root.name == "sqrt"]
     for first, second in list(combinations(_closed(goal, squares), 2))[:6]:
         if (mixed := _polar(first, second)) is not None and not mixed.fault:
-            yield Have(mixed**2 <= first * second)
+            roots = Elementary("sqrt", (first,)) * Elementary("sqrt", (second,))
+            yield from (Have(mixed**2 <= first * second), Have(mixed <= roots), Have(-mixed <= roots))
+
+
+def without_roots(goal: Goal) -> Iterator[Hint]:
+    """Relations with no root or absolute value, from which the goal follows by arithmetic."""
+    claim = goal.conclusion
+    if isinstance(claim, Relation) and claim.left.is_scalar and claim.operator in ("<=", ">="):
+        if _squared(claim.left) is not claim.left**2 or _squared(claim.right) is not claim.right**2:
+            yield Have(Relation(_squared(claim.left), claim.operator, _squared(claim.right)))
+        for side in (claim.left, claim.right):  # |x| <= y is two inequalities
+            if isinstance(side, Elementary) and side.name == "abs" and (side is claim.left) == (claim.operator == "<="):
+                other = claim.right if side is claim.left else claim.left
+                yield from (Have(side.arguments[0] <= other), Have(-side.arguments[0] <= other))
+
+
+def _squared(term: Term) -> Term:
+    """The square, with the roots that it can lose gone."""
+    match term:
+        case Norm(operand, weight):
+            return SquaredNorm(operand, weight)
+        case Elementary("sqrt", (argument,)):
+            return argument
+        case Mul(left, right) | Quotient(left, right) if left.is_scalar:
+            if _squared(left) is not left**2 or _squared(right) is not right**2:
+                return type(term)(_squared(left), _squared(right))
+    return term**2
 
 
 def _polar(first: Term, second: Term) -> Term | None:

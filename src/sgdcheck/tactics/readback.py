@@ -63,6 +63,8 @@ def transposed(term: Term) -> Term:
         return Sum(term.index, term.low, term.high, transposed(term.body), term.where)
     if isinstance(term, Named) and transposed(term.value) is transposed(transposed(term.value)):
         return term
+    if isinstance(term, terms.Add | terms.Power) and all(transposed(part) is part for part in term.values()):
+        return term
     is_symmetric = isinstance(term, Identity) or (isinstance(term, Symbol) and term.kind == "symmetric")
     return term if term.is_scalar or is_symmetric else term.T
 

@@ -9,7 +9,7 @@ from random import Random
 
 import z3
 
-from sgdcheck.kernel.coefficients import Coefficient
+from sgdcheck.kernel.coefficients import ONE, Coefficient
 from sgdcheck.kernel.forms import Component
 from sgdcheck.kernel.reals import Constraint, Reals, is_integer_atom, name_of, solver_for
 
@@ -20,16 +20,32 @@ _RESERVE = [Fraction(n, 97) for n in (17, 7, 3, 419, 811, 1931, -37, -127)]
 _INTEGERS = [Fraction(n) for n in (3, 4, 5, 7)], [Fraction(n) for n in (2, 9, 1, 13, 0)]
 
 
-def sample_point(reals: Reals, unknowns: Sequence[Component], seed: int, denied: Constraint | None = None) -> Point | None:
+def near_the_boundary(reals: Reals, unknowns: Sequence[Component], seed: int) -> Point | None:
+    """A point at which hypotheses such as γL <= 1 are all but tight. A certificate has no slack to lean on there."""
+    tight: list[Constraint] = []
+    for each in reals.constraints:
+        terms = list(each.value.terms())
+        is_real = not any(part.lone_atom and is_integer_atom(part.lone_atom) for part in each.generators)
+        if each.sign in (">=", ">") and len(terms) == 2 and is_real and set(each.generators) <= set(unknowns):
+            size = prod((Coefficient.generator(part) ** power for part, power in terms[0][1]), start=ONE)
+            gap = each.value.numerator**2 * Coefficient.of(1000) - (size * Coefficient.of(terms[0][0])) ** 2
+            near = [Constraint(-gap, ">="), Constraint(gap + each.value.numerator**2 * Coefficient.of(3000), ">=")]
+            tight += near if solver_for(reals.query(tight + near).text()).check() == z3.sat else []
+    return sample_point(reals, unknowns, seed, given=tight) if tight else None
+
+
+def sample_point(
+    reals: Reals, unknowns: Sequence[Component], seed: int, denied: Constraint | None = None, given: Sequence[Constraint] = ()
+) -> Point | None:
     """A point in general position if there is one, at which `denied` fails."""
-    mentioned = [Constraint(Coefficient.generator(each) ** 2, ">=") for each in unknowns]
+    mentioned = [*given, *(Constraint(Coefficient.generator(each) ** 2, ">=") for each in unknowns)]
     solver, random = solver_for(reals.query(mentioned, denied).text()), Random(seed)
     if solver.check() != z3.sat:
         return None
     model, used = solver.model(), set()
     for unknown in random.sample(list(unknowns), len(unknowns)):
         usual, reserve = _INTEGERS if unknown.lone_atom and is_integer_atom(unknown.lone_atom) else (_REALS, _RESERVE)
-        for value in [each for each in random.sample(usual, len(usual)) if each not in used][:3] + reserve:
+        for value in [each for each in random.sample(usual, len(usual)) if each not in used][:3] + reserve[: 1 if given else None]:
             solver.push()
             solver.add(z3.Real(name_of(unknown)) == z3.Q(value.numerator, value.denominator))
             if solver.check() == z3.sat:

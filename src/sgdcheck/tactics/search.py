@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from sgdcheck.kernel.atoms import FOLDED
@@ -23,7 +24,7 @@ from sgdcheck.tactics import lemmas, limits, preparations
 from sgdcheck.tactics.closing import LEVELS, Closer, frontier_of, is_entangled, times_in
 from sgdcheck.tactics.equations import relates_steps
 from sgdcheck.tactics.readback import Reader
-from sgdcheck.tactics.termwise import divides_under_sums, termwise
+from sgdcheck.tactics.termwise import divides_under_sums, telescoping, termwise
 
 MAX_STEPS = 600
 
@@ -98,7 +99,7 @@ class Search:
         if hints:
             return self._follow(goal, effort, hints)
         routes = (
-            self._substituting, self._closing, self._passing_to_limits, self._preparing, self._splitting,
+            self._substituting, self._closing, self._squaring, self._passing_to_limits, self._preparing, self._splitting,
             self._inducting, self._term_by_term, self._trying_harder,
         )  # fmt: skip
         return next(filter(None, (route(goal, effort) for route in routes)), None)
@@ -259,7 +260,7 @@ class Search:
 
     def _with(self, goal: Goal, hints: Sequence[Hint], effort: Effort) -> Proof | None:
         """Try again, if any of the hints can be established."""
-        side = replace(SIDE, prepares=0, splits=1, sums=0)
+        side = replace(SIDE, prepares=0, splits=1)
         new = [hint for hint in hints if hint not in self._prepared]
         self._prepared.update(new)
         try:
@@ -272,6 +273,10 @@ class Search:
             return None
         hints = [*preparations.usual(goal), *(hint for route in preparations.for_truth(goal) for hint in route)]
         return self._with(goal, hints, effort)
+
+    def _squaring(self, goal: Goal, effort: Effort) -> Proof | None:
+        hints = list(preparations.without_roots(goal)) if effort.prepares else []
+        return self.given(goal, hints, replace(effort, inductions=0, limits=0), self.at(ALGEBRA)) if hints else None
 
     # Cases
 
@@ -330,7 +335,7 @@ class Search:
         if not effort.sums or _compares_matrices(goal.conclusion):
             return None
         within, adding = replace(effort, sums=effort.sums - 1), replace(ROUTINE, prepares=0)
-        for proposition in termwise(next(self.closers(goal))):
+        for proposition in chain(termwise(next(self.closers(goal))), telescoping(goal)):
 
             def add_up(extended: Goal, terms: Proposition = proposition) -> Proof | None:
                 found = next(self.closers(extended)).by_adding_up(terms)
@@ -344,7 +349,7 @@ class Search:
         if not effort.limits or _compares_matrices(goal.conclusion) or not limits.limits_in(goal.conclusion):
             return None
         fewer = replace(effort, limits=effort.limits - 1)
-        known = [*limits.from_hypotheses(goal), *limits.geometric_equations(goal)] if effort.limits > 1 else []
+        known = [*limits.from_hypotheses(goal), *limits.geometric_equations(goal), *limits.fixed_points(goal)] if effort.limits > 1 else []
         if known and (proof := self._in_the_limit(goal, known, lambda more: more != goal and self.solve(more, fewer) or None)):
             return proof
         for passage in limits.from_finite_terms(goal):
@@ -460,10 +465,10 @@ def _open_questions(closer: Closer) -> Iterator[Relation]:
         if is_open(time.minus(first)) and (time.constant > wanted or is_entangled(closer)):
             yield reader.integer(time) >= as_term(first)
     yield from (scalar(factor).equals(0) for factor in closer.doubts.nonzero)
-    for value in closer.doubts.nonnegative:
+    for value in closer.doubts.nonnegative[:1]:
         factors = [factor for factor, power in value.factors()[1] if power % 2]
         signless = [f for f in factors if not (nf.reals.has_sign(f, ">=") or nf.reals.has_sign(-f, ">="))]
-        yield from (scalar(factor) >= 0 for factor in signless[:1] if len(list(factor.terms())) <= 3)
+        yield from (scalar(factor) >= 0 for factor in signless[:1] if len(list(factor.terms())) <= 2)
 
 
 def _limits_of(atom: Atom) -> list[Affine]:

@@ -11,16 +11,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations, combinations_with_replacement
+from itertools import chain, combinations, combinations_with_replacement, islice
 
 import numpy as np
 
 from sgdcheck.kernel.coefficients import ONE, ZERO, Coefficient
-from sgdcheck.kernel.forms import Monomial, Poly
+from sgdcheck.kernel.forms import Monomial, Poly, sum_of
 from sgdcheck.kernel.reals import Constraint, Reals
 from sgdcheck.tactics.cone import Entry, Equation, Floats, Solution, Support, entries, solve
 from sgdcheck.tactics.linear import Echelon, Vector, added, combined
-from sgdcheck.tactics.samples import Point, evaluate, sample_point
+from sgdcheck.tactics.samples import Point, evaluate, near_the_boundary, sample_point
 
 CONSTANT = Entry(-1, 0, 0)
 MAX_RESTARTS = 4
@@ -60,6 +60,7 @@ class Program:
         coefficients = [value for row in self.equations for value in row.values()]
         self.parameters = sorted({generator for value in coefficients for generator in value.generators})
         self.points: list[Point] = []
+        self._failed: Coefficient | None = None
         self._floats: dict[tuple[int, Coefficient], float] = {}
 
     def _restricted(self, support: Support) -> list[Linear]:
@@ -98,28 +99,46 @@ class Program:
         latest_first = reversed(range(len(self.points)))
         return self.solves < MAX_SOLVES and all(self._solve(support, extra, at).is_feasible for at in latest_first)
 
-    def decompose(self) -> Decomposition | None:
+    def may_have_a_solution(self) -> bool:
+        """Whether it has one at two points in general position and at one near the boundary."""
         if any(list(row) == [CONSTANT] for row in self.equations):
-            return None
+            return False
         for seed in range(2 if self.parameters else 1):
-            if (point := sample_point(self.reals, self.parameters, seed)) is None:
-                return None
-            self.points.append(point)
-            if not self._solve(self.support, (), seed).is_feasible:
-                return None
+            if not self._holds_at(sample_point(self.reals, self.parameters, seed)):
+                return False
+        edge = near_the_boundary(self.reals, self.parameters, 0)
+        return edge is None or self._holds_at(edge)
+
+    def _holds_at(self, point: Point | None) -> bool:
+        self.points += [] if point is None else [point]
+        return point is not None and self._solve(self.support, (), len(self.points) - 1).is_feasible
+
+    def attempts(self) -> Iterator[Decomposition | None]:
+        """Each failure adds the point at which it failed."""
         for restart in range(MAX_RESTARTS):
-            squares = self._exact(self._sparse())
-            if squares is None:
-                return None
-            failed = next((m for _, m, _ in squares if not self.reals.has_sign(m, ">=")), None)
-            if failed is None:
-                return squares if self._is_defined(squares) else None
-            self.doubts.nonnegative.append(failed)
-            point = sample_point(self.reals, self.parameters, restart + 2, Constraint(failed * failed.denominator**2, ">="))
-            self.points += [point] if point else []
-            if not point or not self._solve(self.support, (), len(self.points) - 1).is_feasible:
-                return None
-        return None
+            self._failed = None
+            yield self._checked(self._exact(self._sparse(facts_first=restart % 2 == 0)))
+            if self._failed is not None:
+                self.doubts.nonnegative.append(self._failed)
+                denied = Constraint(self._failed * self._failed.denominator**2, ">=")
+                if not self._holds_at(sample_point(self.reals, self.parameters, restart + 2, denied)):
+                    return
+            elif restart:
+                return
+
+    def vertices(self) -> Iterator[Decomposition | None]:
+        """For a linear program: the basic solution at one point may be right at all."""
+        points = self.points
+        for point in reversed(points):
+            for facts_first in (True, False):
+                self.points, self._floats = [point], {}
+                yield self._checked(self._exact(self._sparse(facts_first)))
+        self.points, self._floats = points, {}
+
+    def _checked(self, squares: Decomposition | None) -> Decomposition | None:
+        failed = next((m for _, m, _ in squares or () if not self.reals.has_sign(m, ">=")), None)
+        self._failed = self._failed if squares is None else failed
+        return squares if squares is not None and failed is None and self._is_defined(squares) else None
 
     def _is_defined(self, squares: Decomposition) -> bool:
         values = [value for _, multiplier, word in squares for value in (multiplier, *word.values())]
@@ -128,7 +147,7 @@ class Program:
         self.doubts.nonzero += unsafe
         return not unsafe
 
-    def _sparse(self) -> Support:
+    def _sparse(self, facts_first: bool) -> Support:
         """A support from which no fact or word can be dropped."""
         support, used = self.support, set()
         for at in range(len(self.points)):
@@ -141,7 +160,7 @@ class Program:
         if self._is_feasible(smaller := _without(support, unused)):
             support = smaller
         diagonal = [entry for entry in entries(support) if entry.row == entry.column]
-        return self._drop(support, sorted(diagonal, key=lambda entry: (entry in used, -entry.block)))
+        return self._drop(support, sorted(diagonal, key=lambda entry: (entry in used, -entry.block if facts_first else entry.block)))
 
     def _drop(self, support: Support, suspects: list[Entry]) -> Support:
         """Drop as many as can be, by halves."""
@@ -162,13 +181,21 @@ class Program:
             for proposal in self._proposals(support, values, imposed):
                 trial = span.copy()
                 if all(map(trial.add, proposal)) and len(trial.rows) > len(span.rows):
-                    if self._is_feasible(support, imposed + proposal):
+                    if self._is_feasible(support, imposed + proposal) and self._keeps_signs(trial, values):
                         span, imposed = trial, imposed + proposal
                         break
             else:
                 return None
         solved = {entry: span.reduce({entry: ONE})[0].get(CONSTANT, ZERO) for entry in entries(support)}
         return [square for block, rows in support.items() for square in self._diagonalise(block, rows, solved)]
+
+    def _keeps_signs(self, span: Echelon[Entry], before: dict[Entry, Linear]) -> bool:
+        """Whether the diagonal entries that have just been settled are nonnegative for all parameters."""
+        open_before = [entry for entry, value in before.items() if entry.row == entry.column and set(value) - {CONSTANT}]
+        settled = [value for entry in open_before if set(value := span.reduce({entry: ONE})[0]) == {CONSTANT}]
+        failed = next((value[CONSTANT] for value in settled if not self.reals.has_sign(value[CONSTANT], ">=")), None)
+        self._failed = self._failed or failed
+        return failed is None
 
     def _proposals(self, support: Support, values: dict[Entry, Linear], imposed: list[Linear]) -> Iterator[list[Linear]]:
         """Equations that would leave fewer free unknowns, the likeliest to hold for all parameters first."""
@@ -177,6 +204,8 @@ class Program:
         for block, rows in support.items():
             for i in rows:
                 yield [{Entry(block, min(i, j), max(i, j)): ONE} for j in rows]
+        for block, rows in support.items():  # a plain difference or sum of two words, as in Jensen's inequality
+            yield from (_annihilates(block, rows, {i: ONE, j: s}) for i, j in combinations(rows, 2) for s in (ONE, -ONE))
         for block, rows in support.items():
             for i, j in combinations(rows, 2):  # where a 2×2 minor is greatest
                 a, b, c = (values[Entry(block, *pair)] for pair in ((i, i), (i, j), (j, j)))
@@ -236,6 +265,31 @@ class Program:
 
     def _divides_safely(self, row: Vector[int], i: int) -> bool:
         return all(self.reals.has_sign((value / row[i]).denominator, "!=") for value in row.values())
+
+
+def decompose(reals: Reals, goal: Poly, columns: dict[Entry, Poly], doubts: Doubts) -> Decomposition | None:
+    program = Program(reals, goal, columns, doubts)
+    if not program.may_have_a_solution():
+        return None
+    attempts = program.attempts()
+    found = chain(islice(attempts, 1), _with_simple_squares(program, goal, columns), attempts)
+    return next((squares for squares in found if squares is not None), None)
+
+
+def _with_simple_squares(program: Program, goal: Poly, columns: dict[Entry, Poly]) -> Iterator[Decomposition]:
+    """Only single words, and sums and differences of two. That is a linear program, with no free direction to guess."""
+    words: list[tuple[int, Vector[int]]] = []
+    for block, rows in program.support.items():
+        words += [(block, {i: ONE}) for i in rows]
+        words += [(block, {i: ONE, j: sign}) for i, j in combinations(rows, 2) for sign in (ONE, -ONE)]
+    simple = {}
+    for n, (block, word) in enumerate(words):
+        pairs = combinations_with_replacement(word, 2)
+        simple[Entry(n, 0, 0)] = sum_of(columns[Entry(block, i, j)].scaled(word[i] * word[j]) for i, j in pairs)
+    linear = Program(program.reals, goal, simple, program.doubts)
+    for squares in linear.vertices() if linear.may_have_a_solution() else ():
+        if squares is not None:
+            yield [(words[n][0], multiplier, words[n][1]) for n, multiplier, _ in squares]
 
 
 def _pivot(row: Linear) -> Entry | None:

@@ -10,11 +10,11 @@ from itertools import combinations, islice, permutations, product
 from sgdcheck.kernel.algebra import Draft
 from sgdcheck.kernel.atoms import has_sign
 from sgdcheck.kernel.certificates import Checker, Entailed, Given, Product, Square, Step, Total
-from sgdcheck.kernel.forms import Affine, Atom, Monomial, Poly, Var, atoms_in, constant, equal
+from sgdcheck.kernel.forms import Affine, Atom, Component, Monomial, Poly, Var, atoms_in, constant, equal
 from sgdcheck.kernel.independence import SITE_HEADS
 from sgdcheck.kernel.labelling import renaming
 from sgdcheck.kernel.reals import INTERPRETED_HEADS
-from sgdcheck.tactics.equations import patterns, value_of
+from sgdcheck.tactics.equations import Equations, patterns, value_of
 from sgdcheck.tactics.matching import occurrences, opened
 
 MAX_ATOMS = 12
@@ -129,6 +129,18 @@ def _without_metrics(checker: Checker, draft: Draft, depth: int) -> Iterator[tup
                 yield inner, [(variable, pattern.number, values), *metrics]
 
 
+def _with_inverses_doubled(checker: Checker, draft: Draft) -> Iterator[Draft]:
+    """v'A⁻¹v is the square of A⁻¹v with the metric A, and a²/p that of a/p with the weight p."""
+    for atom in draft.atoms:
+        if atom.head in ("inverse", "reciprocal") and atom.rank <= 2 and sum(a.tag == atom.tag for a in draft.atoms) == 1:
+            inner = [slot.fresh() for slot in atom.closure(0).slots]
+            ends = [(atom.coordinates[0], inner[0].affine), (inner[1].affine, atom.coordinates[1])] if inner else [(), ()]
+            twice = [atom.with_args((atom.args[0], *at)) for at in ends]
+            for monomial in list(checker.nf.call(atom.closure(0), [each.affine for each in inner]).terms)[:2]:
+                middle = opened(monomial)
+                yield draft.without(atom).with_([*twice, *middle.atoms], [*inner, *middle.bound])
+
+
 def _kind(variable: Var, word: Poly, metrics: list[Metric]) -> str:
     """Only variables of one kind can take each other's place."""
     if variable.is_world:
@@ -163,8 +175,8 @@ def _framed(shared: list[Var], weights: list[Atom], word: Poly, metrics: list[Me
 class Squares:
     """The blocks that the monomials seen so far suggest."""
 
-    def __init__(self, checker: Checker, depth: int) -> None:
-        self.checker, self.depth = checker, depth
+    def __init__(self, equations: Equations, depth: int) -> None:
+        self.equations, self.checker, self.depth = equations, equations.checker, depth
         self._native: dict[Frame, list[Poly]] = {Frame((), (), ()): [constant(1)]}
         self._seen: set[Monomial] = set()
 
@@ -182,14 +194,23 @@ class Squares:
     def _words(self, monomial: Monomial) -> list[tuple[Frame, Poly]]:
         cache, key = self.checker.setting.cache, ("words", monomial, self.depth)
         if key not in cache:
-            cache[key] = []
-            for draft, metrics in _without_metrics(self.checker, opened(monomial), self.depth):
+            cache[key] = [framed for part in monomial for framed in self._under_a_root(part)]
+            spellings = [opened(monomial), *_with_inverses_doubled(self.checker, opened(monomial))]
+            for draft, metrics in (each for one in spellings for each in _without_metrics(self.checker, one, self.depth)):
                 forced = [v for own, _, values in metrics for v in (own, *(x for _, at in values for x in at.free))]
                 for shared, weights, word in roots(self.checker, draft, forced):
                     if all(own in shared for own, _, _ in metrics):
                         cache[key] += _framed(shared, weights, word, metrics)
         found: list[tuple[Frame, Poly]] = cache[key]
         return found
+
+    def _under_a_root(self, part: Component) -> Iterator[tuple[Frame, Poly]]:
+        """The square of a norm is no monomial with a root, so a sum of norms is a word of its own accord."""
+        draft = opened((part,))
+        for atom in draft.atoms:
+            shared = [variable for variable in draft.bound if variable in atom.free]
+            if atom.head in ("sqrt", "abs") and shared and not any(other.rank for other in draft.atoms):
+                yield from _framed(shared, draft.guards, self.checker.nf.product(atom), [])
 
     def product(self, frame: Frame, left: Poly, right: Poly) -> Poly:
         """The coefficient of Q[left, right] in the block's form; off the diagonal it counts both entries."""
@@ -239,19 +260,20 @@ class Squares:
                 yield self.checker.nf.product(equal(first.affine, second.affine))
 
     def _meets(self, frame: Frame, word: Poly, own: list[Poly]) -> bool:
-        return any(not self._seen.isdisjoint(self.product(frame, word, other).terms) for other in own[:6])
+        products = (self.product(frame, word, other).terms for other in own[:6])
+        return any(not self._seen.isdisjoint(self.equations.rewrite(terms) if frame.weights else terms) for terms in products)
 
     def _size(self, vector: Atom) -> Affine | None:
         return self.checker.nf.axes(vector.node.shape)[0].size
 
-    def add_plain_uses(self, goal: Poly) -> None:
+    def add_plain_uses(self, goal: Poly, traces: bool) -> None:
         """Each PSD fact at the goal's own vectors, and its trace, which is how it bears on scalars."""
         for number, fact in enumerate(self.checker.setting.facts):
             sizes = [key.size for key in fact.poly.free if key.name == "row"]
             if fact.sign == "psd" and sizes and not fact.symbols:
-                inner, outer = Var("a", sizes[0]), Var("b", sizes[0])
+                inner, outer = Var("inner", sizes[0]), Var("outer", sizes[0])
                 vectors = (atom for atom in atoms_in(goal) if atom.head == "symbol" and atom.rank == 1)
-                words = [([inner, outer], equal(inner.affine, outer.affine))]
+                words = [([inner, outer], equal(inner.affine, outer.affine))] if traces else []
                 words += [([inner], a.with_args([inner.affine])) for a in vectors if self._size(a) == sizes[0]]
                 for shared, atom in words:
                     for frame, word in _framed(shared, [], self.checker.nf.product(atom), [(inner, number, ())]):

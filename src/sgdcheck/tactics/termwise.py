@@ -6,16 +6,21 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sgdcheck.kernel.algebra import Draft
-from sgdcheck.kernel.atoms import reciprocal
-from sgdcheck.kernel.forms import ACTUAL, Affine, Monomial, Poly, Unsupported, Var, atoms_in, constant, sum_of
+from sgdcheck.kernel.atoms import FOLDED, reciprocal
+from sgdcheck.kernel.forms import ACTUAL, Affine, Monomial, Poly, Unsupported, Var, atoms_in, sum_of
+from sgdcheck.kernel.proofs import Goal
+from sgdcheck.language.model import Iterate
+from sgdcheck.language.notation import Notation
+from sgdcheck.language.operators import Expectation
 from sgdcheck.language.propositions import ForAll
-from sgdcheck.language.terms import Proposition, Relation, relate
+from sgdcheck.language.terms import Add, Mul, Negative, Proposition, Quotient, Relation, Symbol, Term, as_term, relate
+from sgdcheck.language.traversal import apply, find
 from sgdcheck.tactics.closing import Closer
 from sgdcheck.tactics.matching import opened
 from sgdcheck.tactics.readback import Reader, transposed
 
-Span = tuple[Affine, Affine] | None
-"""The limits of a sum; None for an expectation."""
+Span = tuple[Affine, Affine]
+"""The limits of a sum."""
 
 INDEX = Var("term")
 
@@ -27,12 +32,11 @@ def _sums(monomial: Monomial) -> dict[Span, Draft]:
     for variable in sorted(draft.bound, key=lambda variable: len(draft.using(variable))):
         own = [g for g in draft.guards if variable in g.index(0).terms and g.free.intersection(draft.bound) == {variable}]
         ends = {guard.index(0).terms[variable]: guard.index(0) for guard in own if guard.head == "ge"}
-        span: Span = None
         if variable.size and variable not in coordinates:
             span = (Affine(constant=1), variable.size)
         elif ends.keys() == {1, -1} and len(own) == 2:
             span = (variable.affine.minus(ends[1]), variable.affine.plus(ends[-1]))
-        elif not variable.is_world:
+        else:
             continue
         found[span] = Draft([variable, *draft.without(variable).bound], draft.without(*own).atoms)
     return found
@@ -43,29 +47,81 @@ def termwise(closer: Closer) -> Iterator[Proposition]:
     claim, nf = closer.goal.conclusion, closer.checker.nf
     if not isinstance(claim, Relation) or closer.sign not in ("=", ">=", "psd"):
         return
+    if ACTUAL not in closer.poly.free and _is_nonlinear(closer.poly):
+        yield Relation(_pointwise(claim.left), claim.operator, _pointwise(claim.right))
     sums = {monomial: _sums(monomial) for monomial in closer.poly.terms}
     for span, _ in Counter(span for each in sums.values() for span in each).most_common(2):
-        if span is None and (ACTUAL in closer.poly.free or not _is_nonlinear(closer.poly)):
-            continue
-        if span and any("iterate" in part for monomial in sums if span not in sums[monomial] for part in monomial):
+        if _has_ends(closer, [monomial for monomial in sums if span not in sums[monomial]]):
             continue  # such a sum telescopes, and its terms have no bound of their own
-        index, parts = ACTUAL if span is None else INDEX, []
-        share = constant(1) if span is None else reciprocal(nf, nf.number(span[1].minus(span[0]).plus(1)))
+        parts, share = [], reciprocal(nf, nf.number(span[1].minus(span[0]).plus(1)))
         for monomial, coefficient in closer.poly:
             if term := sums[monomial].get(span):
-                parts.append(nf.put(term.without(term.bound[0]), {term.bound[0]: index.affine}).scaled(coefficient))
+                parts.append(nf.put(term.without(term.bound[0]), {term.bound[0]: INDEX.affine}).scaled(coefficient))
             else:
                 parts.append(nf.multiply(Poly([(monomial, coefficient)]), share))
         try:
             reader = Reader(nf, closer.goal.parts)
             symbol = reader.symbol(INDEX)
             body = reader.poly(sum_of(parts), nf.axes(claim.left.shape))
-            limits = () if span is None else (symbol >= reader.integer(span[0]), symbol <= reader.integer(span[1]))
+            limits = (symbol >= reader.integer(span[0]), symbol <= reader.integer(span[1]))
         except Unsupported:
             continue
         relation = relate(transposed(body) if claim.left.shape.rows is None else body, "=" if closer.sign == "=" else ">=", 0)
         if not relation.fault:
-            yield ForAll((symbol,), limits, relation) if limits else relation
+            yield ForAll((symbol,), limits, relation)
+
+
+def _has_ends(closer: Closer, outside: list[Monomial]) -> bool:
+    """Whether an iterate, or the value that one starts from, stands outside the sums."""
+    atoms = list(atoms_in(Poly((monomial, closer.poly.terms[monomial]) for monomial in outside)))
+    starts = {start for each in find(Iterate, closer.goal.conclusion) for start in each.recurrence.starts[each.which]}
+    return any(atom.head == "iterate" or atom.node in starts for atom in atoms)
+
+
+def telescoping(goal: Goal) -> Iterator[Proposition]:
+    """A sum along a recursion is bounded by P(start) + c if each term is, by the fall in P and its share of c."""
+    claim = goal.conclusion
+    if not isinstance(claim, Relation) or claim.operator not in ("<=", ">=") or not claim.left.is_scalar:
+        return
+    small, large = (claim.left, claim.right) if claim.operator == "<=" else (claim.right, claim.left)
+    for iterate in find(Iterate, small)[:1]:
+        start, addends = iterate.recurrence.starts[iterate.which][0], _addends(large)
+        potential = [each for each in addends if start in each.free_symbols]
+        if not isinstance(start, Symbol) or not potential or find(Iterate, large):
+            continue
+        rest = sum((each for each in addends if each not in potential), start=as_term(0))
+        for terms in termwise(Closer(goal.showing(small <= rest), ((FOLDED, 0),))):
+            if isinstance(terms, ForAll) and isinstance(terms.body, Relation) and isinstance(low := terms.premises[0], Relation):
+                now = terms.variables[0] - low.right + iterate.recurrence.first
+                values = (Iterate(iterate.recurrence, iterate.which, time) for time in (now, now + 1))
+                before, after = (Expectation(apply(sum(potential[1:], start=potential[0]), {start: x})) for x in values)
+                yield ForAll(terms.variables, terms.premises, terms.body.left + before - after >= 0)
+
+
+def _addends(term: Term) -> list[Term]:
+    return _addends(term.left) + _addends(term.right) if isinstance(term, Add) and not _is_difference(term) else [term]
+
+
+def _is_difference(term: Add) -> bool:
+    return isinstance(term.right, Negative)
+
+
+def _pointwise(term: Term) -> Term:
+    """A random term whose expectation this is."""
+    match term:
+        case Expectation(body, ()):
+            return body
+        case Notation():
+            return _pointwise(term.meaning)
+        case Add(left, right):
+            return _pointwise(left) + _pointwise(right)
+        case Negative(operand):
+            return -_pointwise(operand)
+        case Quotient(numerator, denominator):
+            return _pointwise(numerator) / denominator
+        case Mul(left, right):
+            return _pointwise(left) * right if find(Expectation, left) else left * _pointwise(right)
+    return term
 
 
 def divides_under_sums(closer: Closer) -> bool:
