@@ -181,6 +181,6 @@ def test_what_a_module_prints_stays_out_of_the_json(write):
 
 def test_an_ascii_terminal_still_gets_its_verdict(write):
     file = write("claims_a.py", 'claim("bound", a <= b)')
-    done = python("-m", "sgdcheck", "check", file, PYTHONIOENCODING="ascii")
+    done = python("-m", "sgdcheck", "check", "--jobs", "0", file, PYTHONIOENCODING="ascii")
     assert (done.returncode, done.stderr) == (1, "")
     assert "refuted: bound" in done.stdout

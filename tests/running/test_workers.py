@@ -79,10 +79,10 @@ def is_gone(process):
     return True
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_leaves_no_worker(write, number):
+@pytest.mark.parametrize(("number", "jobs"), [(signal.SIGINT, "2"), (signal.SIGTERM, "1")])
+def test_an_interrupt_leaves_no_worker(write, number, jobs):
     many = SAMPLING + "    for n in range(500): claim(f'many-{n}', E((error + n) ** 2) >= 0)"
-    arguments = [sys.executable, "-m", "sgdcheck", "check", "--jobs", "2", write("claims_a.py", many)]
+    arguments = [sys.executable, "-m", "sgdcheck", "check", "--jobs", jobs, write("claims_a.py", many)]
     screen, terminal = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     with psutil.Popen(arguments, stdout=subprocess.PIPE, stderr=terminal, env=environment, process_group=0) as process:
@@ -102,7 +102,7 @@ def test_an_interrupt_leaves_no_worker(write, number):
             os.close(screen)
             with suppress(psutil.NoSuchProcess):
                 process.kill()
-    assert len(children) >= 2
+    assert len(children) >= int(jobs)
     assert b"interrupted" in shown
     assert b"Traceback" not in shown
     patience = time.monotonic() + 10
