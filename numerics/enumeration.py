@@ -35,17 +35,21 @@ _LARGEST_POPULATION = 8
 
 @dataclass(frozen=True)
 class _Effort:
-    """How many instances to judge, how many changes to make in search of a tighter one, and what each may cost."""
+    """How many instances to judge, how many changes to make in search of a tighter one, and what each may cost.
+
+    `building` is the work that may go into building them all; only assumptions that are very hard to meet use it up.
+    """
 
     instances: int
     search: int
     budget: Budget
+    building: int
 
 
 EFFORTS = {
-    "quick": _Effort(25, 0, Budget(outcomes=1500, work=3000)),
-    "deep": _Effort(120, 250, Budget(outcomes=6000, work=6000)),
-    "full": _Effort(200, 100, Budget(outcomes=50_000, work=30_000)),
+    "quick": _Effort(25, 0, Budget(outcomes=1500, work=3000), 300_000),
+    "deep": _Effort(120, 250, Budget(outcomes=6000, work=6000), 600_000),
+    "full": _Effort(200, 100, Budget(outcomes=50_000, work=30_000), 3_000_000),
 }
 
 
@@ -57,7 +61,10 @@ class _Tally:
     skipped: list[Exception] = field(default_factory=list)
     unreached: list[Instance] = field(default_factory=list)
 
+    work: int = 0
+
     def add(self, found: Trial) -> None:
+        self.work += found.built.work
         if found.built.instance is None:
             self.unbuilt[text(found.built.unmet) if found.built.unmet is not None else "", found.built.why] += 1
         elif found.error is not None:
@@ -104,7 +111,7 @@ def examine(
         counterexample=counterexample,
         witness=witness,
         applies=bool(tally.judged) or not (witness and tally.unreached),
-        reason=None if tally.judged else _reason(tally, witness),
+        reason=None if tally.judged else _reason(problem, tally, witness),
     )
 
 
@@ -127,7 +134,8 @@ def _run(problem: Problem, seed: int, plan: _Effort, asked: int | None) -> _Tall
     for number, blueprint in enumerate(islice(blueprints(seed), 8 * wanted + 40), 1):
         tally.add(trial(problem, blueprint, plan.budget))
         is_hopeless = not tally.judged and (len(tally.beyond_instances) >= 6 or number >= 60)
-        if tally.failure or len(tally.judged) >= wanted or is_hopeless or not problem.unknowns:
+        is_spent = tally.work > plan.building * (1 if tally.judged else 2)
+        if tally.failure or len(tally.judged) >= wanted or is_hopeless or is_spent or not problem.unknowns:
             break
     if plan.search and asked is None and not tally.failure:
         found = closer_to_failing(problem, tally.judged, plan.budget, seed, plan.search)
@@ -160,7 +168,7 @@ def _largest(judged: list[Trial]) -> dict[str, int]:
     return {text(symbol): value for symbol, value in largest.items()}
 
 
-def _reason(tally: _Tally, witness: bool) -> str:
+def _reason(problem: Problem, tally: _Tally, witness: bool) -> str:
     if witness and tally.beyond_instances:
         return f"exact enumeration does not apply: {tally.beyond_instances[0]}"
     if witness:
@@ -170,6 +178,8 @@ def _reason(tally: _Tally, witness: bool) -> str:
         ((why, _),) = Counter(map(str, undefined)).most_common(1)
         return f"it is undefined on every instance tried: {why}; check its ranges and assumptions"
     ((constraint, why), _), *_ = tally.unbuilt.most_common(1)
+    if constraint in map(text, problem.domain):
+        return f"it is defined only where {constraint}, which no instance met; check its ranges and assumptions"
     where = (
         f" (the search stopped at {constraint}{': ' + why if why else ''})" if constraint else f" ({why})" * bool(why)
     )

@@ -34,6 +34,7 @@ class Built:
     made: dict[ChoiceKey, tuple[int, int]] = field(default_factory=dict)
     unmet: Proposition | None = None
     why: str = ""
+    work: int = 0
 
 
 def blueprints(seed: int) -> Iterator[Blueprint]:
@@ -45,7 +46,7 @@ def build(problem: Problem, blueprint: Blueprint) -> Built:
     """A function of its arguments alone. Each group is remembered by all that its solution depends on."""
     choices = Choices(blueprint.tape, changed=dict(blueprint.changed))
     samples = choices.about("samples").one_of((1, 2, 2, 3, 3, 2, 4))
-    instance, attempts = Instance(samples=samples), []
+    instance, attempts, work = Instance(samples=samples), [], 0
     for group in (problem.integers, *problem.groups):
         sizes = tuple((size, _frozen(instance, size)) for size in group.sizes)
         roles = tuple((unknown, problem.roles[unknown]) for unknown in group.unknowns if unknown in problem.roles)
@@ -56,12 +57,13 @@ def build(problem: Problem, blueprint: Blueprint) -> Built:
             attempts=tuple(pair for pair in blueprint.attempts if pair[0] == group),
         )
         solution = _solved(group, sizes, samples, roles, own)
+        work += solution.work
         if solution.instance is None:
-            return Built(blueprint, unmet=solution.unmet, why=solution.why)
+            return Built(blueprint, unmet=solution.unmet, why=solution.why, work=work)
         instance.updated(solution.instance)
         choices.made.update(solution.made)
         attempts.append((group, solution.attempt))
-    return Built(replace(blueprint, attempts=tuple(attempts)), instance, choices.made)
+    return Built(replace(blueprint, attempts=tuple(attempts)), instance, choices.made, work=work)
 
 
 def _frozen(instance: Instance, size: Unknown) -> object:

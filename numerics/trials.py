@@ -24,6 +24,7 @@ from sgdcheck.language.terms import Relation, Symbol
 _SHRINK_TRIALS = 150
 _OTHER_TAPES = 4
 _STARTS = 5
+_SEARCH_WORK = 300_000
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def _with_choice(found: Trial, key: ChoiceKey, choice: int) -> Blueprint:
 
 def shrunk(problem: Problem, failure: Trial, budget: Budget, seed: int) -> Trial:
     """First the integers, and then each choice, go as low as they can while the statement still fails."""
-    left = _SHRINK_TRIALS
+    left = allowed = max(30, min(_SHRINK_TRIALS, _SEARCH_WORK // (1 + 3 * failure.built.work)))
 
     def first_failing(candidates: Iterator[Blueprint]) -> Trial | None:
         nonlocal left
@@ -91,7 +92,7 @@ def shrunk(problem: Problem, failure: Trial, budget: Budget, seed: int) -> Trial
                 return found
         return None
 
-    while left > _SHRINK_TRIALS // 2 and (smaller := first_failing(islice(_smaller_sizes(failure, seed), 40))):
+    while left > allowed // 2 and (smaller := first_failing(islice(_smaller_sizes(failure, seed), 40))):
         failure = smaller
     for _ in range(2):
         before = failure
@@ -133,7 +134,7 @@ def closer_to_failing(problem: Problem, judged: list[Trial], budget: Budget, see
     scored = sorted(((_slack(conclusion, found, budget), n) for n, found in enumerate(judged) if found.built.made))
     for slack, number in scored[:_STARTS]:
         best = judged[number]
-        for _ in range(steps // _STARTS):
+        for _ in range(min(steps, _SEARCH_WORK // (1 + best.built.work)) // _STARTS):
             key, (choice, limit) = random.choice(list(best.built.made.items()))
             blueprint = _with_choice(best, key, (choice + 1 + random.randrange(max(1, limit - 1))) % limit)
             if sizes := [symbol for symbol in _integers(best) if symbol.name == key[0]]:

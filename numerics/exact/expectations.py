@@ -49,6 +49,8 @@ def _conditional(evaluator: Evaluator, term: Expectation, scope: Scope) -> Tenso
             event = event * evaluator.value(given, scope)
         else:
             values.append(_observed(evaluator, given, scope))
+    if any(axis.quadrature for axis in event.axes):
+        raise OutOfReach("an expectation is taken given an event of a continuous draw")
     if not event.array.any():
         raise Undefined("an expectation is taken given an impossible event")
     body = evaluator.value(term.body, scope) * event

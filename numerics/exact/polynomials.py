@@ -69,7 +69,7 @@ def from_terms(terms: dict[Monomial, Any]) -> Any:
 
 
 def terms_of(entry: Any) -> dict[Monomial, Any]:
-    return entry.terms if isinstance(entry, Polynomial) else {(): entry}
+    return entry.terms if isinstance(entry, Polynomial) else {(): fmpq(entry) if type(entry) is int else entry}
 
 
 def variables_of(entry: Any) -> list[int]:

@@ -51,7 +51,7 @@ class Later:
 
 def later_times(instance: Instance, claim: ForAll, time: Symbol, low: int) -> Later:
     tables: list[tuple[Indexed, dict[Indices, Any]]] = [*instance.members.items(), *instance.functions.items()]
-    listed = tuple((own, _last_index(table)) for own, table in tables if own.ranges and own.ranges[-1].high is None)
+    listed = tuple((own, _last_index(table)) for own, table in tables)
     oracles = tuple((source, own.means, own.variance, own.quiet_from) for source, own in instance.oracles.items())
     key = (claim, time, low, listed, oracles, tuple(instance.rules.items()))
     if key not in _KNOWN:

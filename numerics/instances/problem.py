@@ -40,6 +40,7 @@ class Problem:
     roles: dict[Unknown, Role]
     integers: Group
     groups: tuple[Group, ...]
+    domain: tuple[Proposition, ...]
 
 
 @lru_cache(maxsize=4096)
@@ -79,14 +80,15 @@ def problem_of(conclusion: Proposition, assumptions: tuple[Proposition, ...]) ->
     stated = tuple(part for assumption in (*assumptions, *premises) for part in conjuncts(assumption))
     roots = (*stated, conclusion)
     found = unknowns_in(*roots)
-    facts = (*declared_facts(*roots), *free_index_facts(*roots), *_integer_conditions(conclusion))
+    domain = tuple(condition for condition in _integer_conditions(conclusion) if condition not in stated)
+    facts = (*declared_facts(*roots), *free_index_facts(*roots), *domain)
     implied = (fact for fact in facts if set(fact.free_symbols) <= set(found))
     constraints = tuple(dict.fromkeys((*stated, *implied)))
     early = _early_integers(found, constraints, roots)
     first = tuple(constraint for constraint in constraints if set(unknowns_in(constraint)) <= set(early))
     rest = [constraint for constraint in constraints if constraint not in first]
     groups = _groups([unknown for unknown in found if unknown not in early], rest, early)
-    return Problem(conclusion, found, _roles(found, roots), Group(early, first), groups)
+    return Problem(conclusion, found, _roles(found, roots), Group(early, first), groups, domain)
 
 
 def _opened(conclusion: Proposition, assumptions: tuple[Proposition, ...]) -> tuple[Proposition, list[Proposition]]:

@@ -29,7 +29,8 @@ _POSITIVE = _fractions("1 2 1/2 3 1 4")
 _REALS = _fractions("0 1 -1 2 1/2 -2 3 1/4 -1/2 3/2 1/3 5 3/4 1/10 -3 10")
 _CURVATURES = _fractions("1 2 0 4 1/2 1 3 0 1/4")
 _SCALES = _fractions("1 1 1 1 1 1 1 1/10 10 1/100 1/10")
-_KINKS = _fractions("0 -1 1 -2 1/2")
+_KINKS = _fractions("0 -1 1 -2 -1/2")
+_WIDTHS = _fractions("1 2 4 3 1/2 4")
 _CONCAVE = _fractions("-1 -2 -1 -4")
 _TILTS = _fractions("0 1 -1")
 _WEIGHTS = (1, 1, 2, 1, 3, 5, 1, 20)
@@ -47,7 +48,7 @@ _RANGES: dict[Role, tuple[tuple[int, int], ...]] = {
     "dimension": ((1, 1), (2, 2), (2, 3), (3, 4), (1, 1), (4, 6), (1, 1)),
     "draws": ((0, 3), (1, 3), (1, 4), (1, 3), (1, 6), (1, 3), (0, 0)),
     "population": ((1, 3), (2, 4), (3, 6), (5, 8), (6, 12), (4, 10), (1, 2)),
-    "terms": ((0, 3), (0, 4), (1, 5), (2, 7), (6, 30), (2, 9), (0, 1)),
+    "terms": ((0, 3), (0, 4), (1, 5), (2, 7), (6, 40), (2, 9), (0, 1)),
     "free": ((-1, 3), (-2, 4), (0, 6), (-3, 9), (30, 1000), (-9, 12), (0, 1)),
 }
 LEVELS = len(_RANGES["free"])
@@ -217,7 +218,7 @@ def propose_functions(
     name, chooser = function.slot.name, choices.about(function.slot.name)
     styles = ["quadratic", "kinked", "kinked"]
     if wishes.bounded_everywhere:
-        styles = ["quadratic", "alike", "alike and kinked", "kinked", "alike and kinked"]
+        styles = ["quadratic", "kinked", "alike and kinked", "kinked", "alike and kinked"]
         styles = ["alike", "alike and kinked"] * 3 + ["kinked"] if wishes.alike else styles
         styles += ["linear tails"] * 2 * (not wishes.strongly)
         styles = styles if not function.slot.shape.sizes else ["affine", "affine", "affine", "constant", "linear tails"]
@@ -248,7 +249,7 @@ def _piecewise(
         return PiecewiseQuadratic(flat, _filled(shared, (size,)) * int(style == "affine"), offset)
     palette = tuple(c for c in _CURVATURES if c or not wishes.strongly) + (() if convex else _CONCAVE)
     where = shared if wishes.bounded_everywhere else own  # fewer pieces to certify
-    start, width = where.one_of(_KINKS), where.one_of(_POSITIVE)
+    start, width = where.one_of(_KINKS), where.one_of(_WIDTHS)
     if style == "linear tails":
         bend = own.one_of(_POSITIVE)
         slope = slope * 0
@@ -262,7 +263,7 @@ def _piecewise(
     factor = shared.one_of(_SCALES[2:9])
     kinks = []
     if style.endswith("kinked"):
-        middle = own.one_of(palette)
+        middle = own.one_of(palette if convex or own.one_in(3) else _CONCAVE)
         last = (
             diagonal[0] if style != "kinked" else own.one_of(tails) if own.below(2) or middle not in tails else middle
         )

@@ -20,7 +20,7 @@ from sgdcheck.language.model import Family, Function, Source
 from sgdcheck.language.terms import Proposition, Symbol
 
 ATTEMPTS = 6
-_BUDGET = Budget(outcomes=5000, work=40_000)
+_BUDGET = Budget(outcomes=5000, work=30_000)
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,21 @@ class Solution:
     made: dict[ChoiceKey, tuple[int, int]] = field(default_factory=dict)
     unmet: Proposition | None = None
     why: str = ""
+    work: int = 0
 
 
 def solve(group: Group, sizes: Instance, roles: dict[Unknown, Role], blueprint: Blueprint) -> Solution:
     """After a failure, the next attempt guesses afresh, and may leave another unknown of that constraint until last."""
     known = dict(blueprint.attempts).get(group)
     attempt = known if isinstance(known, Attempt) else Attempt()
+    work = 0
     while True:
-        solution = _Solver(group, sizes, roles, blueprint, attempt).run()
-        if solution.instance is not None or known or attempt.number + 1 == ATTEMPTS or not group.constraints:
+        solver = _Solver(group, sizes, roles, blueprint, attempt)
+        solution = solver.run()
+        work += solver.evaluator.work
+        solution = replace(solution, work=work)
+        is_last = known or attempt.number + 1 == ATTEMPTS or work > _BUDGET.work or not group.constraints
+        if solution.instance is not None or is_last:
             return solution
         fixed = {*group.sizes, *(symbol for symbol, _ in blueprint.pinned)}
         if solution.unmet is not None and fixed.issuperset(unknowns_in(solution.unmet)):
@@ -119,7 +125,6 @@ class _Solver:
         return self._failure()
 
     def _failure(self) -> Solution:
-        self.evaluator.work = 0
         for constraint in self.suspects:
             try:
                 if not holds(self.evaluator, constraint):
@@ -208,6 +213,6 @@ class _Solver:
 
     def _recheck(self) -> bool:
         """Every constraint, on the final instance, by an evaluator that remembers nothing of the search."""
-        self.evaluator = Evaluator(self.instance, self.group.constraints, _BUDGET)
+        fresh = Evaluator(self.instance, self.group.constraints, _BUDGET)
         self.suspects = [own for own in self.group.constraints if own not in self.by_construction]
-        return all(holds(self.evaluator, constraint) for constraint in self.suspects)
+        return all(holds(fresh, constraint) for constraint in self.suspects)
