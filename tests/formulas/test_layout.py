@@ -115,6 +115,24 @@ def test_a_hidden_relation_is_not_passed_over(links, formula):
     assert link.startswith("unread")
 
 
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\begin{aligned} \text{first term} &= a \\ \text{second term} &= b \end{aligned}",
+        r"a = b + \text{higher order} + c",
+        r"a = b \text{ times two } + c",
+        r"\begin{gathered} a = b \\ (1 + c) \end{gathered}",
+    ],
+)
+def test_no_part_of_a_member_is_dropped(links, formula):
+    assert {link.split()[0] for link in links(SETTING, formula)} == {"unread"}
+
+
+@pytest.mark.parametrize("formula", [r"a = b + \text{higher order}", r"a = b \cdot \text{some factor}"])
+def test_words_at_the_end_of_a_member_are_not_a_remark(links, formula):
+    assert links(SETTING, formula)[0].startswith("unread")
+
+
 def test_places_are_those_of_the_relation_signs_and_of_the_token(document):
     page = "<!-- sgdcheck let a: real -->\n\n$$ a = a\n   \\le q $$\n"
     first, second = document(page).items

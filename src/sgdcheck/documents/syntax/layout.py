@@ -23,6 +23,7 @@ _JOINS = re.compile(
     r"|且|和|以及|其中|所以|因此|即|则)?\W*",
     re.IGNORECASE,
 )
+_REASON = re.compile(r"\W*(by|since|because|as|using|from|由|因为|根据)", re.IGNORECASE)
 _BINARY = ("+", "-", r"\cdot", r"\times", "/", r"\circ")
 _ARROWS = (r"\implies", r"\iff")
 
@@ -119,21 +120,27 @@ def _clauses(row: Tokens) -> Iterator[Tokens]:
 
 
 def _cuts(before: Tokens, rest: Tokens, related: bool) -> bool:
+    """Whether the first token of `rest` ends a clause. The clause is `related` if it has a relation so far."""
     token, after = rest[0], rest[1:]
     if all(word.kind == "text" or word.is_sign(",", ";", ".", r"\forall", *_ARROWS) for word in visible(before)):
         return False
+    if token.is_sign(",") and not related:  # as in `a, b > 0`
+        return not after or after[0].is_sign(GAP)
     if token.is_sign(","):
-        following = split(after[:200], ",")[:4]
-        is_range = any(key(_unpunctuated(visible(item))) == DOTS for item in following if not has_relation(item))
-        is_range_end = before[-1].is_sign(DOTS) and len(before) > 1 and before[-2].is_sign(",")
-        if not related:
-            return has_relation(before) or not after or after[0].is_sign(GAP)
-        return has_relation(following[0]) or not (is_range or is_range_end)
-    if token.is_sign(GAP, "&"):
-        is_sign_then_relation = visible(after)[:1] and visible(after)[0].text == "-" and token.text == GAP
-        starts_anew = not _goes_on(after) or (is_sign_then_relation and related and has_relation(after))
-        return bool(starts_anew) and not _is_unfinished(before) and (related or token.text == GAP)
-    return True
+        return not _is_in_range(before, after)
+    if not token.is_sign(GAP, "&"):
+        return True
+    if _is_unfinished(before) or (token.text == "&" and not related):
+        return False
+    is_negated = token.text == GAP and key(visible(after)[:1]) == "-"
+    return not _goes_on(after) or (is_negated and related and has_relation(after))
+
+
+def _is_in_range(before: Tokens, after: Tokens) -> bool:
+    r"""Whether a comma is one of those in `i = 1, 2, \dots, N`."""
+    following = [_unpunctuated(visible(item)) for item in split(after[:200], ",")[:4]]
+    has_dots = DOTS in map(key, following) or key(before[-2:]) == "," + DOTS
+    return has_dots and not has_relation(following[0])
 
 
 def _fault(at: Token, remark: str) -> Token:
@@ -161,9 +168,12 @@ class _Layout:
                 self.add_condition(lead, body, condition[1] if condition else words)
                 in_condition = True
             elif not _JOINS.fullmatch(words) or r"\because" in marks:
-                if self.row or not has_relation(body):
+                if _goes_on(body) and r"\because" not in marks and not (self.row and _REASON.match(words)):
+                    self.add_worded(lead, body)
+                elif self.row or not has_relation(body):
                     break  # the rest of the row is a remark
-                self.add_clause(lead, body)
+                else:
+                    self.add_clause(lead, body)
             elif in_condition and visible(body):
                 if "then" in words or "则" in words or any(mark in _ARROWS for mark in marks):
                     self.add_clause((), body)
@@ -174,6 +184,15 @@ class _Layout:
                 self.add_clause(lead, body)
         self.ended = visible(row)[-1].is_sign(",", ".", ";")
         self.pending = [] if self.row else self.pending
+
+    def add_worded(self, lead: Tokens, body: Tokens) -> None:
+        """Words that a relation or an operator follows stand for a value. They stay, and make their member unread."""
+        tokens = [*(token for token in lead if token.kind == "text"), *body]
+        if self.chains and (self.row or visible(body)[0].kind != "relation"):
+            self.chains[-1].tokens += tokens
+            self.row.append(self.chains[-1])
+        else:
+            self.start(Chain(tokens))
 
     def add_condition(self, lead: Tokens, body: Tokens, unread_words: str) -> None:
         body = visible(body)
@@ -210,7 +229,7 @@ class _Layout:
             return ()
         if first.kind == "relation" or _is_unfinished(last.tokens):
             # Some authors repeat the sign at the end of one row and the start of the next.
-            while first.kind != "letter" and last.tokens and first.text == last.tokens[-1].text != "-":
+            if _goes_on(body) and last.tokens and first.text == last.tokens[-1].text != "-":
                 last.tokens.pop()
             return row
         unclear = (_fault(first, "it is not clear whether this row continues the one above or starts a statement"),)
@@ -218,9 +237,9 @@ class _Layout:
             if first.text != "-" or is_indented or not has_relation(body) or not has_relation(tuple(last.tokens)):
                 return row
             return () if self.ended or _has_aligned_relation(body, 1) else unclear + row
-        if self.ended or has_relation(body):
+        if self.ended or has_relation(body) or (_is_remark(visible(body)) and not is_indented):
             return ()
-        return row if first.is_sign(*CLOSING) else unclear + row if is_indented else ()
+        return row if first.is_sign(*CLOSING) else unclear + row
 
     def add_later_clause(self, last: Chain, lead: Tokens, body: Tokens) -> None:
         shown = visible(body)
