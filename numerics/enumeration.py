@@ -31,6 +31,7 @@ from sgdcheck.language.traversal import find
 __all__ = ["Counterexample", "Enumeration", "examine", "refuting_instance"]
 
 _LARGEST_POPULATION = 8
+_VISITS = 3
 
 
 @dataclass(frozen=True)
@@ -137,11 +138,28 @@ def _run(problem: Problem, seed: int, plan: _Effort, asked: int | None) -> _Tall
         is_spent = tally.work > plan.building * (1 if tally.judged else 2)
         if tally.failure or len(tally.judged) >= wanted or is_hopeless or is_spent or not problem.unknowns:
             break
+    if asked is None and tally.judged and tally.work <= plan.building:
+        _visit_least_values(problem, tally, seed, plan.budget)
     if plan.search and asked is None and not tally.failure:
-        found = closer_to_failing(problem, tally.judged, plan.budget, seed, plan.search)
-        if found is not None:
-            tally.judged.append(found)
+        failure = closer_to_failing(problem, tally.judged, plan.budget, seed, plan.search)
+        if failure is not None:
+            tally.judged.append(failure)
     return tally
+
+
+def _visit_least_values(problem: Problem, tally: _Tally, seed: int, budget: Budget) -> None:
+    """An empty sum or a first step is a case of its own, so each integer takes its least value a few times."""
+    spare = [blueprint for blueprint in islice(blueprints(seed), 12) if blueprint.level == 1][:_VISITS]
+    for symbol in (unknown for unknown in problem.roles if isinstance(unknown, Symbol)):
+        for value in range(3):
+            visits = sum(found.instance.values[symbol] == value for found in tally.judged)
+            for blueprint in spare[visits:]:
+                if tally.failure:
+                    return
+                tally.add(found := trial(problem, replace(blueprint, pinned=((symbol, value),)), budget))
+                visits += found.outcomes > 0
+            if visits:
+                break
 
 
 def _every_subset_size(problem: Problem, seed: int) -> Iterator[Blueprint]:
@@ -156,7 +174,7 @@ def _every_subset_size(problem: Problem, seed: int) -> Iterator[Blueprint]:
         for pair in pairs
     )
     for pinned, blueprint in zip(dict.fromkeys(pins), blueprints(seed), strict=False):
-        yield replace(blueprint, level=blueprint.level if blueprint.level < 3 else 0, pinned=pinned)  # type: ignore[arg-type]
+        yield replace(blueprint, level=blueprint.level if blueprint.level < 3 else 0, pinned=pinned)
 
 
 def _largest(judged: list[Trial]) -> dict[str, int]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from random import Random
 from typing import TypeAlias
 
@@ -165,7 +166,7 @@ class _Generator:
         ]
 
     def _scalars(self, at: _Context) -> list[Maker]:
-        scalar, vector, matrix = (lambda shape=shape: self.term(shape, at) for shape in (SCALAR, VECTOR, MATRIX))
+        scalar, vector, matrix = (partial(self.term, shape, at) for shape in (SCALAR, VECTOR, MATRIX))
         return [
             lambda: scalar() ** self.random.choice((2, 2, 3)),
             lambda: vector().T * vector(),

@@ -53,13 +53,13 @@ class Noise(Term):
 
 def scope_at(evaluator: Evaluator, declaration: Indexed, indices: Indices, scope: Scope) -> Scope:
     """The scope inside a declaration, at one of its members."""
-    inner = {symbol: scope[symbol] for symbol in declaration.free_symbols if symbol in scope} if scope else {}
+    inner: Scope = {symbol: scope[symbol] for symbol in declaration.free_symbols if symbol in scope} if scope else {}
     for span, index in zip(declaration.ranges, indices, strict=False):
         above = span.high is not None and index > evaluator.integer(span.high, inner)
         if above or index < evaluator.integer(span.low, inner):
             raise OutOfRange("an index lies outside the range of its family")
         inner = {**inner, span.index: integer(index)}
-    return inner  # type: ignore[return-value]
+    return inner
 
 
 @rule(Symbol)
@@ -233,7 +233,8 @@ class _Parameters:
     scope: Scope
 
     def value(self, term: Term, indices: Mapping[Symbol, int] | None = None) -> Value:
-        scope = {**self.scope, **{symbol: integer(index) for symbol, index in (indices or {}).items()}}
+        scope = dict(self.scope)
+        scope.update((symbol, integer(index)) for symbol, index in (indices or {}).items())
         return to_value(self.evaluator.value(term, scope), len(term.shape.sizes))
 
     def number(self, term: Term, indices: Mapping[Symbol, int] | None = None) -> Fraction:
@@ -290,6 +291,6 @@ def _next_values(
     scope[recurrence.time] = integer(recurrence.first + place)
     present: list[Tensor] = []
     for step in recurrence.steps:
-        earlier = {back: (history[-back.lag] if back.lag else present)[back.which] for back in step.looks_back}
+        earlier: Scope = {back: (history[-back.lag] if back.lag else present)[back.which] for back in step.looks_back}
         present.append(evaluator.value(step, {**scope, **earlier}))
     return [evaluator.state(value) for value in present]

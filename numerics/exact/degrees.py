@@ -90,12 +90,12 @@ class _Degrees:
 
     def _of_iterate(self, iterate: Iterate) -> float:
         recurrence = iterate.recurrence
-        if self.source not in walk(recurrence):
+        if self.source not in find(Source, recurrence):
             return inf if any(self.variables.get(symbol) for symbol in recurrence.free_symbols) else 0
         is_affine = all(map(is_affine_in_the_state, recurrence.steps))
         used = {draw.indices for draw in find(Draw, *recurrence.steps) if draw.source is self.source}
         is_fresh = len(used) <= 1 and all(_is_shift(indices, recurrence.time) for indices in used)
-        if not is_affine or not is_fresh or self.source in walk(*find(Iterate, *recurrence.steps)):
+        if not is_affine or not is_fresh or self.source in find(Source, *find(Iterate, *recurrence.steps)):
             return inf
         start = max(self.of(start) for starts in recurrence.starts for start in starts)
         return start + sum(map(_Degrees(self.source).of, recurrence.steps))

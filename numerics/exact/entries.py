@@ -161,7 +161,7 @@ def root_from_below(entry: Any) -> Any:
     while not entry * scale**2 > 64:
         scale *= 2
     scaled = entry * scale**2
-    floor = scaled.floor() if isinstance(scaled, fmpq) else scaled.lower().floor().unique_fmpz()
+    floor: Any = scaled.floor() if isinstance(scaled, fmpq) else scaled.lower().floor().unique_fmpz()
     return fmpq(isqrt(int(floor)), scale)
 
 

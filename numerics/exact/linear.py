@@ -138,7 +138,7 @@ def spectral_norm(matrix: Tensor) -> Tensor:
     if matrix.bound is None:
         middle = _exactly(approximate(matrix))
         return from_number(spectral_norm(middle).number() + arb(0, _frobenius_bound(matrix - middle)))
-    polynomial = fmpq_mat((matrix.T @ matrix).objects().tolist()).charpoly()
+    polynomial: Any = fmpq_mat((matrix.T @ matrix).objects().tolist()).charpoly()
     roots: list[Any] = []
     for factor, _ in polynomial.factor()[1]:
         is_linear = factor.degree() == 1

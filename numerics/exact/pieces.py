@@ -101,7 +101,8 @@ class PieceEvaluator(Evaluator):
 
     def remember(self, node: Node, scope: Scope, detail: object, compute: Callable[[], Any]) -> Any:
         varies = any(scope[symbol].bound is None for symbol in node.free_symbols if symbol in scope)
-        return (super() if varies else self.parent).remember(node, scope, detail, compute)
+        remember = super().remember if varies else self.parent.remember
+        return remember(node, scope, detail, compute)
 
     def spend(self, work: int) -> None:
         self.parent.spend(work)

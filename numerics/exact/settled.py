@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from math import inf
-from typing import Any
+from typing import Any, cast
 
 from sgdcheck.numerics.errors import OutOfReach
 from sgdcheck.numerics.exact.declarations import Noise
@@ -150,12 +150,9 @@ class _Settled:
 
     def _pinned(self, indices: tuple[Term, ...], settled: float) -> tuple[Term, ...]:
         """Indices at the start, which stands for every later time."""
-        if any(index.is_random for index in indices):
-            return tuple(
-                self.visit(index) if index.is_random else self._pinned((index,), settled)[0] for index in indices
-            )  # type: ignore[misc]
-        self._need(settled, indices)
-        return tuple(substitute(index, {self.time: as_term(self.start)}) for index in indices)
+        self._need(settled, tuple(index for index in indices if not index.is_random))
+        at_start = {self.time: as_term(self.start)}
+        return tuple(cast("Term", self.visit(own)) if own.is_random else substitute(own, at_start) for own in indices)
 
     def _law_settles(self, draw: Draw) -> bool:
         """Whether the law uses the time only to index listed families."""

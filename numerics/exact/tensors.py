@@ -61,7 +61,7 @@ class Tensor:
 
     @property
     def array(self) -> Array:
-        return np.array([[self.data]], dtype=object) if type(self.data) is int else self.data  # type: ignore[no-any-return]
+        return np.array([[self.data]], dtype=object) if type(self.data) is int else self.data
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -151,7 +151,7 @@ class Tensor:
         """-1, 0, 1 or `entries.UNSURE`, for each entry."""
         if self.bound is None:
             return np.frompyfunc(entries.sign, 1, 1)(self.array).astype(np.int8)  # type: ignore[no-any-return]
-        return np.sign(self.array).astype(np.int8)  # type: ignore[no-any-return]
+        return np.sign(self.array).astype(np.int8)
 
     def spread(self, axes: Axes) -> Tensor:
         """The same value, written out over more axes."""
@@ -332,11 +332,11 @@ def _on_objects(operation: Callable[[Array, Array], Array], left: Tensor, right:
 
 def _matrix_product(left: Array, right: Array) -> Array:
     if left.ndim == 2:
-        return left @ right  # type: ignore[no-any-return]
+        return left @ right
     total = left[:, :1] * right[:1]
     for inner in range(1, left.shape[1]):
         total += left[:, inner : inner + 1] * right[inner : inner + 1]
-    return total  # type: ignore[no-any-return]
+    return total
 
 
 def _tighten(*tensors: Tensor) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count
 from tempfile import TemporaryDirectory
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 from zlib import crc32
 
 import hypothesis
@@ -112,7 +112,9 @@ def _batch(seed: int, number: int) -> tuple[bytes, ...]:
 @contextmanager
 def _no_files_left() -> Iterator[None]:
     """Hypothesis would keep its caches in the user's working directory."""
-    home = configuration.storage_directory(intent_to_write=False)
+    home: Any = configuration.storage_directory(
+        intent_to_write=False
+    )  # a path, or in later versions an object with one
     with TemporaryDirectory() as folder:
         configuration.set_hypothesis_home_dir(folder)
         try:

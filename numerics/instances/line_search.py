@@ -96,7 +96,7 @@ def _near(root: Fraction | float) -> list[Fraction]:
     """A long fraction would slow all that follows, so it is rounded like an irrational."""
     if isinstance(root, Fraction) and root.denominator < 10**6:
         return [root]
-    step = Fraction(2) ** (floor(log2(abs(root))) - 7)
+    step = Fraction(2) ** (floor(log2(abs(float(root)))) - 7)
     return [floor(root / step) * step, ceil(root / step) * step]
 
 

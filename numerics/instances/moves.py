@@ -144,14 +144,18 @@ def function_moves(instance: Instance, function: Function) -> Moves:
 
     def lay(entry: PiecewiseQuadratic) -> _Places:
         jumps = np.array([jump for _, jump in entry.kinks], dtype=object)
-        return _Places(*map(layout.add, (entry.curvature, entry.slope, entry.offset, jumps)))
+        return _Places(
+            layout.add(entry.curvature), layout.add(entry.slope), layout.add(entry.offset), layout.add(jumps)
+        )
 
     places = {key: [lay(entry) for entry in member.entries] for key, member in table.items()}
 
     def rebuilt(coordinates: Array, key: Indices) -> Iterator[PiecewiseQuadratic]:
         for entry, own in zip(table[key].entries, places[key], strict=True):
             kinks = tuple(zip((position for position, _ in entry.kinks), coordinates[own.jumps], strict=True))
-            yield PiecewiseQuadratic(coordinates[own.curvature], coordinates[own.slope], coordinates[own.offset], kinks)
+            yield PiecewiseQuadratic(
+                coordinates[own.curvature], coordinates[own.slope], coordinates[int(own.offset)], kinks
+            )
 
     def store(coordinates: Array) -> None:
         members = {key: ConcreteFunction(tuple(rebuilt(coordinates, key)), table[key].shape) for key in table}

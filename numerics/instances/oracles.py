@@ -104,7 +104,7 @@ def _unaveraged(target: Term, mean: Expectation) -> Term:
 @lru_cache(maxsize=1024)
 def read(source: Source, group: Group) -> Reading:
     own = [constraint for constraint in group.constraints if source in unknowns(constraint)]
-    relations = [found for constraint in own if (found := _in_own_indices(constraint, source)) is not None]
+    relations = [moved for constraint in own if (moved := _in_own_indices(constraint, source)) is not None]
     draws = [Draw(source, which, source.binds) for which in range(len(source.slots))]
     means: list[Term | None] = [None] * len(draws)
     bounds = []
@@ -113,7 +113,8 @@ def read(source: Source, group: Group) -> Reading:
         solved = ((draw, _solved_for(one, draw, other)) for draw in draws for one, other in sides)
         found = [(draw, mean) for draw, mean in solved if mean is not None and not list(_present_draws(mean, source))]
         if relation.operator == "=" and found:
-            means[found[0][0].which] = means[found[0][0].which] or found[0][1]
+            draw, mean = found[0]
+            means[draw.which] = means[draw.which] or mean
         elif relation.left.is_scalar:
             bounds.append(without_roots(relation)[-1])
     gradients = [
@@ -132,7 +133,7 @@ def first_oracle(evaluator: Evaluator, choices: Choices, source: Source, group: 
     means = []
     for slot, shape, mean, likely in zip(source.slots, shapes, reading.means, reading.likely_means, strict=True):
         if mean is None and likely and not chooser.one_in(4):
-            mean = chooser.one_of((1, Fraction(1, 2), 2)) * chooser.one_of(likely)
+            mean = chooser.one_of((Fraction(1), Fraction(1, 2), Fraction(2))) * chooser.one_of(likely)
         if mean is None:
             mean = Symbol(f"m_{{{slot.name}}}", "real", slot.shape)
             evaluator.instance.values[mean] = propose_value(chooser, slot.kind, shape)

@@ -239,4 +239,4 @@ class Placer:
 def _along_coordinates(values: Array, chosen: Direction) -> Array:
     direction = values * 0
     direction[chosen] = values[chosen]
-    return direction  # type: ignore[no-any-return]
+    return direction

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, TypeAlias
@@ -134,7 +134,7 @@ def _early_integers(
 def _groups(late: list[Unknown], constraints: list[Proposition], early: tuple[Unknown, ...]) -> tuple[Group, ...]:
     group_of = {unknown: frozenset([unknown]) for unknown in late}
     for node in (*constraints, *late):
-        joined = frozenset(member for used in unknowns(node) if used in group_of for member in group_of[used])  # type: ignore[index]
+        joined = frozenset(member for used in unknowns(node) if used in group_of for member in group_of[used])
         group_of.update(dict.fromkeys(joined, joined))
     groups = []
     for members in dict.fromkeys(group_of[unknown] for unknown in late):
@@ -152,7 +152,7 @@ def _among(ordered: tuple[Unknown, ...], chosen: Iterable[Unknown]) -> tuple[Unk
 def _roles(found: tuple[Unknown, ...], roots: tuple[Node, ...]) -> dict[Unknown, Role]:
     loops = [loop for loop in find(Repeated, *roots) if loop.index in loop.body.free_symbols]
     fresh_draws = [loop for loop in loops if any(loop.index in unknowns(part) for part in _times(loop.body))]
-    uses: dict[Role, list[Node]] = {
+    uses: dict[Role, Sequence[Node]] = {
         "dimension": [node for node in _declaring(roots) if not isinstance(node, Indexed)],
         "draws": [*_times(*roots), *(loop.high for loop in fresh_draws)],
         "population": [child for node in find(Indexed, *roots) for child in node.children],

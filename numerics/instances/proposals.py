@@ -1,4 +1,4 @@
-"""First guesses at the unknowns, of many kinds: plain, skewed, degenerate, and with the structure that is often assumed."""
+"""First guesses at the unknowns: plain, skewed, degenerate, or with a structure that is often assumed."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from math import prod
+from typing import TypeAlias
 
 import numpy as np
 from sgdcheck.numerics.errors import TooMuchWork
@@ -18,6 +19,8 @@ from sgdcheck.numerics.instances.problem import Role
 
 from sgdcheck.language.model import Family, Function, Indexed, Slot, Source
 from sgdcheck.language.terms import Shape
+
+Guess: TypeAlias = Fraction | Array
 
 
 def _fractions(text: str) -> tuple[Fraction, ...]:
@@ -76,10 +79,10 @@ def _filled(chooser: Chooser, shape: tuple[int, ...], palette: tuple[Fraction, .
 
 
 def _identity(size: int) -> Array:
-    return np.eye(size, dtype=object) * Fraction(1)
+    return np.asarray(np.eye(size, dtype=object) * Fraction(1))
 
 
-def propose_value(chooser: Chooser, kind: str, shape: tuple[int, ...], samples: int = 1) -> Value:
+def propose_value(chooser: Chooser, kind: str, shape: tuple[int, ...], samples: int = 1) -> Guess:
     if kind == "sample":
         return Fraction(1 + chooser.below(samples))
     if not shape:
@@ -99,12 +102,12 @@ def _real(chooser: Chooser) -> Fraction:
 
 def _unit_vector(chooser: Chooser, size: int) -> Array:
     entries = [*chooser.one_of(_UNIT_VECTORS[:size]), *[Fraction(0)] * size][:size]
-    return np.roll(np.array(entries, dtype=object), chooser.below(size)) * chooser.one_of((1, -1))
+    return np.asarray(np.roll(np.array(entries, dtype=object), chooser.below(size)) * chooser.one_of((1, -1)))
 
 
 def _orthogonal(chooser: Chooser, size: int) -> Array:
     normal = _unit_vector(chooser, size)
-    return np.roll(_identity(size) - 2 * np.outer(normal, normal), chooser.below(size), axis=0)
+    return np.asarray(np.roll(_identity(size) - 2 * np.outer(normal, normal), chooser.below(size), axis=0))
 
 
 def _symmetric(chooser: Chooser, size: int) -> Array:
@@ -157,9 +160,10 @@ def propose_law(evaluator: Evaluator, choices: Choices, source: Source, has_equa
         ("any", "axes", "any", "standard", "any", "positive", "any", *["standard"] * 5 * has_equations)
     )
     is_plain = first.kind == "real" and len(shapes[0]) < 2
-    size, weights = max(shapes[0], default=1), []
+    size = max(shapes[0], default=1)
+    weights: list[Fraction] = []
     if first.kind == "sample":
-        firsts: list[Value] = [Fraction(label) for label in range(1, samples + 1)]
+        firsts: list[Guess] = [Fraction(label) for label in range(1, samples + 1)]
     elif style == "standard" and is_plain:
         weights, rows = _standard(chooser, size)
         firsts = [row if shapes[0] else row[0] for row in rows]
@@ -170,7 +174,8 @@ def propose_law(evaluator: Evaluator, choices: Choices, source: Source, has_equa
         firsts = [_outcome(choices.about(first.name, k), first, shapes[0], style, samples) for k in range(count)]
     # With each first value twice, the others stay random given the first.
     is_paired = len(source.slots) > 1 and len(firsts) <= 4 and (len(firsts) == size or chooser.one_in(3))
-    firsts, weights = ([own for own in listed for _ in range(1 + is_paired)] for listed in (firsts, weights))
+    if is_paired:
+        firsts, weights = [own for own in firsts for _ in range(2)], [own for own in weights for _ in range(2)]
     others = list(zip(source.slots[1:], shapes[1:], strict=True))
     outcomes = [
         (value, *(_outcome(choices.about(slot.name, k), slot, shape, style, samples) for slot, shape in others))
@@ -179,14 +184,17 @@ def propose_law(evaluator: Evaluator, choices: Choices, source: Source, has_equa
     if not weights:
         is_even = not chooser.below(3)
         weights = [Fraction(1 if is_even else chooser.one_of(_WEIGHTS)) for _ in outcomes]
-    factors = [scale(choices, slot.name) if slot.kind == "real" and style != "standard" else 1 for slot in source.slots]
+    factors = [
+        scale(choices, slot.name) if slot.kind == "real" and style != "standard" else Fraction(1)
+        for slot in source.slots
+    ]
     scaled = tuple(tuple(value * factor for value, factor in zip(own, factors, strict=True)) for own in outcomes)
     return FiniteLaw(tuple(weight / sum(weights) for weight in weights), scaled)
 
 
-def _outcome(chooser: Chooser, slot: Slot, shape: tuple[int, ...], style: str, samples: int) -> Value:
+def _outcome(chooser: Chooser, slot: Slot, shape: tuple[int, ...], style: str, samples: int) -> Guess:
     if slot.kind == "real" and len(shape) < 2:
-        return _filled(chooser, shape, (Fraction(0), *_POSITIVE) if style == "positive" else _ENTRIES)[()]  # type: ignore[no-any-return]
+        return _filled(chooser, shape, (Fraction(0), *_POSITIVE) if style == "positive" else _ENTRIES)[()]
     return propose_value(chooser, slot.kind, shape, samples)
 
 

@@ -86,7 +86,7 @@ def _needs(group: Group, constraint: Proposition) -> frozenset[object]:
                 terms = [*filter(None, reading.means), *(g for likely in reading.likely_means for g in likely), *exact]
                 needed.update(used for term in terms for used in unknowns(term))
             elif unknown in needed and unknown in rules_of(group):
-                needed |= unknowns(rules_of(group)[unknown].assumption)  # type: ignore[index]
+                needed |= unknowns(rules_of(group)[unknown].assumption)
     return frozenset(needed)
 
 
@@ -168,7 +168,7 @@ class _Solver:
                 instance.rules[unknown] = rule.formula
                 instance.members[unknown] = {k: v for k, v in instance.members[unknown].items() if k[0] < rule.first}
 
-    def _value_for(self, symbol: Symbol) -> proposals.Value:
+    def _value_for(self, symbol: Symbol) -> proposals.Guess:
         pinned = dict(self.blueprint.pinned)
         if symbol in pinned:
             return Fraction(pinned[symbol])

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -72,9 +73,8 @@ def test_random_terms_agree_with_plain_fractions(seed):
         for instance in instances_of(term, 7, seed)[4:]:
             try:
                 fast = values_on_outcomes(term, instance, Budget(outcomes=20, work=120))
-                slow = [
-                    value for _, value in Reference(instance).outcomes(lambda o: Reference(instance).value(term, {}, o))
-                ]  # noqa: B023
+                reference = Reference(instance)
+                slow = [value for _, value in reference.outcomes(partial(reference.value, term, {}))]
             except (OutOfReach, NotImplementedError):
                 continue
             assert {tuple(np.ravel(value)) for value in fast} == {tuple(value.flat) for value in slow}, term

@@ -83,6 +83,13 @@ def test_a_counterexample_is_least_and_can_be_checked_by_hand():
     assert pickle.loads(pickle.dumps(found)) == found
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_least_value_of_an_index_is_always_tried(seed):
+    e = family("e", span(t, 0))
+    found = examine(Statement(total(e[i], i, 1, t).equals(total(e[i], i, 1, t - 1) + e[t])), seed)
+    assert found.counterexample.values["t"] == "0"
+
+
 def test_a_random_relation_names_its_failing_outcome():
     found = examine(Statement(mean(x, over=S).equals(mean(x)))).counterexample
     (member,) = re.fullmatch(r"S = \{(\d)\}", found.values["outcome"]).groups()
