@@ -43,9 +43,10 @@ class Refused(Exception):
     """The kernel does not accept a step, and says why."""
 
 
-def insist(condition: object, message: str) -> None:
+def insist(condition: object, message: str, *shown: object) -> None:
+    """Each of `shown` fills a {} of the message. They are printed only on a refusal, since printing is slow."""
     if not condition:
-        raise Refused(message)
+        raise Refused(message.format(*shown))
 
 
 class Signed(NamedTuple):
@@ -214,7 +215,7 @@ class Checker:
         ranges = []
         for variable, value in values.items():
             self._admit(_wrapped(value))
-            insist(self._fits(variable, symbols.get(variable), value), f"{value} is no value for {variable}")
+            insist(self._fits(variable, symbols.get(variable), value), "{} is no value for {}", value, variable)
             if fact.sign == "psd":
                 insist(not any(_is_axis(each) for each in (variable, *value.free)), "a PSD fact lost its axes")
             ranges += in_range(value, variable.size) if variable.size and isinstance(value, Affine) else []

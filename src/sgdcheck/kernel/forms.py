@@ -30,6 +30,8 @@ class Form(str):
     free: frozenset[Var]
     height: int
     """The deepest nesting of binders. A binder's variables are named by it, so none can capture."""
+    is_shifted: bool = False
+    """Whether a variable occurs, at any depth, in an index that is more than that variable."""
 
 
 class Var(Form):
@@ -38,22 +40,21 @@ class Var(Form):
     name: str
     size: Affine | None
     is_world: bool
+    affine: Affine
 
     def __new__(cls, name: str, size: Affine | None = None, is_world: bool = False) -> Var:
         self = super().__new__(cls, f"${name}{'@' if is_world else size or ''};")
         self.name, self.size, self.is_world = name, size, is_world
         self.free, self.height = frozenset((self,)), 0
+        self.affine = Affine({self: 1})
         return self
 
     def fresh(self) -> Var:
         return fresh_var(self.size, self.is_world)
 
-    @cached_property
-    def affine(self) -> Affine:
-        return Affine({self: 1})
-
 
 _FRESH = count()
+_NONE: frozenset[Var] = frozenset()
 
 
 def fresh_var(size: Affine | None = None, is_world: bool = False) -> Var:
@@ -61,7 +62,10 @@ def fresh_var(size: Affine | None = None, is_world: bool = False) -> Var:
 
 
 def _union(forms: Iterable[Form]) -> frozenset[Var]:
-    return frozenset().union(*[form.free for form in forms])
+    found = _NONE
+    for form in forms:
+        found = found | form.free if found else form.free
+    return found
 
 
 class Affine(Form):
@@ -79,6 +83,7 @@ class Affine(Form):
         self.single = kept[0][0] if len(kept) == 1 and kept[0][1] == 1 and not constant else None
         self.free = kept[0][0].free if len(kept) == 1 else _union(self.terms)
         self.height = max([term.height for term in self.terms], default=0)
+        self.is_shifted = self.single.is_shifted if self.single else bool(self.free)
         return self
 
     def plus(self, other: Affine | int, times: int = 1) -> Affine:
@@ -169,6 +174,7 @@ class Atom(Form):
         self.head, self.args, self.node, self.detail, self.tag = head, args, node, detail, tag
         self.rank, self.symmetric = rank, symmetric
         self.free, self.height = _union(args), max([arg.height for arg in args], default=0)
+        self.is_shifted = any(arg.is_shifted for arg in args)
         return self
 
     def with_args(self, args: Iterable[Affine | Closure]) -> Atom:
@@ -307,6 +313,7 @@ class Closure(Form):
         self = super().__new__(cls, f"{{{''.join(slots)}{spelled}}}")
         self.slots, self.body, self.free = slots, Poly(terms), body.free.difference(slots)
         self.height = height_of(body) + bool(slots)
+        self.is_shifted = any(atom.is_shifted for monomial in body.terms for part in monomial for atom in part.atoms)
         return self
 
 

@@ -10,7 +10,7 @@ from sgdcheck.kernel.algebra import Algebra
 from sgdcheck.kernel.atoms import TIME
 from sgdcheck.kernel.forms import ACTUAL, Affine, Atom, Closure, Form, Poly, Var, between, fresh_var, named
 from sgdcheck.kernel.integers import rows_of
-from sgdcheck.kernel.labelling import Renaming, connected
+from sgdcheck.kernel.labelling import Renaming, connected, renaming
 from sgdcheck.language.model import Recurrence, Source
 from sgdcheck.language.traversal import step_at
 
@@ -33,8 +33,16 @@ class Reach:
         indices = None if self.indices is None else tuple(map(values.affine, self.indices))
         return replace(self, indices=indices, guards=tuple(map(values.atom, self.guards)))
 
+    @property
+    def spelling(self) -> tuple[object, ...]:
+        """The same for two reaches that differ only in the names of their local variables."""
+        plain = self.renamed(renaming(self.local, [Var(f"local{n}", v.size, v.is_world) for n, v in enumerate(self.local)]))
+        return plain.source, plain.indices, plain.guards
+
     def within(self, variables: Sequence[Var], guards: Sequence[Atom] = ()) -> Reach:
-        """Seen from outside a binder. Its variables get new names, so that no two reaches share one."""
+        """Seen from outside a binder. Its variables get new names, so that none is taken for another."""
+        if not self.indices:
+            return self
         old = (*self.local, *variables)
         new = tuple(variable.fresh() for variable in old)
         inner = replace(self, guards=(*self.guards, *guards), local=new)
@@ -50,7 +58,8 @@ def sites(algebra: Algebra, forms: Sequence[Form], world: Var, skip: Callable[[A
     found: Sites = {}
     for form in forms:
         for site, reach in _reaches(algebra, form, world, skip):
-            found.setdefault(site, []).extend([reach] if reach else [])
+            known = found.setdefault(site, [])
+            known += [reach] if reach and reach not in known else []
     return found
 
 
@@ -109,8 +118,13 @@ def _own_reach(algebra: Algebra, site: Atom) -> list[Reach]:
             givens = [site.closure(position) for position in range(2, len(site.args))]
             found = [(given, _reaches(algebra, given.body, given.slots[0], None)) for given in givens]
             return [reach.within(given.slots) for given, reaches in found for _, reach in reaches if reach]
-    at_time = Renaming({_END: site.index(1)})
-    return [reach.within(()).renamed(at_time) for reach in _history(algebra, site.node)]
+    history, key = _history(algebra, site.node), (site.node, site.index(1))
+    if history == [EVERYTHING]:
+        return history
+    if key not in algebra.cache:
+        algebra.cache[key] = [reach.renamed(Renaming({_END: site.index(1)})) for reach in history]
+    known: list[Reach] = algebra.cache[key]
+    return known
 
 
 _END = Var("end of a history")
@@ -122,15 +136,15 @@ def _history(algebra: Algebra, recurrence: Recurrence) -> list[Reach]:
         known: list[Reach] = algebra.cache[recurrence]
         return known
     algebra.cache[recurrence] = [EVERYTHING]  # for a step that takes an expectation of the sequence itself
-    time, found = fresh_var(), []
+    time, seen = fresh_var(), {}
     taken = between(Affine(constant=recurrence.first_step), time.affine, _END.affine)
     for which, starts in enumerate(recurrence.starts):
         for term in (*starts, step_at(recurrence, which, TIME)):
             poly = algebra.substitute(algebra.lower(term, frozenset([TIME])), {named(TIME): time.affine})
             for site, reach in _reaches(algebra, poly, ACTUAL, None):
                 if reach and site.node is not recurrence:
-                    found.append(reach.within([time], [] if term in starts else taken))
-    algebra.cache[recurrence] = found
+                    seen[reach.spelling, term in starts] = reach.within([time], [] if term in starts else taken)
+    algebra.cache[recurrence] = found = list(seen.values())
     return found
 
 
@@ -141,6 +155,8 @@ def may_overlap(algebra: Algebra, first: Reach, second: Reach, guards: Sequence[
         return True
     if second.source is not None and first.source is not second.source:
         return False
+    if not set(first.local).isdisjoint(second.local):
+        second = second.within(())
     if first.indices is None or second.indices is None:
         return True
     if second.source is None:

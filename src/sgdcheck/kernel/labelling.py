@@ -27,12 +27,15 @@ class Renaming:
     def __init__(self, values: Mapping[Any, Affine], worlds: Mapping[Atom, Var] | None = None) -> None:
         self.values, self.worlds = values, worlds or {}
         self.touched = frozenset().union(*[key.free for key in (*values, *self.worlds)])
+        self._done: dict[Atom, Atom] = {}
 
     def affine(self, affine: Affine) -> Affine:
         if self.touched.isdisjoint(affine.free):
             return affine
         if affine.single in self.values:
             return self.values[affine.single]
+        if isinstance(affine.single, Atom):
+            return self.atom(affine.single).affine
         terms: dict[Var | Atom, int] = {}
         constant = affine.constant
         for term, weight in affine.terms.items():
@@ -47,10 +50,12 @@ class Renaming:
             return atom
         if atom in self.values:
             return Atom("index", (self.values[atom],))
-        args = [self.affine(arg) if isinstance(arg, Affine) else self.closure(arg) for arg in atom.args]
-        if atom in self.worlds:
-            args[0] = self.worlds[atom].affine
-        return atom.with_args(args)
+        if atom not in self._done:
+            args = [self.affine(arg) if isinstance(arg, Affine) else self.closure(arg) for arg in atom.args]
+            if atom in self.worlds:
+                args[0] = self.worlds[atom].affine
+            self._done[atom] = atom.with_args(args)
+        return self._done[atom]
 
     def closure(self, closure: Closure) -> Closure:
         if self.touched.isdisjoint(closure.free):
@@ -76,7 +81,12 @@ def renaming(old: Iterable[Var], new: Iterable[Var]) -> Renaming:
 
 
 def _canonical(variables: Sequence[Var], height: int) -> tuple[Var, ...]:
-    return tuple(Var(f"b{height}.{n}", variable.size, variable.is_world) for n, variable in enumerate(variables))
+    return tuple(_bound_name(height, n, variable.size, variable.is_world) for n, variable in enumerate(variables))
+
+
+@lru_cache(maxsize=2**10)
+def _bound_name(height: int, position: int, size: Affine | None, is_world: bool) -> Var:
+    return Var(f"b{height}.{position}", size, is_world)
 
 
 def close(slots: Sequence[Var], body: Poly) -> Closure:

@@ -78,7 +78,7 @@ def verify(goal: Goal, proof: Proof, name: str = "") -> Theorem:
     while pending:
         current, step = pending.pop()
         subgoals = apply_rule(current, step.rule, *step.arguments)
-        insist(len(subgoals) == len(step.premises), f"{step.rule} leaves {len(subgoals)} goals for {current.conclusion}")
+        insist(len(subgoals) == len(step.premises), "{} leaves {} goals for {}", step.rule, len(subgoals), current.conclusion)
         cites |= _cites(current, step)
         pending += zip(subgoals, step.premises, strict=True)
     return Theorem(goal, proof, tuple(sorted(cites)), name, _KERNEL)
@@ -86,13 +86,13 @@ def verify(goal: Goal, proof: Proof, name: str = "") -> Theorem:
 
 def apply_rule(goal: Goal, rule: str, *arguments: Any) -> list[Goal]:
     """The goals that are left. Any declaration that the rule brings in must be shown to make sense."""
-    insist(rule in RULES, f"there is no rule {rule}")
+    insist(rule in RULES, "there is no rule {}", rule)
     try:
         subgoals = RULES[rule](goal, *arguments)
     except Unsupported as error:
         raise Refused(str(error)) from error
     for part in (part for subgoal in (goal, *subgoals) for part in subgoal.parts):
-        insist(not part.fault and not part.looks_back, f"{part.fault or part}")
+        insist(not part.fault and not part.looks_back, "{}", part.fault or part)
     return subgoals
 
 
@@ -121,13 +121,13 @@ def certificate(goal: Goal, evidence: Certificate) -> list[Goal]:
     wanted = lower_proposition(checker.nf, goal.conclusion)
     shown = checker.value(evidence.step)
     enough = {"=": ("=",), ">=": ("=", ">=", ">"), ">": (">",), "!=": ("!=", ">"), "psd": ()}[wanted.sign]
-    insist(shown.sign in enough, f"a certificate of {shown.sign} 0 does not show {goal.conclusion}")
-    insist(checker.is_zero(wanted.poly - shown.poly), f"the certificate does not add up to {goal.conclusion}")
+    insist(shown.sign in enough, "a certificate of {} 0 does not show {}", shown.sign, goal.conclusion)
+    insist(checker.is_zero(wanted.poly - shown.poly), "the certificate does not add up to {}", goal.conclusion)
     return []
 
 
 def assumption(goal: Goal) -> list[Goal]:
-    insist(goal.conclusion in goal.hypotheses, f"{goal.conclusion} is not a hypothesis")
+    insist(goal.conclusion in goal.hypotheses, "{} is not a hypothesis", goal.conclusion)
     return []
 
 
@@ -171,7 +171,7 @@ _OPPOSITE: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<=": ">", "<": ">=
 
 
 def cases(goal: Goal, relation: Relation) -> list[Goal]:
-    insist(relation.left.is_scalar and not relation.is_random, f"{relation} need not be simply true or false")
+    insist(relation.left.is_scalar and not relation.is_random, "{} need not be simply true or false", relation)
     opposite = Relation(relation.left, _OPPOSITE[relation.operator], relation.right)
     return [*_declarations(goal, relation), goal.assuming(relation), goal.assuming(opposite)]
 
@@ -182,10 +182,10 @@ def _substituted(parts: Iterable[Proposition], values: Mapping[Any, Term]) -> tu
     sources = find(Source, whole)
     replacements: dict[Node, Node] = {}
     for old, new in values.items():
-        insist(isinstance(old, Symbol | Member) and not new.is_random, f"{old} cannot be replaced by {new}")
-        insist(new.sort == old.sort or (old.sort, new.sort) == ("real", "integer"), f"{new} is not {old.sort}")
-        insist(new.shape is substitute(old.shape, values), f"{new} has not the shape of {old}")
-        insist(_kind(old) != "symmetric" or _kind(new) == "symmetric", f"{new} is not declared symmetric")
+        insist(isinstance(old, Symbol | Member) and not new.is_random, "{} cannot be replaced by {}", old, new)
+        insist(new.sort == old.sort or (old.sort, new.sort) == ("real", "integer"), "{} is not {}", new, old.sort)
+        insist(new.shape is substitute(old.shape, values), "{} has not the shape of {}", new, old)
+        insist(_kind(old) != "symmetric" or _kind(new) == "symmetric", "{} is not declared symmetric", new)
         if isinstance(old, Member):
             insist(len(values) == 1, "a family is replaced on its own")
             whole, *sources = _with_family((whole, *sources), old, new)
@@ -197,7 +197,7 @@ def _substituted(parts: Iterable[Proposition], values: Mapping[Any, Term]) -> tu
 
 def _put(goal: Goal, symbol: Symbol, value: Term) -> Goal:
     """The goal with a value for one symbol. Families that differ must stay apart."""
-    insist(isinstance(symbol, Symbol), f"{symbol} is not a symbol")
+    insist(isinstance(symbol, Symbol), "{} is not a symbol", symbol)
     declared = [node for node in walk(*goal.parts) if isinstance(node, Indexed | Symbol) and node is not symbol]
     insist(len({substitute(each, {symbol: value}) for each in declared}) == len(declared), "two names would become one")
     *hypotheses, conclusion = _substituted(goal.parts, {symbol: value})
@@ -212,7 +212,7 @@ def _with_family(roots: tuple[Node, ...], pattern: Member, value: Term) -> list[
     """Put `value` for every member of a family, innermost first."""
     insist(len({i for i in pattern.indices if isinstance(i, Symbol)}) == len(pattern.indices), "x[i] needs plain indices")
     outside = set(value.free_symbols).difference(pattern.indices)
-    insist(all(outside.isdisjoint(node.binds) for node in walk(*roots)), f"a symbol of {value} would be captured")
+    insist(all(outside.isdisjoint(node.binds) for node in walk(*roots)), "a symbol of {} would be captured", value)
     done: dict[Node, Node] = {}
 
     def visit(node: Node) -> Node:
@@ -250,8 +250,8 @@ def lemma(goal: Goal, theorem: Theorem, values: tuple[tuple[Any, Term], ...]) ->
 def induction(goal: Goal, n: Symbol, start: Term) -> list[Goal]:
     """The hypotheses that mention n must hold at n whenever they hold at n + 1."""
     insist(n.is_integer and start.is_integer and not start.is_random, "induction is on an integer")
-    insist(n not in start.free_symbols, f"the start {start} depends on {n}")
-    insist(not any(n in source.free_symbols for source in find(Source, *goal.parts)), f"a law depends on {n}")
+    insist(n not in start.free_symbols, "the start {} depends on {}", start, n)
+    insist(not any(n in source.free_symbols for source in find(Source, *goal.parts)), "a law depends on {}", n)
     varying = [each for each in goal.hypotheses if n in each.free_symbols]
     step = _put(goal, n, n + 1).assuming(n >= start)
     return [
@@ -310,8 +310,8 @@ def limit(goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int
     symbols = {symbol for symbol, _, _ in places}
     insist(all(isinstance(end, Limit) and isinstance(offset, int) for _, end, offset in places), "this is no limit")
     insist(len(symbols) == len(places), "a symbol stands for two sequences")
-    insist(template.operator in ("=", "<=", ">="), f"{template} need not hold in the limit")
-    insist(_is_continuous(template, symbols), f"{template} is not a polynomial in the limits")
+    insist(template.operator in ("=", "<=", ">="), "{} need not hold in the limit", template)
+    insist(_is_continuous(template, symbols), "{} is not a polynomial in the limits", template)
     insist(all(symbol.kind == "real" and not end.is_random for symbol, end, _ in places), "a limit is fixed and real")
     insist(all(symbol.shape is end.shape for symbol, end, _ in places), "a limit has the wrong shape")
     insist(start.is_integer and not start.is_random, "a sequence starts at a fixed time")
@@ -330,9 +330,9 @@ def limit(goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int
 
 def cite(goal: Goal, name: str, *arguments: Node) -> list[Goal]:
     insist(name in THEOREMS, f"no theorem is called {name!r}; there are: {', '.join(THEOREMS)}")
-    insist(not any(argument.is_random for argument in arguments), f"{name} is cited for fixed terms only")
+    insist(not any(argument.is_random for argument in arguments), "{} is cited for fixed terms only", name)
     kinds = get_type_hints(THEOREMS[name]).values()
-    insist(all(map(isinstance, arguments, list(kinds)[:-1])), f"{name} takes other arguments")
+    insist(all(map(isinstance, arguments, list(kinds)[:-1])), "{} takes other arguments", name)
     _, premises, conclusions = THEOREMS[name](*arguments)
     return [*_declarations(goal, *arguments), *map(goal.showing, premises), goal.assuming(*conclusions)]
 

@@ -213,7 +213,7 @@ def orient(algebra: Algebra, draft: Draft) -> Poly | None:
 def shift(algebra: Algebra, draft: Draft) -> Poly | None:
     """Change a variable of summation so that its least use as an index is the variable itself."""
     for variable in draft.bound:
-        if variable.is_world:
+        if variable.is_world or not any(atom.is_shifted and not atom.is_guard for atom in draft.atoms):
             continue
         uses = list(_uses_as_index(variable, draft))
         anchor = min(uses)[-1] if uses else variable.affine

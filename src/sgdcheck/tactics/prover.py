@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -104,14 +105,26 @@ def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None]
         return None, (str(statement.fault),)
     goal, search = goal_of(statement), Search(theorem_of)
     try:
-        if proof := find(search, goal):
-            return verify(goal, proof, statement.name), ()
+        with _fewer_collections():
+            if proof := find(search, goal):
+                return verify(goal, proof, statement.name), ()
     except RecursionError:
         search.notes.append("The terms are nested too deeply for the prover.")
     except Refused as error:
         search.notes.append(f"The kernel refused the proof that was found: {error}.")
     exhausted = ["The search used all its steps."] if search.steps > MAX_STEPS else []
     return None, tuple(dict.fromkeys(search.notes + exhausted))[:3]
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """A search makes many small objects, and Python's collector would take a quarter of its time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000, *thresholds[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _residual(statement: Statement) -> Term | None:

@@ -9,8 +9,9 @@ from itertools import combinations, islice, permutations, product
 
 from sgdcheck.kernel.algebra import Draft
 from sgdcheck.kernel.atoms import has_sign
-from sgdcheck.kernel.certificates import Checker, Entailed, Given, Product, Square, Step, Total
-from sgdcheck.kernel.forms import Affine, Atom, Component, Monomial, Poly, Var, atoms_in, constant, equal
+from sgdcheck.kernel.certificates import Checker, Entailed, Given, Product, Refused, Square, Step, Total
+from sgdcheck.kernel.coefficients import Coefficient
+from sgdcheck.kernel.forms import Affine, Atom, Component, Monomial, Poly, Unsupported, Var, atoms_in, column, constant, equal, row
 from sgdcheck.kernel.independence import SITE_HEADS
 from sgdcheck.kernel.labelling import renaming
 from sgdcheck.kernel.reals import INTERPRETED_HEADS
@@ -178,12 +179,12 @@ class Squares:
     def __init__(self, equations: Equations, depth: int) -> None:
         self.equations, self.checker, self.depth = equations, equations.checker, depth
         self._native: dict[Frame, list[Poly]] = {Frame((), (), ()): [constant(1)]}
-        self._seen: set[Monomial] = set()
+        self._seen: dict[Monomial, Counter[str]] = {}
 
     def see(self, monomials: Sequence[Monomial]) -> None:
         for monomial in monomials:
             if monomial not in self._seen:
-                self._seen.add(monomial)
+                self._seen[monomial] = _tags([monomial])
                 for frame, word in self._words(monomial):
                     self._add(frame, word)
 
@@ -216,13 +217,26 @@ class Squares:
         """The coefficient of Q[left, right] in the block's form; off the diagonal it counts both entries."""
         cache, key = (self.checker.setting if frame.metrics else self.checker.nf).cache, ("product", frame, left, right)
         if key not in cache:
-            if left == right:
-                cache[key] = value_of(self.checker, frame.square(self.checker, left)) or Poly()
-            else:
-                both = value_of(self.checker, frame.square(self.checker, left + right))
-                cache[key] = both - self.product(frame, left, left) - self.product(frame, right, right) if both else Poly()
+            try:
+                cache[key] = self._paired(frame, left, right).scaled(Coefficient.of(1 if left == right else 2))
+            except (Refused, Unsupported):
+                cache[key] = Poly()
         found: Poly = cache[key]
         return found
+
+    def _paired(self, frame: Frame, left: Poly, right: Poly) -> Poly:
+        nf, cache, key = self.checker.nf, self.checker.setting.cache, ("image", frame, right)
+        if key not in cache:
+            image = right
+            for variable, number, values in frame.metrics:
+                assert variable.size is not None
+                other, matrix = Var("other", variable.size), self.checker.value(Given(number, values)).poly
+                entries = nf.substitute(matrix, {row(variable.size): variable.affine, column(variable.size): other.affine})
+                image = nf.multiply(entries, nf.substitute(image, {variable: other.affine}), [other])
+            cache[key] = nf.multiply(image, nf.product(*frame.weights))
+        if all(slot.size or slot.is_world for slot in frame.slots):
+            return nf.multiply(left, cache[key], frame.slots)
+        return nf.bind(frame.slots, nf.multiply(left, cache[key]))
 
     def blocks(self) -> list[Block]:
         """Frames that differ only in their worlds are joined, and each takes in the words that could help it."""
@@ -260,8 +274,14 @@ class Squares:
                 yield self.checker.nf.product(equal(first.affine, second.affine))
 
     def _meets(self, frame: Frame, word: Poly, own: list[Poly]) -> bool:
-        products = (self.product(frame, word, other).terms for other in own[:6])
-        return any(not self._seen.isdisjoint(self.equations.rewrite(terms) if frame.weights else terms) for terms in products)
+        """Whether the word's product with one of the block's own has a monomial that has been seen."""
+        for other in own[:6]:
+            tags = _tags([*word.terms, *other.terms])
+            if frame.weights or any(tags <= seen if frame.metrics else tags == seen for seen in self._seen.values()):
+                terms = self.product(frame, word, other).terms
+                if not self._seen.keys().isdisjoint(self.equations.rewrite(terms) if frame.weights else terms):
+                    return True
+        return False
 
     def _size(self, vector: Atom) -> Affine | None:
         return self.checker.nf.axes(vector.node.shape)[0].size
@@ -282,3 +302,10 @@ class Squares:
 
 def _free_in(metrics: tuple[Metric, ...]) -> list[frozenset[Var]]:
     return [value.free for _, _, values in metrics for _, value in values]
+
+
+def _tags(monomials: Sequence[Monomial]) -> Counter[str]:
+    return Counter(atom.tag for monomial in monomials for part in monomial for atom in part.atoms if atom.head in _DATA)
+
+
+_DATA = ("symbol", "member", "value", "oracle", "iterate", "apply")
