@@ -84,7 +84,8 @@ def body_markdown(entry: Entry) -> str:
 
 
 def _conditions(result: Result) -> str:
-    return _labelled("Defined if", map(inline, result.conditions))
+    """A counterexample meets them, so they add nothing to one."""
+    return "" if result.is_false else _labelled("Defined if", map(inline, result.conditions))
 
 
 def _chain(links: Sequence[Result]) -> str:
