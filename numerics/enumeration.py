@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, product
 
 import flint
 from sgdcheck.numerics.counterexamples import describe
@@ -25,13 +25,14 @@ from sgdcheck.language.claims import Statement
 from sgdcheck.language.laws import Subset
 from sgdcheck.language.model import Source
 from sgdcheck.language.printing import text
-from sgdcheck.language.terms import Symbol
+from sgdcheck.language.terms import Relation, Symbol
 from sgdcheck.language.traversal import find
 
 __all__ = ["Counterexample", "Enumeration", "examine", "refuting_instance"]
 
 _LARGEST_POPULATION = 8
 _VISITS = 3
+_LARGE = 1000
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,7 @@ def _run(problem: Problem, seed: int, plan: _Effort, asked: int | None) -> _Tall
             break
     if asked is None and tally.judged and tally.work <= plan.building:
         _visit_least_values(problem, tally, seed, plan.budget)
+        _visit_large_values(problem, tally, seed, plan.budget)
     if plan.search and asked is None and not tally.failure:
         failure = closer_to_failing(problem, tally.judged, plan.budget, seed, plan.search)
         if failure is not None:
@@ -160,6 +162,16 @@ def _visit_least_values(problem: Problem, tally: _Tally, seed: int, budget: Budg
                 visits += found.outcomes > 0
             if visits:
                 break
+
+
+def _visit_large_values(problem: Problem, tally: _Tally, seed: int, budget: Budget) -> None:
+    """A wrong rate shows only late. An integer that adds no draws and no terms is cheap to make large."""
+    if isinstance(problem.conclusion, Relation) and problem.conclusion.operator == "=":
+        return
+    cheap = [unknown for unknown, role in problem.roles.items() if role == "free" and isinstance(unknown, Symbol)]
+    for symbol, blueprint in product(cheap, islice(blueprints(seed), 25)):
+        if not tally.failure:
+            tally.add(trial(problem, replace(blueprint, level=0, pinned=((symbol, _LARGE),)), budget))
 
 
 def _every_subset_size(problem: Problem, seed: int) -> Iterator[Blueprint]:
