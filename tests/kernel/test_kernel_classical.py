@@ -1,0 +1,190 @@
+"""The cited theorems and the class inequalities: true as stated, and no stronger."""
+
+# ruff: noqa: SIM300
+# Here a <= b and b >= a are different terms.
+
+import pytest
+from kernel_kit import A, G, H, I, accepts, by, d, f, goal, is_refuted, k, left_by, n, p, q, r, u, v
+from sgdcheck.numerics.enumeration import examine
+
+import sgdcheck as sc
+from sgdcheck import all_of, convex, inner, norm, smooth, strongly_convex
+from sgdcheck.kernel import classical
+from sgdcheck.kernel.certificates import Given
+from sgdcheck.kernel.forms import named
+from sgdcheck.language.claims import Statement
+from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator, Not
+from sgdcheck.language.terms import ONE, ZERO
+
+L, mu = sc.reals("L mu")
+e = sc.family("e", sc.span(k, 0))
+root, total = sc.sqrt(H), sc.series(e[k], k)
+end = sc.limit(e[k], k)
+
+
+def later(relation):
+    return ForAll((k,), (k >= 0,), relation)
+
+
+def opened(proposition):
+    """With k for the variable of a quantifier over an index, and v for one over a vector."""
+    if not (isinstance(proposition, ForAll) and proposition.variables):
+        return proposition
+    (old,) = proposition.variables
+    new = k if old.is_integer else v
+    inside = sc.replacing(ForAll((), proposition.premises, proposition.body), {old: new})
+    return ForAll((new,), inside.premises, inside.body)
+
+
+# The arguments, what must be proved, and what follows, as in the textbooks.
+THEOREMS = {
+    "monotone convergence": ((end, p), [later(e[k] <= e[k + 1]), later(e[k] <= p)], [Converges(end)]),
+    "p-series": (
+        (total, p, q, r),
+        [p.differs_from(0), ZERO + r > 0, later(e[k].equals(p / (k + r) ** q))],
+        [ForAll((), (q > 1,), sc.converges(total)), ForAll((), (q <= 1,), Not(sc.converges(total)))],
+    ),
+    "ratio test": ((total, p), [p < 1, later(norm(e[k + 1]) ** 2 <= p * norm(e[k]) ** 2)], [sc.converges(total)]),
+    "minimiser": ((v, f(v), u), [ForAll((v,), (), f(u) <= f(v))], [f.gradient(u).equals(0)]),
+    "psd product": ((H, G), [H >= 0, G >= 0, (H * G).equals(G * H)], [H * G >= 0]),
+    "psd powers": ((H,), [H >= 0], [later(H**k >= 0)]),
+    "matrix root": ((H,), [H >= 0], [root >= 0, (root * root).equals(H)]),
+    "inverse root": ((H,), [H >= 0, Invertible(H)], [Invertible(root)]),
+    "psd inverse": ((H,), [H >= 0], [H**-1 >= 0]),
+    "spectral norm": ((A,), [], [A.T * A <= norm(A) ** 2 * I]),
+    "symmetric norm": ((A,), [A.equals(A.T)], [A <= norm(A) * I, -(norm(A) * I) <= A]),
+    "norm bound": ((A, p), [p >= 0, A.T * A <= p**2 * I], [norm(A) <= p]),
+}
+
+
+def test_every_theorem_has_a_row():
+    assert set(classical.THEOREMS) == set(THEOREMS)
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_a_citation_asks_for_every_premise_and_gives_only_the_conclusion(name):
+    arguments, premises, conclusions = THEOREMS[name]
+    *needed, rest = left_by("cite", ONE <= ZERO, [], name, *arguments)
+    assert [opened(each.conclusion) for each in needed] == premises
+    assert not any(each.hypotheses for each in needed)
+    assert [str(opened(each)) for each in rest.hypotheses] == list(map(str, conclusions))
+
+
+@pytest.mark.parametrize("name", ["psd product", "psd powers", "psd inverse", "symmetric norm", "norm bound"])
+def test_a_theorem_is_true_and_needs_its_premises(name):
+    _, premises, conclusions = classical.THEOREMS[name](*THEOREMS[name][0])
+    found = examine(Statement(all_of(*conclusions), tuple(premises)), shrink=False)
+    assert found.counterexample is None
+    assert is_refuted(all_of(*conclusions), *premises[1:])
+
+
+def follows(conclusion, *hypotheses):
+    """Whether it is one of the facts that the hypotheses give, with u and v for its vectors."""
+    wanted = goal(conclusion, *hypotheses, d >= 1)
+    checker = wanted.checker()
+    points = [checker.nf.closure(point, frozenset()) for point in (u, v)]
+    for number, fact in enumerate(checker.setting.facts):
+        values = tuple(zip(map(named, fact.symbols), points, strict=False))
+        if accepts(wanted, by(Given(number, values))):
+            return True
+    return False
+
+
+excess = f(v) - f(u) - inner(f.gradient(u), v - u)
+step, change = norm(v - u) ** 2, norm(f.gradient(v) - f.gradient(u)) ** 2
+shifted = norm(f.gradient(v) - f.gradient(u) - mu * (v - u)) ** 2
+
+# What follows, and from what. None follows with its last hypothesis left out.
+CONSEQUENCES = {
+    "tangents": (excess >= 0, convex(f)),
+    "strong convexity": (excess >= mu / 2 * step, strongly_convex(f, mu)),
+    "a Lipschitz gradient": (change <= L**2 * step, smooth(f, L)),
+    "a Lipschitz constant": (L >= 0, smooth(f, L)),
+    "descent": (excess <= L / 2 * step, smooth(f, L)),
+    "descent from below": (excess >= -L / 2 * step, smooth(f, L)),
+    "co-coercivity": (L * excess >= change / 2, smooth(f, L), convex(f)),
+    "interpolation": ((L - mu) * (excess - mu / 2 * step) >= shifted / 2, smooth(f, L), strongly_convex(f, mu)),
+    "mu is at most L": (mu <= L, smooth(f, L), strongly_convex(f, mu)),
+    "PSD is symmetric": ((A - 0).equals((A - 0).T), A >= 0),
+}
+
+
+@pytest.mark.parametrize("name", CONSEQUENCES)
+def test_a_definition_gives_a_true_inequality_under_all_its_hypotheses(name):
+    conclusion, *hypotheses = CONSEQUENCES[name]
+    assert follows(conclusion, *hypotheses)
+    assert not follows(conclusion, *hypotheses[:-1])
+    assert is_refuted(conclusion, *hypotheses[:-1])
+
+
+@pytest.mark.parametrize(
+    "hypotheses",
+    [
+        (convex(f),),
+        (smooth(f, L),),
+        (smooth(f, L), convex(f)),
+        (smooth(f, L), strongly_convex(f, mu)),
+        (H > 0,),
+        (A >= H,),
+    ],
+    ids=str,
+)
+def test_the_exact_judge_refutes_nothing_that_a_definition_gives(hypotheses):
+    implied = [proposition for proposition, _ in classical.consequences(hypotheses)]
+    opened_up = [ForAll((), each.premises, each.body) if isinstance(each, ForAll) else each for each in implied]
+    found = examine(Statement(all_of(*opened_up), hypotheses), shrink=False)
+    assert found.instances
+    assert found.counterexample is None
+
+
+def test_strong_convexity_with_a_negative_constant_is_not_convexity():
+    hypotheses = (smooth(f, L), strongly_convex(f, mu))
+    assert follows(L * excess >= change / 2, *hypotheses, mu >= 0)
+    assert not follows(L * excess >= change / 2, *hypotheses)
+
+
+def test_classes_of_different_functions_do_not_combine():
+    other = sc.function("h", d)
+    assert not follows(L * excess >= change / 2, smooth(f, L), convex(other))
+    assert not follows(mu <= L, smooth(f, L), strongly_convex(other, mu))
+
+
+def test_classes_over_different_ranges_do_not_combine():
+    members = sc.function("f", d, over=sc.span(k, 0))
+    first, rest = (
+        sc.for_every(k, smooth(members[k], L), k <= n),
+        sc.for_every(k, strongly_convex(members[k], mu), k > n),
+    )
+    assert not any(
+        mu in each.free_symbols and L in each.free_symbols for each, _ in classical.consequences([first, rest])
+    )
+
+
+def test_only_a_definite_matrix_is_invertible():
+    def gives_inverse(hypothesis):
+        return any(isinstance(each, Invertible) for each, _ in classical.consequences([hypothesis]))
+
+    assert gives_inverse(H > 0)
+    assert not gives_inverse(H >= 0)
+    assert follows((A * A**-1).equals(I))
+
+
+def test_an_operator_is_undone_only_if_it_is_invertible():
+    undone = [each for each, _ in classical.consequences([InvertibleOperator(A, H * A + A * H)])]
+    found = examine(Statement(all_of(*(each.body for each in undone)), (H > 0,)), shrink=False)
+    assert found.instances
+    assert found.counterexample is None
+
+
+def test_a_class_inequality_is_cited_and_a_definition_is_not():
+    cited = {
+        each.body if isinstance(each, ForAll) else each: name for each, name in classical.consequences([smooth(f, L)])
+    }
+    assert cited[L >= 0] is None
+    assert set(cited.values()) == {None, classical.DESCENT_LEMMA}
+
+
+def test_a_gradient_under_an_expectation_is_noticed():
+    loss, z = sc.function("l", "sample", d), sc.sample("z")
+    assert classical.exchanges_gradient(sc.gradient(sc.E(loss(z, u)), u))
+    assert not classical.exchanges_gradient(sc.E(loss.gradient(z, u)))
