@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 from sgdcheck.kernel.certificates import Certificate, Combination, Entailed, Given, Refused, Step, Total
 from sgdcheck.kernel.coefficients import ONE
@@ -20,8 +21,16 @@ from sgdcheck.tactics.matching import occurrences, opened
 from sgdcheck.tactics.semidefinite import Doubts, decompose
 from sgdcheck.tactics.squares import Block, Squares, nonnegative
 
-MAX_COLUMNS = 900
+MAX_COLUMNS = 500
 LEVELS = (1, 2, 3)
+
+
+class Generators(NamedTuple):
+    """Nonnegative forms to combine. In `columns` the blocks are numbered first, and then the facts."""
+
+    blocks: list[Block]
+    facts: list[Step]
+    columns: dict[Entry, Poly]
 
 
 class Closer:
@@ -61,7 +70,7 @@ class Closer:
         """The normal form, the equations, and the arithmetic of scalars."""
         if not self.poly and self.sign in ("=", ">="):
             return Certificate(Combination(()), self.frontier)
-        self.equations.rewrite(self.equations.step_back(monomials_of(self.checker, [self.poly])))
+        self.equations.rewrite(self.equations.use_lemmas(monomials_of(self.checker, [self.poly])))
         return self._cancelled()
 
     def by_wider_algebra(self, level: int) -> Certificate | None:
@@ -106,75 +115,72 @@ class Closer:
 
     def by_squares(self, level: int) -> Certificate | None:
         """A nonnegative combination of the hypotheses and of squares. A higher level tries more of them."""
-        if self.sign == ">=":
-            return self._accepted(self._nonnegative(self.poly, level))
-        for margin in self._margins() if self.sign == ">" else ():
-            if step := self._nonnegative(self.poly - self.checker.value(margin).poly, level):
-                return self._accepted(Entailed(self.poly, ">", (margin, step)))
+        for generators in self._generators(level):
+            for margin in self._margins():
+                if found := self._accepted(self._combine(generators, margin)):
+                    return found
         return None
 
-    def _margins(self) -> Iterator[Step]:
-        """Positive forms by which a strict inequality may hold."""
-        facts, reals = self.checker.setting.facts, self.checker.nf.reals
-        strict = [Given(n) for n, fact in enumerate(facts) if fact.sign == ">" and not fact.symbols]
-        numbers = [each for each in strict if self.checker.value(each).poly.coefficient is not None]
-        others = [each for each in strict if each not in numbers]
-        constant_part = constant(self.poly.terms.get((), ONE))
-        if reals.has_sign(constant_part.terms[()], ">"):
-            yield Entailed(constant_part, ">")
-        yield from others[-2:] + numbers[:3]
-        for scale in numbers[:3]:
-            for other in others[-1:]:
-                product = self.checker.nf.multiply(*(self.checker.value(each).poly for each in (scale, other)))
-                yield Entailed(product, ">", (other,))
+    def _margins(self) -> list[Step | None]:
+        """What is positive, for a strict inequality to hold by."""
+        if self.sign == ">=":
+            return [None]
+        facts = enumerate(self.checker.setting.facts)
+        strict = [Given(n) for n, fact in facts if fact.sign == ">" and not fact.symbols and not fact.poly.coefficient]
+        return [*strict[-2:], Entailed(constant(1), ">")]
 
-    def _nonnegative(self, poly: Poly, level: int) -> Step | None:
-        candidates, squares = Candidates(self.checker, self.goal.conclusion, poly), Squares(self.equations, 1 + (level > 1))
+    def _generators(self, level: int) -> Iterator[Generators]:
+        """Ever more facts and words: each round takes in those that the last one's monomials suggest."""
+        poly, equations = self.poly, self.equations
+        candidates = Candidates(self.checker, self.goal.conclusion, poly)
+        squares = Squares(equations, depth=1 + (level > 1))
         squares.add_plain_uses(poly, traces=level > 1 or poly.coefficient is not None)
-        polys = [poly, *(Poly([(monomial, ONE)]) for monomial in self.equations.step_back(poly.terms))]
-        blocks: list[Block] = []
-        columns: dict[Entry, Poly] = {}
-        for round_number in range(2 + (level > 1) + (level > 2)):
+        polys = [poly, *(Poly([(monomial, ONE)]) for monomial in equations.use_lemmas(poly.terms))]
+        for round_number in range(level + 1):
             if round_number == (level == 1):  # a lemma often does without the function's class
-                candidates.at_points(self.equations.rewrite(poly.terms), level)
+                candidates.at_points(equations.rewrite(poly.terms), level)
                 polys += candidates.found
-            met = self.equations.rewrite(monomials_of(self.checker, polys))
-            met = self.equations.widen(met) if level > 2 else met
+            met = equations.rewrite(monomials_of(self.checker, polys))
+            met = equations.widen(met) if level > 2 else met
             candidates.meet(met)
-            squares.see(self.equations.rewrite([*met, *(m for each in candidates.found for m in each.terms)]))
-            bigger = squares.blocks()
-            if len(candidates.found) + sum(len(block.words) ** 2 for block in bigger) // 2 > MAX_COLUMNS and columns:
-                break
-            blocks, facts = bigger, list(candidates.found.items())
-            columns = {Entry(len(blocks) + n, 0, 0): value for n, (value, _) in enumerate(facts)}
+            squares.see(equations.rewrite([*met, *(m for each in candidates.found for m in each.terms)]))
+            blocks = squares.blocks()
+            if len(candidates.found) + sum(len(block.words) ** 2 for block in blocks) // 2 > MAX_COLUMNS:
+                return
+            columns = {Entry(len(blocks) + n, 0, 0): value for n, value in enumerate(candidates.found)}
             for n, block in enumerate(blocks):
                 for (i, left), (j, right) in combinations_with_replacement(enumerate(block.words), 2):
                     columns[Entry(n, i, j)] = squares.product(block.frame, left, right)
             polys = [poly, *columns.values()]
-            self.equations.rewrite(monomial for each in polys for monomial in each.terms)
-            if step := self._combine(poly, columns, blocks, [step for _, step in facts]):
-                return step
-        return None
+            equations.rewrite(monomial for each in polys for monomial in each.terms)
+            if (problem := (frozenset(columns.values()), len(equations.rows))) not in self._tried:
+                self._tried.add(problem)
+                self.columns += len(columns)
+                yield Generators(blocks, list(candidates.found.values()), columns)
 
-    def _combine(self, poly: Poly, columns: dict[Entry, Poly], blocks: list[Block], facts: list[Step]) -> Step | None:
-        problem = (poly, tuple(columns.values()), len(self.equations.rows))
-        if problem in self._tried:
-            return None
-        self._tried.add(problem)
-        self.columns += len(columns)
-        goal, *reduced = (rest for rest, _ in self.equations.reduce([poly, *columns.values()]))
+    def _combine(self, generators: Generators, margin: Step | None) -> Step | None:
+        """Write the goal, or some multiple of it less the margin, in the generators."""
+        blocks, facts, columns = generators
+        wanted, own = self.poly, len(blocks) + len(facts)
+        if margin is not None:
+            wanted, columns = -self.checker.value(margin).poly, {**columns, Entry(own, 0, 0): -self.poly}
+        goal, *reduced = (rest for rest, _ in self.equations.reduce([wanted, *columns.values()]))
         squares = decompose(self.checker.nf.reals, goal, dict(zip(columns, reduced, strict=True)), self.doubts)
         if squares is None:
             return None
         terms = []
         for number, multiplier, weights in squares:
-            if number >= len(blocks):
+            if number == own:
+                wanted += self.poly.scaled(multiplier)
+            elif number >= len(blocks):
                 terms.append((multiplier, facts[number - len(blocks)]))
             else:
                 word = sum_of(blocks[number].words[i].scaled(weight) for i, weight in weights.items())
                 terms.append((multiplier, blocks[number].frame.square(self.checker, word)))
-        total = value_of(self.checker, Combination(tuple(terms)))
-        return None if total is None else Combination((*terms, *self.equations.cancel(poly - total)[1].terms))
+        if (total := value_of(self.checker, Combination(tuple(terms)))) is None:
+            return None
+        step = Combination((*terms, *self.equations.cancel(wanted - total)[1].terms))
+        return step if margin is None else Entailed(self.poly, ">", (margin, step))
 
 
 def _is_axis(part: Component) -> bool:

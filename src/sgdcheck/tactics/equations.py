@@ -122,12 +122,19 @@ class Equations:
                     if poly := value_of(self.checker, step):
                         self.rows.setdefault(poly, step)
 
-    def step_back(self, monomials: Iterable[Monomial]) -> list[Monomial]:
-        """Use the equations that give an iterate from earlier ones, once: they could be used for ever."""
-        among = [each for each in patterns(self.checker, "=") if _is_recursion(each.fact)]
-        latest = [each for each in among if set(_times_of(each.atoms)) == {max(times_of(each.fact), key=_offset)}]
+    def use_lemmas(self, monomials: Iterable[Monomial]) -> list[Monomial]:
+        """Use the equations about iterates and limits once, whichever side is the heavier.
+
+        One that gives an iterate from earlier ones goes only that way, and only once: it could go on for ever.
+        """
+        among = []
+        for each in patterns(self.checker, "="):
+            if _is_recursion(each.fact):
+                among += [each] if set(_times_of(each.atoms)) == {max(times_of(each.fact), key=_offset)} else []
+            elif len(set(_times_of(each.atoms))) > 1 or [atom.head for atom in each.atoms] == ["limit"]:
+                among.append(each)
         met = list(monomials)
-        return met + [new for each in met if latest for row in self._multiples(latest, each) for new in row.terms]
+        return met + [new for each in met if among for row in self._multiples(among, each) for new in row.terms]
 
     def _multiples(self, among: list[Pattern], monomial: Monomial) -> Iterator[Poly]:
         nf, target = self.checker.nf, opened(monomial if among else ())

@@ -47,8 +47,10 @@ def from_finite_terms(goal: Goal) -> Iterator[Passage]:
         places[-1] = [(symbol, limit) for symbol, limit in places[-1] if symbol in sides[-1].free_symbols]
     template = Relation(sides[0], claim.operator, sides[1])
     lows = [node.low for node in limits_in(claim) if isinstance(node, Series)]
-    times = [symbol for symbol in claim.free_symbols if symbol.kind == "index"]
-    offsets = [(0, 0), (1, 0), (0, 1)] if all(places) else [(0, 0)]
+    times = [symbol for symbol in claim.free_symbols if symbol.kind == "index" and claim.operator != "="]
+    if claim.operator == "=" and not all(places):
+        return  # the terms of a sequence seldom equal its limit
+    offsets = [(0, 0), (1, 0), (0, 1)] if all(places) and claim.operator == "=" else [(0, 0)]
     if not {limit for _, limit in places[0]}.isdisjoint(limit for _, limit in places[1]) and claim.operator == "=":
         offsets = offsets[1:] + offsets[:1]  # a fixed point is the limit of a step
     for start, (left, right) in product(dict.fromkeys([*times[:1], *(lows[:1] or [ZERO])]), offsets):

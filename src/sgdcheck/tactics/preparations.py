@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
+from sgdcheck.kernel.forms import Monomial, Poly
 from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Cite, Have, Hint, Induction
 from sgdcheck.language.model import Apply, Draw, Iterate
@@ -25,14 +26,16 @@ from sgdcheck.language.terms import (
 )
 from sgdcheck.language.traversal import find, fresh, substitute, walk
 from sgdcheck.tactics.lemmas import in_declarations
+from sgdcheck.tactics.matching import opened
 
 
-def usual(goal: Goal) -> Iterator[Hint]:
-    """Cheap, and seldom useless."""
+def usual(goal: Goal, rest: Poly) -> Iterator[Hint]:
+    """Cheap, and seldom useless. `rest` is what did not cancel."""
     yield from _commuting_powers(goal)
     yield from _roots_and_norms(goal)
     yield from _cauchy_schwarz(goal)
-    yield from _constant_means(goal)
+    if any(map(_has_a_mean_iterate, rest.terms)):
+        yield from _constant_means(goal)
     yield from _tail_bounds(goal)
     if find(Gradient, goal.conclusion):
         yield from _minimisers(goal)
@@ -57,6 +60,12 @@ def _tail_bounds(goal: Goal) -> Iterator[Hint]:
             size, level = (event.left, event.right) if ">" in event.operator else (event.right, event.left)
             if not level.is_random:
                 yield from (Have(chance <= Expectation(power(size)) / power(level)) for power in (_squared, as_term))
+
+
+def _has_a_mean_iterate(monomial: Monomial) -> bool:
+    draft = opened(monomial)
+    uses = [draft.using(world) for world in draft.bound if world.is_world]
+    return any([atom.head for atom in atoms] == ["iterate"] for atoms in uses)
 
 
 def _constant_means(goal: Goal) -> Iterator[Hint]:

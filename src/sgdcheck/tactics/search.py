@@ -99,7 +99,7 @@ class Search:
         if hints:
             return self._follow(goal, effort, hints)
         routes = (
-            self._substituting, self._closing, self._squaring, self._passing_to_limits, self._preparing, self._splitting,
+            self._substituting, self._closing, self._squaring, self._cancelling, self._passing_to_limits, self._preparing, self._splitting,
             self._inducting, self._term_by_term, self._trying_harder,
         )  # fmt: skip
         return next(filter(None, (route(goal, effort) for route in routes)), None)
@@ -238,9 +238,6 @@ class Search:
             if proof := self._splitting(goal, effort):
                 return proof
         if isinstance(claim, Relation) and claim.operator == "=":
-            for hint in preparations.cancellations(goal):
-                if proof := self.by(goal, "have", (hint.proposition,), self.at(REWRITING), self.at(REWRITING)):
-                    return proof
             if effort.level < max(LEVELS) or not _has_inequalities(goal) or _times(goal):
                 return None
             flat = replace(ROUTINE, level=2, splits=0)
@@ -271,8 +268,12 @@ class Search:
     def _preparing(self, goal: Goal, effort: Effort) -> Proof | None:
         if not effort.prepares or _compares_matrices(goal.conclusion):
             return None
-        hints = [*preparations.usual(goal), *(hint for route in preparations.for_truth(goal) for hint in route)]
+        hints = [*preparations.usual(goal, next(self.closers(goal)).rest), *(hint for route in preparations.for_truth(goal) for hint in route)]
         return self._with(goal, hints, effort)
+
+    def _cancelling(self, goal: Goal, effort: Effort) -> Proof | None:
+        hints = preparations.cancellations(goal) if effort not in (ALGEBRA, REWRITING) else ()
+        return next(filter(None, (self.by(goal, "have", (each.proposition,), self.at(REWRITING)) for each in hints)), None)
 
     def _squaring(self, goal: Goal, effort: Effort) -> Proof | None:
         hints = list(preparations.without_roots(goal)) if effort.prepares else []
@@ -349,6 +350,9 @@ class Search:
         if not effort.limits or _compares_matrices(goal.conclusion) or not limits.limits_in(goal.conclusion):
             return None
         fewer = replace(effort, limits=effort.limits - 1)
+        for passage in limits.from_finite_terms(goal):
+            if proof := self.by(goal, "limit", passage, self.at(ROUTINE), self.at(ALGEBRA)):
+                return proof
         known = [*limits.from_hypotheses(goal), *limits.geometric_equations(goal), *limits.fixed_points(goal)] if effort.limits > 1 else []
         if known and (proof := self._in_the_limit(goal, known, lambda more: more != goal and self.solve(more, fewer) or None)):
             return proof

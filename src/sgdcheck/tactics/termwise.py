@@ -51,7 +51,8 @@ def termwise(closer: Closer) -> Iterator[Proposition]:
         yield Relation(_pointwise(claim.left), claim.operator, _pointwise(claim.right))
     sums = {monomial: _sums(monomial) for monomial in closer.poly.terms}
     for span, _ in Counter(span for each in sums.values() for span in each).most_common(2):
-        if _has_ends(closer, [monomial for monomial in sums if span not in sums[monomial]]):
+        outside = [monomial for monomial in sums if span not in sums[monomial]]
+        if outside and (closer.sign == "=" or _has_ends(closer, outside)):
             continue  # such a sum telescopes, and its terms have no bound of their own
         parts, share = [], reciprocal(nf, nf.number(span[1].minus(span[0]).plus(1)))
         for monomial, coefficient in closer.poly:
