@@ -50,7 +50,7 @@ tail_bias_variance = claim(
     "least-squares.tail-bias-variance",
     chain(tail_excess_risk)
     .equals(1 / 2 * E(norm(tail_error, H) ** 2), why="the excess risk, at the tail average")
-    .equals(1 / 2 * E(norm(b_tail[t, T] + v_tail[t, T], H) ** 2), why="split the error", by=tail_splits)
+    .equals(1 / 2 * E(norm(b_tail[t, T] + v_tail[t, T], H) ** 2), why="split the error", by=error_splits)
     .at_most(bias_term + variance_term, why="the difference is half the mean square of the parts' difference"),
     assuming=optimality,
     for_all=[t, T],

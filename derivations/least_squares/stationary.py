@@ -4,13 +4,51 @@ The limit of the covariance solves a linear equation. The note bounds it through
 holds the fourth moment, and 𝒯, whose inverse keeps the PSD order. From line 50 on the step γ = 1/L must be excluded.
 """
 
-from sgdcheck import E, chain, cite, claim, converges, define, erratum, have, identity, induction, matrices, norm, recursion, series, symmetric, total, tr
+from sgdcheck import (
+    E,
+    Term,
+    chain,
+    cite,
+    claim,
+    converges,
+    define,
+    erratum,
+    have,
+    identity,
+    induction,
+    matrices,
+    norm,
+    recursion,
+    series,
+    symmetric,
+    total,
+    tr,
+)
 
 from . import bounds
 from .averaging import average_variance, covariance_converges, fixed_point, neumann_series, powers, powers_converge
 from .covariance import sharp_covariance_bound
 from .model import mean_step, rate_range, step_contracts, step_powers, weighted_powers
-from .setting import STANDING, C_inf, H, I, L, Sigma, T, d, fourth_moment, gamma, j, k, mu, sigma, strict_step, t, v_average, x
+from .setting import (
+    STANDING,
+    C_inf,
+    H,
+    I,
+    L,
+    Sigma,
+    T,
+    d,
+    fourth_moment,
+    gamma,
+    j,
+    k,
+    mu,
+    sigma,
+    strict_step,
+    t,
+    v_average,
+    x,
+)
 
 NOT_AT_THE_BOUNDARY = "The note allows γ = 1/L, and from line 50 on that step must be excluded."
 
@@ -71,27 +109,51 @@ operator_powers = claim(
 
 sandwiches, operator_terms = series(sandwich, k), series(power[k], k)
 
-sandwiches_converge = claim(
-    "least-squares.sandwiches-converge",
-    converges(sandwiches),
+X = matrices("X", d, d)
+rate = 1 - gamma * mu
+
+
+def squared(matrix: Term) -> Term:
+    """The squared Frobenius norm."""
+    return tr(matrix.T * matrix)
+
+
+one_side_shrinks = claim(
+    "least-squares.one-side-shrinks",
+    squared(mean_step * X) <= rate * squared(X),
     assuming=STANDING,
-    by=[
-        rate_range,
-        step_contracts,
-        have(tr(sandwich.T * mean_step * mean_step * sandwich) <= (1 - gamma * mu) * tr(sandwich.T * sandwich)),
-        cite("ratio test", sandwiches, (1 - gamma * mu) ** 2),
-    ],
-    why="each term is the last one with a contraction on either side",
-    title="The series for the inverse converges",
+    by=step_contracts,
+    why="the mean step contracts every column",
+    title="The mean step shrinks a matrix",
     source="used in line 48",
 )
 
-inverse_series = claim(
-    "least-squares.inverse-series",
-    T_op.inverse(M).equals(gamma * sandwiches),
+operator_shrinks = claim(
+    "least-squares.operator-shrinks",
+    squared(X - gamma * T_op(X)) <= rate**2 * squared(X),
     assuming=STANDING,
-    by=[sandwiches_converge, sandwiches.equals(M + mean_step * sandwiches * mean_step)],
-    why="the series is its first term plus a congruence of itself, and that says that 𝒯 takes it to M/γ",
+    by=[rate_range, one_side_shrinks.at({X: X * mean_step}), one_side_shrinks.at({X: X.T})],
+    why="I − γ𝒯 puts the mean step on either side",
+    title="The operator I − γ𝒯 is a contraction",
+    source="used in line 48",
+)
+
+terms_converge = claim(
+    "least-squares.operator-series-converges",
+    converges(operator_terms),
+    assuming=STANDING,
+    by=[rate_range, operator_shrinks.at({X: power[k]}), cite("ratio test", operator_terms, rate**2)],
+    why="each term is smaller than the last by a fixed factor",
+    title="The Neumann series of 𝒯 converges",
+    source="used in line 48",
+)
+
+neumann_inverse = claim(
+    "least-squares.inverse-series",
+    T_op.inverse(M).equals(gamma * operator_terms),
+    assuming=STANDING,
+    by=[terms_converge, operator_terms.equals(M + operator_terms - gamma * T_op(operator_terms))],
+    why="the series is its first term plus I − γ𝒯 of itself, so 𝒯 takes it to M/γ",
     title="The inverse of 𝒯 as a series",
     source="used in lines 48 to 51",
 )
@@ -99,7 +161,7 @@ inverse_series = claim(
 operator_series = claim(
     "least-squares.operator-argument.corrected",
     chain(T_op.inverse(M))
-    .equals(gamma * series(power[k], k), why="the Neumann series", by=[sandwiches_converge, operator_powers, operator_terms.equals(sandwiches), inverse_series])
+    .equals(gamma * series(power[k], k), why="the Neumann series", by=neumann_inverse)
     .equals(gamma * series(sandwich, k), why="each power is a congruence", by=operator_powers),
     assuming=STANDING,
     title="The inverse of 𝒯, applied to a matrix",
@@ -123,7 +185,7 @@ inverse_monotone = claim(
     "least-squares.inverse-monotone",
     T_op.inverse(M) >= 0,
     assuming=[*STANDING, M >= 0],
-    by=[sandwiches_converge, inverse_series, sandwiches >= 0],
+    by=[terms_converge, neumann_inverse, have(power[j] >= 0, by=induction(j)), operator_terms >= 0],
     why="it is a sum of congruences",
     title="The inverse of 𝒯 keeps the PSD order",
     source="Variance Bound, line 48",
@@ -142,7 +204,7 @@ stationary_inequality = claim(
     .at_most(
         feedback + gamma * T_op.inverse(Sigma),
         why="the term that is dropped is positive semidefinite",
-        by=[C_inf >= 0, inverse_monotone.at({M: H * C_inf * H})],
+        by=[covariance_converges, C_inf >= 0, inverse_monotone.at({M: H * C_inf * H})],
     )
     .at_most(
         feedback + gamma * sigma**2 * T_op.inverse(H),
@@ -172,7 +234,7 @@ with_exponent = claim(
     "least-squares.series-exponent.corrected",
     T_op.inverse(H).equals(gamma * series(mean_step**k * H * mean_step**k, k)),
     assuming=STANDING,
-    by=inverse_series.at({M: H}),
+    by=[terms_converge.at({M: H}), operator_series.at({M: H})],
     why="the series for the inverse, at M = H",
     title="The series, with both its exponents",
     source="Variance Bound, line 51",

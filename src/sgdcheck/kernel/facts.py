@@ -110,6 +110,13 @@ def _at_the_ends(proposition: Proposition) -> Iterator[Proposition]:
                     yield from _at_the_ends(quantify(tuple(outer), (), inner))
 
 
+def _without_idle_index(proposition: Proposition) -> Proposition:
+    """What holds for every index of a range, and does not use the index, holds if the range has a first one."""
+    if isinstance(proposition, ForAll) and set(proposition.variables).isdisjoint(proposition.body.free_symbols):
+        return next((each for each in _at_the_ends(proposition) if not each.binds), proposition)
+    return proposition
+
+
 def _lowered(nf: Normaliser, proposition: Proposition) -> Fact | None:
     """A hypothesis that has no normal form is simply not used."""
     if proposition not in nf.cache:
@@ -170,7 +177,7 @@ class Setting:
     @cached_property
     def facts(self) -> list[Fact]:
         stated: list[tuple[Proposition, str | None]] = [(each, None) for each in self.hypotheses]
-        lowered = ((_lowered(self.nf, each), cites) for each, cites in stated + self.implied)
+        lowered = ((_lowered(self.nf, _without_idle_index(each)), cites) for each, cites in stated + self.implied)
         found = [replace(fact, cites=cites) for fact, cites in lowered if fact]
         for fact in list(found):
             if fact.sign in ("!=", ">") and fact.poly.coefficient is None and all(s.is_integer for s in fact.symbols):

@@ -26,8 +26,8 @@ from sgdcheck.kernel.forms import (
     column,
     constant,
     equal,
-    fresh_var,
     flatten,
+    fresh_var,
     named,
     row,
 )

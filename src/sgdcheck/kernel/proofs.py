@@ -16,7 +16,7 @@ from sgdcheck.language.model import Indexed, Member, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation, SquaredNorm
 from sgdcheck.language.operators import Limit
-from sgdcheck.language.propositions import All, Converges, ForAll, conjuncts
+from sgdcheck.language.propositions import All, Converges, ForAll, Invertible, InvertibleOperator, conjuncts
 from sgdcheck.language.terms import Operator, Proposition, Relation, Shape, Symbol, Term
 from sgdcheck.language.traversal import apply, find, fresh, rebuild, substitute, walk
 
@@ -244,7 +244,8 @@ def lemma(goal: Goal, theorem: Theorem, values: tuple[tuple[Any, Term], ...]) ->
     insist(isinstance(theorem, Theorem), "a lemma must be a theorem")
     used = instance(theorem, values)
     needed = [goal.showing(each) for each in used.hypotheses]
-    return [*_declarations(goal, *used.parts), *needed, goal.assuming(used.conclusion)]
+    exist = [each for each in used.hypotheses if isinstance(each, Converges | Invertible | InvertibleOperator)]
+    return [*_declarations(goal, *used.parts), *needed, goal.assuming(*exist, used.conclusion)]
 
 
 def induction(goal: Goal, n: Symbol, start: Term) -> list[Goal]:

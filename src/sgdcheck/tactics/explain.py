@@ -13,7 +13,6 @@ from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.operators import Expectation, Trace
 from sgdcheck.language.terms import SCALAR, Term
-
 from sgdcheck.tactics.readback import Reader, read_back, times
 
 

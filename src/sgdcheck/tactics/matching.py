@@ -85,7 +85,7 @@ def _pattern(number: int, fact: Fact, bound: Sequence[Var], atoms: Sequence[Atom
     solid = [atom for atom in atoms if not atom.is_guard]
     # A function of a quantified integer alone is part of a coefficient, once that integer has a value.
     firm = [atom for atom in solid if not _is_function_of_holes(atom, bound)]
-    solid = firm if firm and not any(atom.head == "reciprocal" and fact.sign == "=" for atom in solid) else solid
+    solid = firm or solid
     variables = [atom for atom in solid if atom.head == "variable"]
     is_linear = len(variables) == 1 and sum(variables[0].args[0].free <= atom.free for atom in solid) == 1
     wildcard = variables[0] if is_linear and fact.sign == "=" else None
@@ -96,7 +96,7 @@ def _pattern(number: int, fact: Fact, bound: Sequence[Var], atoms: Sequence[Atom
     ends = wildcard.free.intersection(bound) if wildcard else frozenset()
     holes = fact.poly.free | fact.condition.free | ends
     guards = tuple(atom for atom in atoms if atom.head == "ge")
-    ordered = sorted(solid, key=lambda atom: (atom.head in INTERPRETED_HEADS, -atom.rank))
+    ordered = sorted(solid, key=lambda atom: (atom.head in INTERPRETED_HEADS, -atom.rank, len(atom.free)))
     return Pattern(number, fact, tuple(ordered), guards, frozenset(bound) - ends, holes, wildcard)
 
 

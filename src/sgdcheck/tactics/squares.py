@@ -11,7 +11,20 @@ from sgdcheck.kernel.algebra import Draft
 from sgdcheck.kernel.atoms import has_sign
 from sgdcheck.kernel.certificates import Checker, Entailed, Given, Product, Refused, Square, Step, Total
 from sgdcheck.kernel.coefficients import Coefficient
-from sgdcheck.kernel.forms import Affine, Atom, Component, Monomial, Poly, Unsupported, Var, atoms_in, column, constant, equal, row
+from sgdcheck.kernel.forms import (
+    Affine,
+    Atom,
+    Component,
+    Monomial,
+    Poly,
+    Unsupported,
+    Var,
+    atoms_in,
+    column,
+    constant,
+    equal,
+    row,
+)
 from sgdcheck.kernel.independence import SITE_HEADS
 from sgdcheck.kernel.labelling import renaming
 from sgdcheck.kernel.reals import INTERPRETED_HEADS
