@@ -12,7 +12,7 @@ from sgdcheck.kernel.facts import Fact
 from sgdcheck.kernel.forms import Affine, Atom, Monomial, Poly, Unsupported, atoms_in, named
 from sgdcheck.language.terms import Proposition
 from sgdcheck.tactics.linear import Echelon, Vector
-from sgdcheck.tactics.matching import Pattern, occurrences, opened, patterns_of
+from sgdcheck.tactics.matching import HIDDEN_HEADS, Pattern, occurrences, opened, patterns_of
 
 MAX_ROWS = 400
 
@@ -70,7 +70,7 @@ class Equations:
         self.checker, self._backwards = checker, backwards
         self.rows: dict[Poly, Step] = {}
         self._rewritten: dict[Monomial, list[Monomial]] = {}
-        self._widened: set[Monomial] = set()
+        self._widened: dict[Monomial, list[Monomial]] = {}
 
     @cached_property
     def _patterns(self) -> list[Pattern]:
@@ -107,9 +107,9 @@ class Equations:
     def widen(self, monomials: Iterable[Monomial]) -> list[Monomial]:
         """Use the equations once in every way, from right to left too."""
         met = list(monomials)
-        fresh = [monomial for monomial in met if monomial not in self._widened]
-        self._widened.update(fresh)
-        return self.rewrite(met + [m for each in fresh for row in self._multiples(self._patterns, each) for m in row.terms])
+        for monomial in [monomial for monomial in met if monomial not in self._widened]:
+            self._widened[monomial] = [new for row in self._multiples(self._patterns, monomial) for new in row.terms]
+        return self.rewrite(met + [new for monomial in met for new in self._widened[monomial]])
 
     def add_neighbours(self, conclusion: Proposition) -> None:
         """Equations for all times, at the goal's own times and one step to either side."""
@@ -168,5 +168,5 @@ class Equations:
 
 def _heaviness(monomial: Monomial) -> tuple[bool, int, int, Monomial]:
     atoms = [atom for part in monomial for atom in part.atoms if not atom.is_guard]
-    is_hidden = any(atom.head in ("oracle", "conditional") for atom in atoms)
+    is_hidden = any(atom.head in HIDDEN_HEADS for atom in atoms)
     return is_hidden, len(atoms), sum(v.is_world for part in monomial for v in part.bound), monomial

@@ -16,6 +16,8 @@ from sgdcheck.kernel.reals import INTERPRETED_HEADS
 from sgdcheck.language.terms import Symbol, constant_value
 
 MAX_MATCHES = 24
+HIDDEN_HEADS = ("oracle", "conditional", "limit")
+"""Atoms of which we know only what the hypotheses say, and so rewrite away first."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Pattern:
     @property
     def weight(self) -> tuple[int, ...]:
         """Rewriting goes from the heavier monomials to the lighter."""
-        is_hidden = any(atom.head in ("oracle", "conditional") for atom in self.atoms)
+        is_hidden = any(atom.head in HIDDEN_HEADS for atom in self.atoms)
         is_inverse = any(atom.head in ("inverse", "reciprocal", "root") for atom in self.atoms)
         return is_hidden, is_inverse, len(self.atoms), sum(variable.is_world for variable in self.bound)
 

@@ -87,8 +87,8 @@ def cancellations(goal: Goal) -> Iterator[Have]:
             if isinstance(each, Invertible) and each.matrix.shape.columns is gap.shape.rows:
                 yield Have(gap.equals(each.matrix**-1 * (each.matrix * gap)))
             if isinstance(each, InvertibleOperator) and each.variable.shape is gap.shape:
-                image = At(each.variable, each.body, gap)
-                yield Have(gap.equals(OperatorInverse(each.variable, each.body, image)))
+                plain = next((side for side in (claim.left, claim.right) if not find(OperatorInverse, side)), gap)
+                yield Have(plain.equals(OperatorInverse(each.variable, each.body, At(each.variable, each.body, plain))))
 
 
 def _matrix_powers(goal: Goal) -> list[Power]:

@@ -153,8 +153,9 @@ class Search:
         except Refused as error:
             self.notes.append(f"The lemma {theorem.name} does not fit: {error}.")
             return None
-        integers, vectors = lemmas.integer_variables(lemma), lemmas.vector_variables(lemma)
         known = {symbol for part in goal.parts for symbol in part.free_symbols}
+        chosen = [symbol for _, value in values for symbol in value.free_symbols if symbol in known]
+        integers, vectors = lemmas.integer_variables(lemma, chosen), lemmas.vector_variables(lemma, chosen)
         reached = []
 
         def onwards(extended: Goal) -> Proof | None:

@@ -25,6 +25,7 @@ from sgdcheck.tactics.samples import Point, evaluate, near_the_boundary, sample_
 CONSTANT = Entry(-1, 0, 0)
 MAX_RESTARTS = 4
 MAX_SOLVES = 500
+MAX_SIMPLE_SQUARES = 100
 
 Linear = Vector[Entry]
 """An affine function of the unknowns. As an equation, it is 0."""
@@ -60,6 +61,7 @@ class Program:
         coefficients = [value for row in self.equations for value in row.values()]
         self.parameters = sorted({generator for value in coefficients for generator in value.generators})
         self.points: list[Point] = []
+        self.last_support: Support = {}
         self._failed: Coefficient | None = None
         self._floats: dict[tuple[int, Coefficient], float] = {}
 
@@ -117,7 +119,8 @@ class Program:
         """Each failure adds the point at which it failed."""
         for restart in range(MAX_RESTARTS):
             self._failed = None
-            yield self._checked(self._exact(self._sparse(facts_first=restart % 2 == 0)))
+            self.last_support = self._sparse(facts_first=restart % 2 == 0)
+            yield self._checked(self._exact(self.last_support))
             if self._failed is not None:
                 self.doubts.nonnegative.append(self._failed)
                 denied = Constraint(self._failed * self._failed.denominator**2, ">=")
@@ -282,6 +285,8 @@ def _with_simple_squares(program: Program, goal: Poly, columns: dict[Entry, Poly
     for block, rows in program.support.items():
         words += [(block, {i: ONE}) for i in rows]
         words += [(block, {i: ONE, j: sign}) for i, j in combinations(rows, 2) for sign in (ONE, -ONE)]
+    if len(words) > MAX_SIMPLE_SQUARES or all(len(rows) == 1 for rows in program.last_support.values()):
+        return
     simple = {}
     for n, (block, word) in enumerate(words):
         pairs = combinations_with_replacement(word, 2)
