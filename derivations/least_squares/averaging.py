@@ -15,7 +15,11 @@ covariance_converges = claim(
     "least-squares.covariance-converges",
     converges(C_inf),
     assuming=STANDING,
-    by=[covariance_monotone, sharp_covariance_bound, cite("monotone convergence", C_inf.value, bounds.sharp_covariance * I)],
+    by=[
+        covariance_monotone,
+        sharp_covariance_bound,
+        cite("monotone convergence", C_inf.value, bounds.sharp_covariance * I),
+    ],
     why="an increasing sequence of matrices with a bounded trace converges",
     title="The covariance has a limit",
     source="Variance Bound, line 38",

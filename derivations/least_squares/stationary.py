@@ -268,7 +268,11 @@ inverse_at_H = claim(
     chain(T_op.inverse(H))
     .equals(gamma * series(mean_step**k * H * mean_step**k, k), why="the series for the inverse", by=with_exponent)
     .equals(even_powers, why="H commutes with I − γH")
-    .at_most(gamma * series(mean_step**k * H, k), why="the odd powers add to it", by=[step_powers, even_partial_sums, even_powers <= I, all_powers])
+    .at_most(
+        gamma * series(mean_step**k * H, k),
+        why="the odd powers add to it",
+        by=[step_powers, even_partial_sums, even_powers <= I, all_powers],
+    )
     .equals(I, why="sum the geometric series", by=all_powers),
     assuming=STANDING,
     title="The inverse of 𝒯 takes H below I",

@@ -56,7 +56,9 @@ def _index(algebra: Algebra, atom: Atom, _: Guards) -> Poly | None:
     value = atom.index(0)
     if value.single and not isinstance(value.single, Atom):
         return None
-    factors = ((term if isinstance(term, Atom) else Atom("index", (term.affine,)), n) for term, n in value.terms.items())
+    factors = (
+        (term if isinstance(term, Atom) else Atom("index", (term.affine,)), n) for term, n in value.terms.items()
+    )
     return constant(value.constant) + sum_of(algebra.product(term).scaled(Coefficient.of(n)) for term, n in factors)
 
 
@@ -125,7 +127,9 @@ def _power(algebra: Algebra, atom: Atom, guards: Guards) -> Poly | None:
     if exponent.constant:
         common = gcd(*exponent.terms.values())
         one_less = exponent.minus(1)
-        reduced = Affine({term: weight // common for term, weight in exponent.terms.items()}, -(-exponent.constant // common))
+        reduced = Affine(
+            {term: weight // common for term, weight in exponent.terms.items()}, -(-exponent.constant // common)
+        )
         if _is_past_frontier(algebra, reduced):
             if algebra.integers.entails(one_less, guards):
                 return algebra.multiply(base, to_the(one_less))
@@ -258,7 +262,9 @@ def _binomial(algebra: Algebra, atom: Atom, guards: Guards) -> Poly | None:
     if not k.terms and 0 < k.constant <= MAX_WRITTEN_OUT and known(n):
         falling = constant(1)
         for taken in range(k.constant):
-            falling = algebra.multiply(falling, algebra.number(n.minus(taken))).scaled(Coefficient.of(Fraction(1, taken + 1)))
+            falling = algebra.multiply(falling, algebra.number(n.minus(taken))).scaled(
+                Coefficient.of(Fraction(1, taken + 1))
+            )
         return falling
     if max(abs(n.constant), abs(k.constant)) > MAX_WRITTEN_OUT or not (n.terms and k.terms):
         return None

@@ -167,7 +167,9 @@ class Checker:
         polys = [each.poly for each in steps if isinstance(each, Entailed)]
         has_exp = any(atom.head in ("exp", "log") for poly in polys for atom in atoms_in(poly))
         cites = {fact.cites for fact in facts if fact.cites} | ({EXPONENTIAL} if has_exp else set())
-        return cites | ({EXCHANGE} if exchanges_gradient(conclusion, *(f.origin for f in facts if f.origin is not None)) else set())
+        return cites | (
+            {EXCHANGE} if exchanges_gradient(conclusion, *(f.origin for f in facts if f.origin is not None)) else set()
+        )
 
     def is_zero(self, poly: Poly) -> bool:
         """Whether the form vanishes once sums are aligned and the scalar hypotheses are used."""
@@ -187,7 +189,10 @@ class Checker:
                 insist(self.nf.reals.has_sign(coefficient.denominator, "!="), "a denominator may be 0")
                 insist(not any(part.free for part in coefficient.generators), "a coefficient has a variable in it")
                 guards = [atom for part in monomial for atom in part.atoms if atom.is_guard]
-                insist(all(is_bounded(part.bound, part.atoms) for part in monomial if guards or part.bound), "an endless sum")
+                insist(
+                    all(is_bounded(part.bound, part.atoms) for part in monomial if guards or part.bound),
+                    "an endless sum",
+                )
         drawn = find(Source, *(atom.node for atom in atoms if atom.head in ("draw", "iterate")))
         insist(set(drawn) <= set(self.sources), "a draw that is not declared")
         insist(not any(map(_has_a_bound_name, poly.free)), "a free variable has the name of a bound one")

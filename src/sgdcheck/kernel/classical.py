@@ -118,7 +118,12 @@ def _is_same_function(first: InClass, second: InClass) -> bool:
 
 def exchanges_gradient(*roots: Node) -> bool:
     """Whether an expectation of an unknown function is differentiated, which the normal form does under the E."""
-    calls = ((g.variable, call) for g in find(Gradient, *roots) for mean in find(Expectation, g.body) for call in find(Apply, mean))
+    calls = (
+        (g.variable, call)
+        for g in find(Gradient, *roots)
+        for mean in find(Expectation, g.body)
+        for call in find(Apply, mean)
+    )
     return any(variable in call.free_symbols for variable, call in calls)
 
 
@@ -140,7 +145,11 @@ def _p_series(series: Series, scale: Term, power: Term, shift: Term = ZERO + 1) 
     premises: list[Proposition] = [scale.differs_from(0), series.low + shift > 0]
     premises.append(ForAll((k,), (k >= series.low,), term.equals(scale / (k + shift) ** power)))
     converges = Converges(series.meaning)
-    return "the p-series test", premises, [ForAll((), (power > 1,), converges), ForAll((), (power <= 1,), Not(converges))]
+    return (
+        "the p-series test",
+        premises,
+        [ForAll((), (power > 1,), converges), ForAll((), (power <= 1,), Not(converges))],
+    )
 
 
 def _ratio_test(series: Series, ratio: Term) -> Theorem:
@@ -191,7 +200,11 @@ def _norm_bound(matrix: Term, bound: Term) -> Theorem:
 def _minimiser(variable: Symbol, body: Term, point: Term) -> Theorem:
     u = fresh(variable, body, point, variable)
     least = ForAll((u,), (), substitute(body, {variable: point}) <= substitute(body, {variable: u}))
-    return "the gradient vanishes at a minimiser", [least], [Gradient(u, substitute(body, {variable: u}), point).equals(0)]
+    return (
+        "the gradient vanishes at a minimiser",
+        [least],
+        [Gradient(u, substitute(body, {variable: u}), point).equals(0)],
+    )
 
 
 THEOREMS: dict[str, Callable[..., Theorem]] = {

@@ -36,7 +36,9 @@ class Reach:
     @property
     def spelling(self) -> tuple[object, ...]:
         """The same for two reaches that differ only in the names of their local variables."""
-        plain = self.renamed(renaming(self.local, [Var(f"local{n}", v.size, v.is_world) for n, v in enumerate(self.local)]))
+        plain = self.renamed(
+            renaming(self.local, [Var(f"local{n}", v.size, v.is_world) for n, v in enumerate(self.local)])
+        )
         return plain.source, plain.indices, plain.guards
 
     def within(self, variables: Sequence[Var], guards: Sequence[Atom] = ()) -> Reach:

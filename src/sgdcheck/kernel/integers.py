@@ -62,7 +62,9 @@ def is_bounded(variables: Sequence[Var], guards: Iterable[Atom]) -> bool:
         usable = (row for row in rows if all(term in endless or endless.isdisjoint(term.free) for term in row.terms))
         directions = [Affine({term: weight for term, weight in row.terms.items() if term in endless}) for row in usable]
         escapes = {variable: [Affine({variable: sign}, -1) for sign in (1, -1)] for variable in endless}
-        bounded = {v for v, ways in escapes.items() if all(contradictory(frozenset([way, *directions])) for way in ways)}
+        bounded = {
+            v for v, ways in escapes.items() if all(contradictory(frozenset([way, *directions])) for way in ways)
+        }
         if not bounded:
             return False
         endless -= bounded

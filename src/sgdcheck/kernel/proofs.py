@@ -78,7 +78,13 @@ def verify(goal: Goal, proof: Proof, name: str = "") -> Theorem:
     while pending:
         current, step = pending.pop()
         subgoals = apply_rule(current, step.rule, *step.arguments)
-        insist(len(subgoals) == len(step.premises), "{} leaves {} goals for {}", step.rule, len(subgoals), current.conclusion)
+        insist(
+            len(subgoals) == len(step.premises),
+            "{} leaves {} goals for {}",
+            step.rule,
+            len(subgoals),
+            current.conclusion,
+        )
         cites |= _cites(current, step)
         pending += zip(subgoals, step.premises, strict=True)
     return Theorem(goal, proof, tuple(sorted(cites)), name, _KERNEL)
@@ -210,7 +216,9 @@ def _kind(term: Term) -> str:
 
 def _with_family(roots: tuple[Node, ...], pattern: Member, value: Term) -> list[Any]:
     """Put `value` for every member of a family, innermost first."""
-    insist(len({i for i in pattern.indices if isinstance(i, Symbol)}) == len(pattern.indices), "x[i] needs plain indices")
+    insist(
+        len({i for i in pattern.indices if isinstance(i, Symbol)}) == len(pattern.indices), "x[i] needs plain indices"
+    )
     outside = set(value.free_symbols).difference(pattern.indices)
     insist(all(outside.isdisjoint(node.binds) for node in walk(*roots)), "a symbol of {} would be captured", value)
     done: dict[Node, Node] = {}

@@ -138,11 +138,17 @@ def count(algebra: Algebra, draft: Draft) -> Poly | None:
     return None
 
 
+def _grows_with(exponent: Affine, variable: Var) -> bool:
+    return exponent.terms.get(variable, 0) > 0 and all(
+        variable not in term.free for term in exponent.terms if term != variable
+    )
+
+
 def geometric(algebra: Algebra, draft: Draft) -> Poly | None:
     """The sum of r**k over a..b is (r**a - r**(b + 1)) / (1 - r), for a >= 0 and r != 1."""
     for variable in draft.bound:
         uses = draft.using(variable)
-        powers = [atom for atom in uses if atom.head == "power" and atom.index(1).terms.get(variable, 0) > 0]
+        powers = [atom for atom in uses if atom.head == "power" and _grows_with(atom.index(1), variable)]
         guards = [atom for atom in uses if atom.head == "ge" and atom.index(0).solved_for(variable) is not None]
         ends = {guard.index(0).terms[variable]: guard.index(0).solved_for(variable) for guard in guards}
         ends = {1: Affine(constant=1), -1: variable.size} if variable.size and not guards else ends
@@ -190,12 +196,18 @@ def orient(algebra: Algebra, draft: Draft) -> Poly | None:
     for order in [guard for guard in draft.guards if guard.head == "ge"]:
         gap, rest = order.index(0), draft.without(order)
         pair = [term for term in sorted(gap.terms, key=gap.terms.__getitem__) if isinstance(term, Var)]
-        if sorted(gap.terms.values()) != [-1, 1] or gap.constant not in (0, -1) or len(set(pair) & set(draft.bound)) < 2:
+        if (
+            sorted(gap.terms.values()) != [-1, 1]
+            or gap.constant not in (0, -1)
+            or len(set(pair) & set(draft.bound)) < 2
+        ):
             continue
         swap = renaming(pair, pair[::-1])
         limits = [guard for guard in rest.guards if not guard.free.isdisjoint(pair)]
         mirrored = [guard for guard in map(swap.atom, limits) if guard not in limits]
-        if all(len(g.free.intersection(draft.bound)) == 1 for g in limits) and algebra.integers.entails_all(mirrored, draft.guards):
+        if all(len(g.free.intersection(draft.bound)) == 1 for g in limits) and algebra.integers.entails_all(
+            mirrored, draft.guards
+        ):
             rest, others = rest.with_(mirrored), tuple(variable for variable in draft.bound if variable not in pair)
             namings = (renaming(names, [Var("low"), Var("high")]) for names in (pair, pair[::-1]))
             ahead, behind = (component(others, tuple(map(naming.atom, rest.atoms))) for naming in namings)

@@ -212,7 +212,9 @@ def _name_clash(statement: Statement, place: Place) -> Fault | None:
         if first.name == second.name:
             return Fault(first, "two different declarations have this name", place)
     declared = (node for node in walk(*statement.parts) if isinstance(node, Family | Source))
-    names = Counter((slot.name, len(node.ranges)) for node in declared for slot in node.children if isinstance(slot, Slot))
+    names = Counter(
+        (slot.name, len(node.ranges)) for node in declared for slot in node.children if isinstance(slot, Slot)
+    )
     twice = [name for (name, _), times in names.items() if times > 1]
     return Fault(Symbol(twice[0]), "two different declarations have this name", place) if twice else None
 

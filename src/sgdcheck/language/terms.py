@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import cached_property
+from math import isfinite
 from numbers import Rational
 from typing import Any, Literal, TypeAlias
 
@@ -355,7 +356,7 @@ def as_term(value: TermLike) -> Term:
         return value
     if isinstance(value, Rational) and not isinstance(value, bool):
         return Number(Fraction(int(value.numerator), int(value.denominator)))
-    if isinstance(value, float):
+    if isinstance(value, float) and isfinite(value):
         # Python has turned 1/3 into a float before we see it.
         for guess in (Fraction(value).limit_denominator(10**4), Fraction(f"{value:.12g}")):
             if float(guess) == value:

@@ -108,7 +108,10 @@ class Candidates:
                 stem = Atom("apply", atom.args[: len(atom.args) - atom.rank], atom.node)
                 if stem.free <= visible and not any(inner.head == "variable" for inner in atoms_in(stem)):
                     indices = [v for v in sorted(stem.free) if not v.is_world]
-                    names = {v: Var(f"point#{[u.size for u in indices[:n]].count(v.size)}", v.size) for n, v in enumerate(indices)}
+                    names = {
+                        v: Var(f"point#{[u.size for u in indices[:n]].count(v.size)}", v.size)
+                        for n, v in enumerate(indices)
+                    }
                     to = Renaming({v: names.get(v, ACTUAL).affine for v in stem.free})
                     weights = [*take_weights(self.checker, draft)[0], *draft.guards]
                     own = [each for each in weights if each.free and each.free <= set(indices)]

@@ -64,7 +64,9 @@ class Closer:
     def by_adding_up(self, terms: Proposition) -> Certificate | None:
         """The goal may be just the sum, or the expectation, of a hypothesis."""
         numbers = [n for n, fact in enumerate(self.checker.setting.facts) if fact.origin is terms]
-        return self._accepted(Total(Given(numbers[0]), tuple(map(named, terms.binds)) or (ACTUAL,))) if numbers else None
+        return (
+            self._accepted(Total(Given(numbers[0]), tuple(map(named, terms.binds)) or (ACTUAL,))) if numbers else None
+        )
 
     def by_algebra(self) -> Certificate | None:
         """The normal form, the equations, and the arithmetic of scalars."""
@@ -204,7 +206,13 @@ def times_in(poly: Poly) -> list[tuple[Affine, int]]:
             time = atom.index(len(atom.args) - atom.rank - 1)
             fixed = Affine({term: weight for term, weight in time.terms.items() if not term.free}, time.constant)
             if fixed.terms and (atom.head != "iterate" or not time.free):
-                first = atom.node.first_step if atom.head == "iterate" else atom.index(1).constant if atom.head == "product" else 1
+                first = (
+                    atom.node.first_step
+                    if atom.head == "iterate"
+                    else atom.index(1).constant
+                    if atom.head == "product"
+                    else 1
+                )
                 found.append((fixed, first))
     return list(dict.fromkeys(found))
 

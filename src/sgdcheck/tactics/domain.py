@@ -51,7 +51,9 @@ def open_conditions(statement: Statement) -> tuple[Proposition, ...]:
     """What it takes for the statement to be defined, less what its assumptions imply."""
     goal, search = _granted(statement), Search(theorem_of)
     wanted = conditions(*statement.parts)
-    lemmas = [hint for hint in statement.hints if isinstance(hint, Use) and isinstance(hint.lemma.conclusion, Converges)]
+    lemmas = [
+        hint for hint in statement.hints if isinstance(hint, Use) and isinstance(hint.lemma.conclusion, Converges)
+    ]
     left: list[Proposition] = []
     for condition in sorted(wanted, key=lambda each: not is_arithmetic(each)):
         if is_arithmetic(condition):

@@ -159,7 +159,9 @@ class Equations:
     def _pivot(self, row: Vector[Monomial]) -> Monomial | None:
         """The heaviest monomial whose coefficient we may divide by. Failing that, we hope that it divides out."""
         ordered = sorted(row, key=_heaviness, reverse=not self._backwards)
-        return next((monomial for monomial in ordered if self.checker.nf.reals.has_sign(row[monomial], "!=")), ordered[0])
+        return next(
+            (monomial for monomial in ordered if self.checker.nf.reals.has_sign(row[monomial], "!=")), ordered[0]
+        )
 
     def cancel(self, poly: Poly) -> tuple[Poly, Combination]:
         rest, taken = self.reduce([poly])[0]

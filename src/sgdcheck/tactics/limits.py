@@ -54,7 +54,11 @@ def from_finite_terms(goal: Goal) -> Iterator[Passage]:
     if not {limit for _, limit in places[0]}.isdisjoint(limit for _, limit in places[1]) and claim.operator == "=":
         offsets = offsets[1:] + offsets[:1]  # a fixed point is the limit of a step
     for start, (left, right) in product(dict.fromkeys([*times[:1], *(lows[:1] or [ZERO])]), offsets):
-        at = [(symbol, limit, offset) for side, offset in zip(places, (left, right), strict=True) for symbol, limit in side]
+        at = [
+            (symbol, limit, offset)
+            for side, offset in zip(places, (left, right), strict=True)
+            for symbol, limit in side
+        ]
         yield template, tuple(at), start
 
 
@@ -91,7 +95,11 @@ def fixed_points(goal: Goal) -> Iterator[Passage]:
             last = Iterate(iterate.recurrence, iterate.which, limit.index - 1)
             step = substitute(step_at(iterate.recurrence, iterate.which, limit.index), {last: present})
             if limit.index not in step.free_symbols:
-                yield following.equals(step), ((following, limit, 1), (present, limit, 0)), as_term(iterate.recurrence.first_step)
+                yield (
+                    following.equals(step),
+                    ((following, limit, 1), (present, limit, 0)),
+                    as_term(iterate.recurrence.first_step),
+                )
 
 
 def factors_of(term: Term) -> list[Term]:
@@ -110,7 +118,9 @@ def _ratios(series: Series) -> Sequence[Term] | None:
         power = factor.denominator if isinstance(factor, Quotient) else factor
         if not isinstance(power, Power) or series.index in power.base.free_symbols:
             return None
-        slope = constant_value(substitute(power.exponent, {series.index: ONE}) - substitute(power.exponent, {series.index: ZERO}))
+        slope = constant_value(
+            substitute(power.exponent, {series.index: ONE}) - substitute(power.exponent, {series.index: ZERO})
+        )
         if slope is None:
             return None
         is_last = len(matrices) > 1 and not factor.is_scalar and all(each.is_scalar for each in factors[position + 1 :])

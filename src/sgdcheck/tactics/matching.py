@@ -144,7 +144,9 @@ def _instance(
         ends = [match.renaming.affine(at) for at in pattern.wildcard.coordinates]
         values = {key: value for key, value in values.items() if key in fact.poly.free}
         (variable,) = pattern.wildcard.args[0].free
-        values[variable] = close(slots, algebra.product(*(equal(s.affine, e) for s, e in zip(slots, ends, strict=True))))
+        values[variable] = close(
+            slots, algebra.product(*(equal(s.affine, e) for s, e in zip(slots, ends, strict=True)))
+        )
     for symbol in fact.symbols:  # what the match leaves open keeps its own name, or its first value
         if named(symbol) not in values and symbol.is_integer:
             if match.copied and (low := constant_value(match.copied[0].node.ranges[0].low)) is not None:

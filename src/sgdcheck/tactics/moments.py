@@ -94,7 +94,11 @@ class MomentReader(Reader):
     def tensor(self, atom: Atom) -> Term:
         term = super().tensor(atom)
         is_foreign = isinstance(term, Apply | Gradient | Iterate) or atom.head in ("limit", "product", "spectral norm")
-        return self.name(term, "c") if is_foreign and not atom.free.difference(*(at.free for at in atom.coordinates)) else term
+        return (
+            self.name(term, "c")
+            if is_foreign and not atom.free.difference(*(at.free for at in atom.coordinates))
+            else term
+        )
 
     def name(self, value: Term, usual: str) -> Named:
         poly = self.nf.lower(value)

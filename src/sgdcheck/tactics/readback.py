@@ -341,7 +341,7 @@ def _with_worlds_joined(bound: list[Var], atoms: list[Atom]) -> list[Atom]:
     for position in range(len(atoms)):
         worlds = sorted(variable for variable in atoms[position].free if variable.is_world and variable in bound)
         if len(worlds) > 1:
-            atoms = list(map(Renaming({world: worlds[0].affine for world in worlds[1:]}).atom, atoms))
+            atoms = list(map(Renaming(dict.fromkeys(worlds[1:], worlds[0].affine)).atom, atoms))
     return atoms
 
 

@@ -35,7 +35,11 @@ def near_the_boundary(reals: Reals, unknowns: Sequence[Component], seed: int) ->
 
 
 def sample_point(
-    reals: Reals, unknowns: Sequence[Component], seed: int, denied: Constraint | None = None, given: Sequence[Constraint] = ()
+    reals: Reals,
+    unknowns: Sequence[Component],
+    seed: int,
+    denied: Constraint | None = None,
+    given: Sequence[Constraint] = (),
 ) -> Point | None:
     """A point in general position if there is one, at which `denied` fails."""
     mentioned = [*given, *(Constraint(Coefficient.generator(each) ** 2, ">=") for each in unknowns)]
@@ -45,7 +49,9 @@ def sample_point(
     model, used = solver.model(), set()
     for unknown in random.sample(list(unknowns), len(unknowns)):
         usual, reserve = _INTEGERS if unknown.lone_atom and is_integer_atom(unknown.lone_atom) else (_REALS, _RESERVE)
-        for value in [each for each in random.sample(usual, len(usual)) if each not in used][:3] + reserve[: 1 if given else None]:
+        for value in [each for each in random.sample(usual, len(usual)) if each not in used][:3] + reserve[
+            : 1 if given else None
+        ]:
             solver.push()
             solver.add(z3.Real(name_of(unknown)) == z3.Q(value.numerator, value.denominator))
             if solver.check() == z3.sat:

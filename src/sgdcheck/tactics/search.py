@@ -9,21 +9,14 @@ from typing import Any
 
 from sgdcheck.kernel.atoms import FOLDED
 from sgdcheck.kernel.certificates import Certificate, Refused
-from sgdcheck.kernel.coefficients import Coefficient
-from sgdcheck.kernel.facts import is_arithmetic
-from sgdcheck.kernel.forms import Affine, Atom, Poly, Unsupported, atoms_in
+from sgdcheck.kernel.forms import Unsupported
 from sgdcheck.kernel.proofs import Goal, Proof, Theorem, apply_rule, instance
-from sgdcheck.kernel.reals import is_integer_atom, unknown
 from sgdcheck.language.claims import Cite, Have, Hint, Induction, Statement, Use
-from sgdcheck.language.model import Draw, Iterate, Recurrence
-from sgdcheck.language.operators import Repeated
+from sgdcheck.language.model import Draw
 from sgdcheck.language.propositions import All, ForAll
-from sgdcheck.language.terms import Power, Proposition, Relation, Symbol, Term, as_term, constant_value
-from sgdcheck.language.traversal import find, walk
-from sgdcheck.tactics import lemmas, limits, preparations
-from sgdcheck.tactics.closing import LEVELS, Closer, frontier_of, is_entangled, times_in
-from sgdcheck.tactics.equations import relates_steps
-from sgdcheck.tactics.readback import Reader
+from sgdcheck.language.terms import Proposition, Relation, Symbol, Term
+from sgdcheck.tactics import lemmas, limits, preparations, questions
+from sgdcheck.tactics.closing import LEVELS, Closer, frontier_of, is_entangled
 from sgdcheck.tactics.termwise import divides_under_sums, telescoping, termwise
 
 MAX_STEPS = 600
@@ -61,7 +54,9 @@ class Search:
         """What has been tried on the way to the present goal."""
         self._results: dict[Any, Any] = {}
 
-    def by(self, goal: Goal, rule: str, arguments: Sequence[Any], last: Solver, others: Solver | None = None) -> Proof | None:
+    def by(
+        self, goal: Goal, rule: str, arguments: Sequence[Any], last: Solver, others: Solver | None = None
+    ) -> Proof | None:
         """Apply a rule. `last` solves its last goal, and `others` those before."""
         try:
             subgoals = apply_rule(goal, rule, *arguments)
@@ -95,7 +90,9 @@ class Search:
         if self.steps > MAX_STEPS:
             return None
         if isinstance(goal.conclusion, All | ForAll):
-            return self.by(goal, "split" if isinstance(goal.conclusion, All) else "introduce", (), self.at(effort, hints))
+            return self.by(
+                goal, "split" if isinstance(goal.conclusion, All) else "introduce", (), self.at(effort, hints)
+            )
         if hints:
             return self._follow(goal, effort, hints)
         routes = (
@@ -141,7 +138,9 @@ class Search:
             wanted = lemmas.for_new_indices(goal, hint.proposition)
             return self.by(goal, "have", (wanted,), then, self.at(effort, hint.hints))
         if isinstance(hint, Use) and (theorem := self.theorem_of(hint.lemma)):
-            values = tuple((old, new) for old, new in hint.replacements if isinstance(new, Term) and not isinstance(old, Draw))
+            values = tuple(
+                (old, new) for old, new in hint.replacements if isinstance(new, Term) and not isinstance(old, Draw)
+            )
             return self._use(goal, theorem, values, then)
         return None
 
@@ -191,7 +190,7 @@ class Search:
 
     def closers(self, goal: Goal) -> Iterator[Closer]:
         """Unfolded to the earliest time that the goal mentions, and one step further if a draw calls for it."""
-        if _has_step_lemma(goal):
+        if questions.has_step_lemma(goal):
             folded = ((FOLDED, 0),)
             yield self._closer(goal, folded + frontier_of(self._closer(goal, folded).poly))
         plain = self._closer(goal, ())
@@ -220,18 +219,20 @@ class Search:
     def _closing(self, goal: Goal, effort: Effort) -> Proof | None:
         if effort.sums and divides_under_sums(next(self.closers(goal))) and (proof := self._term_by_term(goal, effort)):
             return proof
-        if _compares_matrices(goal.conclusion):
+        if questions.compares_matrices(goal.conclusion):
             return self.by(goal, "probe", (), self.at(effort), self.at(replace(effort, level=min(effort.level, 1))))
         is_equation = isinstance(goal.conclusion, Relation) and goal.conclusion.operator == "="
         # An equation about a time is far more often an induction than a long rewriting.
-        levels = range(1 if is_equation and effort.inductions and _times(goal) else min(effort.level, 1) + 1)
+        levels = range(
+            1 if is_equation and effort.inductions and questions.times_of_goal(goal) else min(effort.level, 1) + 1
+        )
         if goal.checker().nf.reals.is_inconsistent():
             return Proof("absurd")
         return next(filter(None, (self._certify(each, level) for each in self.closers(goal) for level in levels)), None)
 
     def _trying_harder(self, goal: Goal, effort: Effort) -> Proof | None:
         claim = goal.conclusion
-        if _compares_matrices(claim) or effort in (ALGEBRA, REWRITING):
+        if questions.compares_matrices(claim) or effort in (ALGEBRA, REWRITING):
             return None
         for level in range(1, effort.level + 1):
             if proof := next(filter(None, (self._certify(closer, level) for closer in self.closers(goal))), None):
@@ -239,7 +240,7 @@ class Search:
             if proof := self._splitting(goal, effort):
                 return proof
         if isinstance(claim, Relation) and claim.operator == "=":
-            if effort.level < max(LEVELS) or not _has_inequalities(goal) or _times(goal):
+            if effort.level < max(LEVELS) or not questions.has_inequalities(goal) or questions.times_of_goal(goal):
                 return None
             flat = replace(ROUTINE, level=2, splits=0)
             if claim.left.is_scalar:
@@ -267,14 +268,19 @@ class Search:
             self._prepared.difference_update(new)
 
     def _preparing(self, goal: Goal, effort: Effort) -> Proof | None:
-        if not effort.prepares or _compares_matrices(goal.conclusion):
+        if not effort.prepares or questions.compares_matrices(goal.conclusion):
             return None
-        hints = [*preparations.usual(goal, next(self.closers(goal)).rest), *(hint for route in preparations.for_truth(goal) for hint in route)]
+        hints = [
+            *preparations.usual(goal, next(self.closers(goal)).rest),
+            *(hint for route in preparations.for_truth(goal) for hint in route),
+        ]
         return self._with(goal, hints, effort)
 
     def _cancelling(self, goal: Goal, effort: Effort) -> Proof | None:
         hints = preparations.cancellations(goal) if effort not in (ALGEBRA, REWRITING) else ()
-        return next(filter(None, (self.by(goal, "have", (each.proposition,), self.at(REWRITING)) for each in hints)), None)
+        return next(
+            filter(None, (self.by(goal, "have", (each.proposition,), self.at(REWRITING)) for each in hints)), None
+        )
 
     def _squaring(self, goal: Goal, effort: Effort) -> Proof | None:
         hints = list(preparations.without_roots(goal)) if effort.prepares else []
@@ -284,15 +290,15 @@ class Search:
 
     def _substituting(self, goal: Goal, effort: Effort) -> Proof | None:
         """A symbol that the hypotheses pin down is replaced by its value."""
-        for symbol, value in _pinned(goal):
+        for symbol, value in questions.pinned(goal):
             return self.by(goal, "rewrite", (symbol, value), self.at(effort), lambda each: self._closing(each, ALGEBRA))
         return None
 
     def _splitting(self, goal: Goal, effort: Effort) -> Proof | None:
-        if not effort.splits or _compares_matrices(goal.conclusion):
+        if not effort.splits or questions.compares_matrices(goal.conclusion):
             return None
         for closer in self.closers(goal):
-            for relation in _open_questions(closer):
+            for relation in questions.open_questions(closer):
                 if not relation.fault and not relation.is_random:
                     return self.by(goal, "cases", (relation,), self.at(replace(effort, splits=effort.splits - 1)))
         return None
@@ -300,10 +306,10 @@ class Search:
     # Induction, sums and limits
 
     def _inducting(self, goal: Goal, effort: Effort) -> Proof | None:
-        if not effort.inductions or _compares_matrices(goal.conclusion):
+        if not effort.inductions or questions.compares_matrices(goal.conclusion):
             return None
         within = replace(effort, inductions=effort.inductions - 1, sums=0, limits=0)
-        for variable in _times(goal)[:2]:
+        for variable in questions.times_of_goal(goal)[:2]:
             if proof := self._induct(goal, variable, None, self.at(within)):
                 return proof
         return None
@@ -311,7 +317,7 @@ class Search:
     def _induct(self, goal: Goal, n: Symbol, start: Term | None, solver: Solver) -> Proof | None:
         if n not in goal.conclusion.free_symbols:  # `introduce` may have given the variable a new name
             n = next((each for each in goal.conclusion.free_symbols if each.name.rstrip("'") == n.name), n)
-        start = _least_value(goal, n) if start is None else start
+        start = questions.least_value(goal, n) if start is None else start
         if start is None:
             return None
         about = [each for each in goal.hypotheses if n in each.free_symbols]
@@ -331,10 +337,12 @@ class Search:
 
         if not dropped:
             return induct(goal)
-        return self.by(goal, "have", (n >= start,), lambda more: self.by(more, "forget", (dropped,), induct), self.at(ALGEBRA))
+        return self.by(
+            goal, "have", (n >= start,), lambda more: self.by(more, "forget", (dropped,), induct), self.at(ALGEBRA)
+        )
 
     def _term_by_term(self, goal: Goal, effort: Effort) -> Proof | None:
-        if not effort.sums or _compares_matrices(goal.conclusion):
+        if not effort.sums or questions.compares_matrices(goal.conclusion):
             return None
         within, adding = replace(effort, sums=effort.sums - 1), replace(ROUTINE, prepares=0)
         for proposition in chain(termwise(next(self.closers(goal))), telescoping(goal)):
@@ -348,17 +356,25 @@ class Search:
         return None
 
     def _passing_to_limits(self, goal: Goal, effort: Effort) -> Proof | None:
-        if not effort.limits or _compares_matrices(goal.conclusion) or not limits.limits_in(goal.conclusion):
+        if not effort.limits or questions.compares_matrices(goal.conclusion) or not limits.limits_in(goal.conclusion):
             return None
         fewer = replace(effort, limits=effort.limits - 1)
         for passage in limits.from_finite_terms(goal):
             if proof := self.by(goal, "limit", passage, self.at(ROUTINE), self.at(ALGEBRA)):
                 return proof
-        known = [*limits.from_hypotheses(goal), *limits.geometric_equations(goal), *limits.fixed_points(goal)] if effort.limits > 1 else []
-        if known and (proof := self._in_the_limit(goal, known, lambda more: more != goal and self.solve(more, fewer) or None)):
+        known = (
+            [*limits.from_hypotheses(goal), *limits.geometric_equations(goal), *limits.fixed_points(goal)]
+            if effort.limits > 1
+            else []
+        )
+        if known and (
+            proof := self._in_the_limit(goal, known, lambda more: more != goal and self.solve(more, fewer) or None)
+        ):
             return proof
         for passage in limits.from_finite_terms(goal):
-            if proof := self.by(goal, "limit", passage, self.at(ROUTINE), self.at(replace(fewer, level=min(fewer.level, 2)))):
+            if proof := self.by(
+                goal, "limit", passage, self.at(ROUTINE), self.at(replace(fewer, level=min(fewer.level, 2)))
+            ):
                 return proof
         return None
 
@@ -381,103 +397,3 @@ def _described(hint: Hint | Theorem) -> str:
     if isinstance(hint, Use):
         return hint.lemma.name or str(hint.lemma.conclusion)
     return hint.name if isinstance(hint, Cite) else str(hint.proposition if isinstance(hint, Have) else hint.variable)
-
-
-def _compares_matrices(claim: Proposition) -> bool:
-    return isinstance(claim, Relation) and not claim.left.is_scalar and claim.operator not in ("=", "!=")
-
-
-def _has_step_lemma(goal: Goal) -> bool:
-    """Whether a hypothesis tells how the goal's sequence moves, so that the definition may not be needed."""
-    wanted = {iterate.recurrence for iterate in find(Iterate, goal.conclusion)}
-    about = [each for each in goal.hypotheses if not wanted.isdisjoint(find(Recurrence, each))]
-    facts = goal.checker(((FOLDED, 0),)).setting.facts if about else []
-    return any(relates_steps(fact) for fact in facts if fact.origin in about)
-
-
-def _has_inequalities(goal: Goal) -> bool:
-    return any(fact.sign in (">=", "psd") and fact.poly.coefficient is None for fact in goal.checker().setting.facts)
-
-
-def _times(goal: Goal) -> list[Symbol]:
-    """The integers that a recursion, a power or the end of a sum depends on."""
-    places: list[Term] = []
-    for node in walk(goal.conclusion):
-        if isinstance(node, Iterate | Repeated) or (isinstance(node, Power) and constant_value(node.exponent) is None):
-            places.append(node.time if isinstance(node, Iterate) else node.exponent if isinstance(node, Power) else node.high)
-    fixed, free = lemmas.in_declarations(*goal.parts), goal.conclusion.free_symbols
-    found = [symbol for place in places for symbol in reversed(place.free_symbols)]
-    return [symbol for symbol in dict.fromkeys(found) if symbol.is_integer and symbol in free and symbol not in fixed]
-
-
-def _least_value(goal: Goal, n: Symbol) -> Term | None:
-    nf = goal.checker().nf
-    value = nf.integer(n)
-    bounds = [clause[0] for clause in nf.integers.relevant([value]) if len(clause) == 1]
-    lows = [value.minus(bound) for bound in bounds if bound.terms.get(value.single) == 1]  # type: ignore[arg-type]
-    if not lows:
-        return None
-    low = next((low for low in lows if all(nf.integers.entails(low.minus(other)) for other in lows)), lows[-1])
-    for _ in range(3):
-        low = low.plus(1) if nf.integers.entails(value.minus(low).minus(1)) else low
-    return Reader(nf, goal.parts).integer(low)
-
-
-def _pinned(goal: Goal) -> Iterator[tuple[Symbol, Term]]:
-    nf = goal.checker().nf
-    zeros = [row for clause in nf.integers.clauses for row in clause[:1] if nf.integers.entails(row) and row.terms]
-    forms = [nf.number(row) for row in zeros if nf.integers.entails(row.times(-1))]
-    equations = [each for each in goal.hypotheses if isinstance(each, Relation) and each.operator == "="]
-    forms += [nf.lower(each.left - each.right) for each in equations if is_arithmetic(each)]
-    declared = lemmas.in_declarations(*goal.parts)
-    for value in [form.coefficient for form in forms if form.coefficient]:
-        atoms = [part.atoms[0] for part in value.generators if part.atoms[0].head == "symbol"]
-        for atom in sorted(atoms, key=lambda atom: (is_integer_atom(atom), atom.node in declared, atom.node.name)):
-            rest = value.numerator.at(lambda part: Coefficient.of(0) if part.lone_atom == atom else Coefficient.generator(part))  # noqa: B023
-            slope = (value.numerator - rest) / unknown(atom)
-            if unknown(atom).generators[0] not in slope.generators and nf.reals.has_sign(slope, "!="):
-                solved = Reader(nf, goal.parts).poly(Poly([((), -rest / slope)]))
-                if atom.node not in solved.free_symbols and (solved.is_integer or not atom.node.is_integer):
-                    yield atom.node, solved
-    for each in equations:
-        for symbol, other in ((each.left, each.right), (each.right, each.left)):
-            is_vector = isinstance(symbol, Symbol) and symbol.kind == "real" and symbol.shape.is_vector
-            if is_vector and isinstance(symbol, Symbol) and symbol not in other.free_symbols and not other.is_random:
-                yield symbol, other
-
-
-def _open_questions(closer: Closer) -> Iterator[Relation]:
-    """Conditions on the parameters that the normal form, or a near certificate, hangs on."""
-    nf, reader = closer.checker.nf, Reader(closer.checker.nf, closer.goal.parts)
-
-    def scalar(value: Coefficient) -> Term:
-        return reader.polynomial(value.numerator)
-
-    def is_open(row: Affine) -> bool:
-        return not row.free and not nf.integers.entails(row) and not nf.integers.entails(row.complement)
-
-    atoms = list(dict.fromkeys(atoms_in(closer.rest)))
-    for atom in atoms:
-        if atom.is_guard and not atom.free and isinstance(event := reader.event(atom), Relation):
-            if atom.head == "ge" or not nf.integers.entails_all([atom]):
-                yield event
-        if atom.head == "reciprocal" and (value := atom.closure(0).body.coefficient):
-            yield scalar(value).equals(0)
-    for atom in atoms:
-        yield from (reader.integer(row) >= 0 for row in _limits_of(atom) if is_open(row))
-    for time, first in times_in(closer.rest):
-        wanted = min(time.constant, *(each.constant for each, _ in times_in(closer.rest) if each.terms == time.terms))
-        if is_open(time.minus(first)) and (time.constant > wanted or is_entangled(closer)):
-            yield reader.integer(time) >= as_term(first)
-    yield from (scalar(factor).equals(0) for factor in closer.doubts.nonzero)
-    for value in closer.doubts.nonnegative[:1]:
-        factors = [factor for factor, power in value.factors()[1] if power % 2]
-        signless = [f for f in factors if not (nf.reals.has_sign(f, ">=") or nf.reals.has_sign(-f, ">="))]
-        yield from (scalar(factor) >= 0 for factor in signless[:1] if len(list(factor.terms())) <= 2)
-
-
-def _limits_of(atom: Atom) -> list[Affine]:
-    """Whether a binomial coefficient vanishes, and whether a product is empty."""
-    if atom.head == "binomial":
-        return [atom.index(1), atom.index(0), atom.index(0).minus(atom.index(1)), atom.index(0).minus(atom.index(1)).minus(1)]
-    return [atom.index(2).minus(atom.index(1))] if atom.head == "product" else []

@@ -81,7 +81,9 @@ class Program:
                 return support
             support = _without(support, zero)
 
-    def _solve(self, support: Support, extra: Sequence[Linear], at: int, costs: dict[Entry, float] | None = None) -> Solution:
+    def _solve(
+        self, support: Support, extra: Sequence[Linear], at: int, costs: dict[Entry, float] | None = None
+    ) -> Solution:
         self.solves += 1
         equations: list[Equation] = []
         for row in (*self.equations, *extra):
@@ -163,7 +165,9 @@ class Program:
         if self._is_feasible(smaller := _without(support, unused)):
             support = smaller
         diagonal = [entry for entry in entries(support) if entry.row == entry.column]
-        return self._drop(support, sorted(diagonal, key=lambda entry: (entry in used, -entry.block if facts_first else entry.block)))
+        return self._drop(
+            support, sorted(diagonal, key=lambda entry: (entry in used, -entry.block if facts_first else entry.block))
+        )
 
     def _drop(self, support: Support, suspects: list[Entry]) -> Support:
         """Drop as many as can be, by halves."""
@@ -194,13 +198,17 @@ class Program:
 
     def _keeps_signs(self, span: Echelon[Entry], before: dict[Entry, Linear]) -> bool:
         """Whether the diagonal entries that have just been settled are nonnegative for all parameters."""
-        open_before = [entry for entry, value in before.items() if entry.row == entry.column and set(value) - {CONSTANT}]
+        open_before = [
+            entry for entry, value in before.items() if entry.row == entry.column and set(value) - {CONSTANT}
+        ]
         settled = [value for entry in open_before if set(value := span.reduce({entry: ONE})[0]) == {CONSTANT}]
         failed = next((value[CONSTANT] for value in settled if not self.reals.has_sign(value[CONSTANT], ">=")), None)
         self._failed = self._failed or failed
         return failed is None
 
-    def _proposals(self, support: Support, values: dict[Entry, Linear], imposed: list[Linear]) -> Iterator[list[Linear]]:
+    def _proposals(
+        self, support: Support, values: dict[Entry, Linear], imposed: list[Linear]
+    ) -> Iterator[list[Linear]]:
         """Equations that would leave fewer free unknowns, the likeliest to hold for all parameters first."""
         free = sorted({entry for value in values.values() for entry in value} - {CONSTANT})
         yield from self._null_vectors(support, imposed)
@@ -208,7 +216,9 @@ class Program:
             for i in rows:
                 yield [{Entry(block, min(i, j), max(i, j)): ONE} for j in rows]
         for block, rows in support.items():  # a plain difference or sum of two words, as in Jensen's inequality
-            yield from (_annihilates(block, rows, {i: ONE, j: s}) for i, j in combinations(rows, 2) for s in (ONE, -ONE))
+            yield from (
+                _annihilates(block, rows, {i: ONE, j: s}) for i, j in combinations(rows, 2) for s in (ONE, -ONE)
+            )
         for block, rows in support.items():
             for i, j in combinations(rows, 2):  # where a 2×2 minor is greatest
                 a, b, c = (values[Entry(block, *pair)] for pair in ((i, i), (i, j), (j, j)))

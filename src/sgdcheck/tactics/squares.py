@@ -146,9 +146,15 @@ def _without_metrics(checker: Checker, draft: Draft, depth: int) -> Iterator[tup
 def _with_inverses_doubled(checker: Checker, draft: Draft) -> Iterator[Draft]:
     """v'A⁻¹v is the square of A⁻¹v with the metric A, and a²/p that of a/p with the weight p."""
     for atom in draft.atoms:
-        if atom.head in ("inverse", "reciprocal") and atom.rank <= 2 and sum(a.tag == atom.tag for a in draft.atoms) == 1:
+        if (
+            atom.head in ("inverse", "reciprocal")
+            and atom.rank <= 2
+            and sum(a.tag == atom.tag for a in draft.atoms) == 1
+        ):
             inner = [slot.fresh() for slot in atom.closure(0).slots]
-            ends = [(atom.coordinates[0], inner[0].affine), (inner[1].affine, atom.coordinates[1])] if inner else [(), ()]
+            ends = (
+                [(atom.coordinates[0], inner[0].affine), (inner[1].affine, atom.coordinates[1])] if inner else [(), ()]
+            )
             twice = [atom.with_args((atom.args[0], *at)) for at in ends]
             for monomial in list(checker.nf.call(atom.closure(0), [each.affine for each in inner]).terms)[:2]:
                 middle = opened(monomial)
@@ -210,7 +216,9 @@ class Squares:
         if key not in cache:
             cache[key] = [framed for part in monomial for framed in self._under_a_root(part)]
             spellings = [opened(monomial), *_with_inverses_doubled(self.checker, opened(monomial))]
-            for draft, metrics in (each for one in spellings for each in _without_metrics(self.checker, one, self.depth)):
+            for draft, metrics in (
+                each for one in spellings for each in _without_metrics(self.checker, one, self.depth)
+            ):
                 forced = [v for own, _, values in metrics for v in (own, *(x for _, at in values for x in at.free))]
                 for shared, weights, word in roots(self.checker, draft, forced):
                     if all(own in shared for own, _, _ in metrics):
@@ -244,7 +252,9 @@ class Squares:
             for variable, number, values in frame.metrics:
                 assert variable.size is not None
                 other, matrix = Var("other", variable.size), self.checker.value(Given(number, values)).poly
-                entries = nf.substitute(matrix, {row(variable.size): variable.affine, column(variable.size): other.affine})
+                entries = nf.substitute(
+                    matrix, {row(variable.size): variable.affine, column(variable.size): other.affine}
+                )
                 image = nf.multiply(entries, nf.substitute(image, {variable: other.affine}), [other])
             cache[key] = nf.multiply(image, nf.product(*frame.weights))
         if all(slot.size or slot.is_world for slot in frame.slots):

@@ -30,7 +30,9 @@ def _sums(monomial: Monomial) -> dict[Span, Draft]:
     draft, found = opened(monomial), {}
     coordinates = {at.single for outer in draft.atoms for atom in atoms_in(outer) for at in atom.coordinates}
     for variable in sorted(draft.bound, key=lambda variable: len(draft.using(variable))):
-        own = [g for g in draft.guards if variable in g.index(0).terms and g.free.intersection(draft.bound) == {variable}]
+        own = [
+            g for g in draft.guards if variable in g.index(0).terms and g.free.intersection(draft.bound) == {variable}
+        ]
         ends = {guard.index(0).terms[variable]: guard.index(0) for guard in own if guard.head == "ge"}
         if variable.size and variable not in coordinates:
             span = (Affine(constant=1), variable.size)
@@ -67,7 +69,9 @@ def termwise(closer: Closer) -> Iterator[Proposition]:
             limits = (symbol >= reader.integer(span[0]), symbol <= reader.integer(span[1]))
         except Unsupported:
             continue
-        relation = relate(transposed(body) if claim.left.shape.rows is None else body, "=" if closer.sign == "=" else ">=", 0)
+        relation = relate(
+            transposed(body) if claim.left.shape.rows is None else body, "=" if closer.sign == "=" else ">=", 0
+        )
         if not relation.fault:
             yield ForAll((symbol,), limits, relation)
 
@@ -92,7 +96,11 @@ def telescoping(goal: Goal) -> Iterator[Proposition]:
             continue
         rest = sum((each for each in addends if each not in potential), start=as_term(0))
         for terms in termwise(Closer(goal.showing(small <= rest), ((FOLDED, 0),))):
-            if isinstance(terms, ForAll) and isinstance(terms.body, Relation) and isinstance(low := terms.premises[0], Relation):
+            if (
+                isinstance(terms, ForAll)
+                and isinstance(terms.body, Relation)
+                and isinstance(low := terms.premises[0], Relation)
+            ):
                 now = terms.variables[0] - low.right + iterate.recurrence.first
                 values = (Iterate(iterate.recurrence, iterate.which, time) for time in (now, now + 1))
                 before, after = (Expectation(apply(sum(potential[1:], start=potential[0]), {start: x})) for x in values)
@@ -132,4 +140,6 @@ def divides_under_sums(closer: Closer) -> bool:
 
 
 def _is_nonlinear(poly: Poly) -> bool:
-    return any(atom.head in ("event", "abs", "sqrt", "min", "max", "exp", "log", "ge") and atom.free for atom in atoms_in(poly))
+    return any(
+        atom.head in ("event", "abs", "sqrt", "min", "max", "exp", "log", "ge") and atom.free for atom in atoms_in(poly)
+    )
