@@ -4,7 +4,7 @@ The covariance converges. Two iterates decorrelate at the rate I − γH, so the
 order 1/T, governed by the trace of the limit.
 """
 
-from sgdcheck import E, chain, cite, claim, converges, induction, norm, series, total, tr
+from sgdcheck import E, chain, cite, claim, converges, for_every, have, induction, norm, series, span, total, tr
 
 from . import bounds
 from .covariance import covariance_monotone, covariance_ordered, covariance_recursion, sharp_covariance_bound
@@ -128,6 +128,8 @@ partial_sums = claim(
     source="used in line 42",
 )
 
+at_each_time = have(for_every(span(t, 0, T - 1), lagged_total.statement.conclusion), by=lagged_total.at({t: t}))
+
 average_variance = claim(
     "least-squares.average-variance",
     chain(1 / 2 * E(norm(v_average[T], H) ** 2))
@@ -140,12 +142,12 @@ average_variance = claim(
     .at_most(
         1 / T**2 * total(series(lagged, tau), t, 0, T - 1),
         why="no term that is added is negative",
-        by=[lagged_total, partial_sums],
+        by=[at_each_time, partial_sums],
     )
     .equals(
         1 / T**2 * total(tr(E(C[t] * (gamma * H) ** -1 * H)), t, 0, T - 1),
         why="sum the geometric series",
-        by=lagged_total,
+        by=at_each_time,
     )
     .equals(1 / (gamma * T**2) * total(tr(C[t]), t, 0, T - 1), why="H cancels")
     .at_most(1 / (gamma * T) * tr(C_inf), why="every covariance is below the limit", by=below_limit),

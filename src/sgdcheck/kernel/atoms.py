@@ -293,7 +293,7 @@ def _elementary(algebra: Algebra, atom: Atom, _: Guards) -> Poly | None:
     value = atom.closure(0).body.coefficient
     if value is None:
         return None
-    if (atom.head, value.constant) in (("exp", 0), ("log", 1)):
+    if (atom.head, value.constant) in (("exp", Fraction(0)), ("log", Fraction(1))):
         return constant(int(atom.head == "exp"))
     if atom.head == "sqrt" and value.constant is not None and value.constant >= 0:
         root = Fraction(isqrt(value.constant.numerator), isqrt(value.constant.denominator))

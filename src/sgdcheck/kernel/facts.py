@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias
 from sgdcheck.kernel.atoms import reciprocal
 from sgdcheck.kernel.classical import consequences
 from sgdcheck.kernel.forms import Affine, Atom, Poly, Unsupported, constant, flatten, named, spelling
-from sgdcheck.kernel.integers import rows_of
+from sgdcheck.kernel.integers import Clause, rows_of
 from sgdcheck.kernel.lowering import Bound, Normaliser
 from sgdcheck.kernel.reals import Constraint
 from sgdcheck.language.model import Family, Member, Range, Slot
@@ -103,10 +103,11 @@ def _at_the_ends(proposition: Proposition) -> Iterator[Proposition]:
     if isinstance(proposition, ForAll) and proposition.variables and proposition.variables[-1].is_integer:
         *outer, last = proposition.variables
         for premise in proposition.premises:
-            is_limit = isinstance(premise, Relation) and premise.left is last and premise.operator in ("<=", ">=")
-            if isinstance(premise, Relation) and is_limit and premise.right.is_integer:
-                if last not in premise.right.free_symbols:
-                    inner = substitute(ForAll((), proposition.premises, proposition.body), {last: premise.right})
+            match premise:
+                case Relation(left, "<=" | ">=", end) if (
+                    left is last and end.is_integer and last not in end.free_symbols
+                ):
+                    inner = substitute(ForAll((), proposition.premises, proposition.body), {last: end})
                     yield from _at_the_ends(quantify(tuple(outer), (), inner))
 
 
@@ -141,6 +142,7 @@ def _assume(nf: Normaliser, fact: Fact) -> None:
     unless = tuple(row.complement for row in rows_of(guards))
     for value in filter(None, map(nf.as_affine, polys)):
         above, below = value.minus(1), value.complement
+        clauses: dict[str, list[Clause]]
         clauses = {"=": [(value,), (value.times(-1),)], "!=": [(above, below)], ">=": [(value,)], ">": [(above,)]}
         for clause in clauses[fact.sign]:
             nf.integers.assume(unless + clause, variables)

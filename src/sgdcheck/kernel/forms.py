@@ -180,7 +180,7 @@ class Atom(Form):
     def with_args(self, args: Iterable[Affine | Closure]) -> Atom:
         return Atom(self.head, tuple(args), self.node, self.detail, self.rank, self.symmetric)
 
-    def index(self, position: int) -> Affine:
+    def index(self, position: int) -> Affine:  # type: ignore[override]  # nobody searches a spelling
         argument = self.args[position]
         assert isinstance(argument, Affine)
         return argument

@@ -268,8 +268,9 @@ def simplify_outcomes(algebra: Algebra, draft: Draft) -> Poly | None:
     uses = [atom for outer in draft.atoms if "in(" in outer or "image" in outer for atom in atoms_in(outer)]
     visible = frozenset().union(*[atom.free for atom in draft.atoms])
     for draw in dict.fromkeys(atom.index(0).single for atom in uses if atom.head in ("in", "image")):
-        if isinstance(draw, Atom) and draw.free <= visible and (drawn := Drawn(algebra, draw, draft)).has_its_law:
-            if (result := on_every_outcome(draw.node.law, drawn)) is not None:
+        if isinstance(draw, Atom) and draw.free <= visible:
+            drawn = Drawn(algebra, draw, draft)
+            if drawn.has_its_law and (result := on_every_outcome(draw.node.law, drawn)) is not None:
                 return result
     return None
 

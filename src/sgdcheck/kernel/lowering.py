@@ -167,9 +167,11 @@ class Normaliser(Algebra):
     def expectation(self, poly: Poly, given: Sequence[Term | Proposition | model.Past], bound: Bound) -> Poly:
         if not given:
             return self.bind([ACTUAL], poly)
-        if all(isinstance(item, Proposition) or (isinstance(item, Term) and item.is_integer) for item in given):
-            if not all(isinstance(item, model.Draw) for item in given):
-                return self._given_events(poly, given, bound)
+        are_discrete = all(
+            isinstance(each, Proposition) or (isinstance(each, Term) and each.is_integer) for each in given
+        )
+        if are_discrete and not all(isinstance(item, model.Draw) for item in given):
+            return self._given_events(poly, given, bound)
         known = [item for item in given if not isinstance(item, Proposition)]
         if len(known) < len(given):
             raise Unsupported("an expectation given both an event and a value that is not an integer")
@@ -348,10 +350,11 @@ def _(term: operators.SpectralNorm, nf: Normaliser, bound: Bound) -> Poly:
 
 @_lower.register
 def _(term: operators.Elementary, nf: Normaliser, bound: Bound) -> Poly:
-    lower = nf.integer if term.name == "binomial" else nf.closure
     first = term.arguments[0]
     is_norm = term.name == "sqrt" and isinstance(first, SquaredNorm) and first.weight is None
-    args = tuple(lower(argument, bound) for argument in term.arguments)
+    args = tuple(
+        nf.integer(each, bound) if term.name == "binomial" else nf.closure(each, bound) for each in term.arguments
+    )
     return nf.product(Atom(term.name, args, detail=("of a sum of squares",) * is_norm))
 
 

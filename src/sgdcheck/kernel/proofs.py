@@ -216,9 +216,8 @@ def _kind(term: Term) -> str:
 
 def _with_family(roots: tuple[Node, ...], pattern: Member, value: Term) -> list[Any]:
     """Put `value` for every member of a family, innermost first."""
-    insist(
-        len({i for i in pattern.indices if isinstance(i, Symbol)}) == len(pattern.indices), "x[i] needs plain indices"
-    )
+    indices = [index for index in dict.fromkeys(pattern.indices) if isinstance(index, Symbol)]
+    insist(len(indices) == len(pattern.indices), "{} needs distinct plain indices", pattern)
     outside = set(value.free_symbols).difference(pattern.indices)
     insist(all(outside.isdisjoint(node.binds) for node in walk(*roots)), "a symbol of {} would be captured", value)
     done: dict[Node, Node] = {}
@@ -227,7 +226,7 @@ def _with_family(roots: tuple[Node, ...], pattern: Member, value: Term) -> list[
         if node not in done:
             new = rebuild(node, visit)
             is_member = isinstance(node, Member) and node.family is pattern.family
-            done[node] = apply(value, dict(zip(pattern.indices, new.values()[1], strict=True))) if is_member else new
+            done[node] = apply(value, dict(zip(indices, new.values()[1], strict=True))) if is_member else new
         return done[node]
 
     return [visit(root) for root in roots]

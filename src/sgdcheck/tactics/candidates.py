@@ -49,7 +49,9 @@ class Candidates:
         self.found: dict[Poly, Step] = {}
         self._seen: set[Monomial] = set()
         givens = [mean.given for mean in find(Expectation, conclusion) if mean.given and mean.is_random]
-        self._givens = [given for given in dict.fromkeys(givens) if all(isinstance(g, Term | Past) for g in given)]
+        self._givens = [
+            tuple(each for each in given if isinstance(each, Term | Past)) for given in dict.fromkeys(givens)
+        ]
 
     def _add(self, step: Step | None) -> None:
         if step is not None and (poly := value_of(self.checker, step)) and poly.free <= {ACTUAL}:

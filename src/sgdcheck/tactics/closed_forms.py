@@ -108,7 +108,10 @@ def _closed_forms(closer: Closer, target: Term) -> Iterator[tuple[tuple[int, int
                 term = MomentReader(nf, closer.goal.parts).poly(reduced, nf.axes(target.shape))
             except Unsupported:
                 continue
-            yield (len(_moments(term)), len(reduced)), transposed(term) if target.shape.rows is None else term
+            yield (
+                (len(_moments(term)), len(list(atoms_in(reduced)))),
+                transposed(term) if target.shape.rows is None else term,
+            )
 
 
 def _reductions(closer: Closer, poly: Poly) -> Iterator[Poly]:

@@ -39,7 +39,8 @@ def from_finite_terms(goal: Goal) -> Iterator[Passage]:
     claim = goal.conclusion
     if not isinstance(claim, Relation) or claim.operator not in ("=", "<=", ">=") or not limits_in(claim):
         return
-    sides, places = [], []
+    sides: list[Term] = []
+    places: list[list[tuple[Symbol, Limit]]] = []
     for side in (claim.left, claim.right):
         symbols = {node: _stand_in(node, len(places) * 10 + n) for n, node in enumerate(limits_in(side))}
         sides.append(substitute(side, symbols))

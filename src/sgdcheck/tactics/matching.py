@@ -186,7 +186,8 @@ def match_atom(pattern: Pattern, wanted: Atom, atom: Atom, match: Match, target:
         return
     is_same_draw = len(wanted.args) == len(atom.args)
     if wanted.head == "draw" and wanted.node.is_identically_distributed and wanted.args[0].free <= pattern.holes:
-        is_same_draw = is_same_draw and all(index.free or index == at for index, at in zip(wanted.args, atom.args))
+        pairs = zip(wanted.args, atom.args, strict=False)
+        is_same_draw = is_same_draw and all(index.free or index == at for index, at in pairs)
         if not is_same_draw and match.copied in (None, (wanted, atom)):
             yield replace(match, copied=(wanted, atom))
     if is_same_draw:

@@ -102,9 +102,9 @@ def open_questions(closer: Closer) -> Iterator[Relation]:
 
     atoms = list(dict.fromkeys(atoms_in(closer.rest)))
     for atom in atoms:
-        if atom.is_guard and not atom.free and isinstance(event := reader.event(atom), Relation):
-            if atom.head == "ge" or not nf.integers.entails_all([atom]):
-                yield event
+        is_undecided = atom.is_guard and not atom.free and not nf.integers.entails_all([atom])
+        if is_undecided and isinstance(event := reader.event(atom), Relation):
+            yield event
         if atom.head == "reciprocal" and (value := atom.closure(0).body.coefficient):
             yield scalar(value).equals(0)
     for atom in atoms:

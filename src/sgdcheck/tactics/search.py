@@ -90,15 +90,22 @@ class Search:
         if self.steps > MAX_STEPS:
             return None
         if isinstance(goal.conclusion, All | ForAll):
-            return self.by(
-                goal, "split" if isinstance(goal.conclusion, All) else "introduce", (), self.at(effort, hints)
-            )
+            rule = "split" if isinstance(goal.conclusion, All) else "introduce"
+            return self.by(goal, rule, (), self.at(effort, hints))
         if hints:
             return self._follow(goal, effort, hints)
         routes = (
-            self._substituting, self._closing, self._squaring, self._cancelling, self._passing_to_limits, self._preparing, self._splitting,
-            self._inducting, self._term_by_term, self._trying_harder,
-        )  # fmt: skip
+            self._substituting,
+            self._closing,
+            self._squaring,
+            self._cancelling,
+            self._passing_to_limits,
+            self._preparing,
+            self._splitting,
+            self._inducting,
+            self._term_by_term,
+            self._trying_harder,
+        )
         return next(filter(None, (route(goal, effort) for route in routes)), None)
 
     # Hints

@@ -154,7 +154,8 @@ class Program:
 
     def _sparse(self, facts_first: bool) -> Support:
         """A support from which no fact or word can be dropped."""
-        support, used = self.support, set()
+        support = self.support
+        used: set[Entry] = set()
         for at in range(len(self.points)):
             costs = dict.fromkeys(used, 0.01)
             for _ in range(2):
@@ -187,10 +188,10 @@ class Program:
             values = {entry: span.reduce({entry: ONE})[0] for entry in entries(support)}
             for proposal in self._proposals(support, values, imposed):
                 trial = span.copy()
-                if all(map(trial.add, proposal)) and len(trial.rows) > len(span.rows):
-                    if self._is_feasible(support, imposed + proposal) and self._keeps_signs(trial, values):
-                        span, imposed = trial, imposed + proposal
-                        break
+                is_new = all(map(trial.add, proposal)) and len(trial.rows) > len(span.rows)
+                if is_new and self._is_feasible(support, imposed + proposal) and self._keeps_signs(trial, values):
+                    span, imposed = trial, imposed + proposal
+                    break
             else:
                 return None
         solved = {entry: span.reduce({entry: ONE})[0].get(CONSTANT, ZERO) for entry in entries(support)}

@@ -77,9 +77,9 @@ def take_weights(checker: Checker, draft: Draft) -> tuple[list[Atom], list[Atom]
     for atom, times in Counter(draft.atoms).items():
         is_scalar = not atom.rank and (atom.head in INTERPRETED_HEADS or atom.head in ("member", "in", "value"))
         partners = sum(other.tag == atom.tag for other in draft.atoms)
-        if times % 2 and is_scalar and not atom.is_guard and (partners % 2 or atom.head != "value"):
-            if has_sign(checker.nf, checker.nf.product(atom), ">=", draft.guards):
-                weights.append(atom)
+        is_single = times % 2 and is_scalar and not atom.is_guard and (partners % 2 or atom.head != "value")
+        if is_single and has_sign(checker.nf, checker.nf.product(atom), ">=", draft.guards):
+            weights.append(atom)
     return weights, list(draft.without(*weights).atoms)
 
 
