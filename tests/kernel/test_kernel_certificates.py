@@ -21,7 +21,7 @@ from sgdcheck.kernel.certificates import (
     Total,
 )
 from sgdcheck.kernel.coefficients import ONE, Coefficient
-from sgdcheck.kernel.forms import ACTUAL, Affine, Atom, Component, Poly, Var, constant, named
+from sgdcheck.kernel.forms import ACTUAL, Affine, Atom, Component, Poly, Var, constant, named, row
 from sgdcheck.kernel.labelling import close
 from sgdcheck.kernel.proofs import verify
 from sgdcheck.language.propositions import ForAll
@@ -136,6 +136,14 @@ def test_copy_refuses_a_random_index():
     bench.refuses(Copy(bench.given(), bench.draw(x[J]), bench.draw(x[1])), "random index")
 
 
+def test_copy_checks_the_indices_of_the_copy():
+    bench = Bench(x * H >= 0)
+    old = bench.draw(x)
+    one = Affine(constant=1)
+    bench.refuses(Copy(bench.given(), old, old.with_args((*old.args, one, one))), "wrong number of indices")
+    bench.refuses(Copy(bench.given(), old, old.with_args((*old.args, bench.row.affine))), "lost its axes")
+
+
 def test_a_square_is_nonnegative_and_no_more():
     bench = Bench()
     square = Square(bench.form(X - Y))
@@ -168,6 +176,12 @@ def test_a_metric_must_be_psd_and_of_the_right_size():
     bench.refuses(Square(word, ((bench.row, bench.given(2)),)), "not known to be PSD")
     index = bench.row.fresh()
     bench.refuses(Square(constant(1), ((index, bench.given(3, {named(k): index.affine})),)), "does not fit")
+
+
+def test_a_metric_of_one_entry_fits_only_one_coordinate():
+    bench = Bench(X * sc.identity(1) >= 0)
+    assert bench.shows(Square(constant(1), ((row(Affine(constant=1)), bench.given()),)), X >= 0)
+    bench.refuses(Square(bench.form(u), ((bench.row, bench.given()),)), "no size")
 
 
 def test_only_an_equation_is_multiplied_by_anything():

@@ -157,6 +157,10 @@ def test_a_law_that_a_rule_brings_in_must_be_shown_to_be_one(rule, arguments):
     assert {p >= 0, p <= 1} <= set(conclusions(left_by(rule, q > 0, [], *arguments)))
 
 
+def test_a_new_law_cannot_be_vouched_for_by_another_new_one():
+    refused("defined through another", "have", FALSE, [], E(sc.bernoulli("c", E(b**2))) >= 0)
+
+
 def test_forget_keeps_what_makes_a_law_a_law():
     hypotheses = (p >= 0, p <= 1, q > 0, r > 0)
     (kept,) = left_by("forget", E(b) >= 0, hypotheses, (p >= 0, q > 0))
@@ -365,6 +369,7 @@ def test_limit_refuses_sequences_that_do_not_fit(places, start, why):
 
 def test_cite_needs_a_known_theorem_and_fixed_terms():
     refused("no theorem is called", "cite", FALSE, [], "Fermat")
+    refused("takes other arguments", "cite", FALSE, [], "monotone convergence", sc.series(e[k], k), p)
     refused("fixed terms only", "cite", FALSE, [], "matrix root", Y * H)
     assert not accepts(
         goal(sc.sqrt(H) >= 0).showing(sc.sqrt(G) >= 0), Proof("cite", ("matrix root", G), (ASSUMED, ASSUMED))
