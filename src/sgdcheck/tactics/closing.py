@@ -80,6 +80,8 @@ class Closer:
         shortest, before = self.rest, len(self.equations.rows)
         met = self.equations.rewrite(monomials_of(self.checker, [self.poly]))
         self.equations.add_neighbours(self.goal.conclusion)
+        if level == 1 and len(self.equations.rows) > before and (found := self._cancelled()):
+            return found
         for _ in range(level):
             met = self.equations.widen(met)
         found = self._cancelled() if len(self.equations.rows) > before else None

@@ -112,11 +112,11 @@ class Equations:
         return self.rewrite(met + [new for monomial in met for new in self._widened[monomial]])
 
     def add_neighbours(self, conclusion: Proposition) -> None:
-        """Equations for all times, at the goal's own times and one step to either side."""
+        """The equations as they stand; those for all times, at the goal's own and one step to either side."""
         nf = self.checker.nf
         own = {symbol.name.rstrip("'"): nf.integer(symbol) for symbol in conclusion.free_symbols if symbol.is_integer}
         for number, fact in enumerate(self.checker.setting.facts):
-            if fact.sign == "=" and fact.symbols and all(symbol.name in own for symbol in fact.symbols):
+            if fact.sign == "=" and all(symbol.name in own for symbol in fact.symbols):
                 for shift in (0, 1, -1)[: 3 if len(fact.symbols) == 1 else 1]:
                     step = Given(number, tuple((named(each), own[each.name].plus(shift)) for each in fact.symbols))
                     if poly := value_of(self.checker, step):

@@ -10,7 +10,7 @@ from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Cite, Have, Hint, Induction
 from sgdcheck.language.model import Apply, Draw, Iterate
 from sgdcheck.language.notation import Inner, Norm, Notation, Probability, SquaredNorm
-from sgdcheck.language.operators import At, Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
+from sgdcheck.language.operators import Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
 from sgdcheck.language.propositions import ForAll, Invertible, InvertibleOperator
 from sgdcheck.language.terms import (
     Mul,
@@ -24,7 +24,7 @@ from sgdcheck.language.terms import (
     as_term,
     constant_value,
 )
-from sgdcheck.language.traversal import find, fresh, substitute, walk
+from sgdcheck.language.traversal import apply, find, fresh, substitute, walk
 from sgdcheck.tactics.lemmas import in_declarations
 from sgdcheck.tactics.matching import opened
 
@@ -79,16 +79,21 @@ def _constant_means(goal: Goal) -> Iterator[Hint]:
 
 
 def cancellations(goal: Goal) -> Iterator[Have]:
-    """To show that X = Y it is enough to show that AX = AY, for an invertible A."""
+    """To show that X = A⁻¹Y it is enough to show that AX = Y."""
     claim = goal.conclusion
-    if isinstance(claim, Relation) and claim.operator == "=" and not claim.left.is_scalar:
-        gap = claim.left - claim.right
-        for each in goal.hypotheses:
-            if isinstance(each, Invertible) and each.matrix.shape.columns is gap.shape.rows:
-                yield Have(gap.equals(each.matrix**-1 * (each.matrix * gap)))
-            if isinstance(each, InvertibleOperator) and each.variable.shape is gap.shape:
-                plain = next((side for side in (claim.left, claim.right) if not find(OperatorInverse, side)), gap)
-                yield Have(plain.equals(OperatorInverse(each.variable, each.body, At(each.variable, each.body, plain))))
+    if not (isinstance(claim, Relation) and claim.operator == "=" and not claim.left.is_scalar):
+        return
+    gap, plain = (
+        claim.left - claim.right,
+        [side for side in (claim.left, claim.right) if not find(OperatorInverse, side)],
+    )
+    inverted = [power.base for power in _matrix_powers(goal) if constant_value(power.exponent) == -1]
+    for each in goal.hypotheses:
+        if isinstance(each, Invertible) and each.matrix in inverted and each.matrix.shape.columns is gap.shape.rows:
+            yield Have(gap.equals(each.matrix**-1 * (each.matrix * gap)))
+        if isinstance(each, InvertibleOperator) and each.variable.shape is gap.shape and len(plain) == 1:
+            image = apply(each.body, {each.variable: plain[0]})
+            yield Have(plain[0].equals(OperatorInverse(each.variable, each.body, image)))
 
 
 def _matrix_powers(goal: Goal) -> list[Power]:

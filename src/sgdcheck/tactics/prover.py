@@ -11,7 +11,7 @@ from functools import lru_cache
 from sgdcheck.kernel.certificates import Refused
 from sgdcheck.kernel.forms import Unsupported
 from sgdcheck.kernel.proofs import Goal, Proof, Theorem, verify
-from sgdcheck.language.claims import Statement
+from sgdcheck.language.claims import Induction, Statement
 from sgdcheck.language.terms import Relation, Term
 from sgdcheck.tactics.explain import ProofLine, explain, lemmas_of
 from sgdcheck.tactics.lemmas import goal_of
@@ -93,9 +93,11 @@ def _alone(statement: Statement, name: str, effort: Effort) -> Outcome:
 def _with_lemmas(statement: Statement, name: str, lemmas: tuple[Theorem, ...]) -> Outcome:
     def find(search: Search, goal: Goal) -> Proof | None:
         def rest(extended: Goal) -> Proof | None:
-            return search.solve(extended, ROUTINE) or search.solve(extended, Effort(), statement.hints)
+            return search.solve(extended, ROUTINE) or search.solve(extended, Effort(), inductions)
 
-        return search.given(goal, lemmas, ROUTINE, rest)
+        inductions = [hint for hint in statement.hints if isinstance(hint, Induction)]
+        others = [hint for hint in statement.hints if not isinstance(hint, Induction)]
+        return search.given(goal, [*others, *lemmas], Effort(), rest)
 
     return _verified(statement, find)
 

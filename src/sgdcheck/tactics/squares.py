@@ -27,7 +27,7 @@ from sgdcheck.kernel.forms import (
 )
 from sgdcheck.kernel.independence import SITE_HEADS
 from sgdcheck.kernel.labelling import renaming
-from sgdcheck.kernel.reals import INTERPRETED_HEADS
+from sgdcheck.kernel.reals import INTERPRETED_HEADS, is_integer_atom
 from sgdcheck.tactics.equations import Equations, patterns, value_of
 from sgdcheck.tactics.matching import occurrences, opened
 
@@ -311,15 +311,17 @@ class Squares:
 
     def add_plain_uses(self, goal: Poly, traces: bool) -> None:
         """Each PSD fact at the goal's own vectors, and its trace, which is how it bears on scalars."""
+        own = {atom.node: atom.affine for atom in atoms_in(goal) if atom.head == "symbol" and is_integer_atom(atom)}
         for number, fact in enumerate(self.checker.setting.facts):
             sizes = [key.size for key in fact.poly.free if key.name == "row"]
-            if fact.sign == "psd" and sizes and not fact.symbols:
+            values = tuple((named(symbol), own[symbol]) for symbol in fact.symbols if symbol in own)
+            if fact.sign == "psd" and sizes and len(values) == len(fact.symbols):
                 inner, outer = Var("inner", sizes[0]), Var("outer", sizes[0])
                 vectors = (atom for atom in atoms_in(goal) if atom.head == "symbol" and atom.rank == 1)
                 words = [([inner, outer], equal(inner.affine, outer.affine))] if traces else []
                 words += [([inner], a.with_args([inner.affine])) for a in vectors if self._size(a) == sizes[0]]
                 for shared, atom in words:
-                    for frame, word in _framed(shared, [], self.checker.nf.product(atom), [(inner, number, ())]):
+                    for frame, word in _framed(shared, [], self.checker.nf.product(atom), [(inner, number, values)]):
                         self._add(frame, word)
 
 
