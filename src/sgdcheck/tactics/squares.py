@@ -23,6 +23,7 @@ from sgdcheck.kernel.forms import (
     column,
     constant,
     equal,
+    named,
     row,
 )
 from sgdcheck.kernel.independence import SITE_HEADS
