@@ -4,7 +4,7 @@ The covariance converges. Two iterates decorrelate at the rate I − γH, so the
 order 1/T, governed by the trace of the limit.
 """
 
-from sgdcheck import E, chain, cite, claim, converges, for_every, have, induction, norm, series, span, total, tr
+from sgdcheck import E, chain, cite, claim, converges, induction, norm, series, total, tr
 
 from . import bounds
 from .covariance import covariance_monotone, covariance_ordered, covariance_recursion, sharp_covariance_bound
@@ -106,6 +106,17 @@ neumann_series = claim(
 
 lagged = tr(E(H * C[t] * mean_step**tau))
 
+lagged_converges = claim(
+    "least-squares.lagged-converges",
+    converges(series(lagged, tau)),
+    assuming=STANDING,
+    for_all=t,
+    by=[powers_converge, series(lagged, tau).equals(tr(H * C[t] * powers))],
+    why="its partial sums are a linear function of those of the geometric series",
+    title="The covariances at all lags have a sum",
+    source="used in line 42",
+)
+
 lagged_total = claim(
     "least-squares.lagged-total",
     series(lagged, tau).equals(tr(C[t]) / gamma),
@@ -128,7 +139,16 @@ partial_sums = claim(
     source="used in line 42",
 )
 
-at_each_time = have(for_every(span(t, 0, T - 1), lagged_total.statement.conclusion), by=lagged_total.at({t: t}))
+below_the_series = claim(
+    "least-squares.lagged-below-series",
+    total(lagged, tau, 0, T - t - 1) <= series(lagged, tau),
+    assuming=[*STANDING, t < T],
+    for_all=[t, T],
+    by=[lagged_total.at({t: t}), partial_sums.at({t: t, k: T - t})],
+    why="the first lags give at most what all of them give",
+    title="A partial sum is below the series",
+    source="used in line 42",
+)
 
 average_variance = claim(
     "least-squares.average-variance",
@@ -142,16 +162,17 @@ average_variance = claim(
     .at_most(
         1 / T**2 * total(series(lagged, tau), t, 0, T - 1),
         why="no term that is added is negative",
-        by=[at_each_time, partial_sums],
+        by=below_the_series,
     )
     .equals(
         1 / T**2 * total(tr(E(C[t] * (gamma * H) ** -1 * H)), t, 0, T - 1),
         why="sum the geometric series",
-        by=at_each_time,
+        by=lagged_total,
     )
     .equals(1 / (gamma * T**2) * total(tr(C[t]), t, 0, T - 1), why="H cancels")
     .at_most(1 / (gamma * T) * tr(C_inf), why="every covariance is below the limit", by=below_limit),
     assuming=STANDING,
+    by=lagged_converges,
     for_all=T,
     title="The variance of the average, by the limit's trace",
     source="Variance Bound, line 42",

@@ -324,16 +324,19 @@ claim(
     source="Variance Bound, line 52",
 )
 
+geometric = series((gamma * L) ** t * I, t)
+
 stationary_bound = claim(
     "least-squares.stationary-bound",
     chain(C_inf)
     .at_most(
-        gamma * sigma**2 * series((gamma * L) ** t * I, t),
+        gamma * sigma**2 * geometric,
         why="the sharper bound holds at every time, and so in the limit",
         by=[covariance_converges, sharp_covariance_bound],
     )
     .equals(bounds.covariance * I, why="sum the geometric series"),
     assuming=[*STANDING, strict_step],
+    by=cite("ratio test", geometric, (gamma * L) ** 2),
     title="The bound on the stationary covariance",
     source="Variance Bound, line 53",
     remarks=[NOT_AT_THE_BOUNDARY],

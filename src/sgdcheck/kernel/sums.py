@@ -131,7 +131,9 @@ def count(algebra: Algebra, draft: Draft) -> Poly | None:
             raise Unsupported("a sum has no finite range")
         if len(lows) > 1 or len(highs) > 1:
             first, second = (lows if len(lows) > 1 else highs)[:2]
-            return split(algebra, draft, first.minus(second))
+            cases = ((first, first.minus(second)), (second, first.minus(second).complement))
+            tighter = (draft.without(at_least_zero(implied)).with_([at_least_zero(case)]) for implied, case in cases)
+            return sum_of(map(algebra.simplify, tighter))
         low, high = variable.affine.minus(lows[0]), variable.affine.plus(highs[0])
         total = _power_sum(algebra, degree, high) - _power_sum(algebra, degree, low.minus(1))
         return algebra.expand(rest.with_([at_least_zero(high.minus(low).plus(1))]), total)

@@ -10,7 +10,7 @@ from sgdcheck.language.model import Iterate
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Series
 from sgdcheck.language.operators import Limit
-from sgdcheck.language.propositions import ForAll
+from sgdcheck.language.propositions import Converges, ForAll
 from sgdcheck.language.terms import ONE, ZERO, Mul, Power, Quotient, Relation, Symbol, Term, as_term, constant_value
 from sgdcheck.language.traversal import step_at, substitute, walk
 
@@ -37,6 +37,10 @@ def _stand_in(term: Term, number: int) -> Symbol:
 def from_finite_terms(goal: Goal) -> Iterator[Passage]:
     """The conclusion, with each limit replaced by its terms; one side may be a step ahead."""
     claim = goal.conclusion
+    if isinstance(claim, Converges):  # by way of a formula for it
+        for each in goal.hypotheses:
+            if isinstance(each, Relation) and each.operator == "=" and claim.limit in limits_in(each.left).values():
+                yield from from_finite_terms(goal.showing(each))
     if not isinstance(claim, Relation) or claim.operator not in ("=", "<=", ">=") or not limits_in(claim):
         return
     sides: list[Term] = []
@@ -51,7 +55,8 @@ def from_finite_terms(goal: Goal) -> Iterator[Passage]:
     times = [symbol for symbol in claim.free_symbols if symbol.kind == "index" and claim.operator != "="]
     if claim.operator == "=" and not all(places):
         return  # the terms of a sequence seldom equal its limit
-    offsets = [(0, 0), (1, 0), (0, 1)] if all(places) and claim.operator == "=" else [(0, 0)]
+    is_symmetry = claim.right is claim.left.T
+    offsets = [(0, 0), (1, 0), (0, 1)] if all(places) and claim.operator == "=" and not is_symmetry else [(0, 0)]
     if not {limit for _, limit in places[0]}.isdisjoint(limit for _, limit in places[1]) and claim.operator == "=":
         offsets = offsets[1:] + offsets[:1]  # a fixed point is the limit of a step
     for start, (left, right) in product(dict.fromkeys([*times[:1], *(lows[:1] or [ZERO])]), offsets):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 from sgdcheck.kernel.atoms import FOLDED
@@ -100,6 +99,7 @@ class Search:
             self._squaring,
             self._cancelling,
             self._passing_to_limits,
+            self._telescoping,
             self._preparing,
             self._splitting,
             self._inducting,
@@ -224,18 +224,25 @@ class Search:
         return None if found is None else Proof("certificate", (found,))
 
     def _closing(self, goal: Goal, effort: Effort) -> Proof | None:
+        if goal.checker().nf.reals.is_inconsistent():
+            return Proof("absurd")
         if effort.sums and divides_under_sums(next(self.closers(goal))) and (proof := self._term_by_term(goal, effort)):
             return proof
         if questions.compares_matrices(goal.conclusion):
-            return self.by(goal, "probe", (), self.at(effort), self.at(replace(effort, level=min(effort.level, 1))))
-        is_equation = isinstance(goal.conclusion, Relation) and goal.conclusion.operator == "="
+            return self._probing(goal, effort)
         # An equation about a time is far more often an induction than a long rewriting.
-        levels = range(
-            1 if is_equation and effort.inductions and questions.times_of_goal(goal) else min(effort.level, 1) + 1
-        )
-        if goal.checker().nf.reals.is_inconsistent():
-            return Proof("absurd")
+        is_equation = isinstance(goal.conclusion, Relation) and goal.conclusion.operator == "="
+        waits = is_equation and effort.inductions and questions.times_of_goal(goal)
+        levels = (0,) if waits or not effort.level else (0, 1)
         return next(filter(None, (self._certify(each, level) for each in self.closers(goal) for level in levels)), None)
+
+    def _probing(self, goal: Goal, effort: Effort) -> Proof | None:
+        """A limit of symmetric matrices is symmetric, so pass to the limit before the symmetry becomes a goal."""
+        if effort.limits and limits.limits_in(goal.conclusion):
+            proof = self._probing(goal, replace(REWRITING, level=min(effort.level, 1)))
+            if proof := proof or self._from_finite_terms(goal, ROUTINE):
+                return proof
+        return self.by(goal, "probe", (), self.at(effort), self.at(replace(effort, level=min(effort.level, 1))))
 
     def _trying_harder(self, goal: Goal, effort: Effort) -> Proof | None:
         claim = goal.conclusion
@@ -348,11 +355,17 @@ class Search:
             goal, "have", (n >= start,), lambda more: self.by(more, "forget", (dropped,), induct), self.at(ALGEBRA)
         )
 
+    def _telescoping(self, goal: Goal, effort: Effort) -> Proof | None:
+        return self._adding_up(goal, replace(effort, inductions=0), telescoping(goal)) if effort.sums else None
+
     def _term_by_term(self, goal: Goal, effort: Effort) -> Proof | None:
+        return self._adding_up(goal, effort, termwise(next(self.closers(goal))))
+
+    def _adding_up(self, goal: Goal, effort: Effort, relations: Iterator[Proposition]) -> Proof | None:
         if not effort.sums or questions.compares_matrices(goal.conclusion):
             return None
         within, adding = replace(effort, sums=effort.sums - 1), replace(ROUTINE, prepares=0)
-        for proposition in chain(termwise(next(self.closers(goal))), telescoping(goal)):
+        for proposition in relations:
 
             def add_up(extended: Goal, terms: Proposition = proposition) -> Proof | None:
                 found = next(self.closers(extended)).by_adding_up(terms)
@@ -365,25 +378,22 @@ class Search:
     def _passing_to_limits(self, goal: Goal, effort: Effort) -> Proof | None:
         if not effort.limits or questions.compares_matrices(goal.conclusion) or not limits.limits_in(goal.conclusion):
             return None
-        fewer = replace(effort, limits=effort.limits - 1)
-        for passage in limits.from_finite_terms(goal):
-            if proof := self.by(goal, "limit", passage, self.at(ROUTINE), self.at(ALGEBRA)):
-                return proof
-        known = (
-            [*limits.from_hypotheses(goal), *limits.geometric_equations(goal), *limits.fixed_points(goal)]
-            if effort.limits > 1
-            else []
-        )
-        if known and (
-            proof := self._in_the_limit(goal, known, lambda more: more != goal and self.solve(more, fewer) or None)
-        ):
+        if proof := self._from_finite_terms(goal, ALGEBRA):
             return proof
-        for passage in limits.from_finite_terms(goal):
-            if proof := self.by(
-                goal, "limit", passage, self.at(ROUTINE), self.at(replace(fewer, level=min(fewer.level, 2)))
-            ):
-                return proof
-        return None
+        fewer = replace(effort, limits=effort.limits - 1)
+        known = [*limits.from_hypotheses(goal), *limits.geometric_equations(goal), *limits.fixed_points(goal)]
+
+        def with_more(extended: Goal) -> Proof | None:
+            return None if extended == goal else self.solve(extended, fewer)
+
+        proof = self._in_the_limit(goal, known, with_more) if effort.limits > 1 else None
+        return proof or self._from_finite_terms(goal, replace(fewer, level=min(fewer.level, 2)))
+
+    def _from_finite_terms(self, goal: Goal, effort: Effort) -> Proof | None:
+        passages = limits.from_finite_terms(goal)
+        return next(
+            filter(None, (self.by(goal, "limit", each, self.at(ROUTINE), self.at(effort)) for each in passages)), None
+        )
 
     def _in_the_limit(self, goal: Goal, passages: list[limits.Passage], then: Solver) -> Proof | None:
         if not passages:
