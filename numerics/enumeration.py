@@ -9,17 +9,18 @@ from fractions import Fraction
 from itertools import islice, product
 
 import flint
+from sgdcheck.numerics.climbing import closer_to_failing
 from sgdcheck.numerics.counterexamples import describe
 from sgdcheck.numerics.errors import OutOfReach, TooManyOutcomes, TooMuchWork
 from sgdcheck.numerics.evidence import Counterexample, Enumeration
 from sgdcheck.numerics.exact.core import Budget
 from sgdcheck.numerics.exact.entries import PRECISION
-from sgdcheck.numerics.generation import blueprints
+from sgdcheck.numerics.generation import blueprints, build
 from sgdcheck.numerics.instance import Instance
-from sgdcheck.numerics.instances.choices import Blueprint
-from sgdcheck.numerics.instances.problem import Problem, problem_of
+from sgdcheck.numerics.instances.choices import EVEN_TAPES, Blueprint
+from sgdcheck.numerics.instances.problem import Problem, Role, problem_of
 from sgdcheck.numerics.instances.proposals import SMALLEST
-from sgdcheck.numerics.trials import Trial, closer_to_failing, may_be_defined, shrunk, trial
+from sgdcheck.numerics.trials import Trial, may_be_defined, shrunk, trial
 
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.laws import Subset
@@ -28,16 +29,25 @@ from sgdcheck.language.printing import text
 from sgdcheck.language.terms import Relation, Symbol
 from sgdcheck.language.traversal import find
 
-__all__ = ["Counterexample", "Enumeration", "examine", "refuting_instance"]
+__all__ = ["Counterexample", "Enumeration", "examine", "is_easily_met", "refuting_instance"]
 
 _LARGEST_POPULATION = 8
 _VISITS = 3
 _LARGE = 1000
+_FIRST_TRIES = 3
+_PLAIN = 40
+_LADDER_WORK = 150_000
+_LADDERS: dict[Role, tuple[int, ...]] = {
+    "dimension": (4, 7, 12, 20),
+    "draws": (5, 8, 12, 40, 200),
+    "population": (8, 13, 24, 60, 250),
+    "terms": (12, 50, 200, 800),
+}
 
 
 @dataclass(frozen=True)
 class _Effort:
-    """How many instances to judge, how many changes to make in search of a tighter one, and what each may cost.
+    """How many instances to judge, how much work may go into the search for a tighter one, and what each may cost.
 
     `building` is the work that may go into building them all; only assumptions that are very hard to meet use it up.
     """
@@ -50,8 +60,8 @@ class _Effort:
 
 EFFORTS = {
     "quick": _Effort(25, 0, Budget(outcomes=1500, work=3000), 300_000),
-    "deep": _Effort(120, 250, Budget(outcomes=6000, work=6000), 600_000),
-    "full": _Effort(200, 100, Budget(outcomes=50_000, work=30_000), 3_000_000),
+    "deep": _Effort(120, 300_000, Budget(outcomes=6000, work=6000), 600_000),
+    "full": _Effort(200, 150_000, Budget(outcomes=50_000, work=30_000), 3_000_000),
 }
 
 
@@ -117,6 +127,12 @@ def examine(
     )
 
 
+def is_easily_met(statement: Statement, seed: int = 0) -> bool:
+    """Whether one of the first instances meets the assumptions. They are remembered, so `examine` loses no time."""
+    problem = problem_of(statement.conclusion, statement.assumptions)
+    return any(build(problem, blueprint).instance is not None for blueprint in islice(blueprints(seed), _FIRST_TRIES))
+
+
 def refuting_instance(statement: Statement, seed: int = 0, effort: str = "quick") -> Instance | None:
     """The first instance on which the statement fails, before shrinking."""
     with flint.ctx.workprec(PRECISION):
@@ -134,7 +150,8 @@ def _run(problem: Problem, seed: int, plan: _Effort, asked: int | None) -> _Tall
     # However many subset sizes were covered, the other integers still get their turn at being large.
     wanted = max(wanted, len(tally.judged) + wanted // 4)
     for number, blueprint in enumerate(islice(blueprints(seed), 8 * wanted + 40), 1):
-        tally.add(trial(problem, blueprint, plan.budget))
+        is_stretched = bool(tally.judged) and number > _PLAIN and number % 2 == 0
+        tally.add(trial(problem, replace(blueprint, stretched=is_stretched), plan.budget))
         is_hopeless = not tally.judged and (len(tally.beyond_instances) >= 6 or number >= 60)
         is_spent = tally.work > plan.building * (1 if tally.judged else 2)
         if tally.failure or len(tally.judged) >= wanted or is_hopeless or is_spent or not problem.unknowns:
@@ -142,9 +159,11 @@ def _run(problem: Problem, seed: int, plan: _Effort, asked: int | None) -> _Tall
     if asked is None and tally.judged and tally.work <= plan.building:
         _visit_least_values(problem, tally, seed, plan.budget)
         _visit_large_values(problem, tally, seed, plan.budget)
-    if plan.search and asked is None and not tally.failure:
-        failure = closer_to_failing(problem, tally.judged, plan.budget, seed, plan.search)
-        if failure is not None:
+        _count_upwards(problem, tally, seed, plan.budget, wanted)
+    if plan.search and asked is None and tally.judged and not tally.failure:
+        small = list(tally.judged)
+        _visit_large_sizes(problem, tally, seed, plan.budget)
+        if not tally.failure and (failure := closer_to_failing(problem, small, plan.budget, seed, plan.search)):
             tally.judged.append(failure)
     return tally
 
@@ -172,6 +191,33 @@ def _visit_large_values(problem: Problem, tally: _Tally, seed: int, budget: Budg
     for symbol, blueprint in product(cheap, islice(blueprints(seed), 25)):
         if not tally.failure:
             tally.add(trial(problem, replace(blueprint, level=0, pinned=((symbol, _LARGE),)), budget))
+
+
+def _count_upwards(problem: Problem, tally: _Tally, seed: int, budget: Budget, wanted: int) -> None:
+    """With only integers to choose, the small instances soon run out."""
+    symbols = [unknown for unknown in problem.roles if isinstance(unknown, Symbol)]
+    for symbol in symbols if len(symbols) == len(problem.unknowns) else ():
+        for value, blueprint in zip(range(1, 2 * wanted), blueprints(seed), strict=False):
+            if tally.failure or len(tally.judged) >= wanted:
+                return
+            tally.add(found := trial(problem, replace(blueprint, level=0, pinned=((symbol, value),)), budget))
+            if isinstance(found.error, OutOfReach):
+                break
+
+
+def _visit_large_sizes(problem: Problem, tally: _Tally, seed: int, budget: Budget) -> None:
+    """A constant that should grow with a size shows only at a large one. Each grows alone, while it is in reach."""
+    starts = [*(Blueprint(tape, level=0) for tape in EVEN_TAPES), *islice(blueprints(seed), 4)]
+    sizes = {own: role for own, role in problem.roles.items() if role in _LADDERS and isinstance(own, Symbol)}
+    for symbol, role in sizes.items():
+        limit, within_reach = tally.work + _LADDER_WORK // len(sizes), starts
+        for value in _LADDERS[role]:
+            climbing, within_reach = within_reach, []
+            for blueprint in climbing:
+                if tally.failure or tally.work > limit:
+                    break
+                tally.add(found := trial(problem, replace(blueprint, pinned=((symbol, value),)), budget))
+                within_reach += [blueprint] * (not isinstance(found.error, OutOfReach))
 
 
 def _every_subset_size(problem: Problem, seed: int) -> Iterator[Blueprint]:

@@ -13,7 +13,7 @@ from hypothesis import strategies
 from sgdcheck.numerics.exact.entries import PRECISION
 from sgdcheck.numerics.instance import Instance
 from sgdcheck.numerics.instances.choices import TAPES, Blueprint, ChoiceKey, Choices, tapes
-from sgdcheck.numerics.instances.problem import Group, Problem, Role, Unknown, problem_of
+from sgdcheck.numerics.instances.problem import Group, Problem, Role, Unknown, name_of, problem_of
 from sgdcheck.numerics.instances.proposals import LEVELS
 from sgdcheck.numerics.instances.solver import Solution, solve
 
@@ -54,6 +54,7 @@ def build(problem: Problem, blueprint: Blueprint) -> Built:
             blueprint,
             level=blueprint.level if roles else 0,
             pinned=tuple(pair for pair in blueprint.pinned if pair[0] in group.unknowns),
+            changed=tuple(pair for pair in blueprint.changed if owner(problem, pair[0]) in (group, None)),
             attempts=tuple(pair for pair in blueprint.attempts if pair[0] == group),
         )
         solution = _solved(group, sizes, samples, roles, own)
@@ -64,6 +65,18 @@ def build(problem: Problem, blueprint: Blueprint) -> Built:
         choices.made.update(solution.made)
         attempts.append((group, solution.attempt))
     return Built(replace(blueprint, attempts=tuple(attempts)), instance, choices.made, work=work)
+
+
+def owner(problem: Problem, key: ChoiceKey) -> Group | None:
+    """The only group that a choice is about. The others need not be solved again when it changes."""
+    return _owner(problem, key[0])
+
+
+@lru_cache(maxsize=4096)
+def _owner(problem: Problem, label: str) -> Group | None:
+    groups = (problem.integers, *problem.groups)
+    named = [group for group in groups if any(f"{label} ".startswith(f"{name_of(own)} ") for own in group.unknowns)]
+    return named[0] if len(named) == 1 else None
 
 
 def _frozen(instance: Instance, size: Unknown) -> object:

@@ -1,4 +1,4 @@
-"""One statement on one instance, and the two searches over blueprints: for a tighter case, and for a smaller one."""
+"""One statement on one instance, and the search for a smaller instance on which it still fails."""
 
 from __future__ import annotations
 
@@ -6,11 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
-from random import Random
 
-import numpy as np
 from sgdcheck.numerics.errors import NoValue, OutOfReach
-from sgdcheck.numerics.exact import linear
 from sgdcheck.numerics.exact.core import Budget, Evaluator
 from sgdcheck.numerics.exact.truth import holds
 from sgdcheck.numerics.generation import Built, blueprints, build
@@ -19,12 +16,11 @@ from sgdcheck.numerics.instances.choices import Blueprint, ChoiceKey
 from sgdcheck.numerics.instances.problem import Problem
 
 from sgdcheck.language.conditions import conditions
-from sgdcheck.language.terms import Relation, Symbol
+from sgdcheck.language.terms import Symbol
 
 _SHRINK_TRIALS = 150
 _OTHER_TAPES = 4
-_STARTS = 5
-_SEARCH_WORK = 300_000
+_SHRINK_WORK = 300_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +31,7 @@ class Trial:
     fails: bool = False
     outcomes: int = 0
     error: Exception | None = None
+    work: int = 0
 
     @property
     def instance(self) -> Instance:
@@ -49,9 +46,10 @@ def trial(problem: Problem, blueprint: Blueprint, budget: Budget) -> Trial:
     evaluator = Evaluator(built.instance, (problem.conclusion,), budget)
     try:
         # Enclosures that overlap are as much agreement as irrational sides can show.
-        return Trial(built, holds(evaluator, problem.conclusion) is False, evaluator.most_outcomes)
+        fails = holds(evaluator, problem.conclusion) is False
+        return Trial(built, fails, evaluator.most_outcomes, work=evaluator.work)
     except NoValue as error:
-        return Trial(built, error=error.with_traceback(None))
+        return Trial(built, error=error.with_traceback(None), work=evaluator.work)
     except RecursionError:
         return Trial(built, error=OutOfReach("a definition refers to itself"))
 
@@ -69,20 +67,20 @@ def may_be_defined(problem: Problem, instance: Instance, budget: Budget) -> bool
     return True
 
 
-def _integers(found: Trial) -> dict[Symbol, int]:
+def integers_of(found: Trial) -> dict[Symbol, int]:
     values = found.instance.values.items()
     return {symbol: int(value) for symbol, value in values if symbol.is_integer and isinstance(value, Fraction)}
 
 
-def _with_choice(found: Trial, key: ChoiceKey, choice: int) -> Blueprint:
+def with_choice(found: Trial, key: ChoiceKey, choice: int) -> Blueprint:
     blueprint = found.built.blueprint
     changed = {**dict(blueprint.changed), key: choice}
-    return replace(blueprint, pinned=tuple(_integers(found).items()), changed=tuple(changed.items()))
+    return replace(blueprint, pinned=tuple(integers_of(found).items()), changed=tuple(changed.items()))
 
 
 def shrunk(problem: Problem, failure: Trial, budget: Budget, seed: int) -> Trial:
     """First the integers, and then each choice, go as low as they can while the statement still fails."""
-    left = allowed = max(30, min(_SHRINK_TRIALS, _SEARCH_WORK // (1 + 3 * failure.built.work)))
+    left = allowed = max(30, min(_SHRINK_TRIALS, _SHRINK_WORK // (1 + 3 * failure.built.work)))
 
     def first_failing(candidates: Iterator[Blueprint]) -> Trial | None:
         nonlocal left
@@ -98,7 +96,7 @@ def shrunk(problem: Problem, failure: Trial, budget: Budget, seed: int) -> Trial
         before = failure
         for key in list(failure.built.made):
             choice, _ = failure.built.made.get(key, (0, 0))
-            simpler = first_failing(_with_choice(failure, key, lower) for lower in range(min(choice, 3)))
+            simpler = first_failing(with_choice(failure, key, lower) for lower in range(min(choice, 3)))
             if simpler is not None and _length(simpler) <= _length(failure):
                 failure = simpler
         if failure is before:
@@ -112,7 +110,7 @@ def _length(found: Trial) -> int:
 
 def _smaller_sizes(failure: Trial, seed: int) -> Iterator[Blueprint]:
     """All the integers lowered, or one, on the same tape and then on others."""
-    sizes, own = _integers(failure), failure.built.blueprint
+    sizes, own = integers_of(failure), failure.built.blueprint
     for blueprint in (own, *islice(blueprints(seed), _OTHER_TAPES)):
         for cap in (1, 2):
             if sum(value > cap for value in sizes.values()) > 1:
@@ -123,41 +121,3 @@ def _smaller_sizes(failure: Trial, seed: int) -> Iterator[Blueprint]:
                 is_allowed = lower > 0 or symbol.kind == "index" or value <= 2
                 if abs(lower) < abs(value) and is_allowed:
                     yield replace(blueprint, pinned=tuple(pinned.items()))
-
-
-def closer_to_failing(problem: Problem, judged: list[Trial], budget: Budget, seed: int, steps: int) -> Trial | None:
-    """Change one choice at a time, from the tightest instances, keeping what makes an inequality tighter."""
-    conclusion = problem.conclusion
-    if not isinstance(conclusion, Relation) or conclusion.operator in ("=", "!="):
-        return None
-    random = Random(seed)
-    scored = sorted(((_slack(conclusion, found, budget), n) for n, found in enumerate(judged) if found.built.made))
-    for slack, number in scored[:_STARTS]:
-        best = judged[number]
-        for _ in range(min(steps, _SEARCH_WORK // (1 + best.built.work)) // _STARTS):
-            key, (choice, limit) = random.choice(list(best.built.made.items()))
-            blueprint = _with_choice(best, key, (choice + 1 + random.randrange(max(1, limit - 1))) % limit)
-            if sizes := [symbol for symbol in _integers(best) if symbol.name == key[0]]:
-                pinned = dict(blueprint.pinned)
-                pinned[sizes[0]] += random.choice((-1, 1, 1, 2, pinned[sizes[0]]))
-                blueprint = replace(blueprint, pinned=tuple(pinned.items()))
-            found = trial(problem, blueprint, budget)
-            if found.fails:
-                return found
-            if found.outcomes and (tighter := _slack(conclusion, found, budget)) <= slack:
-                best, slack = found, tighter
-    return None
-
-
-def _slack(relation: Relation, found: Trial, budget: Budget) -> float:
-    """The least gap relative to the sides, up to 1. Equal sides count as 1: they are mostly a trivial case."""
-    evaluator = Evaluator(found.instance, (relation,), budget)
-    try:
-        left, right = evaluator.value(relation.left, {}), evaluator.value(relation.right, {})
-        gap = right - left if relation.operator in ("<=", "<") else left - right
-        gaps = np.moveaxis(linear.approximate(gap).reshape(*gap.shape, -1), -1, 0)
-        scale = np.abs(linear.approximate(left)).max() + np.abs(linear.approximate(right)).max()
-    except NoValue:
-        return 1.0
-    least = np.linalg.eigvalsh(gaps).min()
-    return round(float(least / scale), 9) if least > 1e-12 * scale else 1.0

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from math import inf, lcm
 
+from flint import fmpq
 from sgdcheck.numerics.errors import OutOfRange, OutOfReach, TooManyOutcomes
 from sgdcheck.numerics.exact import entries
 from sgdcheck.numerics.exact.core import Evaluator, Scope, rule
@@ -15,6 +16,7 @@ from sgdcheck.numerics.exact.degrees import highest_moment
 from sgdcheck.numerics.exact.tensors import (
     Tensor,
     from_integers,
+    from_number,
     from_outcomes,
     from_value,
     integer,
@@ -135,12 +137,26 @@ def _function_value(evaluator: Evaluator, function: PiecewiseQuadratic, point: T
     value = from_value(function.offset)
     if point is None:
         return value
+    if point.bound is None and not point.axes:
+        return _value_on_objects(evaluator, function, point)
     curvature, slope = _coefficients(function)
     value = value + point.T @ (curvature @ point * scalar(1, 2) + slope)
     for position, jump in function.kinks:
         excess = evaluator.positive_part(point.entry(0) - from_value(position))
         value = value + excess * excess * from_value(jump / 2)
     return value
+
+
+def _value_on_objects(evaluator: Evaluator, function: PiecewiseQuadratic, point: Tensor) -> Tensor:
+    """The same sum, entry by entry and without the zeros: on polynomials each product is costly."""
+    coordinates, value = list(point.array.flat), entries.rational(function.offset)
+    for coordinate, row, slope in zip(coordinates, function.curvature, function.slope, strict=True):
+        terms = (other * entries.rational(entry) for other, entry in zip(coordinates, row, strict=True) if entry)
+        value = value + coordinate * sum(terms, 2 * entries.rational(slope)) * fmpq(1, 2)
+    for position, jump in function.kinks:
+        excess = evaluator.positive_part(from_number(coordinates[0] - entries.rational(position))).number()
+        value = value + excess * excess * entries.rational(jump / 2)
+    return from_number(value)
 
 
 def function_gradient(evaluator: Evaluator, function: PiecewiseQuadratic, point: Tensor) -> Tensor:

@@ -18,6 +18,7 @@ from sgdcheck.numerics.errors import OutOfReach
 from sgdcheck.numerics.exact import entries
 from sgdcheck.numerics.exact.calculus import is_function_of
 from sgdcheck.numerics.exact.core import Evaluator, Scope
+from sgdcheck.numerics.exact.curvatures import hessians_of_sum
 from sgdcheck.numerics.exact.declarations import concrete, selectors
 from sgdcheck.numerics.exact.margins import Comparison, Margin, decided, difference
 from sgdcheck.numerics.exact.polynomials import Polynomial, degree_of, terms_of
@@ -295,6 +296,8 @@ def _hessians(evaluator: Evaluator, variable: Symbol, body: Term, scope: Scope) 
     if isinstance(body, Apply) and not body.is_random and is_function_of(variable, body):
         key = tuple(evaluator.integer(selector, scope) for selector in selectors(body))
         return [(hessian, True) for hessian in _curvatures(concrete(evaluator, body, key, scope).entries[0])]
+    if (of_sum := hessians_of_sum(evaluator, variable, body, scope)) is not None:
+        return [(hessian, True) for hessian in of_sum]
     if _may_have_corners(variable, body):
         raise OutOfReach(f"{body} cannot be shown to be differentiable")
     found = []

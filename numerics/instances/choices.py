@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import lru_cache
 from itertools import count
 from tempfile import TemporaryDirectory
@@ -23,6 +25,8 @@ TAPE_LENGTH = 251
 """A prime, so that every stride visits the whole tape."""
 
 _BATCH = 48
+_FURTHEST = 24
+"""The most steps of a stretch, in either direction. Two steps double."""
 
 TAPES = strategies.binary(min_size=TAPE_LENGTH, max_size=TAPE_LENGTH)
 
@@ -33,6 +37,7 @@ class Blueprint:
 
     `level` sets how large the integers are, and `pinned` fixes some of them. `changed` overrides choices of the
     tape, and `attempts` names the attempt that succeeded for each group of unknowns; both serve shrinking.
+    If it is `stretched`, values are of very different sizes.
     """
 
     tape: bytes
@@ -40,6 +45,7 @@ class Blueprint:
     pinned: tuple[tuple[Symbol, int], ...] = ()
     changed: tuple[tuple[ChoiceKey, int], ...] = ()
     attempts: tuple[tuple[object, object], ...] = ()
+    stretched: bool = False
 
 
 @dataclass
@@ -49,6 +55,7 @@ class Choices:
     tape: bytes
     attempt: int = 0
     changed: dict[ChoiceKey, int] = field(default_factory=dict)
+    stretched: bool = False
     made: dict[ChoiceKey, tuple[int, int]] = field(default_factory=dict)
 
     def about(self, *label: object) -> Chooser:
@@ -59,7 +66,7 @@ class Chooser:
     """A run of choices about one thing."""
 
     def __init__(self, choices: Choices, label: str) -> None:
-        self.choices, self.label, self.count = choices, label, 0
+        self.choices, self.label, self.count, self.stretches = choices, label, 0, 0
         code = crc32(f"{label} {choices.attempt}".encode())
         self.start, self.stride = code % TAPE_LENGTH, 1 + (code >> 12) % (TAPE_LENGTH - 1)
 
@@ -71,11 +78,40 @@ class Chooser:
         self.count += 1
         return choice
 
+    def stretch(self) -> Fraction:
+        """A positive factor, which is 1 unless a search has changed it or the blueprint is stretched."""
+        self.stretches += 1
+        key = (self.label, -self.stretches)
+        drawn = self.choices.tape[(self.start - self.stride * self.stretches) % TAPE_LENGTH]
+        choice = self.choices.changed.get(key, drawn // 2 % _FURTHEST if self.choices.stretched and drawn % 2 else 0)
+        self.choices.made[key] = (choice, 2 * _FURTHEST + 1)
+        return _FACTORS[choice]
+
     def one_of(self, options: Sequence[T]) -> T:
         return options[self.below(len(options))]
 
     def one_in(self, times: int) -> bool:
         return self.below(times) == times - 1
+
+
+def is_stretch(key: ChoiceKey) -> bool:
+    return key[1] < 0
+
+
+def stretched_further(choice: int, steps: int) -> int:
+    return _STEPS.index(max(-_FURTHEST, min(_STEPS[choice] + steps, _FURTHEST)))
+
+
+def _factor(steps: int) -> Fraction:
+    """1, 3/2, 2, 3, 4, 6, and so on."""
+    return 1 / _factor(-steps) if steps < 0 else Fraction(2 + steps % 2, 2) * (1 << steps // 2)
+
+
+_STEPS = sorted(range(-_FURTHEST, _FURTHEST + 1), key=abs)
+_FACTORS = tuple(map(_factor, _STEPS))
+
+EVEN_TAPES = tuple(bytes([choice]) * TAPE_LENGTH for choice in (1, 24))
+"""One choice throughout makes all members, entries or eigenvalues equal, which is where many bounds are tight."""
 
 
 def tapes(seed: int) -> Iterator[bytes]:
@@ -88,7 +124,6 @@ def tapes(seed: int) -> Iterator[bytes]:
 def _batch(seed: int, number: int) -> tuple[bytes, ...]:
     drawn: list[bytes] = []
 
-    # Hypothesis mixes in constants from the loaded modules, but only of a permitted length, which none has.
     @hypothesis.seed(f"{seed} {number}")
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
@@ -104,7 +139,7 @@ def _batch(seed: int, number: int) -> tuple[bytes, ...]:
     def collect(tape: bytes) -> None:
         drawn.append(tape)
 
-    with _no_files_left():
+    with _no_files_left(), _no_scan_for_constants():
         collect()
     return tuple(tape for tape in dict.fromkeys(drawn) if any(tape))
 
@@ -121,3 +156,20 @@ def _no_files_left() -> Iterator[None]:
             yield
         finally:
             configuration.set_hypothesis_home_dir(getattr(home, "path", home))
+
+
+@contextmanager
+def _no_scan_for_constants() -> Iterator[None]:
+    """Hypothesis parses every loaded module for constants to mix in, which takes a second. None is as long as a tape.
+
+    It has no setting for this. Where a version lacks these private names the scan runs, and the tapes are the same.
+    """
+    providers: Any = sys.modules.get("hypothesis.internal.conjecture.providers")
+    if not (hasattr(providers, "_get_local_constants") and hasattr(providers, "Constants")):
+        yield
+        return
+    scan, providers._get_local_constants = providers._get_local_constants, providers.Constants
+    try:
+        yield
+    finally:
+        providers._get_local_constants = scan

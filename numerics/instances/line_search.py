@@ -195,6 +195,8 @@ class LineSearch:
             return [proposal, roots[-1] + step, roots[0] - step, *middles]
         share = chooser.one_of([Fraction(text) for text in ["1/2", "1/4", "3/4", "1/2", "1/10", "9/10", "1/3", "2/3"]])
         step = (abs(proposal) or 1) * share * 2
+        odds = share / (1 - share) * chooser.stretch()
+        share = odds / (1 + odds)
         between = [_short(low + (high - low) * share, low, high) for low, high in pairwise(roots)]
         return [proposal, *reversed(between), ceil(roots[-1]) + step, floor(roots[0]) - step]
 
@@ -215,7 +217,8 @@ class LineSearch:
 
 
 def _short(number: Fraction, low: Fraction, high: Fraction) -> Fraction:
-    return number if number.denominator <= 100 else _simplest(number - (high - low) / 20, number + (high - low) / 20)
+    room = min((high - low) / 20, (number - low) / 2, (high - number) / 2)
+    return number if number.denominator <= 100 else _simplest(number - room, number + room)
 
 
 def _simplest(low: Fraction, high: Fraction) -> Fraction:

@@ -93,7 +93,7 @@ class Placer:
         def probe(number: Fraction, which: Sequence[int]) -> list[list[Margin] | None]:
             if stored != [number]:
                 stored[:] = [number]
-                self._store(moves, base + direction * number)
+                self._store(moves, _moved(base, direction, number))
             return [self.margins(constraints[place]) for place in which]
 
         avoid_zero = not (moves.is_scalar or self.desperate or base.any())
@@ -107,7 +107,7 @@ class Placer:
         are_met = self.hold(constraints)
         if are_met and (fixed == len(constraints) or not chooser.one_in(3)):
             return True
-        shifts = [_along_coordinates(origin * 0 + 1, shift) for shift in moves.shifts]
+        shifts = [_along_coordinates(_ones(origin), shift) for shift in moves.shifts]
         scalings = [_along_coordinates(origin, own) for own in moves.scalable]
         lines = scalings + shifts if are_met or chooser.below(2) else shifts + scalings
         tight = are_met or not chooser.one_in(3)
@@ -134,7 +134,7 @@ class Placer:
         start = self._residual(equations)
         if start is None:
             return None
-        ones, origin = moves.origin * 0 + 1, moves.origin
+        ones, origin = _ones(moves.origin), moves.origin
         spans = [[_along_coordinates(origin, own)] for own in moves.scalable]
         spans += [[_along_coordinates(ones, own) for own in family[:_MOST_DIRECTIONS]] for family in moves.families]
         fallback = None
@@ -156,7 +156,7 @@ class Placer:
     ) -> Array | None:
         probed = []
         for direction in span:
-            self._store(moves, moves.origin + direction)
+            self._store(moves, _moved(moves.origin, direction, Fraction(1)))
             if (residual := self._residual(equations)) is None:
                 return None
             probed.append(residual)
@@ -165,10 +165,9 @@ class Placer:
         weights = linear.solve(columns, [-start.get(key, zero) for key in keys]) if keys and columns else None
         if weights is None:
             return None
-        steps = (
-            direction * entries.fraction(weight) for direction, weight in zip(span, weights, strict=True) if weight
-        )
-        found: Array = sum(steps, moves.origin)
+        found = moves.origin
+        for direction, weight in zip(span, weights, strict=True):
+            found = _moved(found, direction, entries.fraction(weight)) if weight else found
         return None if moves.is_whole and any(entry.denominator != 1 for entry in found) else found
 
     def _solved_exactly(self, moves: Moves, constraints: Sequence[Constraint]) -> bool:
@@ -236,7 +235,18 @@ class Placer:
         return {listed(family, table, indices) for indices in asked} & table.keys()
 
 
+def _moved(base: Array, direction: Array, number: Fraction) -> Array:
+    """`base + number * direction`. Most of a direction is zero, and arithmetic on fractions is slow."""
+    moved, places = base.copy(), np.flatnonzero(direction)
+    moved[places] += direction[places] * number
+    return moved
+
+
+def _ones(like: Array) -> Array:
+    return np.full(len(like), Fraction(1), dtype=object)
+
+
 def _along_coordinates(values: Array, chosen: Direction) -> Array:
-    direction = values * 0
+    direction = np.full(len(values), Fraction(0), dtype=object)
     direction[chosen] = values[chosen]
     return direction

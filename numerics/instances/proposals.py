@@ -41,6 +41,9 @@ _UNIT_VECTORS = (_fractions("1"), _fractions("3/5 4/5"), _fractions("1/3 2/3 2/3
 UNIT_LAWS = tuple(((1 / (1 + a * a), a), (a * a / (1 + a * a), -1 / a)) for a in _fractions("1 2 1 -3 1 -2 3/2 5"))
 """Two values, each after its probability, of mean 0 and variance 1."""
 
+_NORMAL_LIKE = tuple(zip(_fractions("1/2 1/6 1/6 1/12 1/12"), _fractions("0 1 -1 2 -2"), strict=True))
+"""It has the first five moments of a standard normal law."""
+
 _LISTED = 6
 """Members of a family without end."""
 
@@ -75,7 +78,8 @@ def array_shape(evaluator: Evaluator, shape: Shape, scope: Scope) -> tuple[int, 
 
 
 def _filled(chooser: Chooser, shape: tuple[int, ...], palette: tuple[Fraction, ...] = _ENTRIES) -> Array:
-    return np.array([chooser.one_of(palette) for _ in range(prod(shape))], dtype=object).reshape(shape)
+    chosen = [chooser.one_of(palette) for _ in range(prod(shape))]
+    return np.array([entry and entry * chooser.stretch() for entry in chosen], dtype=object).reshape(shape)
 
 
 def _identity(size: int) -> Array:
@@ -183,7 +187,7 @@ def propose_law(evaluator: Evaluator, choices: Choices, source: Source, has_equa
     ]
     if not weights:
         is_even = not chooser.below(3)
-        weights = [Fraction(1 if is_even else chooser.one_of(_WEIGHTS)) for _ in outcomes]
+        weights = [(1 if is_even else chooser.one_of(_WEIGHTS)) * chooser.stretch() for _ in outcomes]
     factors = [
         scale(choices, slot.name) if slot.kind == "real" and style != "standard" else Fraction(1)
         for slot in source.slots
@@ -200,6 +204,8 @@ def _outcome(chooser: Chooser, slot: Slot, shape: tuple[int, ...], style: str, s
 
 def _standard(chooser: Chooser, size: int) -> tuple[list[Fraction], list[Array]]:
     """Weights and points with mean 0 and covariance I: independent coordinates, or the rows of a Hadamard matrix."""
+    if size == 1 and chooser.one_in(4):
+        return [weight for weight, _ in _NORMAL_LIKE], [np.array([value], dtype=object) for _, value in _NORMAL_LIKE]
     if size <= 2:
         points = list(product(*(chooser.one_of(UNIT_LAWS) for _ in range(size))))
         weights = [prod((weight for weight, _ in point), start=Fraction(1)) for point in points]
@@ -268,13 +274,14 @@ def _piecewise(
     diagonal = _filled(growth, (size,), tails)
     tilt = _filled(growth, (size,), _TILTS) * int(growth.one_in(3))
     curvature = _identity(size) * diagonal + np.outer(tilt, tilt)
-    factor = shared.one_of(_SCALES[2:9])
+    factor = shared.one_of(_SCALES[2:9]) * growth.stretch()
     kinks = []
     if style.endswith("kinked"):
         middle = own.one_of(palette if convex or own.one_in(3) else _CONCAVE)
         last = (
             diagonal[0] if style != "kinked" else own.one_of(tails) if own.below(2) or middle not in tails else middle
         )
+        middle, width = middle * own.stretch(), width * where.stretch()
         kinks = [(start, middle - diagonal[0]), (start + width, last - middle)]
     return PiecewiseQuadratic(
         curvature * factor, slope, offset, tuple((at, jump * factor) for at, jump in kinks if jump)

@@ -108,7 +108,7 @@ class _Solver:
     ) -> None:
         self.group, self.roles, self.blueprint, self.attempt = group, roles, blueprint, attempt
         self.instance = sizes.copy()
-        self.choices = Choices(blueprint.tape, attempt.number, dict(blueprint.changed))
+        self.choices = Choices(blueprint.tape, attempt.number, dict(blueprint.changed), blueprint.stretched)
         self.evaluator = Evaluator(self.instance, group.constraints, _BUDGET)
         all_tight = bool(group.constraints) and self.choices.about("tight").below(3) == 0
         self.placer = Placer(self.evaluator, attempt.number == ATTEMPTS - 1, all_tight)
@@ -179,7 +179,9 @@ class _Solver:
         if shape and self.group.constraints and self.choices.about("coincide").one_in(8):
             chooser = self.choices.about("coinciding", len(shape))
         value = proposals.propose_value(chooser, symbol.kind, shape, self.instance.samples)
-        return value * proposals.scale(self.choices, symbol.name) if shape else value
+        if shape:
+            return value * (proposals.scale(self.choices, symbol.name) * chooser.stretch())
+        return value * chooser.stretch() if symbol.kind == "real" and value else value
 
     def _place(self, unknown: Unknown, constraints: list[Proposition]) -> bool:
         placer, instance = self.placer, self.instance

@@ -77,10 +77,13 @@ def _weigh(result: Result, statement: Statement, options: Options, panel: Panel)
     """Gather the evidence on a statement that has a meaning."""
     seed, effort = options.seed, options.effort
     conditions = panel.ask("the list of conditions", lambda: tuple(map(formula, domain.open_conditions(statement))))
-    exact = panel.ask("enumeration", lambda: enumeration.examine(statement, seed, effort))
-    result = replace(result, conditions=conditions or (), enumeration=exact)
-    if not (exact and exact.witness) and (why := panel.ask("the prover", lambda: domain.contradiction(statement))):
+    result = replace(result, conditions=conditions or ())
+    # A search for instances that cannot exist is the longest of all, so a contradiction is sought before it.
+    is_met = panel.ask("enumeration", lambda: enumeration.is_easily_met(statement, seed))
+    if not is_met and (why := panel.ask("the prover", lambda: domain.contradiction(statement))):
         return replace(result, reason=f"no instance can meet the assumptions: {why}")
+    exact = panel.ask("enumeration", lambda: enumeration.examine(statement, seed, effort))
+    result = replace(result, enumeration=exact)
 
     # Of a refuted statement the prover is asked only for what does not cancel, and as an audit of the kernel.
     thorough = result.counterexample is None

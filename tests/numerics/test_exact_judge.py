@@ -40,6 +40,8 @@ from sgdcheck import (
 )
 from sgdcheck.documents.reader import read
 from sgdcheck.language.claims import Statement
+from sgdcheck.language.propositions import InClass
+from sgdcheck.language.terms import as_term
 
 N, M, d = sizes("N M d")
 i, t = indices("i t")
@@ -88,6 +90,26 @@ def test_the_least_value_of_an_index_is_always_tried(seed):
     e = family("e", span(t, 0))
     found = examine(Statement(total(e[i], i, 1, t).equals(total(e[i], i, 1, t - 1) + e[t])), seed)
     assert found.counterexample.values["t"] == "0"
+
+
+def test_a_statement_about_one_integer_gets_all_its_instances():
+    assert examine(Statement(total(i, i, 1, N).equals(N * (N + 1) / 2), (N >= 1,))).instances >= 25
+
+
+def test_a_stretched_counterexample_shrinks_back_to_plain_values():
+    found = examine(Statement(L <= 40, (G > 0,)), effort="deep").counterexample
+    assert 40 < Fraction(found.values["L"]) <= 400
+
+
+def test_a_weighted_sum_of_functions_is_in_the_class_that_any_other_spelling_is():
+    g = function("g", d)
+    spellings = f(u) / 2 + 3 * g(u), f(u) / 2 - g(u) * -3
+    truths = {
+        tuple(holds(InClass(u, body, "smooth", as_term(bound)), instance) for body in spellings)
+        for instance in instances_of(f(u) + g(u), 12)
+        for bound in range(0, 12, 2)
+    }
+    assert truths == {(True, True), (False, False)}
 
 
 def test_a_random_relation_names_its_failing_outcome():

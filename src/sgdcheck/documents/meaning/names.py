@@ -116,6 +116,8 @@ def _plain_value(reading: Reading, factor: Factor, found: Found, row: Row) -> tu
         if rest:
             raise Stop(rest[0], "the inverse or a power of a permutation is not supported")
         return term(reading.index(following.inside[0].tokens, following.head)), row.take(factor.head).scripts
+    if isinstance(term, Draw) and term.sort == "permutation" and rest and rest[0].text == "_":
+        return term(reading.index(rest[0].arguments[0], rest[0])), rest[1:]
     if term.sort == "set" and rest:
         return _from_square(reading, factor), ()  # S^4, where S^2 is a variance and S a set
     return term, rest

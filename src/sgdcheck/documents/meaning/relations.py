@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.meaning import maps, products, shapes, sums
+from sgdcheck.documents.meaning import maps, products, shapes, spectra, sums
 from sgdcheck.documents.meaning.linear import linear
 from sgdcheck.documents.meaning.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
@@ -46,6 +46,9 @@ def link(reading: Reading, left: Expression, sign: Token, right: Expression) -> 
         return _against_infinity(reading.whole(left), sign)
     if sign.text in _ORDERS and (_is_extreme(left) or _is_extreme(right)):
         return _against_extreme(reading, left, sign, right)
+    bound = spectra.eigenvalue_bound(reading, left, _ORDERS[sign.text], right) if sign.text in _ORDERS else None
+    if bound is not None:
+        return bound
     return related(reading, reading.value(left), sign, reading.value(right))
 
 

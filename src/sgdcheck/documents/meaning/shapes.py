@@ -11,7 +11,7 @@ from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language.model import Declared
 from sgdcheck.language.nodes import IllFormed, Node
 from sgdcheck.language.notation import Covariance, Named
-from sgdcheck.language.operators import Expectation
+from sgdcheck.language.operators import Expectation, Sum
 from sgdcheck.language.terms import (
     ZERO,
     Add,
@@ -119,6 +119,8 @@ def is_symmetric(term: Term) -> bool:
             return is_symmetric(left) and is_symmetric(right)
         case Negative(part) | Transpose(part) | Power(part) | Quotient(part) | Expectation(part) | Named(_, part):
             return is_symmetric(part)
+        case Sum():
+            return is_symmetric(term.body)
         case Covariance(left, right):
             return left is right
         case Mul():

@@ -45,6 +45,8 @@ def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
     body = row.rest(head, _reach(reading, marks["_"], row) if head.text == r"\prod" and "_" in marks else None)
     if head.text == r"\lim":
         return _limit(reading, head, marks, body)
+    if not marks and _is_double_sign(reading, head, body):
+        return products.row_value(reading, body)
     if "_" not in marks:
         return _with_no_index(reading, head, marks, body)
     items = parse_script(marks["_"]).items
@@ -58,6 +60,15 @@ def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
     if isinstance(value, Map):
         return value.then(lambda term: _close(reading, head, limits, term), f"({head.text} {value.name})")
     return _close(reading, head, limits, value)
+
+
+def _is_double_sign(reading: Reading, head: Token, body: Row) -> bool:
+    r"""Whether this is the first sign of `\sum\sum_{i \ne j}`, whose one subscript binds both indices."""
+    second, *terms = body.factors
+    below = next((script for script in second.scripts if script.text == "_"), None)
+    if not second.is_sign(head.text) or below is None:
+        return False
+    return len(_summed(reading, parse_script(below).items, products.Row(terms), below)) == 2
 
 
 def _reach(reading: Reading, below: Token, row: Row) -> int | None:

@@ -15,6 +15,7 @@ CONNECTIVES = re.compile(
     re.IGNORECASE,
 )
 _ACCENTED = re.compile(rf"((?:(?:{'|'.join(map(re.escape, sorted(set(known.ACCENTS.values()))))})\{{)*)(.*)")
+_SPLIT_FUNCTIONS = {(r"\mathbb{V}", r"\mathrm{ar}"): "Var", (r"\mathbb{C}", r"\mathrm{ov}"): "Cov"}
 
 
 def in_font(font: str, tokens: Tokens) -> Tokens:
@@ -124,6 +125,8 @@ def tidy(tokens: list[Token]) -> Tokens:
             kept[-1:] = annotated((kept[-1],), token)
         elif token.text == "=" and kept and kept[-1].is_sign(":"):
             kept[-1] = replace(kept[-1], kind="relation", text=known.DEFINES)
+        elif kept and (function := _SPLIT_FUNCTIONS.get((kept[-1].text, token.text))):
+            kept[-1] = replace(kept[-1], kind="function", text=function, remark="")
         else:
             kept.append(token)
     for position, token in enumerate(kept):
