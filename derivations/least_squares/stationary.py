@@ -277,6 +277,17 @@ even_partial_sums = claim(
     source="used in line 51",
 )
 
+even_below_identity = claim(
+    "least-squares.even-below-identity",
+    gamma * total(mean_step ** (2 * k) * H, k, 0, j) <= I,
+    assuming=STANDING,
+    for_all=j,
+    by=[even_partial_sums.at({j: j}), step_powers.at({k: 2 * j + 1})],
+    why="the power that is taken away is PSD",
+    title="The partial sums of the even powers are at most I",
+    source="used in line 51",
+)
+
 inverse_at_H = claim(
     "least-squares.inverse-bound",
     chain(T_op.inverse(H))
@@ -285,7 +296,7 @@ inverse_at_H = claim(
     .at_most(
         gamma * series(mean_step**k * H, k),
         why="the odd powers add to it",
-        by=[step_powers, even_partial_sums, even_powers <= I, all_powers],
+        by=[even_below_identity, even_powers <= I, all_powers],
     )
     .equals(I, why="sum the geometric series", by=all_powers),
     assuming=STANDING,

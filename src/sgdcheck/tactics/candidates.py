@@ -12,7 +12,7 @@ from sgdcheck.kernel.classical import COCOERCIVITY, DESCENT_LEMMA, GRADIENT_INEQ
 from sgdcheck.kernel.facts import Fact
 from sgdcheck.kernel.forms import ACTUAL, Affine, Atom, Closure, Monomial, Poly, Unsupported, Var, atoms_in, named
 from sgdcheck.kernel.labelling import Renaming
-from sgdcheck.language.model import Apply, Iterate, Past
+from sgdcheck.language.model import Apply, Function, Iterate, Past
 from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.operators import Expectation, Gradient
 from sgdcheck.language.propositions import ForAll, InClass
@@ -39,6 +39,10 @@ class Use(NamedTuple):
 
 def quantified_values(fact: Fact) -> list[Symbol]:
     return [symbol for symbol in fact.symbols if symbol.kind == "real"]
+
+
+def _functions(fact: Fact) -> set[Function]:
+    return {atom.node for atom in atoms_in(fact.poly) if atom.head == "apply"}
 
 
 class Candidates:
@@ -89,6 +93,8 @@ class Candidates:
         """Add the facts about all vectors, at the points that the statement mentions."""
         facts = self.checker.setting.facts
         usable = [(n, fact) for n, fact in enumerate(facts) if fact.sign in (">=", ">") and quantified_values(fact)]
+        if wanted := {use.atom.node for use in self._uses(list(monomials))}:  # else it may be about their constants
+            usable = [(n, fact) for n, fact in usable if not _functions(fact) or _functions(fact) & wanted]
         if not usable:
             return
         uses = self._uses([*monomials, *(m for fact in facts if not fact.symbols for m in fact.poly.terms)])
@@ -159,7 +165,7 @@ class Candidates:
 
     def _instances(self, number: int, fact: Fact, uses: list[Use], extra: list[Closure]) -> Iterator[Step]:
         variables = quantified_values(fact)
-        functions = {atom.node for atom in atoms_in(fact.poly) if atom.head == "apply"}
+        functions = _functions(fact)
         related = [use for use in uses if use.atom.node in functions]
         axes = [axis.size for axis in self.checker.nf.axes(variables[0].shape)]
         points = {use.point: use.weights for use in reversed(related) if use.point and use.point.free - {ACTUAL}}

@@ -17,6 +17,7 @@ from sgdcheck.language.terms import Proposition
 from sgdcheck.tactics.candidates import Candidates
 from sgdcheck.tactics.cone import Entry
 from sgdcheck.tactics.equations import Equations, monomials_of, patterns, value_of
+from sgdcheck.tactics.linear import Echelon
 from sgdcheck.tactics.matching import occurrences, opened
 from sgdcheck.tactics.semidefinite import Doubts, decompose
 from sgdcheck.tactics.squares import Block, Squares, nonnegative
@@ -72,8 +73,24 @@ class Closer:
         """The normal form, the equations, and the arithmetic of scalars."""
         if not self.poly and self.sign in ("=", ">="):
             return Certificate(Combination(()), self.frontier)
+        if found := self._accepted(self._sum_of_hypotheses()):
+            return found
         self.equations.rewrite(self.equations.use_lemmas(monomials_of(self.checker, [self.poly])))
         return self._cancelled()
+
+    def _sum_of_hypotheses(self) -> Step | None:
+        """The ends of a chain differ by the sum of its links."""
+        facts = [
+            (n, fact)
+            for n, fact in enumerate(self.checker.setting.facts)
+            if not fact.symbols and fact.sign in ("=", ">=", ">")
+        ]
+        span: Echelon[Monomial] = Echelon(max)
+        for number, fact in reversed(facts):
+            if fact.poly.coefficient is None and fact.condition == constant(1):
+                span.add(fact.poly.terms, number)
+        rest, taken = span.reduce(self.poly.terms)
+        return None if rest else Combination(tuple((value, Given(number)) for number, value in taken.items()))
 
     def by_wider_algebra(self, level: int) -> Certificate | None:
         """The equations used in both directions, `level` times over."""
@@ -142,7 +159,10 @@ class Closer:
         polys = [poly, *(Poly([(monomial, ONE)]) for monomial in equations.use_lemmas(poly.terms))]
         for round_number in range(level + 1):
             if round_number == (level == 1):  # a lemma often does without the function's class
-                candidates.at_points(equations.rewrite(poly.terms), level)
+                candidates.meet(equations.rewrite(poly.terms))
+                candidates.at_points(
+                    equations.rewrite(m for each in (poly, *candidates.found) for m in each.terms), level
+                )
                 polys += candidates.found
             met = equations.rewrite(monomials_of(self.checker, polys))
             met = equations.widen(met) if level > 2 else met

@@ -138,7 +138,7 @@ def without_roots(goal: Goal) -> Iterator[Hint]:
     """Relations with no root or absolute value, from which the goal follows by arithmetic."""
     claim = goal.conclusion
     if isinstance(claim, Relation) and claim.left.is_scalar and claim.operator in ("<=", ">="):
-        if _squared(claim.left) is not claim.left**2 or _squared(claim.right) is not claim.right**2:
+        if _has_root(claim.left) or _has_root(claim.right):
             yield Have(Relation(_squared(claim.left), claim.operator, _squared(claim.right)))
         for side in (claim.left, claim.right):  # |x| <= y is two inequalities
             if isinstance(side, Elementary) and side.name == "abs" and (side is claim.left) == (claim.operator == "<="):
@@ -154,9 +154,13 @@ def _squared(term: Term) -> Term:
         case Elementary("sqrt", (argument,)):
             return argument
         case Mul(left, right) | Quotient(left, right) if left.is_scalar:
-            if _squared(left) is not left**2 or _squared(right) is not right**2:
+            if _has_root(left) or _has_root(right):
                 return type(term)(_squared(left), _squared(right))
-    return term**2
+    return Power(term, as_term(2))
+
+
+def _has_root(term: Term) -> bool:
+    return _squared(term) is not Power(term, as_term(2))
 
 
 def _polar(first: Term, second: Term) -> Term | None:

@@ -295,7 +295,10 @@ class Squares:
     def _identities(self, frame: Frame) -> Iterator[Poly]:
         for first, second in permutations(frame.slots, 2):
             if first < second and first.size and first.size == second.size:
-                yield self.checker.nf.product(equal(first.affine, second.affine))
+                identity = self.checker.nf.product(equal(first.affine, second.affine))
+                yield from (
+                    self.checker.nf.multiply(identity, scalar) for scalar in self._native[Frame((), (), ())][:3]
+                )
 
     def _meets(self, frame: Frame, word: Poly, own: list[Poly]) -> bool:
         """Whether the word's product with one of the block's own has a monomial that has been seen."""

@@ -101,7 +101,8 @@ def telescoping(goal: Goal) -> Iterator[Proposition]:
                 and isinstance(terms.body, Relation)
                 and isinstance(low := terms.premises[0], Relation)
             ):
-                now = terms.variables[0] - low.right + iterate.recurrence.first
+                index, first = terms.variables[0], as_term(iterate.recurrence.first)
+                now = index if low.right is first else index - low.right + first
                 values = (Iterate(iterate.recurrence, iterate.which, time) for time in (now, now + 1))
                 before, after = (Expectation(apply(sum(potential[1:], start=potential[0]), {start: x})) for x in values)
                 yield ForAll(terms.variables, terms.premises, terms.body.left + before - after >= 0)
