@@ -160,9 +160,7 @@ class Closer:
         for round_number in range(level + 1):
             if round_number == (level == 1):  # a lemma often does without the function's class
                 candidates.meet(equations.rewrite(poly.terms))
-                candidates.at_points(
-                    equations.rewrite(m for each in (poly, *candidates.found) for m in each.terms), level
-                )
+                candidates.at_points(equations.rewrite(monomials_of(self.checker, [poly, *candidates.found])), level)
                 polys += candidates.found
             met = equations.rewrite(monomials_of(self.checker, polys))
             met = equations.widen(met) if level > 2 else met

@@ -239,9 +239,11 @@ def _match_affine(pattern: Pattern, wanted: Affine, arg: Affine, match: Match, t
         own = next((symbol for symbol in pattern.fact.symbols if named(symbol) in unknowns), None)
         if own is not None:
             yield from _match_affine(pattern, wanted, arg, match.with_(named(own), _itself(own)), target)
-    elif abs(weight := wanted.terms.get(unknowns[0], 0)) == 1:
+    elif weight := wanted.terms.get(unknowns[0], 0):
         known = match.renaming.affine(wanted.plus(unknowns[0].affine, -weight))
-        if assigned := _assign(pattern, unknowns[0], arg.minus(known).times(weight), match, target):
+        gap = arg.minus(known)
+        value = Affine({term: times // weight for term, times in gap.terms.items()}, gap.constant // weight)
+        if value.times(weight) == gap and (assigned := _assign(pattern, unknowns[0], value, match, target)):
             yield assigned
 
 

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sgdcheck.kernel.certificates import Refused
+from sgdcheck.kernel.facts import is_arithmetic
 from sgdcheck.kernel.forms import Unsupported
 from sgdcheck.kernel.proofs import Goal, Proof, Theorem, verify
 from sgdcheck.language.claims import Induction, Statement
+from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Relation, Term
 from sgdcheck.tactics.explain import ProofLine, explain, lemmas_of
 from sgdcheck.tactics.lemmas import goal_of
@@ -68,17 +70,20 @@ def _in_context(statement: Statement, name: str, earlier: tuple[Statement, ...],
     is_chain = all(each.name.startswith(statement.name + "#") for each in statement.earlier)
     outcome = _alone(statement, statement.name, ALGEBRA if is_chain else Effort())
     if outcome[0] is None:
-        lemmas = _lemmas(statement.earlier, may_hold)
+        lemmas = _lemmas(statement.earlier, may_hold, is_chain)
         outcome = _with_lemmas(statement, statement.name, lemmas) if lemmas else outcome
     return _alone(statement, statement.name, Effort()) if outcome[0] is None and is_chain else outcome
 
 
-def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen) -> tuple[Theorem, ...]:
-    """An equation that the normal form gives at once says nothing new."""
+def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) -> tuple[Theorem, ...]:
+    """An equation that algebra gives at once says nothing new. A link's may, under conditions that only it has."""
     theorems = []
     for each in [each for each in earlier if not each.fault]:
         is_equation = isinstance(each.conclusion, Relation) and each.conclusion.operator == "="
-        if not (is_equation and _alone(each, each.name, ALGEBRA)[0]) and may_hold(each):
+        is_routine = is_equation and not (
+            is_chain and any(not is_arithmetic(one) for one in conditions(each.conclusion))
+        )
+        if not (is_routine and _alone(each, each.name, ALGEBRA)[0]) and may_hold(each):
             theorems.append(_search(each, may_hold)[0])
     return tuple(filter(None, theorems))
 
