@@ -19,7 +19,7 @@ from sgdcheck.numerics.generation import blueprints, build
 from sgdcheck.numerics.instance import Instance
 from sgdcheck.numerics.instances.choices import EVEN_TAPES, Blueprint
 from sgdcheck.numerics.instances.problem import Problem, Role, problem_of
-from sgdcheck.numerics.instances.proposals import SMALLEST
+from sgdcheck.numerics.instances.proposals import LARGE_IF_CHEAP, SMALLEST
 from sgdcheck.numerics.trials import Trial, may_be_defined, shrunk, trial
 
 from sgdcheck.language.claims import Statement
@@ -34,6 +34,7 @@ __all__ = ["Counterexample", "Enumeration", "examine", "is_easily_met", "refutin
 _LARGEST_POPULATION = 8
 _VISITS = 3
 _LARGE = 1000
+_LARGEST_BUILT = 60
 _FIRST_TRIES = 3
 _PLAIN = 40
 _LADDER_WORK = 150_000
@@ -150,6 +151,8 @@ def _run(problem: Problem, seed: int, plan: _Effort, asked: int | None) -> _Tall
     # However many subset sizes were covered, the other integers still get their turn at being large.
     wanted = max(wanted, len(tally.judged) + wanted // 4)
     for number, blueprint in enumerate(islice(blueprints(seed), 8 * wanted + 40), 1):
+        if tally.judged and blueprint.level == LARGE_IF_CHEAP and _has_large_size(problem, blueprint):
+            continue
         is_stretched = bool(tally.judged) and number > _PLAIN and number % 2 == 0
         tally.add(trial(problem, replace(blueprint, stretched=is_stretched), plan.budget))
         is_hopeless = not tally.judged and (len(tally.beyond_instances) >= 6 or number >= 60)
@@ -189,8 +192,17 @@ def _visit_large_values(problem: Problem, tally: _Tally, seed: int, budget: Budg
         return
     cheap = [unknown for unknown, role in problem.roles.items() if role == "free" and isinstance(unknown, Symbol)]
     for symbol, blueprint in product(cheap, islice(blueprints(seed), 25)):
-        if not tally.failure:
-            tally.add(trial(problem, replace(blueprint, level=0, pinned=((symbol, _LARGE),)), budget))
+        large = replace(blueprint, level=0, pinned=((symbol, _LARGE),))
+        if not tally.failure and not _has_large_size(problem, large):
+            tally.add(trial(problem, large, budget))
+
+
+def _has_large_size(problem: Problem, blueprint: Blueprint) -> bool:
+    """A large M makes N large too if M <= N, and then every member of the population would be built."""
+    integers = build(replace(problem, groups=()), blueprint).instance
+    sizes = (unknown for unknown, role in problem.roles.items() if role in ("population", "dimension"))
+    values = (integers.values.get(size) for size in sizes if integers and isinstance(size, Symbol))
+    return any(isinstance(value, Fraction) and value > _LARGEST_BUILT for value in values)
 
 
 def _count_upwards(problem: Problem, tally: _Tally, seed: int, budget: Budget, wanted: int) -> None:

@@ -140,7 +140,7 @@ class _Spelling:
         self.offsets: dict[Term, None] = {}
 
     def is_recurrent(self, node: Node, indices: tuple[Symbol, ...]) -> bool:
-        if _is_free_of(node, indices):
+        if self._is_noise(node, indices):
             return True
         match node:
             case Symbol() | Previous():
@@ -152,14 +152,15 @@ class _Spelling:
             case Entry(operand, _) | OperatorInverse(_, _, operand):
                 return self._only(operand, node, indices)
             case Quotient(numerator, denominator):
-                return self.is_recurrent(numerator, indices) and self._is_geometric(denominator, indices)
+                is_plain = self._is_geometric(denominator, indices) or self._is_noise(denominator, indices)
+                return is_plain and self.is_recurrent(numerator, indices)
             case Power(base, exponent) if _is_free_of(exponent, indices):
                 return self._is_geometric(base, indices) or (_is_natural(exponent) and self.is_recurrent(base, indices))
             case Power():
                 return self._is_geometric(node, indices)
             case At(variable, body, argument):
                 return self.is_recurrent(argument, indices) and self.is_recurrent(body, (*indices, variable))
-            case Sum(index, low, high, body, where) if where is None or _is_free_of(where, indices):
+            case Sum(index, low, high, body, where) if where is None or self._is_noise(where, indices):
                 if _is_free_of(low, indices) and _is_free_of(high, indices) and self.is_recurrent(body, indices):
                     return True
                 if where is not None:
@@ -169,11 +170,17 @@ class _Spelling:
                 return self._are_affine((low, high), indices) and _is_stationary(body, (*indices, index))
             case Member(_, positions):
                 return self._are_affine(positions, indices)
-            case Draw(source, _, positions):
-                return source.is_identically_distributed and self._are_affine(positions, indices)
             case Iterate():
                 return self._is_recurrent_iterate(node, indices)
         return False
+
+    def _is_noise(self, node: Node, indices: tuple[Symbol, ...]) -> bool:
+        """Whether it is any function of identically distributed draws, such as the row that a random index picks."""
+        if _is_free_of(node, indices):
+            return True
+        if node.looks_back or find(Iterate, node) or not _is_stationary(node, indices):
+            return False
+        return all(self._are_affine(draw.indices, indices) for draw in find(Draw, node))
 
     def _only(self, operand: Term, node: Node, indices: tuple[Symbol, ...]) -> bool:
         others = (child for child in node.children if child is not operand)

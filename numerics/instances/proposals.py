@@ -47,8 +47,8 @@ _NORMAL_LIKE = tuple(zip(_fractions("1/2 1/6 1/6 1/12 1/12"), _fractions("0 1 -1
 _LISTED = 6
 """Members of a family without end."""
 
-SMALLEST = 6
-"""The levels are: four of growing sizes; one with the cheap integers large; one with large dimensions; and this."""
+LARGE_IF_CHEAP, SMALLEST = 4, 6
+"""The levels are: four of growing sizes; one with the cheap integers large; one with large dimensions; the least."""
 
 _RANGES: dict[Role, tuple[tuple[int, int], ...]] = {
     "dimension": ((1, 1), (2, 2), (2, 3), (3, 4), (1, 1), (4, 6), (1, 1)),
@@ -90,12 +90,16 @@ def propose_value(chooser: Chooser, kind: str, shape: tuple[int, ...], samples: 
     if kind == "sample":
         return Fraction(1 + chooser.below(samples))
     if not shape:
-        return Fraction(chooser.one_of((0, 1, 2, -1, 3))) if kind in ("integer", "index") else _real(chooser)
+        return _whole(chooser) if kind in ("integer", "index") else _real(chooser)
     if len(shape) == 1:
         return _unit_vector(chooser, shape[0]) if chooser.one_in(6) else _filled(chooser, shape)
     if kind == "symmetric" or (shape[0] == shape[1] and chooser.one_in(4)):
         return _symmetric(chooser, shape[0])
     return _orthogonal(chooser, max(shape))[: shape[0], : shape[1]] if chooser.one_in(6) else _filled(chooser, shape)
+
+
+def _whole(chooser: Chooser) -> Fraction:
+    return Fraction(int(chooser.one_of((0, 1, 2, -1, 3)) * chooser.stretch()))
 
 
 def _real(chooser: Chooser) -> Fraction:

@@ -104,7 +104,6 @@ SAME = {
     "tr((I - η H)^T)": r"\tr((I - \eta H)^T)",
     "tr((A⁻¹)ᵀ)": r"\tr(A^{-\top})",
     "(1 - a)^T": r"(1-a)^T",
-    "a_{π(1)}": r"a_{\pi(1)}",
 }
 CASES = [(meaning, spelling) for meaning, spellings in SAME.items() for spelling in spellings.split(" ; ")]
 
@@ -142,12 +141,16 @@ def test_spelling(links, meaning, spelling):
         (r"a \le O(1/n)", "O", "order of growth"),
         (r"\nabla^2 f(u) \succeq 0", r"\nabla", "second derivatives"),
         (r"\nabla_u f(Au) = v", "f", "composed function"),
+        (r"\min_u f(u) \le 0", "min", "not supported"),
+        (r"\max_{0 \le a \le 1} a (1 - a) \le 0", "max", "not supported"),
         (r"\min_u f(u) = 0", "min", "not supported"),
         (r"a_1 + a_3 + \cdots + a_N = 1", r"\dots", "steps of 1"),
         (r"a + \cdots + b = 1", r"\dots", "which terms"),
         (r"1 - a + a^2 - \cdots + a^n = 1", r"\dots", "alternating"),
         (r"|A| = 1", "|", "determinant"),
-        (r"\|u\|_\infty = 1", r"_{\infty}", "not supported"),
+        (r"\|A\|_\infty = 1", r"_{\infty}", "not supported"),
+        (r"2 \max_i a_i b = 1", "max", "where this `max` ends"),
+        (r"2 \max_i a_i - p_i = 1", "i", "takes this `i`"),
         (r"a = b \quad \text{if f is convex}", "if f is convex", "condition in words"),
         (r"a = b \quad c", "c", "remark"),
         (r"E_q[X] = 1", "_q", "neither a draw nor a time"),

@@ -96,6 +96,11 @@ def test_a_statement_about_one_integer_gets_all_its_instances():
     assert examine(Statement(total(i, i, 1, N).equals(N * (N + 1) / 2), (N >= 1,))).instances >= 25
 
 
+def test_a_large_batch_size_does_not_make_a_large_population_to_build():
+    found = examine(Statement(mean(x) >= 0, (M <= N, for_every(span(i, 1, N), x[i] > 0))))
+    assert found.largest["N"] < 100
+
+
 def test_a_stretched_counterexample_shrinks_back_to_plain_values():
     found = examine(Statement(L <= 40, (G > 0,)), effort="deep").counterexample
     assert 40 < Fraction(found.values["L"]) <= 400

@@ -6,7 +6,17 @@ from dataclasses import replace
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.meaning import declared, gradients, moments, names, products, relations, scripts, shapes
+from sgdcheck.documents.meaning import (
+    declared,
+    extremes,
+    gradients,
+    moments,
+    names,
+    products,
+    relations,
+    scripts,
+    shapes,
+)
 from sgdcheck.documents.meaning.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Factor, Listing, has_relation, parse, parse_script
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, split
@@ -71,6 +81,8 @@ def call(reading: Reading, factor: Factor, row: Row) -> Term:
         return _indicator(reading, factor, row)
     below = [script for script in factor.scripts if script.text == "_"]
     powers = tuple(script for script in factor.scripts if script.text != "_")
+    if name in ("min", "max") and len(below) == len(factor.scripts) == 1:
+        return extremes.extreme(reading, factor, row)
     if (below and name != "log") or any(scripts.content(power).startswith("-") for power in powers):
         raise Stop(head, f"`{name}` with this script is not supported", "Only the least or greatest of a list is read.")
     following = row.peek()
@@ -260,6 +272,8 @@ def _norm(reading: Reading, operand: Term, factor: Factor) -> Value:
     elif kind == "1" and operand.shape.is_vector:
         index = fresh(Symbol("k", "index"), operand)
         norm = Sum(index, ONE, operand.shape.sizes[0], language.absolute(operand.entry(index)))
+    elif kind == r"\infty" and operand.shape.is_vector:
+        norm = extremes.greatest_coordinate(reading, factor.head, operand)
     else:
         assert below is not None
         if kind in (r"\infty", "*") or (weight := reading.read(below.arguments[0], below)).is_scalar:

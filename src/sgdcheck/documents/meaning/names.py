@@ -216,6 +216,8 @@ def _free_index(reading: Reading, factor: Factor) -> Symbol | None:
         return None
     if not reading.in_index and reading.scope.named(letter) and name == letter not in reading.subscripts:
         return None
+    if name in reading.extreme_indices:
+        raise Stop(factor.head, f"it is not clear whether a `min` or `max` takes this `{name}`", "Add brackets.")
     return reading.free.setdefault(name, Symbol(name, "index"))
 
 

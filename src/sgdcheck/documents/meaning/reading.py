@@ -39,6 +39,7 @@ class Reading:
 
     free: dict[str, Symbol] = field(default_factory=dict)
     claimed: set[str] = field(default_factory=set)  # such as j, summed in a sum over i < j
+    extreme_indices: frozenset[str] = frozenset()  # of each maximum or minimum that has ended
     vector_variance: Token | None = None
     guess: Stop | None = None  # raised instead of a fault, since the guess may be what is wrong
     uses: dict[Term, Callable[[Terms, Terms], Term]] = field(default_factory=dict)  # how each Named was made

@@ -86,6 +86,12 @@ def _reach(reading: Reading, below: Token, row: Row) -> int | None:
     return count or None
 
 
+def ends_with_index(reading: Reading, factor: Factor, body: Row) -> bool:
+    """Whether the last factor that an operator takes has the operator's index in it."""
+    whole = products.Row(body.factors)
+    return _reach(reading, factor.scripts[0], whole) in (None, len(body.factors))
+
+
 def _completes(reading: Reading, factors: Sequence[Factor], position: int, count: int) -> bool:
     """Whether a factor is the argument or the denominator of the `count` factors before it."""
     if count and position == count:
@@ -100,11 +106,15 @@ def _first_letter(script: Token) -> str:
 def over_range(reading: Reading, factor: Factor, body: Row) -> tuple[Symbol, tuple[Proposition, ...], Term]:
     r"""For `\min_k` or `\max_k` over finitely many integers: the index, its range, and the term."""
     total = repeated(reading, replace(factor, head=replace(factor.head, kind="sign", text=r"\sum")), body)
-    if isinstance(total, Term) and total.fault:
-        return Symbol("k", "index"), (), total
-    if not isinstance(total, Sum) or total.where is not None or not total.is_scalar or total.low.is_random:
-        raise Stop(factor.head, "only the least or greatest of finitely many scalars is read")
+    if not isinstance(total, Sum) or total.fault or not _picks_members(total):
+        raise Stop(factor.head, "this is not supported: only the least or greatest of finitely many scalars is read")
     return total.index, (total.index >= total.low, total.index <= total.high), total.body
+
+
+def _picks_members(total: Sum) -> bool:
+    """A variable that indexes nothing may well be a real number or a vector."""
+    is_index = any(total.index in condition.free_symbols for condition in in_range(total.body))
+    return is_index and total.where is None and total.is_scalar and not total.low.is_random
 
 
 def _name(expression: Expression) -> str | None:
