@@ -288,19 +288,28 @@ even_below_identity = claim(
     source="used in line 51",
 )
 
-inverse_at_H = claim(
+collected = claim(
+    "least-squares.even-powers",
+    (gamma * series(mean_step**k * H * mean_step**k, k)).equals(even_powers),
+    assuming=STANDING,
+    by=have(sandwiched_H, by=induction(k)),
+    why="H commutes with I − γH",
+    title="The series for the inverse at H, in even powers",
+    source="Variance Bound, line 51",
+)
+
+claim(
     "least-squares.inverse-bound",
-    chain(T_op.inverse(H))
-    .equals(gamma * series(mean_step**k * H * mean_step**k, k), why="the series for the inverse", by=with_exponent)
-    .equals(even_powers, why="H commutes with I − γH", by=have(sandwiched_H, by=induction(k)))
+    chain(even_powers)
     .at_most(
         gamma * series(mean_step**k * H, k),
         why="the odd powers add to it",
-        by=[even_below_identity, even_powers <= I, all_powers],
+        by=all_powers,
     )
     .equals(I, why="sum the geometric series", by=all_powers),
     assuming=STANDING,
-    title="The inverse of 𝒯 takes H below I",
+    by=[even_below_identity, even_powers <= I],
+    title="The inverse at H is at most I",
     source="Variance Bound, line 51",
 )
 
@@ -321,7 +330,7 @@ erratum(
     series_as_printed.equals(even_powers),
     assuming=STANDING,
     remark="The next link counts the exponent that was lost.",
-    correction=inverse_at_H,
+    correction=collected,
     title="The link after the lost exponent",
     source="Variance Bound, line 51",
 )
@@ -358,7 +367,11 @@ variance_bound = claim(
     E(norm(v_average[T], H) ** 2) <= bounds.variance,
     assuming=[*STANDING, strict_step],
     for_all=T,
-    by=[average_variance, covariance_converges, stationary_bound],
+    by=[
+        covariance_converges,
+        have(tr(C_inf) <= bounds.covariance * d, by=stationary_bound),
+        average_variance.at({T: T}),
+    ],
     why="take the trace of the bound on the stationary covariance",
     title="The bound on the variance term",
     source="Variance Bound, line 54",
