@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -83,7 +84,7 @@ def _details(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
     yield "reason", [result.reason] if result.reason else []
     yield "remark", result.remarks if result.erratum else []
     if example := result.counterexample:
-        yield "counterexample", [f"{name} = {value}" for name, value in example.values.items()]
+        yield "counterexample", list(_assignments(example.values))
         yield "left side", [example.lhs] if example.lhs else []
         yield "right side", [example.rhs] if example.rhs else []
         yield "", [example.note] if example.note else []
@@ -99,6 +100,16 @@ def _details(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
     yield "error", [error for error in result.errors if error not in (result.reason or "")]
     if fix := result.fix:
         yield "suggested fix", [f"{fix.description} ({fix.verdict})", fix.statement.text]
+
+
+def _assignments(values: Mapping[str, str]) -> Iterator[str]:
+    """A long run of equal members of one family takes one line."""
+    for (_, value), run in groupby(values, lambda name: (name.partition("_")[0], values[name])):
+        names = list(run)
+        if len(names) > 4 and all(name.partition("_")[2].strip("{}").isdigit() for name in names):
+            yield f"{names[0]} = {names[1]} = … = {names[-1]} = {value}"
+        else:
+            yield from (f"{name} = {value}" for name in names)
 
 
 def _evidence(result: Result) -> Iterator[str]:

@@ -29,6 +29,8 @@ from sgdcheck.tasks import Task, described, formula, ill_formed
 T = TypeVar("T")
 
 SCREENING_INSTANCES = 10
+PROVER_SHARE = 0.8
+"""Of the time that is left. The rest is for a counterexample, since the prover searches longest on what is false."""
 
 CONFLICT = "the kernel accepted a proof, but {}. This is a bug in sgdcheck; please report it"
 ALARM = "Monte Carlo contradicts it on large instances, though no exact counterexample was found"
@@ -43,11 +45,11 @@ class Panel:
     errors: list[str] = field(default_factory=list)
     out_of_time: bool = False
 
-    def ask(self, judge: str, question: Callable[[], T]) -> T | None:
-        if self.out_of_time:
+    def ask(self, judge: str, question: Callable[[], T], share: float = 1) -> T | None:
+        if self.out_of_time and self.deadline.remaining <= 0:
             return None
         try:
-            return self.deadline.call(question)
+            return Deadline(share * self.deadline.remaining).call(question)
         except OutOfTime:
             self.out_of_time = True
             self.errors.append(f"time ran out in {judge}; raise --timeout")
@@ -87,7 +89,7 @@ def _weigh(result: Result, statement: Statement, options: Options, panel: Panel)
 
     # Of a refuted statement the prover is asked only for what does not cancel, and as an audit of the kernel.
     thorough = result.counterexample is None
-    attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough, _screen(seed)))
+    attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough, _screen(seed)), PROVER_SHARE)
     proved = attempt is not None and attempt.proved
     if attempt:
         steps = panel.ask("printing the proof", lambda: _steps(attempt))
@@ -96,7 +98,7 @@ def _weigh(result: Result, statement: Statement, options: Options, panel: Panel)
     if exact and exact.applies and not exact.counterexample and not (proved and exact.witness):
         deeper = panel.ask("enumeration", lambda: enumeration.examine(statement, seed, "deep"))
         result = replace(result, enumeration=_stronger(exact, deeper))
-    if result.enumeration and result.enumeration.witness and not result.counterexample:
+    if result.enumeration and result.enumeration.witness and not result.counterexample and not panel.out_of_time:
         sampled = panel.ask("Monte Carlo", lambda: montecarlo.simulate(statement, seed, effort))
         result = replace(result, simulation=sampled)
 

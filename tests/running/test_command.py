@@ -184,3 +184,9 @@ def test_an_ascii_terminal_still_gets_its_verdict(write):
     done = python("-m", "sgdcheck", "check", "--jobs", "0", file, PYTHONIOENCODING="ascii")
     assert (done.returncode, done.stderr) == (1, "")
     assert "refuted: bound" in done.stdout
+
+
+def test_a_long_run_of_equal_members_takes_one_line(write, command):
+    page = "<!-- sgdcheck\nlet n: integer\nlet a_i: real for i = 1..n\n-->\n"
+    done = command("check", write("page.md", page + r"$$ (\sum_i a_i)^2 \le 16 \sum_i a_i^2 $$"))
+    assert "a_1 = a_2 = … = a_{17} = 1" in done.out

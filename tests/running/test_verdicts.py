@@ -147,6 +147,11 @@ def test_a_judge_that_hangs_is_stopped(script, monkeypatch, judges, verdict):
     assert "time ran out" in result.errors[0]
 
 
+def test_a_prover_that_hangs_leaves_time_to_find_a_counterexample(script):
+    script(exact=lambda statement, seed, effort: FAILED if effort == "deep" else HELD, attempt=hang)
+    assert check(a <= b, timeout=2).verdict == "refuted"
+
+
 def test_an_alarm_that_a_finaliser_swallows_rings_again(recwarn):
     class Slow:
         def __del__(self):
