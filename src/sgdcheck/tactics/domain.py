@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import lru_cache
 
 from sgdcheck.kernel.facts import is_arithmetic, setting_for
 from sgdcheck.kernel.forms import Unsupported
@@ -10,11 +11,12 @@ from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Statement, Use
 from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts, range_conditions
 from sgdcheck.language.nodes import Fault, Place
-from sgdcheck.language.propositions import Converges, ForAll
+from sgdcheck.language.propositions import Converges, ForAll, InvertibleOperator
 from sgdcheck.language.terms import ONE, ZERO, Proposition
+from sgdcheck.language.traversal import find
 from sgdcheck.tactics.lemmas import goal_of
 from sgdcheck.tactics.prover import theorem_of
-from sgdcheck.tactics.search import ALGEBRA, ROUTINE, SIDE, Search
+from sgdcheck.tactics.search import ALGEBRA, ROUTINE, SIDE, Effort, Search
 
 
 def _granted(statement: Statement) -> Goal:
@@ -49,21 +51,29 @@ def _entered(condition: Proposition) -> tuple[Proposition, ...]:
 
 def open_conditions(statement: Statement) -> tuple[Proposition, ...]:
     """What it takes for the statement to be defined, less what its assumptions imply."""
-    goal, search = _granted(statement), Search(theorem_of)
-    wanted = conditions(*statement.parts)
-    lemmas = [
-        hint for hint in statement.hints if isinstance(hint, Use) and isinstance(hint.lemma.conclusion, Converges)
-    ]
+    goal = _granted(statement)
+    uses = [hint for hint in statement.hints if isinstance(hint, Use)]
+    lemmas = tuple(hint for hint in uses if isinstance(hint.lemma.conclusion, Converges))
     left: list[Proposition] = []
-    for condition in sorted(wanted, key=lambda each: not is_arithmetic(each)):
-        if is_arithmetic(condition):
-            arithmetic = Goal(tuple(filter(is_arithmetic, goal.assuming(*left).hypotheses)), condition)
-            search.steps, proof = 0, search.solve(arithmetic, ALGEBRA)
-        else:
-            hints = lemmas if isinstance(condition, Converges) else []
-            search.steps, proof = 0, search.solve(goal.assuming(*left).showing(condition), ROUTINE, hints)
-        left += [condition] if proof is None else []
+    for condition in sorted(conditions(*statement.parts), key=lambda each: not is_arithmetic(each)):
+        if not _follows(goal.assuming(*left).showing(condition), lemmas):
+            left.append(condition)
     return tuple(left)
+
+
+def _follows(goal: Goal, lemmas: tuple[Use, ...]) -> bool:
+    condition = goal.conclusion
+    if is_arithmetic(condition):
+        return _is_provable(Goal(tuple(filter(is_arithmetic, goal.hypotheses)), condition), ALGEBRA)
+    if find(Converges, condition):  # the search finds no convergence by itself
+        return _is_provable(goal, ALGEBRA, lemmas)
+    return _is_provable(goal, ALGEBRA if find(InvertibleOperator, condition) else ROUTINE)
+
+
+@lru_cache(maxsize=2**12)
+def _is_provable(goal: Goal, effort: Effort, lemmas: tuple[Use, ...] = ()) -> bool:
+    """Neighbouring statements have the same conditions."""
+    return Search(theorem_of).solve(goal, effort, lemmas) is not None
 
 
 def contradiction(statement: Statement) -> str | None:
