@@ -11,7 +11,7 @@ from sgdcheck.language.claims import Cite, Have, Hint, Induction
 from sgdcheck.language.model import Apply, Draw, Iterate
 from sgdcheck.language.notation import Inner, Norm, Notation, Probability, SquaredNorm
 from sgdcheck.language.operators import Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
-from sgdcheck.language.propositions import ForAll, Invertible, InvertibleOperator
+from sgdcheck.language.propositions import All, ForAll, Invertible, InvertibleOperator
 from sgdcheck.language.terms import (
     Mul,
     Power,
@@ -88,6 +88,11 @@ def cancellations(goal: Goal) -> Iterator[Have]:
         [side for side in (claim.left, claim.right) if not find(OperatorInverse, side)],
     )
     inverted = [power.base for power in _matrix_powers(goal) if constant_value(power.exponent) == -1]
+    for first, second in permutations(inverted[:2], 2):  # A⁻¹X = YB⁻¹ if XB = AY: both are A⁻¹(...)B⁻¹
+        for ahead, behind in ((claim.left, claim.right), (claim.right, claim.left)):
+            both = All((ahead.equals(ahead * second * second**-1), behind.equals(first**-1 * first * behind)))
+            if not both.fault and first**-1 in walk(ahead) and second**-1 in walk(behind):
+                yield Have(both)
     for each in goal.hypotheses:
         if isinstance(each, Invertible) and each.matrix in inverted and each.matrix.shape.columns is gap.shape.rows:
             yield Have(gap.equals(each.matrix**-1 * (each.matrix * gap)))

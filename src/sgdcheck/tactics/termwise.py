@@ -12,7 +12,7 @@ from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.model import Iterate
 from sgdcheck.language.notation import Notation
 from sgdcheck.language.operators import Expectation
-from sgdcheck.language.propositions import ForAll
+from sgdcheck.language.propositions import All, ForAll
 from sgdcheck.language.terms import Add, Mul, Negative, Proposition, Quotient, Relation, Symbol, Term, as_term, relate
 from sgdcheck.language.traversal import apply, find
 from sgdcheck.tactics.closing import Closer
@@ -84,28 +84,26 @@ def _has_ends(closer: Closer, outside: list[Monomial]) -> bool:
 
 
 def telescoping(goal: Goal) -> Iterator[Proposition]:
-    """A sum along a recursion is bounded by P(start) + c if each term is, by the fall in P and its share of c."""
+    """A sum along a recursion is at most P(start) + c if each term is at most the fall in P and its share of c."""
     claim = goal.conclusion
     if not isinstance(claim, Relation) or claim.operator not in ("<=", ">=") or not claim.left.is_scalar:
         return
     small, large = (claim.left, claim.right) if claim.operator == "<=" else (claim.right, claim.left)
     for iterate in find(Iterate, small)[:1]:
         start, addends = iterate.recurrence.starts[iterate.which][0], _addends(large)
-        potential = [each for each in addends if start in each.free_symbols]
-        if not isinstance(start, Symbol) or not potential or find(Iterate, large):
+        moving = [each for each in addends if start in each.free_symbols]
+        if not isinstance(start, Symbol) or not moving or find(Iterate, large):
             continue
-        rest = sum((each for each in addends if each not in potential), start=as_term(0))
+        rest = sum((each for each in addends if each not in moving), start=as_term(0))
         for terms in termwise(Closer(goal.showing(small <= rest), ((FOLDED, 0),))):
-            if (
-                isinstance(terms, ForAll)
-                and isinstance(terms.body, Relation)
-                and isinstance(low := terms.premises[0], Relation)
-            ):
-                index, first = terms.variables[0], as_term(iterate.recurrence.first)
-                now = index if low.right is first else index - low.right + first
-                values = (Iterate(iterate.recurrence, iterate.which, time) for time in (now, now + 1))
-                before, after = (Expectation(apply(sum(potential[1:], start=potential[0]), {start: x})) for x in values)
-                yield ForAll(terms.variables, terms.premises, terms.body.left + before - after >= 0)
+            match terms:
+                case ForAll((index,), (Relation(_, _, low), Relation(_, _, high)), Relation(term, _, _)):
+                    first = as_term(iterate.recurrence.first)
+                    times = (time if low is first else time - low + first for time in (index, index + 1, high + 1))
+                    values = (Iterate(iterate.recurrence, iterate.which, time) for time in times)
+                    potential = sum(moving[1:], start=moving[0])
+                    before, after, last = (Expectation(apply(potential, {start: value})) for value in values)
+                    yield All((ForAll((index,), terms.premises, term + before - after >= 0), last >= 0))
 
 
 def _addends(term: Term) -> list[Term]:
