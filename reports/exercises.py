@@ -8,7 +8,6 @@ from numbers import Integral
 
 from sgdcheck.reports import escaping
 from sgdcheck.reports.markdown import counterexample_markdown
-from sgdcheck.tactics.domain import open_conditions
 
 import sgdcheck
 from sgdcheck.language.claims import Chain, Link, Statement
@@ -19,6 +18,7 @@ from sgdcheck.language.operators import Expectation
 from sgdcheck.language.printing import latex, text
 from sgdcheck.language.terms import Identity, Proposition, Relation, Symbol, Term, Zero, as_term
 from sgdcheck.results import Result
+from sgdcheck.tactics.domain import open_conditions
 
 
 @dataclass(frozen=True, repr=False)

@@ -352,9 +352,9 @@ def _(term: operators.SpectralNorm, nf: Normaliser, bound: Bound) -> Poly:
 def _(term: operators.Elementary, nf: Normaliser, bound: Bound) -> Poly:
     first = term.arguments[0]
     is_norm = term.name == "sqrt" and isinstance(first, SquaredNorm) and first.weight is None
-    args = tuple(
-        nf.integer(each, bound) if term.name == "binomial" else nf.closure(each, bound) for each in term.arguments
-    )
+    args: tuple[Affine | Closure, ...] = tuple(nf.closure(each, bound) for each in term.arguments)
+    if term.name == "binomial":
+        args = tuple(nf.integer(each, bound) for each in term.arguments)
     return nf.product(Atom(term.name, args, detail=("of a sum of squares",) * is_norm))
 
 

@@ -91,7 +91,7 @@ def cancellations(goal: Goal) -> Iterator[Have]:
     for first, second in permutations(inverted[:2], 2):  # A⁻¹X = YB⁻¹ if XB = AY: both are A⁻¹(...)B⁻¹
         for ahead, behind in ((claim.left, claim.right), (claim.right, claim.left)):
             both = All((ahead.equals(ahead * second * second**-1), behind.equals(first**-1 * first * behind)))
-            if not both.fault and first**-1 in walk(ahead) and second**-1 in walk(behind):
+            if not both.fault and first in walk(ahead) and second in walk(behind):
                 yield Have(both)
     for each in goal.hypotheses:
         if isinstance(each, Invertible) and each.matrix in inverted and each.matrix.shape.columns is gap.shape.rows:
