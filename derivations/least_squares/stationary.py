@@ -224,7 +224,7 @@ claim(
     "least-squares.stationary-series",
     C_inf <= gamma * sigma**2 * series(fed_back[t], t),
     assuming=[*STANDING, strict_step],
-    expect="tested",
+    expect="tested",  # no proof yet; the bound that the note draws from it is proved below by another route
     why="put the inequality into itself again and again; the remainder shrinks by γL each time",
     title="The stationary covariance is below a series",
     source="Variance Bound, line 50",

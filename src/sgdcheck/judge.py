@@ -95,7 +95,9 @@ def _weigh(result: Result, statement: Statement, options: Options, panel: Panel)
         steps = panel.ask("printing the proof", lambda: _steps(attempt))
         residual = panel.ask("printing the proof", lambda: _printed(attempt.residual))
         result = replace(result, proof=steps or (), residual=residual, cites=attempt.cites, lemmas=attempt.lemmas)
-    if exact and exact.applies and not exact.counterexample and not (proved and exact.witness):
+    # A claim that expects no proof is rechecked on every run, so its long search waits for full effort.
+    is_settled = proved or (effort == "quick" and result.expect == "tested" and not result.in_document)
+    if exact and exact.applies and not exact.counterexample and not (is_settled and exact.witness):
         deeper = panel.ask("enumeration", lambda: enumeration.examine(statement, seed, "deep"))
         result = replace(result, enumeration=_stronger(exact, deeper))
     if result.enumeration and result.enumeration.witness and not result.counterexample and not panel.out_of_time:

@@ -22,7 +22,8 @@ from sgdcheck.tactics.equations import Equations
 from sgdcheck.tactics.lemmas import goal_of
 from sgdcheck.tactics.moments import MomentReader, about_the_means
 from sgdcheck.tactics.prover import theorem_of
-from sgdcheck.tactics.readback import Reader, transposed
+from sgdcheck.tactics.questions import poles
+from sgdcheck.tactics.readback import transposed
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,7 @@ def derive(term: TermLike, assuming: Proposition | Iterable[Proposition] = ()) -
         raise IllFormed(f"{fault.place.file}:{fault.place.line}: {fault}")
     assumptions = tuple(part for each in given for part in conjuncts(each))
     try:
-        defined = (*assumptions, *_poles(target, assumptions))
+        defined = (*assumptions, *poles(Closer(goal_of(Statement(target.equals(0), assumptions)))))
         closer = Closer(goal_of(Statement(target.equals(0), defined)))
         forms = sorted(_closed_forms(closer, target), key=lambda form: form[0])
     except Unsupported as error:
@@ -89,14 +90,6 @@ def derive(term: TermLike, assuming: Proposition | Iterable[Proposition] = ()) -
             needed = (*defined[len(assumptions) :], *open_conditions(Statement(statement.conclusion, defined)))
             return ClosedForm(closed, assumptions, _tidied(needed, statement))
     raise ValueError(f"no closed form for {target} can be written with scalars, vectors and matrices")
-
-
-def _poles(target: Term, assumptions: tuple[Proposition, ...]) -> list[Proposition]:
-    """That the denominators which counting brings in, such as N - 2, are not 0."""
-    closer = Closer(goal_of(Statement(target.equals(0), assumptions)))
-    reader = Reader(closer.checker.nf, closer.goal.parts)
-    values = (atom.closure(0).body.coefficient for atom in atoms_in(closer.poly) if atom.head == "reciprocal")
-    return [reader.polynomial(value).differs_from(0) for value in dict.fromkeys(values) if value]
 
 
 def _closed_forms(closer: Closer, target: Term) -> Iterator[tuple[tuple[int, int], Term]]:

@@ -17,6 +17,7 @@ from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Relation, Term
 from sgdcheck.tactics.explain import ProofLine, explain, lemmas_of
 from sgdcheck.tactics.lemmas import goal_of
+from sgdcheck.tactics.questions import poles
 from sgdcheck.tactics.readback import read_back
 from sgdcheck.tactics.search import ALGEBRA, MAX_STEPS, ROUTINE, Effort, Search
 
@@ -138,7 +139,8 @@ def _residual(statement: Statement) -> Term | None:
     claim, goal = statement.conclusion, goal_of(statement)
     if isinstance(claim, Relation) and not statement.fault:
         with suppress(Unsupported, RecursionError):
-            closer = next(Search(theorem_of).closers(goal))
+            search = Search(theorem_of)
+            closer = next(search.closers(goal.assuming(*poles(next(search.closers(goal))))))
             closer.by_algebra()
             if 0 < len(closer.rest) <= MAX_RESIDUAL_TERMS:
                 return read_back(closer.checker.nf, closer.rest, claim.left.shape, goal.parts)

@@ -90,6 +90,13 @@ def _at_zero(value: Coefficient, atom: Atom) -> Coefficient:
     return value.at(lambda part: Coefficient.of(0) if part.lone_atom == atom else Coefficient.generator(part))
 
 
+def poles(closer: Closer) -> list[Proposition]:
+    """That the denominators which counting brings in, such as N - 2, are not 0."""
+    reader = Reader(closer.checker.nf, closer.goal.parts)
+    values = (atom.closure(0).body.coefficient for atom in atoms_in(closer.poly) if atom.head == "reciprocal")
+    return [reader.polynomial(value).differs_from(0) for value in dict.fromkeys(values) if value]
+
+
 def open_questions(closer: Closer) -> Iterator[Relation]:
     """Conditions on the parameters that the normal form, or a near certificate, hangs on."""
     nf, reader = closer.checker.nf, Reader(closer.checker.nf, closer.goal.parts)

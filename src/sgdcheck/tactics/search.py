@@ -112,7 +112,8 @@ class Search:
 
     def _follow(self, goal: Goal, effort: Effort, hints: Sequence[Hint]) -> Proof | None:
         """Lemmas and steps first, so that an induction has them too. One that fails is noted and passed over."""
-        hint, *rest = sorted(hints, key=lambda hint: isinstance(hint, Induction))
+        variables = {hint.variable for hint in hints if isinstance(hint, Induction)}
+        hint, *rest = sorted(hints, key=lambda hint: (_is_at(hint, variables), isinstance(hint, Induction)))
         if isinstance(hint, Induction):
             proof = self._induct(goal, hint.variable, hint.start, self.at(replace(effort, inductions=0), rest))
             return proof or self.solve(goal, replace(effort, inductions=0), rest)
@@ -406,6 +407,11 @@ class Search:
 
         proof = self.by(goal, "limit", passages[0], onwards, self.at(replace(ROUTINE, inductions=1)))
         return proof if reached else onwards(goal)
+
+
+def _is_at(hint: Hint, variables: set[Symbol]) -> bool:
+    """A lemma at the variable of an induction belongs in its step, where it can use the hypothesis."""
+    return isinstance(hint, Use) and any(not variables.isdisjoint(new.free_symbols) for _, new in hint.replacements)
 
 
 def _described(hint: Hint | Theorem) -> str:
