@@ -48,6 +48,12 @@ def further(goal: Goal) -> Iterator[Hint]:
     yield from _comparisons(goal)
 
 
+def for_an_induction(goal: Goal) -> Iterator[Hint]:
+    """The step multiplies the hypothesis by a rate such as 1 - γμ, whose sign may take μ <= L."""
+    if isinstance(goal.conclusion, Relation) and goal.conclusion.operator != "=":
+        yield from _comparisons(goal)
+
+
 def _closed(goal: Goal, terms: list[Term]) -> list[Term]:
     free = {symbol for part in goal.parts for symbol in part.free_symbols}
     return [term for term in dict.fromkeys(terms) if free.issuperset(term.free_symbols) and not term.looks_back]

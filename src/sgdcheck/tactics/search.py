@@ -289,6 +289,8 @@ class Search:
             *preparations.usual(goal, next(self.closers(goal)).rest),
             *(hint for route in preparations.for_truth(goal) for hint in route),
         ]
+        if effort.inductions and questions.times_of_goal(goal):
+            hints += preparations.for_an_induction(goal)
         return self._with(goal, hints, effort)
 
     def _cancelling(self, goal: Goal, effort: Effort) -> Proof | None:
