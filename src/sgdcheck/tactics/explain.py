@@ -91,7 +91,7 @@ def _certificate(goal: Goal, proof: Proof, depth: int) -> Iterator[ProofLine]:
         yield ProofLine(depth, "The larger side minus the smaller is the sum of these nonnegative terms:")
         for coefficient, part in positive:
             yield ProofLine(depth + 1, _reason(checker, part), _summand(goal, checker, coefficient, part))
-        used = [each for each in used if checker.setting.facts[each.number].sign == "="]
+        used = [each for each in used if not checker.setting.facts[each.number].cites]
     elif isinstance(step, Entailed):
         yield ProofLine(depth, "In normal form, it follows by the arithmetic of real numbers (z3).")
     else:
@@ -102,7 +102,7 @@ def _certificate(goal: Goal, proof: Proof, depth: int) -> Iterator[ProofLine]:
 
 def _reason(checker: Checker, step: Step) -> str:
     facts = [checker.setting.facts[each.number] for each in parts_of(step) if isinstance(each, Given)]
-    reasons = dict.fromkeys(fact.cites or str(fact.origin) for fact in facts)
+    reasons = dict.fromkeys(fact.cites or "a hypothesis below" for fact in facts)
     return f"from {' and '.join(reasons)}:" if reasons else "a square:"
 
 
