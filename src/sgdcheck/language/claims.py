@@ -191,6 +191,10 @@ class Claim:
         pairs = ((old, new if isinstance(new, Node) else as_term(new)) for old, new in replacements.items())
         return Use(self.statement, tuple(pairs))
 
+    def __repr__(self) -> str:
+        """Without its place: a notebook that shows a claim should not carry a path."""
+        return f"{self.id}: {self.statement.conclusion}"
+
     def _repr_latex_(self) -> str:
         return self.statement.conclusion._repr_latex_()
 
