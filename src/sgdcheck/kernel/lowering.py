@@ -402,6 +402,6 @@ def _(term: operators.OperatorInverse, nf: Normaliser, bound: Bound) -> Poly:
     outputs = nf.axes(term.shape)
     inputs = [axis.fresh() for axis in outputs]
     coordinates = [axis.affine for axis in (*outputs, *inputs)]
-    args = (nf.linear_map(term.variable, term.body, bound), *coordinates)
+    args: tuple[Affine | Closure, ...] = (nf.linear_map(term.variable, term.body, bound), *coordinates)
     argument = nf.call(nf.closure(term.argument, bound), coordinates[len(outputs) :])
     return nf.multiply(nf.product(Atom("inverse", args, detail=("map",), rank=len(coordinates))), argument, inputs)
