@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ Powers = tuple[tuple["Component", int], ...]
 _GENERATORS: dict[str, Component] = {}
 
 
+@lru_cache(maxsize=2**12)
 def digest(spelling: str) -> str:
     return blake2b(spelling.encode(), digest_size=10).hexdigest()
 
@@ -32,12 +33,20 @@ def _common_ring(first: Any, second: Any) -> Any:
     return _ring(tuple(sorted({*first.names(), *second.names()})))
 
 
+@cache
+def _generators_of(ring: Any) -> tuple[Component, ...]:
+    return tuple(_GENERATORS[name] for name in ring.names())
+
+
 _CONSTANTS = _ring(())
 _UNIT = _CONSTANTS.constant(1)
 
 
 class Coefficient:
     """A quotient of polynomials in lowest terms. Whoever divides must know that the divisor is not 0."""
+
+    _moved: tuple[Any, ...] = (None,)
+    """The ring that it was last needed in, and its two polynomials there."""
 
     def __init__(self, top: Any, bottom: Any) -> None:
         if not bottom.is_one():
@@ -46,25 +55,35 @@ class Coefficient:
         self._top, self._bottom = top, bottom
 
     @staticmethod
+    @lru_cache(maxsize=2**10)
     def of(value: int | Fraction) -> Coefficient:
         return Coefficient(_CONSTANTS.constant(fmpq(value.numerator, value.denominator)), _UNIT)
 
     @staticmethod
+    @lru_cache(maxsize=2**12)
     def generator(component: Component) -> Coefficient:
         name = "g" + digest(component)
         _GENERATORS[name] = component
         ring = _ring((name,))
         return Coefficient(ring.gen(0), ring.constant(1))
 
-    def _with(self, other: Coefficient) -> list[Any]:
-        parts = [self._top, self._bottom, other._top, other._bottom]
+    def _with(self, other: Coefficient) -> tuple[Any, ...]:
         first, second = self._top.context(), other._top.context()
         if first is second:
-            return parts
+            return self._top, self._bottom, other._top, other._bottom
         ring = _common_ring(first, second)
-        return [part if part.context() is ring else _project(part, ring) for part in parts]
+        return self._in(ring) + other._in(ring)
+
+    def _in(self, ring: Any) -> tuple[Any, ...]:
+        if self._top.context() is ring:
+            return self._top, self._bottom
+        if self._moved[0] is not ring:
+            self._moved = ring, _project(self._top, ring), _project(self._bottom, ring)
+        return self._moved[1:]
 
     def __add__(self, other: Coefficient) -> Coefficient:
+        if self is ZERO:
+            return other
         a, b, c, d = self._with(other)
         return Coefficient(a + c, b) if b == d else Coefficient(a * d + c * b, b * d)
 
@@ -94,7 +113,7 @@ class Coefficient:
 
     @cached_property
     def spelling(self) -> str:
-        return f"({self._top})/({self._bottom})"
+        return f"({self._top})/({1 if self._bottom.is_one() else self._bottom})"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Coefficient) and self.spelling == other.spelling
@@ -114,23 +133,28 @@ class Coefficient:
 
     @property
     def numerator(self) -> Coefficient:
-        return _polynomial(self._top)
+        return self if self._bottom.is_one() else _polynomial(self._top)
 
     @property
     def denominator(self) -> Coefficient:
-        return _polynomial(self._bottom)
+        return ONE if self._bottom.is_one() else _polynomial(self._bottom)
 
     @cached_property
     def generators(self) -> tuple[Component, ...]:
-        degrees = zip(self._top.context().names(), self._top.degrees(), self._bottom.degrees(), strict=True)
-        return tuple(_GENERATORS[name] for name, above, below in degrees if above > 0 or below > 0)
+        degrees = zip(_generators_of(self._top.context()), self._top.degrees(), self._bottom.degrees(), strict=True)
+        return tuple([generator for generator, above, below in degrees if above > 0 or below > 0])
 
-    def terms(self) -> Iterator[tuple[Fraction, Powers]]:
+    def terms(self) -> tuple[tuple[Fraction, Powers], ...]:
         """Of the numerator."""
-        names = self._top.context().names()
-        for exponents, value in self._top.terms():
-            pairs = zip(names, exponents, strict=True)
-            yield _fraction(value), tuple((_GENERATORS[name], int(power)) for name, power in pairs if power)
+        return self._terms
+
+    @cached_property
+    def _terms(self) -> tuple[tuple[Fraction, Powers], ...]:
+        generators = _generators_of(self._top.context())
+        return tuple(
+            (_fraction(value), tuple([(each, int(n)) for each, n in zip(generators, exponents, strict=True) if n]))
+            for exponents, value in self._top.terms()
+        )
 
     def factors(self) -> tuple[Fraction, list[tuple[Coefficient, int]]]:
         """A number and irreducible polynomials with their powers, negative for the denominator."""

@@ -14,8 +14,8 @@ sorting and hashing cheap, and the same in every process.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
-from itertools import count
+from functools import lru_cache
+from itertools import chain, count
 from typing import Any, TypeAlias
 
 from sgdcheck.kernel.coefficients import ONE, Coefficient, digest
@@ -27,27 +27,47 @@ class Unsupported(Exception):
 
 
 class Form(str):
+    __slots__ = ("free", "height", "is_shifted")
+
     free: frozenset[Var]
     height: int
     """The deepest nesting of binders. A binder's variables are named by it, so none can capture."""
-    is_shifted: bool = False
+    is_shifted: bool
     """Whether a variable occurs, at any depth, in an index that is more than that variable."""
+
+    def _inherit(self, parts: Iterable[Form]) -> None:
+        free, height, is_shifted = _NONE, 0, False
+        for part in parts:
+            free = free | part.free if free else part.free
+            height = part.height if part.height > height else height
+            is_shifted = is_shifted or part.is_shifted
+        self.free, self.height, self.is_shifted = free, height, is_shifted
 
 
 class Var(Form):
     """An integer, or a world. One with a `size` ranges over 1..size, and the size is at least 1."""
 
+    __slots__ = ("is_world", "name", "size")
+
     name: str
     size: Affine | None
     is_world: bool
-    affine: Affine
 
     def __new__(cls, name: str, size: Affine | None = None, is_world: bool = False) -> Var:
-        self = super().__new__(cls, f"${name}{'@' if is_world else size or ''};")
+        self = str.__new__(cls, f"${name}{'@' if is_world else size or ''};")
         self.name, self.size, self.is_world = name, size, is_world
-        self.free, self.height = frozenset((self,)), 0
-        self.affine = Affine({self: 1})
+        self.height, self.is_shifted = 0, False
         return self
+
+    # These two are not stored: a variable that referred to itself would be left to the garbage collector.
+
+    @property
+    def free(self) -> frozenset[Var]:  # type: ignore[override]
+        return frozenset((self,))
+
+    @property
+    def affine(self) -> Affine:
+        return Affine.of(self)
 
     def fresh(self) -> Var:
         return fresh_var(self.size, self.is_world)
@@ -71,19 +91,28 @@ def _union(forms: Iterable[Form]) -> frozenset[Var]:
 class Affine(Form):
     """An integer combination of variables and integer atoms. A world or a draw is one with a single term."""
 
+    __slots__ = ("constant", "single", "terms")
+
     terms: dict[Var | Atom, int]
     constant: int
     single: Var | Atom | None
     """The variable or atom, if that is all that there is."""
 
     def __new__(cls, terms: dict[Var | Atom, int] | None = None, constant: int = 0) -> Affine:
-        kept = sorted((term, weight) for term, weight in (terms or {}).items() if weight)
-        self = super().__new__(cls, f"[{''.join([f'{weight}{term}' for term, weight in kept])}|{constant}]")
-        self.terms, self.constant = dict(kept), constant
-        self.single = kept[0][0] if len(kept) == 1 and kept[0][1] == 1 and not constant else None
-        self.free = kept[0][0].free if len(kept) == 1 else _union(self.terms)
-        self.height = max([term.height for term in self.terms], default=0)
-        self.is_shifted = self.single.is_shifted if self.single else bool(self.free)
+        kept = sorted([pair for pair in terms.items() if pair[1]]) if terms else []
+        if len(kept) == 1 and kept[0][1] == 1 and not constant:
+            return Affine.of(kept[0][0])
+        self = str.__new__(cls, f"[{''.join([f'{weight}{term}' for term, weight in kept])}|{constant}]")
+        self.terms, self.constant, self.single = dict(kept), constant, None
+        self._inherit(self.terms)
+        self.is_shifted = bool(self.free)
+        return self
+
+    @staticmethod
+    def of(term: Var | Atom) -> Affine:
+        self = str.__new__(Affine, f"[1{term}|0]")
+        self.terms, self.constant, self.single = {term: 1}, 0, term
+        self.free, self.height, self.is_shifted = term.free, term.height, term.is_shifted
         return self
 
     def plus(self, other: Affine | int, times: int = 1) -> Affine:
@@ -95,16 +124,19 @@ class Affine(Form):
     def times(self, factor: int) -> Affine:
         return self if factor == 1 else _plus(self, self, factor - 1)
 
-    @cached_property
+    @property
     def complement(self) -> Affine:
         """At least 0 exactly when this is not."""
-        return self.times(-1).minus(1)
+        return _plus(_MINUS_ONE, self, -1)
 
     def solved_for(self, term: Var | Atom) -> Affine | None:
         """The value of the term that makes this 0, if it is an integer that does not use the term."""
         weight = self.terms.get(term, 0)
         rest = Affine({**self.terms, term: 0}, self.constant).times(-weight)
         return rest if abs(weight) == 1 and term not in rest.free else None
+
+
+_MINUS_ONE = Affine(constant=-1)
 
 
 @lru_cache(maxsize=2**14)
@@ -147,6 +179,8 @@ class Atom(Form):
     | reciprocal, inverse, root, ... | closures, and for a power or product the integers        |
     """
 
+    __slots__ = ("args", "detail", "head", "is_guard", "node", "rank", "symmetric", "tag")
+
     head: str
     args: tuple[Affine | Closure, ...]
     node: Any
@@ -154,6 +188,7 @@ class Atom(Form):
     rank: int
     symmetric: bool
     tag: str
+    is_guard: bool
 
     def __new__(
         cls,
@@ -163,22 +198,22 @@ class Atom(Form):
         detail: tuple[Any, ...] = (),
         rank: int = 0,
         symmetric: bool = False,
+        tag: str = "",
     ) -> Atom:
-        tag = f"{head}{spelling(node) if node is not None else ''}{detail or ''}"
+        tag = tag or f"{head}{spelling(node) if node is not None else ''}{detail or ''}"
         if symmetric and args[-1] < args[-2]:
             args = (*args[:-2], args[-1], args[-2])
         if head == "eq":
             assert isinstance(args[0], Affine)
             args = (max(args[0], args[0].times(-1)),)
-        self = super().__new__(cls, f"{tag}({''.join(args)})")
+        self = str.__new__(cls, f"{tag}({''.join(args)})")
         self.head, self.args, self.node, self.detail, self.tag = head, args, node, detail, tag
-        self.rank, self.symmetric = rank, symmetric
-        self.free, self.height = _union(args), max([arg.height for arg in args], default=0)
-        self.is_shifted = any(arg.is_shifted for arg in args)
+        self.rank, self.symmetric, self.is_guard = rank, symmetric, head in ("ge", "eq")
+        self._inherit(args)
         return self
 
     def with_args(self, args: Iterable[Affine | Closure]) -> Atom:
-        return Atom(self.head, tuple(args), self.node, self.detail, self.rank, self.symmetric)
+        return Atom(self.head, tuple(args), self.node, self.detail, self.rank, self.symmetric, self.tag)
 
     def index(self, position: int) -> Affine:  # type: ignore[override]  # nobody searches a spelling
         argument = self.args[position]
@@ -198,12 +233,8 @@ class Atom(Form):
         return self.indices(len(self.args) - self.rank)
 
     @property
-    def is_guard(self) -> bool:
-        return self.head in ("ge", "eq")
-
-    @cached_property
     def affine(self) -> Affine:
-        return Affine({self: 1})
+        return Affine.of(self)
 
 
 def at_least_zero(affine: Affine) -> Atom:
@@ -225,13 +256,17 @@ def in_range(value: Affine, size: Affine) -> list[Atom]:
 class Component(Form):
     """A product of atoms, summed over the variables that join them. Made by `labelling.component`."""
 
+    __slots__ = ("atoms", "bound")
+
     bound: tuple[Var, ...]
     atoms: tuple[Atom, ...]
 
     def __new__(cls, bound: tuple[Var, ...], atoms: tuple[Atom, ...]) -> Component:
         self = super().__new__(cls, f"<{''.join(bound)}{''.join(atoms)}>")
-        self.bound, self.atoms, self.free = bound, atoms, _union(atoms).difference(bound)
-        self.height = max([atom.height for atom in atoms], default=0) + bool(bound)
+        self.bound, self.atoms = bound, atoms
+        self._inherit(atoms)
+        if bound:
+            self.free, self.height = self.free.difference(bound), self.height + 1
         return self
 
     @property
@@ -304,6 +339,8 @@ def sum_of(polys: Iterable[Poly]) -> Poly:
 class Closure(Form):
     """A form as an argument: a function of its `slots`, such as a matrix of two. Made by `labelling.close`."""
 
+    __slots__ = ("body", "slots")
+
     slots: tuple[Var, ...]
     body: Poly
 
@@ -313,7 +350,7 @@ class Closure(Form):
         self = super().__new__(cls, f"{{{''.join(slots)}{spelled}}}")
         self.slots, self.body, self.free = slots, Poly(terms), body.free.difference(slots)
         self.height = height_of(body) + bool(slots)
-        self.is_shifted = any(atom.is_shifted for monomial in body.terms for part in monomial for atom in part.atoms)
+        self.is_shifted = any(part.is_shifted for monomial in body.terms for part in monomial)
         return self
 
 
@@ -331,18 +368,26 @@ def flatten(poly: Poly) -> Coefficient:
     return total
 
 
-def atoms_in(form: Poly | Form) -> Iterator[Atom]:
+def atoms_in(form: Poly | Form) -> tuple[Atom, ...]:
     """Every atom at any depth, those in coefficients included. Bound variables appear as they are named."""
-    parts: Iterable[Poly | Form] = ()
     if isinstance(form, Poly):
         parts = [part for monomial, coefficient in form for part in (*monomial, *coefficient.generators)]
-    elif isinstance(form, Atom):
-        yield form
-        parts = form.args
-    elif isinstance(form, Affine | Component | Closure):
-        parts = form.terms if isinstance(form, Affine) else form.atoms if isinstance(form, Component) else [form.body]
-    for part in parts:
-        yield from atoms_in(part)
+        return tuple(chain.from_iterable(map(_atoms_of_binder, parts)))
+    if isinstance(form, Component | Closure):
+        return _atoms_of_binder(form)
+    if isinstance(form, Affine):
+        return tuple(chain.from_iterable(map(atoms_in, form.terms)))
+    if isinstance(form, Atom):
+        inner = [atoms_in(arg) for arg in form.args if not (isinstance(arg, Affine) and isinstance(arg.single, Var))]
+        return (form, *chain.from_iterable(inner))
+    return ()
+
+
+@lru_cache(maxsize=2**13)
+def _atoms_of_binder(form: Component | Closure) -> tuple[Atom, ...]:
+    if isinstance(form, Closure):
+        return atoms_in(form.body)
+    return tuple(chain.from_iterable(map(atoms_in, form.atoms)))
 
 
 ACTUAL = Var("actual", is_world=True)

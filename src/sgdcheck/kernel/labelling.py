@@ -128,7 +128,7 @@ def components(bound: Sequence[Var], atoms: Sequence[Atom]) -> list[Component]:
     return [component(tuple(v for v in bound if any(v in atom.free for atom in g)), tuple(g)) for g in groups]
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**12)
 def component(bound: tuple[Var, ...], atoms: tuple[Atom, ...]) -> Component:
     if not bound:
         return Component((), tuple(sorted(atoms)))

@@ -106,7 +106,7 @@ def implies(*formulas: str) -> str:
 
 
 def solver_for(text: str) -> z3.Solver:
-    solver = z3.SolverFor("QF_NRA")
+    solver = z3.Tactic("qfnra-nlsat").solver()
     solver.set("rlimit", STEP_LIMIT)
     solver.from_string(text)
     return solver

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import count
+from functools import lru_cache
+from itertools import chain, count
 from typing import Any, TypeVar, cast
 
 from sgdcheck.language.model import Iterate, Previous, Recurrence
@@ -16,16 +17,21 @@ N = TypeVar("N", bound=Node)
 
 def walk(*roots: Node) -> Iterator[Node]:
     """Every distinct node at or below the roots, parents first, with what each notation means."""
-    seen: set[Node] = set()
-    stack = list(reversed(roots))
+    return iter(_nodes_of(roots[0]) if len(roots) == 1 else dict.fromkeys(chain.from_iterable(map(_nodes_of, roots))))
+
+
+@lru_cache(maxsize=2**12)
+def _nodes_of(root: Node) -> tuple[Node, ...]:
+    seen: dict[Node, None] = {}
+    stack = [root]
     while stack:
         node = stack.pop()
         if node not in seen:
-            seen.add(node)
-            yield node
+            seen[node] = None
             if not node.fault and (meaning := getattr(node, "meaning", None)) is not None:
                 stack.append(meaning)
             stack.extend(reversed(node.children))
+    return tuple(seen)
 
 
 def find(kind: type[N], *roots: Node) -> list[N]:

@@ -11,7 +11,7 @@ from sgdcheck.language.claims import Cite, Have, Hint, Induction
 from sgdcheck.language.model import Apply, Draw, Iterate
 from sgdcheck.language.notation import Inner, Norm, Notation, Probability, SquaredNorm
 from sgdcheck.language.operators import Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
-from sgdcheck.language.propositions import All, ForAll, Invertible, InvertibleOperator
+from sgdcheck.language.propositions import All, Converges, ForAll, Invertible, InvertibleOperator
 from sgdcheck.language.terms import (
     Mul,
     Power,
@@ -43,6 +43,8 @@ def usual(goal: Goal, rest: Poly) -> Iterator[Hint]:
 
 def further(goal: Goal) -> Iterator[Hint]:
     """For an inequality that has resisted the search."""
+    if isinstance(goal.conclusion, Converges):
+        return
     yield from _minimisers(goal)
     yield from _definite_matrices(goal)
     yield from _comparisons(goal)
