@@ -47,9 +47,9 @@ def trial(problem: Problem, blueprint: Blueprint, budget: Budget) -> Trial:
     try:
         # Enclosures that overlap are as much agreement as irrational sides can show.
         fails = holds(evaluator, problem.conclusion) is False
-        return Trial(built, fails, evaluator.most_outcomes, work=evaluator.work)
+        return Trial(built, fails, evaluator.most_outcomes, work=evaluator.work + evaluator.shared_work)
     except NoValue as error:
-        return Trial(built, error=error.with_traceback(None), work=evaluator.work)
+        return Trial(built, error=error.with_traceback(None), work=evaluator.work + evaluator.shared_work)
     except RecursionError:
         return Trial(built, error=OutOfReach("a definition refers to itself"))
 

@@ -65,6 +65,8 @@ class Evaluator:
         self.memory: dict[tuple[Any, ...], Any] = {}
         self.helpers: dict[type, Any] = {}
         self.work = 0
+        self.shared_work = 0
+        """On values that are kept for other evaluators too. It does not count against the budget."""
         self.most_outcomes = 1
         self.derivative_depth = 0
         self._remembered = 0

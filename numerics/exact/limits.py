@@ -28,7 +28,7 @@ _CONFIRMATIONS = 4
 
 _LENGTHS = (7, 10, 14, 19, 26, 36, 50, 70, 100)
 
-_KNOWN: dict[object, Tensor | NoValue] = {}
+_KNOWN: dict[object, tuple[Tensor | NoValue, int]] = {}
 _MOST_KNOWN = 5000
 
 
@@ -48,12 +48,15 @@ def _limit(evaluator: Evaluator, term: Limit, scope: Scope) -> Tensor:
     if key not in _KNOWN:
         if len(_KNOWN) > _MOST_KNOWN:
             _KNOWN.clear()
+        own = Evaluator(used, (term,), evaluator.budget)
         try:
-            _KNOWN[key] = _limit_of(Evaluator(used, (term,), evaluator.budget), term, {})
+            _KNOWN[key] = _limit_of(own, term, {}), own.work
         except NoValue as error:
-            _KNOWN[key] = error.with_traceback(None)
+            _KNOWN[key] = error.with_traceback(None), own.work
+    found, work = _KNOWN[key]
+    evaluator.shared_work += work
     evaluator.spend(50)
-    if isinstance(found := _KNOWN[key], NoValue):
+    if isinstance(found, NoValue):
         raise type(found)(*found.args)
     return found
 

@@ -12,6 +12,7 @@ Monomial: TypeAlias = tuple[int, ...]
 """Numbered variables in increasing order, each as often as its exponent."""
 
 _CONSTANTS = (fmpq, int, arb)
+_ZERO = fmpq(0)
 _MOST_PRODUCTS = 20_000
 
 
@@ -32,12 +33,18 @@ class Polynomial:
             return NotImplemented
         terms = dict(self.terms)
         for monomial, coefficient in terms_of(other).items():
-            terms[monomial] = terms.get(monomial, 0) + coefficient
-        return from_terms(terms)
+            total = terms[monomial] + coefficient if monomial in terms else coefficient
+            if total == _ZERO:
+                terms.pop(monomial, None)
+            else:
+                terms[monomial] = total
+        return _from_nonzero(terms)
 
     def __mul__(self, other: Any) -> Any:
         if isinstance(other, _CONSTANTS):
-            return from_terms({monomial: coefficient * other for monomial, coefficient in self.terms.items()})
+            if other == _ZERO:
+                return _ZERO
+            return Polynomial({monomial: coefficient * other for monomial, coefficient in self.terms.items()})
         if not isinstance(other, Polynomial):
             return NotImplemented
         if len(self.terms) * len(other.terms) > _MOST_PRODUCTS:
@@ -46,14 +53,14 @@ class Polynomial:
         for first, left in self.terms.items():
             for second, right in other.terms.items():
                 monomial = tuple(sorted(first + second))
-                terms[monomial] = terms.get(monomial, 0) + left * right
+                terms[monomial] = terms[monomial] + left * right if monomial in terms else left * right
         return from_terms(terms)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __neg__(self) -> Any:
-        return self * -1
+        return Polynomial({monomial: -coefficient for monomial, coefficient in self.terms.items()})
 
     def __sub__(self, other: Any) -> Any:
         return self + -other
@@ -64,8 +71,11 @@ class Polynomial:
 
 def from_terms(terms: dict[Monomial, Any]) -> Any:
     # Not `!= 0`, which is false for a ball that only contains 0.
-    kept = {monomial: coefficient for monomial, coefficient in terms.items() if not coefficient == 0}  # noqa: SIM201
-    return Polynomial(kept) if any(kept) else kept.get((), fmpq(0))
+    return _from_nonzero({monomial: value for monomial, value in terms.items() if not value == _ZERO})  # noqa: SIM201
+
+
+def _from_nonzero(terms: dict[Monomial, Any]) -> Any:
+    return Polynomial(terms) if any(terms) else terms.get((), _ZERO)
 
 
 def terms_of(entry: Any) -> dict[Monomial, Any]:

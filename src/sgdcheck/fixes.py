@@ -27,7 +27,7 @@ from sgdcheck.numerics.generation import instance_stream
 from sgdcheck.numerics.instance import Instance, floats
 from sgdcheck.numerics.instances.problem import unknowns_in
 from sgdcheck.tactics import domain
-from sgdcheck.tactics.prover import prove
+from sgdcheck.tactics.prover import is_soon_proved
 
 MOST_EDITS = 700
 MOST_FAULTS = 3  # that one fix repairs
@@ -74,10 +74,9 @@ def suggest(statement: Statement, seed: int = 0) -> Fix | None:
         candidates = sorted(candidates, key=lambda each: any(site.side != "left" for site in each.steps[-1].sites))
     survivors = filter(screen.passes, candidates)
     ranked = islice(filter(screen.still_passes, _ranked(survivors, statement, screen)), MOST_EXAMINED)
-    # Without the earlier statements: proving those as lemmas would cost more than a suggestion is worth.
     edited = ((each, Statement(each.proposition, statement.assumptions, statement.hints)) for each in ranked)
     for candidate, mended in islice((pair for pair in edited if screen.finds_it_true(pair[1])), MOST_PROOFS):
-        if prove(mended).proved:
+        if is_soon_proved(mended):
             return Fix(candidate.description, mended, "proved")
         if _is_tested(mended, seed):
             return Fix(candidate.description, mended, "tested")

@@ -6,9 +6,11 @@ The exact judge goes first: a counterexample is cheaper than a failed search for
 
 from __future__ import annotations
 
+import gc
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -60,6 +62,18 @@ class Panel:
         return None
 
 
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """The judges make many small objects and few cycles, and Python's collector would take a sixth of their time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000, 10, 4)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_fewer_collections()
 def judge(task: Task, options: Options) -> Result:
     began = time.perf_counter()
     result = described(task)

@@ -20,6 +20,7 @@ from sgdcheck.tactics.closing import Closer
 from sgdcheck.tactics.domain import open_conditions
 from sgdcheck.tactics.equations import Equations
 from sgdcheck.tactics.lemmas import goal_of
+from sgdcheck.tactics.meter import Meter
 from sgdcheck.tactics.moments import MomentReader, about_the_means
 from sgdcheck.tactics.prover import theorem_of
 from sgdcheck.tactics.questions import poles
@@ -110,7 +111,7 @@ def _closed_forms(closer: Closer, target: Term) -> Iterator[tuple[tuple[int, int
 def _reductions(closer: Closer, poly: Poly) -> Iterator[Poly]:
     yield poly
     for backwards in (False, True):
-        equations = Equations(closer.checker, backwards)
+        equations = Equations(closer.checker, Meter(), backwards)
         (equations.widen if backwards else equations.rewrite)(poly.terms)
         if equations.rows:
             yield equations.cancel(poly)[0]

@@ -19,6 +19,7 @@ from sgdcheck.tactics.cone import Entry
 from sgdcheck.tactics.equations import Equations, monomials_of, patterns, value_of
 from sgdcheck.tactics.linear import Echelon
 from sgdcheck.tactics.matching import occurrences, opened
+from sgdcheck.tactics.meter import Meter, size_of
 from sgdcheck.tactics.semidefinite import Doubts, decompose
 from sgdcheck.tactics.squares import Block, Squares, nonnegative
 
@@ -41,17 +42,12 @@ class Closer:
         self.goal, self.frontier, self.checker = goal, frontier, goal.checker(frontier)
         wanted = lower_proposition(self.checker.nf, goal.conclusion)
         self.poly, self.sign = wanted.poly, wanted.sign
-        self.equations = Equations(self.checker)
+        self.meter = Meter()
+        self.equations = Equations(self.checker, self.meter)
         self.rest = self.poly
         """What no equation could cancel."""
         self.doubts = Doubts()
-        self.columns = 0
         self._tried: set[object] = set()
-
-    @property
-    def cost(self) -> int:
-        """A measure of the work done so far that does not depend on the machine or on any cache."""
-        return (len(self.equations.rows) + self.columns) // 10
 
     def _accepted(self, step: Step | None) -> Certificate | None:
         if step is None:
@@ -165,6 +161,7 @@ class Closer:
             met = equations.rewrite(monomials_of(self.checker, polys))
             met = equations.widen(met) if level > 2 else met
             candidates.meet(met)
+            self.meter.spend(size_of(monomial for each in candidates.found for monomial in each.terms))
             squares.see(equations.rewrite([*met, *(m for each in candidates.found for m in each.terms)]))
             blocks = squares.blocks()
             if len(candidates.found) + sum(len(block.words) ** 2 for block in blocks) // 2 > MAX_COLUMNS:
@@ -177,7 +174,6 @@ class Closer:
             equations.rewrite(monomial for each in polys for monomial in each.terms)
             if (problem := (frozenset(columns.values()), len(equations.rows))) not in self._tried:
                 self._tried.add(problem)
-                self.columns += len(columns)
                 yield Generators(blocks, list(candidates.found.values()), columns)
 
     def _combine(self, generators: Generators, margin: Step | None) -> Step | None:
@@ -187,7 +183,8 @@ class Closer:
         if margin is not None:
             wanted, columns = -self.checker.value(margin).poly, {**columns, Entry(own, 0, 0): -self.poly}
         goal, *reduced = (rest for rest, _ in self.equations.reduce([wanted, *columns.values()]))
-        squares = decompose(self.checker.nf.reals, goal, dict(zip(columns, reduced, strict=True)), self.doubts)
+        remainders = dict(zip(columns, reduced, strict=True))
+        squares = decompose(self.checker.nf.reals, goal, remainders, self.doubts, self.meter)
         if squares is None:
             return None
         terms = []

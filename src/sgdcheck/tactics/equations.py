@@ -13,8 +13,11 @@ from sgdcheck.kernel.forms import Affine, Atom, Monomial, Poly, Unsupported, ato
 from sgdcheck.language.terms import Proposition
 from sgdcheck.tactics.linear import Echelon, Vector
 from sgdcheck.tactics.matching import HIDDEN_HEADS, Pattern, occurrences, opened, patterns_of
+from sgdcheck.tactics.meter import Meter, size_of
 
 MAX_ROWS = 400
+ROW_WEIGHT = 3
+"""A row is matched, multiplied out, aligned with the others and eliminated."""
 
 
 def value_of(checker: Checker, step: Step) -> Poly | None:
@@ -66,8 +69,8 @@ def monomials_of(checker: Checker, polys: Sequence[Poly]) -> list[Monomial]:
 class Equations:
     """Multiples of the hypotheses' equations. They remove the heaviest monomials, or `backwards` the lightest."""
 
-    def __init__(self, checker: Checker, backwards: bool = False) -> None:
-        self.checker, self._backwards = checker, backwards
+    def __init__(self, checker: Checker, meter: Meter, backwards: bool = False) -> None:
+        self.checker, self.meter, self._backwards = checker, meter, backwards
         self.rows: dict[Poly, Step] = {}
         self._rewritten: dict[Monomial, list[Monomial]] = {}
         self._widened: dict[Monomial, list[Monomial]] = {}
@@ -143,6 +146,7 @@ class Equations:
                 return
             step = Total(Multiple(found.instance, nf.product(*found.rest.atoms)), tuple(found.rest.bound))
             if poly := value_of(self.checker, step):
+                self.meter.spend(ROW_WEIGHT * size_of(poly.terms))
                 self.rows.setdefault(poly, step)
                 yield poly
 

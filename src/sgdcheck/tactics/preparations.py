@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import combinations, permutations
 
+from sgdcheck.kernel.facts import is_arithmetic
 from sgdcheck.kernel.forms import Monomial, Poly
 from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Cite, Have, Hint, Induction
@@ -27,6 +29,13 @@ from sgdcheck.language.terms import (
 from sgdcheck.language.traversal import apply, find, fresh, substitute, walk
 from sgdcheck.tactics.lemmas import in_declarations
 from sgdcheck.tactics.matching import opened
+
+
+@dataclass(frozen=True)
+class Aside(Have):
+    """A step that rests on only some of the hypotheses. Many goals share those, and so the search for it."""
+
+    grounds: tuple[Proposition, ...] = ()
 
 
 def usual(goal: Goal, rest: Poly) -> Iterator[Hint]:
@@ -223,7 +232,10 @@ def _comparisons(goal: Goal) -> Iterator[Hint]:
     constants = [symbol for symbol in dict.fromkeys(constants) if symbol not in in_declarations(*bounds)]
     wanted = set(claim.free_symbols).union(*(each.free_symbols for each in goal.hypotheses if each not in bounds))
     relations: list[Proposition] = [a <= b for a, b in permutations([s for s in constants if s in wanted][:3], 2)]
-    yield from (Have(relation) for relation in relations if relation is not claim)
+    standing = [each for each in bounds if not each.is_random and not find(Iterate, each)]
+    symbols = {symbol for each in standing for symbol in each.free_symbols}
+    scalars = [each for each in goal.hypotheses if is_arithmetic(each) and symbols.issuperset(each.free_symbols)]
+    yield from (Aside(relation, grounds=(*standing, *scalars)) for relation in relations if relation is not claim)
 
 
 def for_truth(goal: Goal) -> Iterator[tuple[Hint, ...]]:

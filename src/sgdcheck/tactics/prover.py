@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -19,9 +18,11 @@ from sgdcheck.tactics.explain import ProofLine, explain, lemmas_of
 from sgdcheck.tactics.lemmas import goal_of
 from sgdcheck.tactics.questions import poles
 from sgdcheck.tactics.readback import read_back
-from sgdcheck.tactics.search import ALGEBRA, MAX_STEPS, ROUTINE, Effort, Search
+from sgdcheck.tactics.search import ALGEBRA, EXHAUSTED, MAX_STEPS, ROUTINE, Effort, Search
 
 MAX_RESIDUAL_TERMS = 24
+SHORT_SEARCH = 6000
+SEARCH_WITH_LEMMAS = 15_000
 
 Screen = Callable[[Statement], bool]
 Outcome = tuple[Theorem | None, tuple[str, ...]]
@@ -54,6 +55,11 @@ def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anyth
     return Attempt(True, theorem.cites, lemmas_of(theorem), tuple(explain(theorem.goal, theorem.proof)))
 
 
+def is_soon_proved(statement: Statement) -> bool:
+    """By a short search, with no earlier statement for a lemma."""
+    return _alone(statement, statement.name, Effort(), SHORT_SEARCH)[0] is not None
+
+
 def theorem_of(statement: Statement) -> Theorem | None:
     return _search(statement, _anything)[0]
 
@@ -65,15 +71,15 @@ def _search(statement: Statement, may_hold: Screen) -> Outcome:
 
 @lru_cache(maxsize=2048)
 def _in_context(statement: Statement, name: str, earlier: tuple[Statement, ...], may_hold: Screen) -> Outcome:
-    """A chain leans on its links before it tries by itself. A line of a document does so afterwards."""
-    if not statement.earlier:
-        return _alone(statement, statement.name, Effort())
-    is_chain = all(each.name.startswith(statement.name + "#") for each in statement.earlier)
-    outcome = _alone(statement, statement.name, ALGEBRA if is_chain else Effort())
-    if outcome[0] is None:
-        lemmas = _lemmas(statement.earlier, may_hold, is_chain)
-        outcome = _with_lemmas(statement, statement.name, lemmas) if lemmas else outcome
-    return _alone(statement, statement.name, Effort()) if outcome[0] is None and is_chain else outcome
+    """What a short search does not prove leans on the earlier statements, and only then gets a long one."""
+    is_chain = all(each.name.startswith(name + "#") for each in earlier)
+    if earlier:
+        outcome = _alone(statement, name, ALGEBRA) if is_chain else _alone(statement, name, Effort(), SHORT_SEARCH)
+        if outcome[0] is None and (lemmas := _lemmas(earlier, may_hold, is_chain)):
+            outcome = _with_lemmas(statement, name, lemmas)
+        if outcome[0] is not None:
+            return outcome
+    return _alone(statement, name, Effort())
 
 
 def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) -> tuple[Theorem, ...]:
@@ -90,9 +96,9 @@ def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) ->
 
 
 @lru_cache(maxsize=2048)
-def _alone(statement: Statement, name: str, effort: Effort) -> Outcome:
+def _alone(statement: Statement, name: str, effort: Effort, steps: int = MAX_STEPS) -> Outcome:
     hints = () if effort is ALGEBRA else statement.hints
-    return _verified(statement, lambda search, goal: search.solve(goal, effort, hints))
+    return _verified(statement, lambda search, goal: search.solve(goal, effort, hints), steps)
 
 
 @lru_cache(maxsize=2048)
@@ -105,34 +111,23 @@ def _with_lemmas(statement: Statement, name: str, lemmas: tuple[Theorem, ...]) -
         others = [hint for hint in statement.hints if not isinstance(hint, Induction)]
         return search.given(goal, [*others, *lemmas], Effort(), rest)
 
-    return _verified(statement, find)
+    return _verified(statement, find, SEARCH_WITH_LEMMAS)
 
 
-def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None]) -> Outcome:
+def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None], steps: int) -> Outcome:
     if statement.fault:
         return None, (str(statement.fault),)
-    goal, search = goal_of(statement), Search(theorem_of)
+    steps *= 1 + len(statement.hints)  # each hint may be a proof of its own
+    goal, search = goal_of(statement), Search(theorem_of, steps)
     try:
-        with _fewer_collections():
-            if proof := find(search, goal):
-                return verify(goal, proof, statement.name), ()
+        if proof := find(search, goal):
+            return verify(goal, proof, statement.name), ()
     except RecursionError:
         search.notes.append("The terms are nested too deeply for the prover.")
     except Refused as error:
         search.notes.append(f"The kernel refused the proof that was found: {error}.")
-    exhausted = ["The search used all its steps."] if search.steps > MAX_STEPS else []
+    exhausted = [EXHAUSTED] if search.steps > steps else []
     return None, tuple(dict.fromkeys(search.notes + exhausted))[:3]
-
-
-@contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """A search makes many small objects, and Python's collector would take a quarter of its time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000, *thresholds[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _residual(statement: Statement) -> Term | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from sgdcheck.kernel.atoms import FOLDED
@@ -16,9 +17,17 @@ from sgdcheck.language.propositions import All, ForAll
 from sgdcheck.language.terms import Proposition, Relation, Symbol, Term
 from sgdcheck.tactics import lemmas, limits, preparations, questions
 from sgdcheck.tactics.closing import LEVELS, Closer, frontier_of, is_entangled
+from sgdcheck.tactics.meter import Spent, size_of
 from sgdcheck.tactics.termwise import divides_under_sums, telescoping, termwise
 
-MAX_STEPS = 600
+MAX_STEPS = 25_000
+"""Steps are those of `Meter`. Nearly every proof that the search can find takes under a quarter of these."""
+
+MAX_CERTIFICATE_STEPS = 18_000
+"""For one goal at one frontier, so that a hopeless route leaves room for the next."""
+
+GOAL_STEPS = 60
+EXHAUSTED = "The search used all its steps."
 
 Solver = Callable[[Goal], Proof | None]
 
@@ -39,12 +48,15 @@ ALGEBRA = Effort(0, 0, 0, 0, 0, 0)
 REWRITING = Effort(1, 0, 0, 0, 0, 0)
 ROUTINE = Effort(1, 2, 0, 0, 0, 1)
 SIDE = Effort(2, 2, 0, 1, 0, 1)
-"""For what a lemma assumes, and for steps that the search thought of itself."""
+"""For what a lemma assumes."""
+
+GUESS = replace(SIDE, prepares=0, splits=1)
+"""For steps that the search thought of itself."""
 
 
 class Search:
-    def __init__(self, theorem_of: Callable[[Statement], Theorem | None]) -> None:
-        self.theorem_of = theorem_of
+    def __init__(self, theorem_of: Callable[[Statement], Theorem | None], limit: int = MAX_STEPS) -> None:
+        self.theorem_of, self.limit = theorem_of, limit
         self.steps = 0
         self.notes: list[str] = []
         """Hints that could not be followed."""
@@ -86,7 +98,7 @@ class Search:
     def _solve(self, goal: Goal, effort: Effort, hints: Sequence[Hint]) -> Proof | None:
         if goal.conclusion in goal.hypotheses:
             return Proof("assumption")
-        if self.steps > MAX_STEPS:
+        if self.steps > self.limit:
             return None
         if isinstance(goal.conclusion, All | ForAll):
             rule = "split" if isinstance(goal.conclusion, All) else "introduce"
@@ -142,6 +154,11 @@ class Search:
             return self._general(goal, hint, (), hint.goal, [], then) if is_link else self._use(goal, hint, (), then)
         if isinstance(hint, Cite):
             return self.by(goal, "cite", (hint.name, *hint.arguments), then, self.at(effort))
+        if isinstance(hint, preparations.Aside):
+            unrelated = (tuple(each for each in goal.hypotheses if each not in hint.grounds),)
+            return self.by(
+                goal, "have", (hint.proposition,), then, lambda part: self.by(part, "forget", unrelated, _aside)
+            )
         if isinstance(hint, Have):
             wanted = lemmas.for_new_indices(goal, hint.proposition)
             return self.by(goal, "have", (wanted,), then, self.at(effort, hint.hints))
@@ -208,19 +225,25 @@ class Search:
 
     def _closer(self, goal: Goal, frontier: Any) -> Closer:
         if (goal, frontier) not in self._closers:
-            self._closers[goal, frontier] = Closer(goal, frontier)
+            self._closers[goal, frontier] = closer = Closer(goal, frontier)
+            closer.meter.limit = min(self.limit, MAX_CERTIFICATE_STEPS)
+            self.steps += GOAL_STEPS + size_of(closer.poly.terms)
         return self._closers[goal, frontier]
 
     def _certify(self, closer: Closer, level: int) -> Proof | None:
         if level and (closer.sign not in ("=", ">=", ">") or (closer.sign == "=" and level > 2)):
             return None
         if (closer, level) not in self._results:
-            if self.steps > MAX_STEPS:
+            if self.steps > self.limit or closer.meter.spent > closer.meter.limit:
                 return None
             search = closer.by_wider_algebra if closer.sign == "=" else closer.by_squares
-            before = closer.cost
-            self._results[closer, level] = search(level) if level else closer.by_algebra()
-            self.steps += 1 + closer.cost - before
+            before = closer.meter.spent
+            try:
+                self._results[closer, level] = search(level) if level else closer.by_algebra()
+            except Spent:
+                self._results[closer, level] = None
+                self.notes.append(EXHAUSTED)
+            self.steps += closer.meter.spent - before
         found: Certificate | None = self._results[closer, level]
         return None if found is None else Proof("certificate", (found,))
 
@@ -274,11 +297,10 @@ class Search:
 
     def _with(self, goal: Goal, hints: Sequence[Hint], effort: Effort) -> Proof | None:
         """Try again, if any of the hints can be established."""
-        side = replace(SIDE, prepares=0, splits=1)
         new = [hint for hint in hints if hint not in self._prepared]
         self._prepared.update(new)
         try:
-            return self.given(goal, new, side, lambda more: None if more == goal else self.solve(more, effort))
+            return self.given(goal, new, GUESS, lambda more: None if more == goal else self.solve(more, effort))
         finally:
             self._prepared.difference_update(new)
 
@@ -409,6 +431,12 @@ class Search:
 
         proof = self.by(goal, "limit", passages[0], onwards, self.at(replace(ROUTINE, inductions=1)))
         return proof if reached else onwards(goal)
+
+
+@lru_cache(maxsize=256)
+def _aside(goal: Goal) -> Proof | None:
+    """With steps of its own, so that what is left for the main goal does not depend on this cache."""
+    return Search(lambda _: None).solve(goal, GUESS)
 
 
 def _is_at(hint: Hint, variables: set[Symbol]) -> bool:

@@ -20,6 +20,7 @@ from sgdcheck.kernel.forms import Monomial, Poly, sum_of
 from sgdcheck.kernel.reals import Constraint, Reals
 from sgdcheck.tactics.cone import Entry, Equation, Floats, Solution, Support, entries, solve
 from sgdcheck.tactics.linear import Echelon, Vector, added, combined
+from sgdcheck.tactics.meter import Meter
 from sgdcheck.tactics.samples import Point, evaluate, near_the_boundary, sample_point
 
 CONSTANT = Entry(-1, 0, 0)
@@ -45,8 +46,8 @@ class Doubts:
 class Program:
     """goal = the sum over the entries of entry × columns[entry], with every block PSD."""
 
-    def __init__(self, reals: Reals, goal: Poly, columns: dict[Entry, Poly], doubts: Doubts) -> None:
-        self.reals, self.doubts, self.solves = reals, doubts, 0
+    def __init__(self, reals: Reals, goal: Poly, columns: dict[Entry, Poly], doubts: Doubts, meter: Meter) -> None:
+        self.reals, self.doubts, self.meter, self.solves = reals, doubts, meter, 0
         rows: dict[Monomial, Linear] = {}
         for entry, poly in {**columns, CONSTANT: -goal}.items():
             for monomial, coefficient in poly:
@@ -85,6 +86,7 @@ class Program:
         self, support: Support, extra: Sequence[Linear], at: int, costs: dict[Entry, float] | None = None
     ) -> Solution:
         self.solves += 1
+        self.meter.spend(5 + len(entries(support)) // 3)
         equations: list[Equation] = []
         for row in (*self.equations, *extra):
             values = {entry: self._value(coefficient, at) for entry, coefficient in row.items()}
@@ -281,8 +283,8 @@ class Program:
         return all(self.reals.has_sign((value / row[i]).denominator, "!=") for value in row.values())
 
 
-def decompose(reals: Reals, goal: Poly, columns: dict[Entry, Poly], doubts: Doubts) -> Decomposition | None:
-    program = Program(reals, goal, columns, doubts)
+def decompose(reals: Reals, goal: Poly, columns: dict[Entry, Poly], doubts: Doubts, meter: Meter) -> Decomposition | None:
+    program = Program(reals, goal, columns, doubts, meter)
     if not program.may_have_a_solution():
         return None
     attempts = program.attempts()
@@ -302,7 +304,7 @@ def _with_simple_squares(program: Program, goal: Poly, columns: dict[Entry, Poly
     for n, (block, word) in enumerate(words):
         pairs = combinations_with_replacement(word, 2)
         simple[Entry(n, 0, 0)] = sum_of(columns[Entry(block, i, j)].scaled(word[i] * word[j]) for i, j in pairs)
-    linear = Program(program.reals, goal, simple, program.doubts)
+    linear = Program(program.reals, goal, simple, program.doubts, program.meter)
     for squares in linear.vertices() if linear.may_have_a_solution() else ():
         if squares is not None:
             yield [(words[n][0], multiplier, words[n][1]) for n, multiplier, _ in squares]

@@ -31,6 +31,7 @@ from sgdcheck.kernel.labelling import renaming
 from sgdcheck.kernel.reals import INTERPRETED_HEADS, is_integer_atom
 from sgdcheck.tactics.equations import Equations, patterns, value_of
 from sgdcheck.tactics.matching import occurrences, opened
+from sgdcheck.tactics.meter import size_of
 
 MAX_ATOMS = 12
 MAX_WORDS = 14
@@ -204,6 +205,7 @@ class Squares:
     def see(self, monomials: Sequence[Monomial]) -> None:
         for monomial in monomials:
             if monomial not in self._seen:
+                self.equations.meter.spend(self.depth * size_of([monomial]) ** 2 // 4)
                 self._seen[monomial] = _tags([monomial])
                 for frame, word in self._words(monomial):
                     self._add(frame, word)
@@ -244,6 +246,7 @@ class Squares:
             except (Refused, Unsupported):
                 cache[key] = Poly()
         found: Poly = cache[key]
+        self.equations.meter.spend(size_of(found.terms))
         return found
 
     def _paired(self, frame: Frame, left: Poly, right: Poly) -> Poly:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def replaced(reading: Reading, equation: Comparison, operands: list[Term]) -> list[Term]:
     """What changes gets the equation as a superscript, so that it does not print as what it was."""
     old, new = shapes.fit(reading.whole(equation.members[0]), reading.term(equation.members[1]))
-    if old is new:
+    if old is new or (isinstance(old, Named) and old.meaning is new):
         return operands
     if (comparison := old.equals(new)).fault:
         return [comparison.fault.subterm if isinstance(comparison.fault.subterm, Term) else old + new]
