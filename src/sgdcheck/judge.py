@@ -66,7 +66,7 @@ class Panel:
 def _fewer_collections() -> Iterator[None]:
     """The judges make many small objects and few cycles, and Python's collector would take a sixth of their time."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(50_000, 10, 4)
+    gc.set_threshold(100_000, 20, 100)
     try:
         yield
     finally:

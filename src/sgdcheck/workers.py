@@ -1,7 +1,6 @@
 """Judging in other processes, which can be stopped whatever a judge is doing.
 
-Proofs and instances are cached in each process, so each worker takes a stretch of neighbouring
-claims. It gets one statement at a time, so that one which hangs or crashes costs no other.
+A worker gets one statement at a time, so that one which hangs or crashes costs no other.
 """
 
 from __future__ import annotations
@@ -12,8 +11,7 @@ import os
 import signal
 import time
 import warnings
-from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from importlib import import_module
@@ -22,6 +20,7 @@ import loky
 
 from sgdcheck.options import Options
 from sgdcheck.results import Result
+from sgdcheck.schedule import Schedule, related_groups
 from sgdcheck.tasks import Task, described
 
 GRACE = 3
@@ -121,8 +120,7 @@ class Pool:
     def judge(self, tasks: Sequence[Task], options: Options) -> Iterator[tuple[int, Result]]:
         """Each task's position and result, as they finish."""
         yield from ((position, task.result) for position, task in enumerate(tasks) if task.statement is None)
-        groups = {position: task.group for position, task in enumerate(tasks) if task.statement is not None}
-        schedule = Schedule(groups, len(self._workers))
+        schedule = Schedule(related_groups(tasks), len(self._workers))
         running: dict[Future[Result], tuple[int, int]] = {}
 
         def feed(lane: int) -> None:
@@ -137,25 +135,3 @@ class Pool:
                 result = self._workers[lane].collect(future, tasks[position], options)
                 feed(lane)
                 yield position, result
-
-
-class Schedule:
-    """Shares out positions. A lane that runs out takes the later half of the longest queue, in whole groups."""
-
-    def __init__(self, groups: Mapping[int, str], lanes: int) -> None:
-        members: dict[str, deque[int]] = {}
-        for position, group in groups.items():
-            members.setdefault(group, deque()).append(position)
-        self._queues = [deque(members.values() if lane == 0 else ()) for lane in range(lanes)]
-        self._begun: list[deque[int]] = [deque() for _ in range(lanes)]
-
-    def next_for(self, lane: int) -> int | None:
-        queue = self._queues[lane]
-        if not self._begun[lane]:
-            if not queue:
-                longest = max(self._queues, key=len)
-                queue.extendleft([longest.pop() for _ in range((len(longest) + 1) // 2)])
-            if not queue:
-                return None
-            self._begun[lane] = queue.popleft()
-        return self._begun[lane].popleft()

@@ -10,11 +10,12 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from sgdcheck import claim, reals, workers
+from sgdcheck import claim, have, reals, workers
 from sgdcheck.json_output import dumps
 from sgdcheck.options import Options
 from sgdcheck.results import Result
 from sgdcheck.runner import run
+from sgdcheck.schedule import Schedule, related_groups
 from sgdcheck.tasks import Task, claim_tasks
 
 SAMPLING = """
@@ -66,11 +67,23 @@ def test_the_results_do_not_depend_on_the_jobs(write):
 
 
 def test_the_schedule_keeps_claims_whole_and_neighbours_together():
-    schedule = workers.Schedule(dict(enumerate("aabccdeeff")), lanes=2)
+    schedule = Schedule([[[0, 1], [2], [3, 4], [5], [6, 7], [8, 9]]], lanes=2)
     assert [schedule.next_for(0), schedule.next_for(1)] == [0, 5]
     # The second lane finishes its half, then takes over what the first has not begun.
     assert list(iter(lambda: schedule.next_for(1), None)) == [6, 7, 8, 9, 3, 4, 2]
     assert list(iter(lambda: schedule.next_for(0), None)) == [1]
+
+
+def test_claims_that_share_a_lemma_go_to_one_worker():
+    a = reals("a")
+    lemma = claim("lemma", a**2 >= 0)
+    apart = claim("apart", a**4 >= 0)
+    first = claim("first", a**2 + 1 >= 0, by=lemma)
+    second = claim("second", a**2 + 2 >= 0, by=have(a**2 + 1 >= 0, by=lemma))
+    related = related_groups([task for each in (apart, lemma, first, second) for task in claim_tasks(each)])
+    assert related == [[[0]], [[1], [2], [3]]]
+    schedule = Schedule(related, lanes=2)
+    assert [schedule.next_for(lane) for lane in (0, 1, 0, 0, 1)] == [1, 0, 2, 3, None]
 
 
 def is_gone(process):

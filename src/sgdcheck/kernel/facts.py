@@ -148,7 +148,7 @@ def _assume(nf: Normaliser, fact: Fact) -> None:
             nf.integers.assume(unless + clause, variables)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def _normaliser_for(arithmetic: tuple[Proposition, ...], frontier: Frontier) -> Normaliser:
     nf = Normaliser(dict(frontier))
     for proposition in arithmetic:
@@ -198,6 +198,6 @@ def guards_of(condition: Poly) -> list[Atom] | None:
     return guards if coefficient.constant == 1 and len(guards) == len(monomial) else None
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=48)
 def setting_for(hypotheses: tuple[Proposition, ...], frontier: Frontier = ()) -> Setting:
     return Setting(hypotheses, frontier)

@@ -139,7 +139,7 @@ class Affine(Form):
 _MINUS_ONE = Affine(constant=-1)
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**12)
 def _plus(first: Affine, other: Affine | int, times: int) -> Affine:
     if isinstance(other, int):
         return Affine(first.terms, first.constant + times * other)
@@ -383,7 +383,7 @@ def atoms_in(form: Poly | Form) -> tuple[Atom, ...]:
     return ()
 
 
-@lru_cache(maxsize=2**13)
+@lru_cache(maxsize=2**11)
 def _atoms_of_binder(form: Component | Closure) -> tuple[Atom, ...]:
     if isinstance(form, Closure):
         return atoms_in(form.body)

@@ -111,15 +111,12 @@ class Integers:
         return all(self.entails(row, guards) for row in rows_of(wanted))
 
     def refutes(self, rows: Iterable[Affine]) -> bool:
-        asked = frozenset(rows)
-        if asked not in self._refuted:
-            key = _anonymous(list(map(tightened, asked)))
-            if key not in self._refuted:
-                clauses = self.relevant(key)
-                units = key.union(clause[0] for clause in clauses if len(clause) == 1)
-                self._refuted[key] = _refutes(units, [clause for clause in clauses if len(clause) > 1], MAX_SPLITS)
-            self._refuted[asked] = self._refuted[key]
-        return self._refuted[asked]
+        key = _anonymous(frozenset(rows))
+        if key not in self._refuted:
+            clauses = self.relevant(key)
+            units = key.union(clause[0] for clause in clauses if len(clause) == 1)
+            self._refuted[key] = _refutes(units, [clause for clause in clauses if len(clause) > 1], MAX_SPLITS)
+        return self._refuted[key]
 
     def relevant(self, rows: Iterable[Affine]) -> list[Clause]:
         """The clauses that are linked to the rows through shared unknowns."""
@@ -149,8 +146,10 @@ class Integers:
         return clauses + self._clauses_about(unknown)
 
 
-def _anonymous(rows: list[Affine]) -> frozenset[Affine]:
+@lru_cache(maxsize=2**11)
+def _anonymous(asked: frozenset[Affine]) -> frozenset[Affine]:
     """With the variables numbered in order, so that a question asked before is recognised."""
+    rows = list(map(tightened, asked))
     variables = sorted(frozenset().union(*[row.free for row in rows]))
     names = renaming(variables, [Var(f"q{n}", each.size, each.is_world) for n, each in enumerate(variables)])
     return frozenset(map(names.affine, rows))

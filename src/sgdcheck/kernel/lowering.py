@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import Any
 
 from sgdcheck.kernel import atoms, laws, sums
@@ -68,7 +69,8 @@ class Normaliser(Algebra):
 
     def __init__(self, frontier: Mapping[Affine, int] | None = None) -> None:
         super().__init__(frontier or {})
-        self.integers = Integers(lambda atom: laws.support(self, atom))
+        # A weak reference, so that the caches are freed at once and not by the garbage collector.
+        self.integers = Integers(partial(laws.support, weakref.proxy(self)))
         self.reals = Reals(self.integers)
 
     def lower(self, term: Term, bound: Bound = frozenset()) -> Poly:

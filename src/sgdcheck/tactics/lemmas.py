@@ -80,6 +80,13 @@ def vector_variables(lemma: Goal, kept: Iterable[Symbol] = ()) -> list[Symbol]:
     return [symbol for symbol in symbols if symbol.kind == "real" and not symbol.is_scalar and symbol not in fixed]
 
 
+def assumes_of_strangers(lemma: Goal, goal: Goal) -> bool:
+    """Whether a lemma assumes something of a vector or matrix that the goal says nothing about."""
+    known = {symbol for part in goal.parts for symbol in part.free_symbols}
+    restricted = (symbol for each in lemma.hypotheses for symbol in each.free_symbols)
+    return any(not symbol.is_scalar and symbol not in known for symbol in restricted)
+
+
 def for_new_indices(goal: Goal, proposition: Proposition) -> Proposition:
     """For all values, at which it is defined, of the indices that the goal does not have."""
     known = {symbol for part in goal.parts for symbol in part.free_symbols}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 from sgdcheck.kernel.facts import is_arithmetic
 from sgdcheck.kernel.forms import Monomial, Poly
@@ -228,10 +228,15 @@ def _comparisons(goal: Goal) -> Iterator[Hint]:
     """What the assumptions on matrices and moments imply of their constants, such as mu <= L."""
     claim = goal.conclusion
     bounds = [each for each in goal.hypotheses if isinstance(each, Relation) and each.left.shape.is_square]
-    constants = [s for each in bounds for s in each.free_symbols if s.kind == "real" and s.is_scalar]
-    constants = [symbol for symbol in dict.fromkeys(constants) if symbol not in in_declarations(*bounds)]
+    fixed = in_declarations(*bounds)
     wanted = set(claim.free_symbols).union(*(each.free_symbols for each in goal.hypotheses if each not in bounds))
-    relations: list[Proposition] = [a <= b for a, b in permutations([s for s in constants if s in wanted][:3], 2)]
+
+    def constants(side: str) -> list[Symbol]:
+        sides = (each.left if side in each.operator else each.right for each in bounds)
+        found = dict.fromkeys(symbol for term in sides for symbol in term.free_symbols)
+        return [s for s in found if s.kind == "real" and s.is_scalar and s in wanted and s not in fixed][:3]
+
+    relations = [low <= high for low, high in product(constants("<"), constants(">")) if low is not high]
     standing = [each for each in bounds if not each.is_random and not find(Iterate, each)]
     symbols = {symbol for each in standing for symbol in each.free_symbols}
     scalars = [each for each in goal.hypotheses if is_arithmetic(each) and symbols.issuperset(each.free_symbols)]

@@ -18,11 +18,9 @@ from sgdcheck.tactics.explain import ProofLine, explain, lemmas_of
 from sgdcheck.tactics.lemmas import goal_of
 from sgdcheck.tactics.questions import poles
 from sgdcheck.tactics.readback import read_back
-from sgdcheck.tactics.search import ALGEBRA, EXHAUSTED, MAX_STEPS, ROUTINE, Effort, Search
+from sgdcheck.tactics.search import ALGEBRA, EXHAUSTED, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort, Search
 
 MAX_RESIDUAL_TERMS = 24
-SHORT_SEARCH = 6000
-SEARCH_WITH_LEMMAS = 15_000
 
 Screen = Callable[[Statement], bool]
 Outcome = tuple[Theorem | None, tuple[str, ...]]
@@ -64,26 +62,31 @@ def theorem_of(statement: Statement) -> Theorem | None:
     return _search(statement, _anything)[0]
 
 
-def _search(statement: Statement, may_hold: Screen) -> Outcome:
+def _search(statement: Statement, may_hold: Screen, is_short: bool = False) -> Outcome:
     # Equal statements may differ in their names and in what came before them, and so may their proofs.
-    return _in_context(statement, statement.name, statement.earlier, may_hold)
+    return _in_context(statement, statement.name, statement.earlier, may_hold, is_short)
 
 
 @lru_cache(maxsize=2048)
-def _in_context(statement: Statement, name: str, earlier: tuple[Statement, ...], may_hold: Screen) -> Outcome:
+def _in_context(
+    statement: Statement, name: str, earlier: tuple[Statement, ...], may_hold: Screen, is_short: bool
+) -> Outcome:
     """What a short search does not prove leans on the earlier statements, and only then gets a long one."""
     is_chain = all(each.name.startswith(name + "#") for each in earlier)
     if earlier:
-        outcome = _alone(statement, name, ALGEBRA) if is_chain else _alone(statement, name, Effort(), SHORT_SEARCH)
+        outcome = _alone(statement, name, ALGEBRA if is_chain else Effort(), SHORT_SEARCH)
         if outcome[0] is None and (lemmas := _lemmas(earlier, may_hold, is_chain)):
-            outcome = _with_lemmas(statement, name, lemmas)
+            outcome = _with_lemmas(statement, name, lemmas, SHORT_SEARCH if is_short else MAX_STEPS)
         if outcome[0] is not None:
             return outcome
-    return _alone(statement, name, Effort())
+    return _alone(statement, name, Effort(), SHORT_SEARCH if is_short else MAX_STEPS)
 
 
 def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) -> tuple[Theorem, ...]:
-    """An equation that algebra gives at once says nothing new. A link's may, under conditions that only it has."""
+    """An equation that algebra gives at once says nothing new. A link's may, under conditions that only it has.
+
+    An earlier line of a document gets only short searches: each of a dozen later lines would repeat a long one.
+    """
     theorems = []
     for each in [each for each in earlier if not each.fault]:
         is_equation = isinstance(each.conclusion, Relation) and each.conclusion.operator == "="
@@ -91,7 +94,7 @@ def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) ->
             is_chain and any(not is_arithmetic(one) for one in conditions(each.conclusion))
         )
         if not (is_routine and _alone(each, each.name, ALGEBRA)[0]) and may_hold(each):
-            theorems.append(_search(each, may_hold)[0])
+            theorems.append(_search(each, may_hold, is_short=not is_chain)[0])
     return tuple(filter(None, theorems))
 
 
@@ -102,7 +105,7 @@ def _alone(statement: Statement, name: str, effort: Effort, steps: int = MAX_STE
 
 
 @lru_cache(maxsize=2048)
-def _with_lemmas(statement: Statement, name: str, lemmas: tuple[Theorem, ...]) -> Outcome:
+def _with_lemmas(statement: Statement, name: str, lemmas: tuple[Theorem, ...], steps: int) -> Outcome:
     def find(search: Search, goal: Goal) -> Proof | None:
         def rest(extended: Goal) -> Proof | None:
             return search.solve(extended, ROUTINE) or search.solve(extended, Effort(), inductions)
@@ -111,7 +114,7 @@ def _with_lemmas(statement: Statement, name: str, lemmas: tuple[Theorem, ...]) -
         others = [hint for hint in statement.hints if not isinstance(hint, Induction)]
         return search.given(goal, [*others, *lemmas], Effort(), rest)
 
-    return _verified(statement, find, SEARCH_WITH_LEMMAS)
+    return _verified(statement, find, steps)
 
 
 def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None], steps: int) -> Outcome:

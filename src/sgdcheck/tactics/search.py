@@ -21,7 +21,9 @@ from sgdcheck.tactics.meter import Spent, size_of
 from sgdcheck.tactics.termwise import divides_under_sums, telescoping, termwise
 
 MAX_STEPS = 25_000
-"""Steps are those of `Meter`. Nearly every proof that the search can find takes under a quarter of these."""
+"""Steps are those of `Meter`. Nearly every proof that the search can find is also found by a short one."""
+
+SHORT_SEARCH = 6000
 
 MAX_CERTIFICATE_STEPS = 18_000
 """For one goal at one frontier, so that a hopeless route leaves room for the next."""
@@ -91,7 +93,7 @@ class Search:
             try:
                 self._results[key] = self._solve(goal, effort, hints)
             except Unsupported as error:
-                self.notes.append(f"The prover cannot handle {error}.")
+                self.notes.append(f"Beyond the prover: {error}.")
         proof: Proof | None = self._results[key]
         return proof
 
@@ -151,7 +153,9 @@ class Search:
     def _establish(self, goal: Goal, hint: Hint | Theorem, effort: Effort, then: Solver) -> Proof | None:
         if isinstance(hint, Theorem):
             is_link = "#" in hint.name  # a chain needs its links only as they stand
-            return self._general(goal, hint, (), hint.goal, [], then) if is_link else self._use(goal, hint, (), then)
+            if is_link:
+                return self._general(goal, hint, (), hint.goal, [], then)
+            return None if lemmas.assumes_of_strangers(hint.goal, goal) else self._use(goal, hint, (), then)
         if isinstance(hint, Cite):
             return self.by(goal, "cite", (hint.name, *hint.arguments), then, self.at(effort))
         if isinstance(hint, preparations.Aside):
@@ -436,7 +440,7 @@ class Search:
 @lru_cache(maxsize=256)
 def _aside(goal: Goal) -> Proof | None:
     """With steps of its own, so that what is left for the main goal does not depend on this cache."""
-    return Search(lambda _: None).solve(goal, GUESS)
+    return Search(lambda _: None, SHORT_SEARCH).solve(goal, GUESS)
 
 
 def _is_at(hint: Hint, variables: set[Symbol]) -> bool:

@@ -283,7 +283,9 @@ class Program:
         return all(self.reals.has_sign((value / row[i]).denominator, "!=") for value in row.values())
 
 
-def decompose(reals: Reals, goal: Poly, columns: dict[Entry, Poly], doubts: Doubts, meter: Meter) -> Decomposition | None:
+def decompose(
+    reals: Reals, goal: Poly, columns: dict[Entry, Poly], doubts: Doubts, meter: Meter
+) -> Decomposition | None:
     program = Program(reals, goal, columns, doubts, meter)
     if not program.may_have_a_solution():
         return None
