@@ -4,6 +4,8 @@ No mutant may be both proved and refuted. One that is proved is not a fault: it 
 the original, the same in other words, or a sharper theorem. Those left undecided deserve a look.
 
     python benchmarks/mutants.py --count 2000 --jobs 2
+
+Once one judge has decided a mutant, the other gets a short search. With --thorough it gets its longest.
 """
 
 from __future__ import annotations
@@ -17,15 +19,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import loky
-from sgdcheck.numerics.enumeration import Enumeration, examine
+from sgdcheck.numerics.enumeration import examine
 
 from sgdcheck.deadline import Deadline, OutOfTime
 from sgdcheck.edits import edits
+from sgdcheck.judge import fewer_collections
 from sgdcheck.language.claims import Statement
 from sgdcheck.loading import load
 from sgdcheck.options import Options
 from sgdcheck.tactics import domain
-from sgdcheck.tactics.prover import prove
+from sgdcheck.tactics.prover import is_soon_proved, prove
 from sgdcheck.workers import ENVIRONMENT
 
 CONFLICT = "proved and refuted"
@@ -60,6 +63,7 @@ class Job:
     select: str
     seed: int
     seconds: float
+    thorough: bool
 
 
 @cache
@@ -90,29 +94,26 @@ def mutants(statement: Statement, count: int, chance: random.Random) -> Iterator
             yield left.pop(chance.randrange(len(left)))
 
 
-def decide(statement: Statement, seed: int, seconds: float = 60) -> tuple[str, str]:
-    """The outcome, and the reason for it. The prover does its full search even on what is refuted."""
+@fewer_collections()
+def decide(statement: Statement, seed: int, seconds: float = 60, thorough: bool = False) -> tuple[str, str]:
+    """The outcome, and the reason for it."""
     if statement.fault or domain.out_of_range(statement):
         return "ill-formed", ""
-    exact = Deadline(seconds).call(lambda: enumerated(statement, seed))
+    exact = Deadline(seconds).call(lambda: examine(statement, seed, shrink=False))
+    is_long = thorough or not exact.counterexample
     try:
-        proved, why = Deadline(seconds).call(lambda: prove(statement)).proved, "no proof"
+        proved = Deadline(seconds).call(lambda: prove(statement).proved if is_long else is_soon_proved(statement))
+        why = "no proof"
     except OutOfTime:
         proved, why = False, SLOW_PROVER
+    if exact.applies and not exact.counterexample and (thorough or not (proved and exact.witness)):
+        deeper = Deadline(seconds).call(lambda: examine(statement, seed, "deep", shrink=False))
+        exact = deeper if deeper.counterexample or deeper.witness else exact
     if exact.counterexample:
         return (CONFLICT, str(exact.counterexample.values)) if proved else ("refuted", why)
     if not exact.witness:
         return "undecided", exact.reason or "no instance meets the assumptions"
     return ("proved", "") if proved else ("undecided", f"{why}, and {exact.instances} instances hold")
-
-
-def enumerated(statement: Statement, seed: int) -> Enumeration:
-    """What is proved gets the deep search too, since that is where a false proof would show."""
-    exact = examine(statement, seed, shrink=False)
-    if exact.counterexample or not exact.applies:
-        return exact
-    deeper = examine(statement, seed, "deep", shrink=False)
-    return deeper if deeper.counterexample or deeper.witness else exact
 
 
 def work(job: Job) -> list[Finding]:
@@ -121,21 +122,24 @@ def work(job: Job) -> list[Finding]:
     for mutant in mutants(bundled(job.select)[job.original], job.count, chance):
         statement = replace(mutant.statement, name=f"{job.original} ({mutant.change})")
         try:
-            outcome, reason = decide(statement, job.seed, job.seconds)
+            outcome, reason = decide(statement, job.seed, job.seconds, job.thorough)
         except OutOfTime:
             outcome, reason = "undecided", "time ran out in the exact judge"
         except Exception as error:
             outcome, reason = "undecided", f"a judge failed with {type(error).__name__}: {error}"
         findings.append(Finding(job.original, mutant.kind, mutant.change, str(statement.conclusion), outcome, reason))
+    print(job.original, *(finding.outcome for finding in findings), file=sys.stderr, flush=True)
     return findings
 
 
-def run(count: int, seed: int = 0, jobs: int = 1, select: str = "", seconds: float = 60) -> list[Finding]:
+def run(
+    count: int, seed: int = 0, jobs: int = 1, select: str = "", seconds: float = 60, thorough: bool = False
+) -> list[Finding]:
     """Share `count` mutants evenly among the statements. The findings do not depend on `jobs`."""
     names = list(bundled(select))
     share, rest = divmod(count, len(names))
     with_one_more = set(random.Random(seed).sample(names, rest))
-    planned = [Job(name, share + (name in with_one_more), select, seed, seconds) for name in names]
+    planned = [Job(name, share + (name in with_one_more), select, seed, seconds, thorough) for name in names]
     planned = [job for job in planned if job.count]
     if jobs == 1:
         return [finding for job in planned for finding in work(job)]
@@ -166,8 +170,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--timeout", type=float, default=60, help="seconds for one judge on one mutant (default: 60)")
     parser.add_argument("-k", default="", metavar="TEXT", help="only statements whose ids contain TEXT")
+    parser.add_argument("--thorough", action="store_true", help="both judges' longest searches on every mutant")
     given = parser.parse_args(arguments)
-    findings = run(given.count, given.seed, given.jobs, given.k, given.timeout)
+    findings = run(given.count, given.seed, given.jobs, given.k, given.timeout, given.thorough)
     print("\n".join(summary(findings)))
     return int(any(finding.outcome == CONFLICT for finding in findings))
 

@@ -63,7 +63,7 @@ class Panel:
 
 
 @contextmanager
-def _fewer_collections() -> Iterator[None]:
+def fewer_collections() -> Iterator[None]:
     """The judges make many small objects and few cycles, and Python's collector would take a sixth of their time."""
     thresholds = gc.get_threshold()
     gc.set_threshold(100_000, 20, 100)
@@ -73,7 +73,7 @@ def _fewer_collections() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-@_fewer_collections()
+@fewer_collections()
 def judge(task: Task, options: Options) -> Result:
     began = time.perf_counter()
     result = described(task)

@@ -33,6 +33,8 @@ SAMPLING = """
 class Trap:
     """Stands for a statement, and goes off when a worker looks at it."""
 
+    name, hints, earlier = "", (), ()
+
     def __init__(self, kind):
         self.kind, self.home = kind, os.getpid()
 

@@ -54,8 +54,8 @@ def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anyth
 
 
 def is_soon_proved(statement: Statement) -> bool:
-    """By a short search, with no earlier statement for a lemma."""
-    return _alone(statement, statement.name, Effort(), SHORT_SEARCH)[0] is not None
+    """For a statement that is worth only a short search."""
+    return _search(statement, _anything, is_short=True)[0] is not None
 
 
 def theorem_of(statement: Statement) -> Theorem | None:
@@ -73,13 +73,14 @@ def _in_context(
 ) -> Outcome:
     """What a short search does not prove leans on the earlier statements, and only then gets a long one."""
     is_chain = all(each.name.startswith(name + "#") for each in earlier)
+    steps = SHORT_SEARCH if is_short else MAX_STEPS * (1 + len(statement.hints))  # a hint may be a proof of its own
     if earlier:
         outcome = _alone(statement, name, ALGEBRA if is_chain else Effort(), SHORT_SEARCH)
         if outcome[0] is None and (lemmas := _lemmas(earlier, may_hold, is_chain)):
-            outcome = _with_lemmas(statement, name, lemmas, SHORT_SEARCH if is_short else MAX_STEPS)
+            outcome = _with_lemmas(statement, name, lemmas, steps)
         if outcome[0] is not None:
             return outcome
-    return _alone(statement, name, Effort(), SHORT_SEARCH if is_short else MAX_STEPS)
+    return _alone(statement, name, Effort(), steps)
 
 
 def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) -> tuple[Theorem, ...]:
@@ -120,7 +121,6 @@ def _with_lemmas(statement: Statement, name: str, lemmas: tuple[Theorem, ...], s
 def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None], steps: int) -> Outcome:
     if statement.fault:
         return None, (str(statement.fault),)
-    steps *= 1 + len(statement.hints)  # each hint may be a proof of its own
     goal, search = goal_of(statement), Search(theorem_of, steps)
     try:
         if proof := find(search, goal):
