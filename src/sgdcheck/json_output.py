@@ -31,7 +31,7 @@ def dumps(run: Run) -> str:
 def _result(result: Result) -> dict[str, Any]:
     fix = result.fix
     return {
-        "id": result.id,
+        "id": result.id if result.cell is None else f"{result.file}:{result.line}:{result.column}",
         "file": result.file,
         "line": result.line,
         **{name: value for name, value in (("column", result.column), ("cell", result.cell)) if value is not None},

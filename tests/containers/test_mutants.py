@@ -37,6 +37,8 @@ def test_mutants_are_seeded_and_distinct_and_drop_assumptions(benchmark):
 
 
 def test_a_prover_that_proves_everything_is_caught(benchmark, monkeypatch):
-    monkeypatch.setitem(benchmark.decide.__globals__, "prove", lambda statement: SimpleNamespace(proved=True))
+    names = benchmark.decide.__wrapped__.__globals__
+    monkeypatch.setitem(names, "prove", lambda statement: SimpleNamespace(proved=True))
+    monkeypatch.setitem(names, "is_soon_proved", lambda statement: True)
     assert benchmark.decide(Statement(a <= b), 0)[0] == benchmark.CONFLICT
     assert benchmark.decide(Statement(a <= a + 1), 0)[0] == "proved"

@@ -309,3 +309,14 @@ def test_earlier_statements_are_few_and_share_symbols(items):
 
 def test_a_document_says_whether_it_has_declarations(document):
     assert (document(PAGE).has_declarations, document(PAGE, side="let a: real").has_declarations) == (False, True)
+
+
+def test_putting_for_a_name_what_it_already_means_changes_nothing(items):
+    declarations = r"""
+        let c: real
+        draw e_t: real for t = 1..
+        define w_0 = c
+        define w_t = w_{t-1} + e_t for t = 1..
+    """
+    (item,) = items(declarations, r"\mathbb{E}_{w_0 = c}[w_t] = \mathbb{E}[w_t]")
+    assert item.statement.conclusion.left is item.statement.conclusion.right

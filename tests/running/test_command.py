@@ -105,6 +105,7 @@ def test_a_notebook_names_the_cell(write, command):
     file = write("notes.ipynb", nbformat.writes(nbformat.v4.new_notebook(cells=cells)))
     (result,) = command("check", "--json", file).results.values()
     assert (result["cell"], result["line"], result["verdict"]) == (2, 1, "refuted")
+    assert result["id"] == f"{result['file']}:1:{result['column']}"
 
 
 def test_an_erratum_in_a_document_covers_its_own_formula(write, command):

@@ -34,7 +34,9 @@ from sgdcheck import (
 from sgdcheck.documents.reader import read
 from sgdcheck.language.claims import Statement
 from sgdcheck.tactics import domain
-from sgdcheck.tactics.prover import prove
+from sgdcheck.tactics.lemmas import goal_of
+from sgdcheck.tactics.prover import prove, theorem_of
+from sgdcheck.tactics.search import Effort, Search
 
 N, M, d = sizes("N M d")
 i, k, t = indices("i k t")
@@ -83,6 +85,14 @@ def test_an_earlier_line_serves_as_a_lemma_and_a_false_one_does_not():
     assert prove(replace(bound, earlier=(step,))).lemmas == ("stronger",)
     wrong = Statement(total(1 / k**2, k, 1, N) <= 1, (N >= 1,), name="wrong")
     assert not prove(Statement(total(1 / k**2, k, 1, N) <= 1.2, (N >= 1,), earlier=(wrong,))).proved
+
+
+def test_a_search_stops_within_one_certificate_of_its_limit_whatever_is_cached():
+    u = vectors("u", d)
+    false = goal_of(Statement(E(norm(u - gamma * x * x.T * u) ** 2) <= norm(u) ** 2 / 2, (H <= L * I, gamma > 0)))
+    cold, unlimited, warm = Search(theorem_of, 100), Search(theorem_of), Search(theorem_of, 100)
+    assert not any(search.solve(false, Effort()) for search in (cold, unlimited, warm))
+    assert 100 < cold.steps == warm.steps < 400 < unlimited.steps
 
 
 def test_a_citation_is_passed_on_through_a_lemma():
