@@ -218,17 +218,24 @@ def _count_upwards(problem: Problem, tally: _Tally, seed: int, budget: Budget, w
 
 
 def _visit_large_sizes(problem: Problem, tally: _Tally, seed: int, budget: Budget) -> None:
-    """A constant that should grow with a size shows only at a large one. Each grows alone, while it is in reach."""
+    """A constant that should grow with a size shows only at a large one.
+
+    Each grows alone while it is in reach, and so do the dimensions together, since a rank is the least of them.
+    """
     starts = [*(Blueprint(tape, level=0) for tape in EVEN_TAPES), *islice(blueprints(seed), 4)]
     sizes = {own: role for own, role in problem.roles.items() if role in _LADDERS and isinstance(own, Symbol)}
-    for symbol, role in sizes.items():
-        limit, within_reach = tally.work + _LADDER_WORK // len(sizes), starts
+    growing: dict[tuple[Symbol, ...], Role] = {(symbol,): role for symbol, role in sizes.items()}
+    if len(dimensions := tuple(symbol for symbol, role in sizes.items() if role == "dimension")) > 1:
+        growing[dimensions] = "dimension"
+    for symbols, role in growing.items():
+        limit, within_reach = tally.work + _LADDER_WORK // len(growing), starts
         for value in _LADDERS[role]:
             climbing, within_reach = within_reach, []
             for blueprint in climbing:
                 if tally.failure or tally.work > limit:
                     break
-                tally.add(found := trial(problem, replace(blueprint, pinned=((symbol, value),)), budget))
+                pinned = tuple((symbol, value) for symbol in symbols)
+                tally.add(found := trial(problem, replace(blueprint, pinned=pinned), budget))
                 within_reach += [blueprint] * (not isinstance(found.error, OutOfReach))
 
 

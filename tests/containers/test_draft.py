@@ -40,7 +40,20 @@ LOSS = r"""
 $$ R(\theta) = \E_z[\ell(z; \theta)] $$
 $$ \E[\nabla \ell(z; \theta)] = \nabla R(\theta) $$
 """
+ORACLE = r"""
+Let $x_{t+1} = x_t - \eta g_t$, where $x_0 \in R^d$, $\E \|g_t\|^2 \le G^2$, and $f(x) \ge f^*$.
+\begin{assumption}
+$$ \E[g_t \mid x_t] = \nabla f(x_t) $$
+\end{assumption}
+$$ \sum_{t=0}^{T-1} \E \|\nabla f(x_t)\|^2 \le f(x_0) - f^* + T G^2 $$
+"""
 EXPECTED = {
+    ORACLE: [
+        r"assume \mathbb{E}\|g_t\|^2 \le G^2",
+        r"assume \mathbb{E}[g_t\mid x_t] = \nabla f(x_t)",
+        r"assume f(x) \ge f^* for x: vector(d)",
+        r"assume T \ge 1",
+    ],
     BATCH: ["let N, d, B: integer", "let g_i: vector(d) for i = 1..N", "draw S: subset(N, B)"],
     LEAST_SQUARES: [
         "draw x_t: vector(d); y_t: real for t = 1..",
@@ -55,7 +68,7 @@ EXPECTED = {
     FINITE_SUM: ["let f_i: function(d) for i = 1..n", "draw i_k: index(n) for k = 0..", "let w(0): vector(d)"],
     LOSS: ["draw z: sample", r"let \ell: function(sample, d)"],
 }
-IDS = ["batch", "least squares", "descent", "regression", "normal", "finite sum", "loss"]
+IDS = ["oracle", "batch", "least squares", "descent", "regression", "normal", "finite sum", "loss"]
 
 
 def drafted(tmp_path, text, name="page.md"):

@@ -320,3 +320,13 @@ def test_putting_for_a_name_what_it_already_means_changes_nothing(items):
     """
     (item,) = items(declarations, r"\mathbb{E}_{w_0 = c}[w_t] = \mathbb{E}[w_t]")
     assert item.statement.conclusion.left is item.statement.conclusion.right
+
+
+def test_an_iterate_stands_for_the_past_only_where_nothing_earlier_is_averaged(links):
+    declarations = r"""
+        let x_0: real
+        draw g_t: real given the past for t = 0..
+        define x_{t+1} = x_t - g_t for t = 0..
+    """
+    formulas = (r"E[g_t x_t \mid x_t] = 0", r"E[x_t \mid x_{t+1}] = 0", r"E[g_0 \mid x_2] = 0")
+    assert links(declarations, *formulas) == ["E[g_t x_t | past(t)] = 0", "E[x_t | x_{t+1}] = 0", "E[g_0 | x_2] = 0"]

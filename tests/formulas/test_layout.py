@@ -31,6 +31,10 @@ draw X: real
         r"a = b + 1 ≤ c，",
         r"a = b + 1 \le c \quad 由假设",
         r"\implies a = b + 1 \le c",
+        r"a = b + 1 \le c \;\;\; (3)",
+        r"a = b + 1 \le c ~~~~ (4)",
+        r"a = b + 1 \quad \text{by the lemma} \quad \le c",
+        r"\begin{aligned} a &= b + 1 && \text{Lemma 2 at } b = 0 \\ &\le c \end{aligned}",
     ],
 )
 def test_one_chain(links, formula):
@@ -44,6 +48,10 @@ def test_one_chain(links, formula):
         r"a = b \qquad E X = c",
         r"a = b \quad \text{and} \quad E X = c",
         r"a = b; E X = c",
+        r"a = b \quad \text{which gives} \quad E X = c",
+        r"a = b \quad \text{and similarly} \quad E X = c",
+        r"a = b \quad \text{or equivalently} \quad E X = c",
+        r"a = b \quad 从而 \quad E X = c",
         r"\begin{aligned} a &= b \\ E X &= c \end{aligned}",
         r"\begin{aligned} a &= b & E X &= c \end{aligned}",
         r"\begin{aligned} a &= b \\ \Rightarrow E X &= c \end{aligned}",
@@ -68,6 +76,10 @@ def test_two_chains(links, formula):
         (r" \quad \forall\, a, b \in \mathbb{R}", []),
         (r" \quad \text{for all } i", []),
         (r", \quad 0 < \eta \le 1/L", ["0 < η", "η ≤ 1/L"]),
+        (r" \quad \text{si } a > 0", ["a > 0"]),
+        (r", \quad a, b \ge 0", ["a ≥ 0", "b ≥ 0"]),
+        (r", \quad a > 0 \text{ and } b > 0", ["a > 0", "b > 0"]),
+        (r" \quad \text{where } a > 0", ["a > 0"]),
         (r", \quad \eta \in (0, 1)", ["0 < η", "η < 1"]),
     ],
 )
@@ -75,6 +87,57 @@ def test_side_condition(items, tail, conditions):
     (item,) = items(SETTING, r"x_i x_j = a" + tail)
     assert text(item.statement.conclusion) == "x_i x_j = a"
     assert [text(each) for each in item.statement.assumptions] == conditions
+
+
+@pytest.mark.parametrize("words", [r"\text{hence}", r"\text{and}", r"\text{and therefore}", r"\therefore"])
+def test_a_conclusion_is_never_taken_for_a_condition(items, words):
+    first, second = items(SETTING, rf"a^3 \ge 0 \quad {words} \quad a \ge 0")
+    assert (first.statement.assumptions, text(second.statement.conclusion)) == ((), "a ≥ 0")
+
+
+@pytest.mark.parametrize("tail", [r", \quad 0 < \eta \le 1/L", r" \quad (0 < \eta \le 1/L)"])
+def test_a_side_condition_may_bound_a_name_that_is_a_side_of_the_claim(items, tail):
+    (item,) = items(SETTING, r"L \eta^2 \le \eta" + tail)
+    assert [text(each) for each in item.statement.assumptions] == ["0 < η", "η ≤ 1/L"]
+
+
+def test_a_relation_after_unknown_words_is_not_passed_over(links):
+    first, second = links(SETTING, r"a^2 \ge 0 \quad \text{with equality iff } a = 0")
+    assert (first, second.split()[0]) == ("a² ≥ 0", "unread")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"a^2 \ge 0 \quad \text{iff } a > 0",
+        r"X \ne 0 \quad \text{in general}",
+        r"X \ge E X \quad \text{with positive probability}",
+        r"0,5 a + 0,5 a = a",
+        r"a = 1{,}000 b",
+        r"a = 1e-3 b",
+        r"a = \operatorname{Var} X \operatorname{Var} X",
+    ],
+)
+def test_what_may_mean_something_else_is_unread(links, formula):
+    (link,) = links(SETTING, formula)
+    assert link.startswith("unread")
+
+
+def test_rows_that_start_at_the_alignment_mark_are_not_run_together(links):
+    assert r"b - c" not in " ".join(links(SETTING, r"\begin{aligned} &a = b \\ &-c = 1 \end{aligned}"))
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        (r"0{,}5 a = b", ["(1/2) a = b"]),
+        (r"2<u, v> + a = <u, u>", ["2 ⟨u, v⟩ + a = ⟨u, u⟩"]),
+        (r"a + 1 < b, c + 1 > -1", ["a + 1 < b", "c + 1 > -1"]),
+        (r"\frac{d}{da} a^2 = \frac{d}{d + a}", ["∇_u(u²)|_{u=a} = d/(d + a)"]),
+    ],
+)
+def test_signs_with_two_uses(links, formula, expected):
+    assert links(SETTING + "let d: integer\nlet u, v: vector(d)", formula) == expected
 
 
 def test_a_bracket_goes_on_over_a_line_break(links):

@@ -141,6 +141,7 @@ IDENTITIES = LAWS | INDEPENDENCE | CONDITIONING
 # An equation, hypotheses under which it holds, and weaker ones under which it does not.
 CONDITIONAL = {
     "members must differ": (Pr(is_in(i, S), is_in(j, S)).equals(M * (M - 1) / (N * (N - 1))), [i < j], [i <= j]),
+    "a subset must be everything": (total(a[i], i, S).equals(total(a[i], i, 1, N)), [M >= N], [M >= N - 1]),
     "times must differ": (E(x[s] * x[t]).equals(E(x) ** 2), [s < t], [s <= t]),
     "a draw must be later than the iterate": (E(walk[s] * x[t]).equals(E(walk[s]) * E(x)), [s < t], [s <= t]),
     "an iterate must be in the past": (E(walk[s], given=past(t)).equals(walk[s]), [s < t], [s <= t]),

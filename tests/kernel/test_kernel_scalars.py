@@ -50,6 +50,7 @@ ENTAILMENTS = {
     "real power": (p**q >= 1, p**r >= 1, p >= 1, q >= 0),
     "two exponentials": (exp(p) <= exp(q), exp(p) < exp(q), p <= q),
     "two logarithms": (log(p) <= log(q), log(r) <= log(q), p > 0, p <= q, r <= q),
+    "a tangent of the logarithm": (log(p) - log(q) <= p / q - 1, log(p) - log(q) <= 1 - q / p, p > 0, q > 0),
     "an exponential and a logarithm": (exp(-p) <= q, exp(p) <= q, q > 0, p >= -log(q)),
     "a power and an exponential": ((1 - p) ** n <= exp(-p * n), (1 - q) ** n <= exp(-q * n), p <= 1, n >= 0),
     "two bases": (p**n <= q**n, r**n <= q**n, p >= 0, p <= q, r <= q, n >= 0),

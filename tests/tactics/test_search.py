@@ -16,6 +16,7 @@ from sgdcheck import (
     identity,
     indices,
     induction,
+    integers,
     mean,
     norm,
     permutation,
@@ -93,6 +94,28 @@ def test_a_search_stops_within_one_certificate_of_its_limit_whatever_is_cached()
     cold, unlimited, warm = Search(theorem_of, 100), Search(theorem_of), Search(theorem_of, 100)
     assert not any(search.solve(false, Effort()) for search in (cold, unlimited, warm))
     assert 100 < cold.steps == warm.steps < 400 < unlimited.steps
+
+
+def test_a_proof_that_needs_an_integer_to_be_natural_says_so():
+    s = integers("s")
+    attempt = prove(Statement(total(k, k, 1, s).equals(s * (s + 1) / 2)))
+    assert not attempt.proved
+    assert "s ≥ 0" in attempt.reason
+
+
+@pytest.mark.parametrize("term", [1 / k, k ** (-1 / 2), 2**k, q**k])
+def test_no_test_of_convergence_passes_a_series_that_may_diverge(term):
+    assert not prove(Statement(converges(series(term, k, 1)), (q > 0, q <= 1))).proved
+
+
+def test_a_start_of_zero_takes_the_shape_of_the_step():
+    m = recursion("m", t, 0, lambda m: q * m[t - 1] + x[t])
+    assert prove(Statement(m[1].equals(x[1]))).proved
+
+
+def test_a_step_that_has_a_case_at_a_fixed_time_is_unfolded_once():
+    r = recursion("r", t, 1, lambda r: E(x[t].T * x[2]) * r[t - 1])
+    assert prove(Statement(r[2].equals(tr(H) * norm(E(x)) ** 2))).proved
 
 
 def test_a_citation_is_passed_on_through_a_lemma():

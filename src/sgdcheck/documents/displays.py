@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from sgdcheck.documents.declarations import index_test
 from sgdcheck.documents.meaning import declared, names, relations
 from sgdcheck.documents.meaning.patterns import pattern_of
@@ -19,13 +21,16 @@ STATES_NOTHING = (r"\sim", r"\leftarrow", r"\mapsto")
 def with_side_conditions(scope: Scope, found: list[Chain]) -> list[Chain]:
     r"""A trailing `, \quad i \ne j` is a condition on the chains before it in its row, and not a claim."""
     kept: list[Chain] = []
+    after_condition = False
     for chain in found:
-        if not (chain.trailing and kept and _is_side_condition(scope, chain, kept[-1])):
+        may_be_one = chain.follows in ("comma", "bracket") or (chain.follows == "and" and after_condition)
+        after_condition = may_be_one and bool(kept) and _is_side_condition(scope, chain, kept[-1])
+        if not after_condition:
             kept.append(chain)
             continue
         for earlier in reversed(kept):
             earlier.conditions += [visible(chain.tokens), *chain.conditions]
-            if not earlier.trailing:
+            if not earlier.follows:
                 break
     return kept
 
@@ -43,16 +48,20 @@ def _is_side_condition(scope: Scope, chain: Chain, before: Chain) -> bool:
             not scope.named(letter) and not scope.index_letters[letter] for letter in letters[:1]
         )
         return bool(letters) and not is_definition
-    return _bounds_a_name(scope, chain) and not _bounds_a_name(scope, before)
+    return _bounds_a_name(scope, chain) and (chain.follows == "bracket" or not _bounds_a_name(scope, before))
 
 
 def _bounds_a_name(scope: Scope, chain: Chain) -> bool:
-    """Whether it is an inequality of fixed values with one real alone on a side, such as a step size."""
+    """Whether it bounds one real, such as a step size, by fixed values that do not use it."""
     members, signs = chain.parts()
     used = [scope.named(token.text) for token in chain.tokens if token.kind == "letter"]
     is_fixed = all(entries and all(entry.keyword != "draw" for entry in entries) for entries in used)
-    bare = [tuple(token for token in member if not token.is_sign("|", r"\lvert", r"\rvert")) for member in members]
-    return is_fixed and all(sign.text != "=" for sign in signs) and any(_is_real(scope, each) for each in bare)
+    listed = [part for member in members for part in split(member, ",")]
+    bare = [tuple(token for token in part if not token.is_sign("|", r"\lvert", r"\rvert")) for part in listed]
+    letters = Counter(token.text for token in flatten(chain.tokens) if token.kind == "letter")
+    sides = Counter(member[0].text for member in bare if _is_real(scope, member))
+    is_alone = any(letters[letter] == count for letter, count in sides.items())
+    return is_fixed and all(sign.text != "=" for sign in signs) and is_alone
 
 
 def _is_real(scope: Scope, member: Tokens) -> bool:

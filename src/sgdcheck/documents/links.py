@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import pairwise
 
 from sgdcheck.documents import displays
 from sgdcheck.documents.meaning import definitions, ellipsis, relations
 from sgdcheck.documents.meaning.linear import shifted
 from sgdcheck.documents.meaning.reading import Reading
 from sgdcheck.documents.meaning.scope import Entry, Scope
-from sgdcheck.documents.syntax.layout import Chain, chains, visible
+from sgdcheck.documents.syntax.layout import Chain, chains, is_decimal_comma, visible
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Stop, Token, Tokens, flatten, key, split
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
@@ -207,6 +208,9 @@ def _states_a_type(left: Tokens, sign: Token, right: Tokens) -> bool:
 
 
 def _link(reading: Reading, left: Tokens, sign: Token, right: Tokens) -> Proposition:
+    for before, after in pairwise(split(left, ",")):
+        if is_decimal_comma(before, after):
+            raise Stop(after[0], "this comma may be part of a number", "Write a decimal point, or a space after it.")
     subjects, other = parse(left, sign).expressions(), parse(right, sign).expression()
     return functions.all_of(*(relations.link(reading, subject, sign, other) for subject in subjects))
 

@@ -76,6 +76,7 @@ class Algebra:
         self.frontier = frontier
         self.cache: dict[Any, Any] = {}
         self.work = 0
+        self.unfolding: list[Term] = []
 
     def lower(self, term: Term, bound: frozenset[Symbol] = frozenset()) -> Poly:
         raise NotImplementedError

@@ -236,8 +236,15 @@ def _iterate(algebra: Algebra, atom: Atom, guards: Guards) -> Poly | None:
         term = step_at(recurrence, which, TIME)
     else:
         return None
-    values = {TIME: time}
-    return algebra.lower_at(term, values, atom.coordinates, atom.index(0) if recurrence.is_random else ACTUAL.affine)
+    if term in algebra.unfolding:  # a case of the step, such as t = 2, has led to an iterate at a constant time
+        return None
+    algebra.unfolding.append(term)
+    try:
+        algebra.lower(term, frozenset([TIME]))
+    finally:
+        algebra.unfolding.pop()
+    world = atom.index(0) if recurrence.is_random else ACTUAL.affine
+    return algebra.lower_at(term, {TIME: time}, atom.coordinates, world)
 
 
 def absorption(algebra: Algebra, n: Affine, k: Affine) -> Poly:

@@ -236,9 +236,13 @@ def _runs_over_all(drawn: Drawn, position: Affine, population: Affine) -> tuple[
 
 @on_every_outcome.register
 def _(law: Subset, drawn: Drawn) -> Poly | None:
-    """A subset has as many members as its size."""
+    """A subset has as many members as its size. If that is the population's, it has them all."""
+    population, integers = drawn.integer(law.population), drawn.algebra.integers
     for member in [atom for atom in drawn.uses if atom in drawn.draft.atoms]:
-        if found := _runs_over_all(drawn, member.index(1), drawn.integer(law.population)):
+        whole = [at_least_zero(drawn.integer(law.size).minus(population)), *in_range(member.index(1), population)]
+        if integers.entails_all(whole, drawn.draft.guards):
+            return drawn.algebra.simplify(drawn.draft.without(member))
+        if found := _runs_over_all(drawn, member.index(1), population):
             rest = drawn.draft.without(found[0], member, *found[1])
             if not rest.using(found[0]):
                 return drawn.algebra.expand(rest, drawn.parameter(law.size))

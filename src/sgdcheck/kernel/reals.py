@@ -285,7 +285,8 @@ def pair_axioms(query: Query, first: Atom, second: Atom) -> list[str]:
         case "exp", "exp":
             return [f"(= {holds(x - y, '>=')} {holds(a - b, '>=')})"]
         case "log", "log":
-            return [implies(holds(x, ">"), holds(y, ">"), f"(= {holds(x - y, '>=')} {holds(a - b, '>=')})")]
+            monotone, below_tangent = f"(= {holds(x - y, '>=')} {holds(a - b, '>=')})", holds(x - y - y * (a - b), ">=")
+            return [implies(holds(x, ">"), holds(y, ">"), fact) for fact in (monotone, below_tangent)]
         case "exp", "log":
             same = [(x - b, a - y), (b - x, y - a), (-x - b, ONE - a * y)]
             return [implies(holds(y, ">"), f"(= {holds(p, '>=')} {holds(q, '>=')})") for p, q in same]

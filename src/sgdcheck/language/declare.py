@@ -28,6 +28,7 @@ from sgdcheck.language.operators import Gradient, OperatorInverse
 from sgdcheck.language.terms import (
     ONE,
     SCALAR,
+    ZERO,
     Kind,
     Proposition,
     Shape,
@@ -39,7 +40,7 @@ from sgdcheck.language.terms import (
     as_terms,
     constant_value,
 )
-from sgdcheck.language.traversal import apply, fresh, substitute
+from sgdcheck.language.traversal import apply, find, fresh, substitute
 
 Key: TypeAlias = "TermLike | tuple[TermLike, ...]"
 Over: TypeAlias = "TermLike | Range | Sequence[TermLike | Range] | None"
@@ -307,8 +308,20 @@ def recursion(names: str, time: Symbol, start: Any, step: Callable[..., Any], *,
     labels = _split(names)
     given = start if len(labels) > 1 else (start,)
     starts = tuple(as_terms(tuple(value) if isinstance(value, list) else (value,)) for value in given)
+    recurrence = _recurrence(labels, time, first, starts, step)
+    if recurrence.fault and any(ZERO in values for values in starts):
+        # The literal 0 is the zero of any shape: try each one that the step or another start has.
+        shapes = dict.fromkeys(shape for shape in find(Shape, recurrence) if shape.sizes)
+        zeros = (tuple(tuple(Zero(shape) if v is ZERO else v for v in values) for values in starts) for shape in shapes)
+        fitted = (_recurrence(labels, time, first, each, step) for each in zeros)
+        recurrence = next((each for each in fitted if not each.fault), recurrence)
+    made = tuple(Process(recurrence, which) for which in range(len(labels)))
+    return made if len(made) > 1 else made[0]
+
+
+def _recurrence(
+    labels: Sequence[str], time: Symbol, first: int, starts: tuple[tuple[Term, ...], ...], step: Callable[..., Any]
+) -> Recurrence:
     slots = tuple(Slot(label, "real", values[0].shape) for label, values in zip(labels, starts, strict=True))
     steps = step(*(_Defining(slot, which, time) for which, slot in enumerate(slots)))
-    recurrence = Recurrence(slots, time, first, starts, as_terms(steps if len(labels) > 1 else (steps,)))
-    made = tuple(Process(recurrence, which) for which in range(len(slots)))
-    return made if len(made) > 1 else made[0]
+    return Recurrence(slots, time, first, starts, as_terms(steps if len(labels) > 1 else (steps,)))

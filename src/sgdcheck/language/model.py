@@ -272,7 +272,8 @@ class Recurrence(Node):
                 require(not start.looks_back, "a starting value cannot use the sequence")
             for previous in step.looks_back:
                 is_earlier = 0 < previous.lag <= order or (previous.lag == 0 and previous.which < which)
-                require(is_earlier, f"the step of {slot.name} uses a value that is not yet defined")
+                advice = "; give a list of starts, one for each step that it looks back" if previous.lag > 0 else ""
+                require(is_earlier, f"the step of {slot.name} uses a value that is not yet defined{advice}")
                 require(previous.slot in self.slots[previous.which : previous.which + 1], "unknown sequence")
 
     @property

@@ -96,6 +96,11 @@ class Term(Node):
     def __neg__(self) -> Term:
         return Negative(self)
 
+    def __abs__(self) -> Term:
+        from sgdcheck.language.functions import absolute
+
+        return absolute(self)
+
     def __mul__(self, other: TermLike) -> Term:
         return Mul(self, as_term(other))
 

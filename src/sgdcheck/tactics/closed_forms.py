@@ -9,6 +9,7 @@ from typing import Any
 from sgdcheck.kernel.forms import Poly, Unsupported, atoms_in, constant
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import declared_facts
+from sgdcheck.language.model import Iterate
 from sgdcheck.language.nodes import IllFormed
 from sgdcheck.language.notation import Named
 from sgdcheck.language.printing import latex
@@ -86,6 +87,9 @@ def derive(term: TermLike, assuming: Proposition | Iterable[Proposition] = ()) -
     except Unsupported as error:
         raise ValueError(f"no closed form for {target}: {error}") from None
     for _, closed in forms:
+        if isinstance(closed, Named) and find(Iterate, closed) and closer.checker.nf.lower(closed) == closer.poly:
+            advice = "state one as a claim, and the prover will try induction"
+            raise ValueError(f"no closed form for {target}: a recursion is not solved; {advice}")
         statement = Statement(target.equals(closed), assumptions)
         if theorem_of(Statement(statement.conclusion, defined)):
             needed = (*defined[len(assumptions) :], *open_conditions(Statement(statement.conclusion, defined)))

@@ -13,6 +13,7 @@ from sgdcheck.kernel.forms import ACTUAL, Affine, Closure, Component, Monomial, 
 from sgdcheck.kernel.independence import clusters, sites
 from sgdcheck.kernel.proofs import Goal, certificate
 from sgdcheck.kernel.reals import INTERPRETED_HEADS
+from sgdcheck.language.propositions import conjuncts
 from sgdcheck.language.terms import Proposition
 from sgdcheck.tactics.candidates import Candidates
 from sgdcheck.tactics.cone import Entry
@@ -59,11 +60,11 @@ class Closer:
         return found
 
     def by_adding_up(self, terms: Proposition) -> Certificate | None:
-        """The goal may be just the sum, or the expectation, of a hypothesis."""
-        numbers = [n for n, fact in enumerate(self.checker.setting.facts) if fact.origin is terms]
-        return (
-            self._accepted(Total(Given(numbers[0]), tuple(map(named, terms.binds)) or (ACTUAL,))) if numbers else None
-        )
+        """The goal may be just the sum, or the expectation, of some hypotheses."""
+        facts, parts = enumerate(self.checker.setting.facts), conjuncts(terms)
+        used = [(n, tuple(map(named, fact.symbols)) or (ACTUAL,)) for n, fact in facts if fact.origin in parts]
+        totals = Combination(tuple((ONE, Total(Given(number), over)) for number, over in used))
+        return self._accepted(totals) if used else None
 
     def by_algebra(self) -> Certificate | None:
         """The normal form, the equations, and the arithmetic of scalars."""

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from sgdcheck.kernel.proofs import Goal
-from sgdcheck.language.model import Iterate
+from sgdcheck.language.model import Draw, Iterate
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Series
-from sgdcheck.language.operators import Limit
+from sgdcheck.language.operators import Expectation, Limit
 from sgdcheck.language.propositions import Converges, ForAll
 from sgdcheck.language.terms import ONE, ZERO, Mul, Power, Quotient, Relation, Symbol, Term, as_term, constant_value
-from sgdcheck.language.traversal import step_at, substitute, walk
+from sgdcheck.language.traversal import find, step_at, substitute, walk
 
 Passage = tuple[Relation, tuple[tuple[Symbol, Limit, int], ...], Term]
 """The arguments of the kernel's `limit` rule."""
@@ -84,28 +84,32 @@ def from_hypotheses(goal: Goal) -> Iterator[Passage]:
 
 
 def geometric_equations(goal: Goal) -> Iterator[Passage]:
-    """A series whose next term is A × term × B is its first term plus A × itself × B."""
+    """A series whose next term is A × term × B is its first term plus A × itself × B, and such a limit is that."""
     for series, limit in limits_in(goal.conclusion).items():
-        if isinstance(series, Series) and (sides := _ratios(series)):
+        if isinstance(series, Series) and (sides := ratios(series)):
             following, present = _stand_in(series, 1), _stand_in(series, 0)
             first = substitute(series.body, {series.index: series.low})
             template = following.equals(first + sides[0] * present * sides[1])
             yield template, ((following, limit, 1), (present, limit, 0)), series.low
+        elif isinstance(series, Limit) and (sides := ratios(series)):
+            following, present = _stand_in(series, 1), _stand_in(series, 0)
+            yield following.equals(sides[0] * present * sides[1]), ((following, limit, 1), (present, limit, 0)), ZERO
 
 
 def fixed_points(goal: Goal) -> Iterator[Passage]:
-    """The limit of a recursion is left as it is by the step."""
+    """The limit of a recursion, or of its mean, is left as it is by the step."""
     for limit in limits_in(goal.conclusion).values():
-        if isinstance(iterate := limit.body, Iterate) and iterate.time is limit.index:
+        is_mean = isinstance(limit.body, Expectation) and not limit.body.given
+        iterate = limit.body.body if isinstance(limit.body, Expectation) and is_mean else limit.body
+        if isinstance(iterate, Iterate) and iterate.time is limit.index:
             following, present = _stand_in(limit, 1), _stand_in(limit, 0)
             last = Iterate(iterate.recurrence, iterate.which, limit.index - 1)
             step = substitute(step_at(iterate.recurrence, iterate.which, limit.index), {last: present})
-            if limit.index not in step.free_symbols:
-                yield (
-                    following.equals(step),
-                    ((following, limit, 1), (present, limit, 0)),
-                    as_term(iterate.recurrence.first_step),
-                )
+            if is_mean:  # a guess, which holds if the step is affine and its draws are fresh
+                step = Expectation(substitute(step, {draw: Draw(draw.source, draw.which) for draw in find(Draw, step)}))
+            if limit.index not in step.free_symbols and not step.fault:
+                places = ((following, limit, 1), (present, limit, 0))
+                yield following.equals(step), places, as_term(iterate.recurrence.first_step)
 
 
 def factors_of(term: Term) -> list[Term]:
@@ -114,7 +118,8 @@ def factors_of(term: Term) -> list[Term]:
     return [*factors_of(term.left), *factors_of(term.right)] if isinstance(term, Mul) else [term]
 
 
-def _ratios(series: Series) -> Sequence[Term] | None:
+def ratios(series: Series | Limit) -> Sequence[Term] | None:
+    """A and B, if each term is A × the one before × B."""
     sides: list[Term] = [ONE, ONE]
     factors = factors_of(series.body)
     matrices = [factor for factor in factors if not factor.is_scalar]

@@ -10,10 +10,11 @@ from sgdcheck.kernel.facts import is_arithmetic
 from sgdcheck.kernel.forms import Monomial, Poly
 from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Cite, Have, Hint, Induction
+from sgdcheck.language.extremes import as_extreme
 from sgdcheck.language.model import Apply, Draw, Iterate
 from sgdcheck.language.notation import Inner, Norm, Notation, Probability, SquaredNorm
 from sgdcheck.language.operators import Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
-from sgdcheck.language.propositions import All, Converges, ForAll, Invertible, InvertibleOperator
+from sgdcheck.language.propositions import All, Converges, ForAll, Invertible, InvertibleOperator, Not
 from sgdcheck.language.terms import (
     Mul,
     Power,
@@ -29,6 +30,7 @@ from sgdcheck.language.terms import (
 from sgdcheck.language.traversal import apply, find, fresh, substitute, walk
 from sgdcheck.tactics.lemmas import in_declarations
 from sgdcheck.tactics.matching import opened
+from sgdcheck.tactics.series import convergence_tests
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ def usual(goal: Goal, rest: Poly) -> Iterator[Hint]:
     if any(map(_has_a_mean_iterate, rest.terms)):
         yield from _constant_means(goal)
     yield from _tail_bounds(goal)
+    yield from _running_extremes(goal)
     if find(Gradient, goal.conclusion):
         yield from _minimisers(goal)
 
@@ -77,6 +80,18 @@ def _tail_bounds(goal: Goal) -> Iterator[Hint]:
             size, level = (event.left, event.right) if ">" in event.operator else (event.right, event.left)
             if not level.is_random:
                 yield from (Have(chance <= Expectation(power(size)) / power(level)) for power in (_squared, as_term))
+
+
+def _running_extremes(goal: Goal) -> Iterator[Hint]:
+    """The least of some terms is at most their mean, and the greatest at least that."""
+    n = fresh(Symbol("m", "index"), *goal.parts)
+    for iterate in _closed(goal, list(find(Iterate, goal.conclusion))):
+        if isinstance(iterate, Iterate) and (extreme := as_extreme(iterate.recurrence)):
+            repeated = (n - extreme.first + 1) * extreme.up_to(n)
+            whole = Sum(extreme.variable, as_term(extreme.first), n, extreme.term)
+            bound = repeated <= whole if extreme.which == "min" else repeated >= whole
+            yield Have(ForAll((n,), (n >= extreme.first,), bound), (Induction(n),))
+            yield Have(substitute(bound, {n: iterate.time}))
 
 
 def _has_a_mean_iterate(monomial: Monomial) -> bool:
@@ -248,3 +263,5 @@ def for_truth(goal: Goal) -> Iterator[tuple[Hint, ...]]:
     claim = goal.conclusion
     if isinstance(claim, Invertible):
         yield (Have(claim.matrix > 0),)
+    if isinstance(truth := claim.operand if isinstance(claim, Not) else claim, Converges):
+        yield tuple(convergence_tests(truth.limit))

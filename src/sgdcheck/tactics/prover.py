@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from sgdcheck.kernel.certificates import Refused
@@ -49,8 +49,19 @@ def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anyth
     """
     theorem, notes = _search(statement, may_hold) if thorough else _alone(statement, statement.name, ALGEBRA)
     if theorem is None:
+        notes = (thorough and _missing_signs(statement, may_hold)) or notes
         return Attempt(False, residual=_residual(statement), reason=" ".join(notes) or None)
     return Attempt(True, theorem.cites, lemmas_of(theorem), tuple(explain(theorem.goal, theorem.proof)))
+
+
+def _missing_signs(statement: Statement, may_hold: Screen) -> tuple[str, ...]:
+    """An integer that is no size may be negative. Authors seldom mean that, and no instance tries it."""
+    goal = goal_of(statement)
+    integers = [symbol for symbol in statement.conclusion.free_symbols if symbol.kind == "integer"]
+    signs = tuple(each >= 0 for each in integers if not Search(theorem_of).solve(goal.showing(each >= 0), ALGEBRA))
+    if signs and _search(replace(statement, assumptions=statement.assumptions + signs), may_hold, is_short=True)[0]:
+        return (f"There is a proof if {' and '.join(map(str, signs))}, which is not assumed. Assume it.",)
+    return ()
 
 
 def is_soon_proved(statement: Statement) -> bool:

@@ -8,28 +8,40 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sgdcheck.documents.draft.assumptions import assumptions
-from sgdcheck.documents.draft.lines import read_lines
+from sgdcheck.documents.draft.lines import Line, read_lines
 from sgdcheck.documents.draft.survey import Survey
 from sgdcheck.documents.draft.writing import Proposal, Writer
 from sgdcheck.documents.reader import DocumentError, read
 from sgdcheck.documents.sources import Source, Unreadable, scan
 from sgdcheck.documents.sources.document import FilePath
+from sgdcheck.documents.syntax.tokens import flatten
 
 __all__ = ["draft"]
 
 HEADING = "# A draft: check each guess, and assume what the text assumes. A wrong line here gives wrong verdicts."
 REMARK_COLUMN = 56
 MOST_REFUSALS = 40
+MOST_MACROS_NAMED = 8
 
 
 def draft(path: FilePath, macros: FilePath | None = None, encoding: str = "utf-8") -> str:
     """The block, as a comment in the document's format. It also serves as a file for `--declarations`."""
     source = scan(path, macros, encoding)
-    writer = Writer(Survey(read_lines(source)))
+    lines = read_lines(source)
+    writer = Writer(Survey(lines))
     proposals = [*writer.declarations(), *assumptions(source, writer)]
     if not proposals:
-        raise Unreadable(f"{path}: it has no formula with a symbol to declare")
-    return _as_comment([HEADING, *map(_line, _accepted(proposals, path, macros, encoding))], source)
+        advice = [*source.notes, *_unknown_macros(lines)]
+        raise Unreadable("\n".join([f"{path}: it has no formula with a symbol to declare", *advice]))
+    remarks = [HEADING, *(f"# {each}" for each in _unknown_macros(lines))]
+    return _as_comment([*remarks, *map(_line, _accepted(proposals, path, macros, encoding))], source)
+
+
+def _unknown_macros(lines: list[Line]) -> list[str]:
+    tokens = (token for line in lines for member in line.tokens for token in flatten(member))
+    unknown = dict.fromkeys(token.text for token in tokens if token.kind == "bad" and not token.remark)
+    named = " ".join([name for name in unknown if name.startswith("\\")][:MOST_MACROS_NAMED])
+    return [f"Formulas with {named} were left out. Name the file that defines these with --macros."] if named else []
 
 
 def _accepted(proposals: list[Proposal], path: FilePath, macros: FilePath | None, encoding: str) -> list[Proposal]:

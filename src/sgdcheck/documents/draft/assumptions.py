@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from sgdcheck.documents.draft import habits
 from sgdcheck.documents.draft.lines import Line, rows
-from sgdcheck.documents.draft.names import Name, is_mean
+from sgdcheck.documents.draft.names import Name, Use, gives_a_moment, is_mean
 from sgdcheck.documents.draft.writing import Proposal, Writer, typed
 from sgdcheck.documents.sources import Source
 
@@ -19,11 +19,16 @@ _CLASSES = {
     "smooth": re.compile(_CONSTANT + r"(?:smooth|光滑)"),
     "strongly convex": re.compile(_CONSTANT + r"(?:strongly[ -]convex|强凸)"),
 }
+_HEADING = re.compile(
+    r"(\\begin\{|\\end\{|\*\*|^#+ )(assumption|假设|theorem|lemma|proposition|corollary|proof|定理|引理|证明)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _CONVEX = re.compile(r"(?<!non-)\bconvex\b|(?<!非)凸")
 
 
 def assumptions(source: Source, writer: Writer) -> list[Proposal]:
-    found = [*_bounds(writer), *_classes(source, writer), *_cued(source, writer), *_powers(writer)]
+    found = [*_counts(writer), *_bounds(writer), *_classes(source, writer), *_lower_bounds(writer)]
+    found += [*_moments(source, writer), *_cued(source, writer), *_powers(writer)]
     unique: dict[str, Proposal] = {}
     for proposal in found:
         unique.setdefault(proposal.text, proposal)
@@ -65,6 +70,58 @@ def _bounds(writer: Writer) -> Iterator[Proposal]:
             yield Proposal(f"assume {name.letter} > 0", "guess: from its name")
 
 
+def _counts(writer: Writer) -> Iterator[Proposal]:
+    """The end of a sum is no size, and so may be negative unless it is assumed not to be."""
+    survey = writer.survey
+    ends = {high for name in survey.names for _, high in survey.ranges(name)}
+    for name in survey.names:
+        is_limit = any(each.context.role == "limit" for each in survey.uses[name])
+        if is_limit and name == Name("T") and name.letter not in ends:
+            yield Proposal(rf"assume {name.letter} \ge 1", "guess: it counts steps")
+
+
+def _lower_bounds(writer: Writer) -> Iterator[Proposal]:
+    r"""`f(x) \ge f^*` in the prose is meant for every x."""
+    survey = writer.survey
+    for line in survey.by_line:
+        if line.formula.display or line.signs != (r"\ge",):
+            continue
+        rows = (member.summands[0].factors if member and len(member.summands) == 1 else () for member in line.members)
+        match [list(survey.spelling.row(factors)) for factors in rows]:
+            case [[Use(arguments=(argument,)) as value], [Use() as bound]] if value.name in survey.names:
+                point = survey.shapes.sole_use(argument)
+                if not point or point.name in survey.names or not _is_parameter(bound.name, writer):
+                    continue
+                every = f"{point.name.written()}: {writer.type_of((value.name, 0))}"
+                yield Proposal(f"assume {_relation(line)} for {every}", f"guess: {line.where} holds everywhere")
+
+
+def _moments(source: Source, writer: Writer) -> Iterator[Proposal]:
+    """What the prose, or a stated assumption, says of the moments of a draw that has no named law."""
+    survey = writer.survey
+    free = {stem for stem, law in writer.laws.items() if not law.written}
+    for line, found in survey.by_line.items():
+        is_stated = not line.formula.display or _is_in_assumption(_text_before(source, line, 1000))
+        if not (is_stated and gives_a_moment(line)):
+            continue
+        subject = {each.use.name.stem for each in found if each.context.member == 0}
+        value = [each for each in found if each.context.member == 1]
+        if subject & free and not any(each.use.name.stem in free or each.context.mean is not None for each in value):
+            yield Proposal(f"assume {_relation(line)}", f"guess: {line.where} is a hypothesis")
+
+
+def _text_before(source: Source, line: Line, length: int) -> str:
+    page, start = source.pages[line.formula.start.cell], line.formula.start
+    offset = page.offset(start.line - 1) + start.column - 1
+    return page.text[max(offset - length, 0) : offset]
+
+
+def _is_in_assumption(before: str) -> bool:
+    """Whether the last heading of a statement is that of an assumption."""
+    headings = _HEADING.findall(before)
+    return any(mark != "\\end{" and word.lower() in ("assumption", "假设") for mark, word in headings[-1:])
+
+
 def _classes(source: Source, writer: Writer) -> Iterator[Proposal]:
     """What the prose calls convex or smooth is taken to be the first unknown function."""
     survey = writer.survey
@@ -95,9 +152,7 @@ def _cued(source: Source, writer: Writer) -> Iterator[Proposal]:
     for line in writer.survey.by_line:
         is_relation = line.signs and all(sign in relations for sign in line.signs) and None not in line.members
         if line.formula.display and line not in defining and is_relation and len(line.signs) < 3:
-            page, start = source.pages[line.formula.start.cell], line.formula.start
-            offset = page.offset(start.line - 1) + start.column - 1
-            sentence = re.split(r"\.\s|。|\\\]|\$\$|-->", page.text[max(offset - 160, 0) : offset].rstrip())[-1]
+            sentence = re.split(r"\.\s|。|\\\]|\$\$|-->", _text_before(source, line, 160).rstrip())[-1]
             if _CUE.search(sentence):
                 yield Proposal(f"assume {_relation(line)}", f"{line.where} may be a hypothesis", active=False)
 

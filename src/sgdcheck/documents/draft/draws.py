@@ -15,7 +15,6 @@ from sgdcheck.documents.syntax.tokens import key, spell
 
 _NAMED_LAWS = {
     r"\mathcal{N}": "normal",
-    "N": "normal",
     r"\mathrm{Bernoulli}": "bernoulli",
     r"\mathrm{Ber}": "bernoulli",
 }

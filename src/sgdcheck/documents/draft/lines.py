@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sgdcheck.documents.sources import Formula, Source
 from sgdcheck.documents.syntax.layout import chains
@@ -13,6 +13,8 @@ from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens
 
 MOST_FORMULAS = 600
 """A draft is made from this many, the first ones."""
+
+_SPACES = {(r"\in", "R"): r"\mathbb{R}", (r"\in", r"\mathbf{R}"): r"\mathbb{R}", (r"\sim", "N"): r"\mathcal{N}"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +45,18 @@ def read_lines(source: Source) -> list[Line]:
         found = chains(lex(formula.text))
         for chain, following in zip(found, [*found[1:], None], strict=False):
             parts, signs = chain.parts()
+            parts[1:] = map(_as_space, parts[1:], signs)
             listings = tuple(parsed(part, part[0]) if part else None for part in parts)
             members = tuple(map(sole_expression, listings))
             is_aside = bool(chain.arrow or (following and following.arrow))
             lines.append(Line(formula, tuple(parts), members, listings, tuple(s.text for s in signs), is_aside))
     return lines
+
+
+def _as_space(member: Tokens, sign: Token) -> Tokens:
+    r"""In `x \in R^d` and `x \sim N(0, 1)`, the plain letter is no name."""
+    usual = _SPACES.get((sign.text, member[0].text)) if len(member) > 1 else None
+    return (replace(member[0], text=usual), *member[1:]) if usual else member
 
 
 def parsed(tokens: Tokens, beside: Token) -> Listing | None:

@@ -67,6 +67,13 @@ def is_mean(factor: Factor) -> bool:
     return factor.head.text in habits.MEANS
 
 
+def gives_a_moment(line: Line) -> bool:
+    """Whether it has the form of `E[...] = ...`, or of an upper bound on a moment."""
+    first = line.members[0]
+    is_plain = line.signs in (("=",), (r"\le",)) and None not in line.members and not line.is_aside
+    return is_plain and first is not None and is_mean(first.summands[0].factors[0])
+
+
 class Spelling:
     """How one document writes its names, gathered from all of its formulas."""
 

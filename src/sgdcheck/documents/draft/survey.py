@@ -7,7 +7,7 @@ from collections import Counter
 from sgdcheck.documents.draft import habits
 from sgdcheck.documents.draft.definitions import find_definitions, reached, variable_of
 from sgdcheck.documents.draft.lines import Line
-from sgdcheck.documents.draft.names import Name, Spelling
+from sgdcheck.documents.draft.names import Name, Spelling, gives_a_moment
 from sgdcheck.documents.draft.occurrences import Occurrence, Walker
 from sgdcheck.documents.draft.shapes import Shapes
 from sgdcheck.documents.syntax.tokens import flatten, key, spell
@@ -37,7 +37,8 @@ class Survey:
             if any(each.context.line.formula.display or not has_displays for each in found)
         ]
         for line, found in self.by_line.items():
-            if line.signs == (r"\sim",) and any(each.use.name in shown for each in found if each.context.member == 0):
+            gives_law = line.signs == (r"\sim",) or gives_a_moment(line)
+            if gives_law and any(each.use.name in shown for each in found if each.context.member == 0):
                 shown += [each.use.name for each in found if each.context.role == "value"]  # the law's parameters
         needed = set(reached(shown, self.definitions))
         return [name for name in self.uses if name in needed and not self._is_built_in(name)]

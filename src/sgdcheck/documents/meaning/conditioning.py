@@ -2,7 +2,7 @@ r"""What an expectation is given: the part after `\mid`, and its subscript."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,9 @@ from sgdcheck.documents.syntax.parser import Comparison, Expression, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
 from sgdcheck.documents.syntax.vocabulary import DOTS
 from sgdcheck.language.model import Draw, Iterate, Past
-from sgdcheck.language.notation import Conditions, Named
-from sgdcheck.language.terms import Symbol, Term
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Conditions, Named, Notation
+from sgdcheck.language.terms import Proposition, Symbol, Term
 
 if TYPE_CHECKING:
     from sgdcheck.documents.meaning.reading import Reading
@@ -28,7 +29,36 @@ def conditions(reading: Reading, items: Sequence[Comparison], operands: list[Ter
             raise Stop(signs[0], "dots in a list of events are not read")
         listed = [reading.whole(item.members[0]) for item in items if not item.members[0].is_sign(DOTS)]
         return (filtrations.history(listed, operands, items[0].first),)
-    return tuple(dict.fromkeys(found for item in items for found in _condition(reading, item, operands)))
+    given = [(found, item.first) for item in items for found in _condition(reading, item, operands)]
+    known = [found for found, _ in given if isinstance(found, Term)]
+    unknown = [part for operand in operands for part in _random_parts(operand, known)]
+    return tuple(dict.fromkeys(_as_past(found, unknown, at) for found, at in given))
+
+
+def _as_past(given: Term | Proposition | Past, unknown: list[Term], at: Token) -> Term | Proposition | Past:
+    """An oracle is restricted only given the past, which an iterate that it drives stands for.
+
+    It does not where an earlier value is averaged: the past would tell that, and the iterate does not.
+    """
+    if not (isinstance(given, Term) and isinstance(iterate := _unnamed(given), Iterate)):
+        return given
+    if not any(use.is_oracle for use in draws.uses(iterate)):
+        return given
+    past, last = filtrations.after(draws.uses(iterate), at), draws.latest(draws.uses(iterate))
+    assert last is not None
+    is_earlier = (all(use.is_timed and use.is_by(last) for use in draws.uses(part)) for part in unknown)
+    return given if any(is_earlier) else past
+
+
+def _random_parts(node: Node, known: list[Term]) -> Iterator[Term]:
+    """The draws and iterates that a term is made of, other than those known."""
+    if node in known or not node.is_random or node.fault:
+        return
+    if isinstance(node, Draw | Iterate):
+        yield from [node] if draws.uses(node) else []
+    else:
+        for child in (node.meaning,) if isinstance(node, Notation) else node.children:
+            yield from _random_parts(child, known)
 
 
 def _condition(reading: Reading, item: Comparison, operands: list[Term]) -> Conditions:
@@ -45,11 +75,7 @@ def _condition(reading: Reading, item: Comparison, operands: list[Term]) -> Cond
             listed = [reading.read((factor.head, replace(script, arguments=(end,))), script) for end in ends]
             return (filtrations.history(listed, operands, script),)
     term = reading.whole(written)
-    if not (term.is_random or term.looks_back or term.fault):
-        return ()
-    # An oracle is restricted only given the past, which an iterate that it drives stands for.
-    is_driven = isinstance(_unnamed(term), Iterate) and any(use.is_oracle for use in draws.uses(term))
-    return (filtrations.after(draws.uses(term), item.first) if is_driven else term,)
+    return (term,) if term.is_random or term.looks_back or term.fault else ()
 
 
 def _unnamed(term: Term) -> Term:
@@ -138,7 +164,7 @@ def _given_the_rest(named: list[Draw], found: Sequence[Use], at: Token) -> Condi
     others = [use for use in found if not is_named(use)]
     if others and (past := _past_before(named, others)):
         return (past,)
-    if not all(use.draw and all(_differ(use.draw, draw) for draw in named) for use in others):
+    if not all(use.draw and not use.is_oracle and all(_differ(use.draw, draw) for draw in named) for use in others):
         raise Stop(at, _UNCLEAR, filtrations.WRITE_PAST)
     return tuple(use.draw for use in others if use.draw)
 

@@ -1,4 +1,4 @@
-"""The least or greatest of finitely many scalars inside a term, as the last value of a running one."""
+"""The least or greatest of finitely many scalars."""
 
 from __future__ import annotations
 
@@ -8,15 +8,13 @@ from sgdcheck.documents.meaning import sums
 from sgdcheck.documents.syntax.parser import Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language import functions
-from sgdcheck.language.model import Iterate, Previous, Recurrence, Slot
+from sgdcheck.language.extremes import Extreme
 from sgdcheck.language.terms import ONE, Relation, Symbol, Term, constant_value
-from sgdcheck.language.traversal import fresh, substitute
+from sgdcheck.language.traversal import fresh
 
 if TYPE_CHECKING:
     from sgdcheck.documents.meaning.products import Row
     from sgdcheck.documents.meaning.reading import Reading
-
-_NAMES = {"min": r"\mathrm{least}", "max": r"\mathrm{greatest}"}
 
 
 def extreme(reading: Reading, factor: Factor, row: Row) -> Term:
@@ -27,21 +25,17 @@ def extreme(reading: Reading, factor: Factor, row: Row) -> Term:
         raise Stop(factor.head, f"it is not clear where this `{factor.head.text}` ends", "Put brackets around it.")
     low, high = (limit.right for limit in limits if isinstance(limit, Relation))
     reading.extreme_indices = reading.extreme_indices | {index.name}
-    return _running(reading, factor.head, factor.head.text, (index, low, high), term)
+    return running(reading, factor.head, factor.head.text, (index, low, high), term)
 
 
 def greatest_coordinate(reading: Reading, at: Token, vector: Term) -> Term:
     index = fresh(Symbol("k", "index"), vector)
-    return _running(reading, at, "max", (index, ONE, vector.shape.sizes[0]), functions.absolute(vector.entry(index)))
+    return running(reading, at, "max", (index, ONE, vector.shape.sizes[0]), functions.absolute(vector.entry(index)))
 
 
-def _running(reading: Reading, at: Token, which: str, span: tuple[Symbol, Term, Term], term: Term) -> Term:
+def running(reading: Reading, at: Token, which: str, span: tuple[Symbol, Term, Term], term: Term) -> Term:
     index, low, high = span
     first = constant_value(low)
     if first is None or first < 0 or term.looks_back or reading.defining:
         raise Stop(at, f"`{which}` is read from a fixed first index, and not inside a recursion")
-    numbers = reading.scope.extremes
-    number = numbers.setdefault((which, term, low), len(numbers) + 1)
-    slot = Slot(_NAMES[which] + (f"^{{({number})}}" if number > 1 else ""), "real")
-    step = (functions.minimum if which == "min" else functions.maximum)(Previous(slot, 0, 1), term)
-    return Iterate(Recurrence((slot,), index, int(first), ((substitute(term, {index: low}),),), (step,)), 0, high)
+    return Extreme("min" if which == "min" else "max", index, int(first), term).up_to(high)

@@ -131,7 +131,7 @@ def derivative(reading: Reading, factor: Factor, row: Row) -> Value | None:
     if factor.head.text != r"\frac":
         return None
     above, below = factor.head.arguments
-    if len(below) < 2 or not _is_differential(reading, above[0]) or below[0].text != above[0].text:
+    if len(below) < 2 or not _is_differential(reading, above[0], below) or below[0].text != above[0].text:
         return None
     top = factor.inside[0].expression().summands
     if len(top) > 1 or top[0].factors[0].scripts:
@@ -141,6 +141,8 @@ def derivative(reading: Reading, factor: Factor, row: Row) -> Value | None:
     return scripts.applied(reading, value, factor.scripts)
 
 
-def _is_differential(reading: Reading, token: Token) -> bool:
-    is_plain_d = token.text == "d" and (token.remark == "upright" or not reading.scope.named("d"))
+def _is_differential(reading: Reading, token: Token, below: Tokens) -> bool:
+    """Even where d is the dimension, nobody leaves it to cancel in d/dx."""
+    is_one_name = below[1].kind == "letter" and all(script.text == "_" for script in below[2:])
+    is_plain_d = token.text == "d" and (token.remark == "upright" or is_one_name or not reading.scope.named("d"))
     return token.is_sign(r"\partial") or is_plain_d

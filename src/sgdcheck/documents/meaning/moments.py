@@ -30,7 +30,10 @@ def moment(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
         elif name == "Pr":
             raise Stop(head, "a probability needs its event in brackets")
         else:
-            operands = [products.row_term(reading, row.rest(head))]
+            rest = row.rest(head)
+            if name != "E" and any(functions.is_function(reading, later) for later in rest.factors[1:]):
+                raise Stop(head, f"it is not clear where the argument of `{name}` ends", "Put it in brackets.")
+            operands = [products.row_term(reading, rest)]
     given = conditioning.conditions(reading, bracket.inside[0].given, operands) if bracket else ()
     if below:
         operands, fixed = conditioning.subscripted(reading, below[0], operands)

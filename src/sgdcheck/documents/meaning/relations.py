@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.meaning import maps, products, shapes, spectra, sums
+from sgdcheck.documents.meaning import extremes, maps, products, shapes, spectra, sums
 from sgdcheck.documents.meaning.linear import linear
 from sgdcheck.documents.meaning.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
@@ -17,7 +17,7 @@ from sgdcheck.language.model import Draw
 from sgdcheck.language.notation import Named, Series
 from sgdcheck.language.operators import Limit
 from sgdcheck.language.propositions import All, ForAll, In, Not, conjuncts
-from sgdcheck.language.terms import Operator, Proposition, Relation, Term, Zero
+from sgdcheck.language.terms import Operator, Proposition, Relation, Term, Zero, constant_value
 
 if TYPE_CHECKING:
     from sgdcheck.documents.meaning.reading import Reading
@@ -71,9 +71,13 @@ def _against_extreme(reading: Reading, left: Expression, sign: Token, right: Exp
     is_below = is_left == (sign.text in (r"\le", "<"))
     if each.fault or is_below == (first.head.text == "max"):
         return ForAll((index,), limits, each)
+    low, high = (limit.right for limit in limits if isinstance(limit, Relation))
+    if constant_value(low) is not None:
+        extreme = extremes.running(reading, first.head, first.head.text, (index, low, high), term)
+        return related(reading, extreme, sign, bound) if is_left else related(reading, bound, sign, extreme)
     if each.is_random:
-        raise Stop(first.head, "the least or greatest of random terms is not supported here")
-    return Not(ForAll((index,), limits, negation(each)))
+        raise Stop(first.head, "the least or greatest of random terms is read only from a fixed first index")
+    return ForAll((), (low <= high,), Not(ForAll((index,), limits, negation(each))))
 
 
 def related(reading: Reading, first: Value, sign: Token, second: Value) -> Proposition:

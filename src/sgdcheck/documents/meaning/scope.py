@@ -99,7 +99,6 @@ _Shelf: TypeAlias = tuple[str, str | None]
 class Scope:
     assumptions: list[Assumption] = field(default_factory=list)
     index_letters: Counter[str] = field(default_factory=Counter)
-    extremes: dict[object, int] = field(default_factory=dict)  # numbers that tell running maxima apart
     words: dict[str, None] = field(default_factory=dict)  # names of several plain letters
     power_after_mean: Literal["outside", "inside"] | None = None
     # F_t is the past of time t + lead. An assumption settles the lead, or else the last formula that showed it.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from sgdcheck.documents.syntax import vocabulary as known
-from sgdcheck.documents.syntax.tokens import Token, Tokens, key, outermost, spell
+from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Token, Tokens, key, outermost, spell, split
 
 CONNECTIVES = re.compile(
     r"(and|or|so|thus|hence|then|therefore|if|iff|for|when|whenever|where|with|otherwise|else|since|because|by|as|"
@@ -15,6 +15,7 @@ CONNECTIVES = re.compile(
     re.IGNORECASE,
 )
 _ACCENTED = re.compile(rf"((?:(?:{'|'.join(map(re.escape, sorted(set(known.ACCENTS.values()))))})\{{)*)(.*)")
+_ENDS = (*CLOSING, "+", ",", ".", "&", known.GAP, known.ROW)
 _SPLIT_FUNCTIONS = {(r"\mathbb{V}", r"\mathrm{ar}"): "Var", (r"\mathbb{C}", r"\mathrm{ov}"): "Cov"}
 
 
@@ -117,8 +118,8 @@ def annotated(base: Tokens, note: Token) -> Tokens:
 
 
 def tidy(tokens: list[Token]) -> Tokens:
-    r"""Settle what spans several tokens: `\left.`, `||`, `\over`, and scripts on relations."""
-    tokens = _doubled_bars(_null_delimiters(tokens))
+    r"""Settle what spans several tokens: `\left.`, `||`, `<x, y>`, `\over`, and scripts on relations."""
+    tokens = _angle_brackets(_doubled_bars(_null_delimiters(tokens)))
     kept: list[Token] = []
     for token in tokens:
         if token.kind == "script" and kept and kept[-1].kind == "relation" and token.arguments:
@@ -152,6 +153,23 @@ def _null_delimiters(tokens: list[Token]) -> list[Token]:
             kept[start] = tokens[start] if evaluates else None
             kept[-1] = replace(token, text=r"\right|" if evaluates else r"\mid")
     return [token for token in kept if token is not None]
+
+
+def _angle_brackets(tokens: list[Token]) -> list[Token]:
+    """`<x, y>` is an inner product where one of its signs lacks a side to compare."""
+    signs = [position for position, token in enumerate(tokens) if token.kind == "relation"]
+    kept = list(tokens)
+    for start, end in pairwise(signs):
+        if (tokens[start].text, tokens[end].text) != ("<", ">"):
+            continue
+        before, after = tokens[start - 1 : start], tokens[end + 1 : end + 2]
+        opens = all(token.kind == "relation" or token.is_sign(*OPENING, "+", "-", r"\cdot") for token in before)
+        closes = all(token.kind in ("relation", "script") or token.is_sign(*_ENDS) for token in after)
+        is_tight = not tokens[end].spaced and all(token.is_sign("-") and token.spaced for token in after)
+        if len(split(tuple(tokens[start + 1 : end]), ",")) == 2 and (opens or closes or is_tight):
+            kept[start] = replace(tokens[start], kind="sign", text=r"\langle")
+            kept[end] = replace(tokens[end], kind="sign", text=r"\rangle")
+    return kept
 
 
 def _doubled_bars(tokens: list[Token]) -> list[Token]:

@@ -5,40 +5,31 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from sgdcheck.documents.syntax.parser import OPERATORS, has_relation
 from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Token, Tokens, is_bracketed, key, outermost, split
 from sgdcheck.documents.syntax.vocabulary import DOTS, GAP, ROW
+from sgdcheck.documents.syntax.words import AND, CONDITION, JOINS, QUALIFIER, REASON, WHERE
 
-_CONDITION = re.compile(
-    r"\W*(?:(?:for\s*(?:all|any|every|each)?|if|when(?:ever)?|provided(?: that)?|given|assuming|as long as)\b"
-    r"|对于?(?:所有|任意)?的?|当|若|如果)\s*(.*?)\W*",
-    re.IGNORECASE | re.DOTALL,
-)
-_QUALIFIER = re.compile(
-    r"\W*(unless|only|or|with (high )?prob|w\.?h?\.?p\b|s\.t\.|subject|such|in (prob|dist|law))", re.I
-)
-_JOINS = re.compile(
-    r"\W*(and|so|thus|hence|then|therefore|where|with|but|while|i\.e|and (so|thus|hence|therefore)|so that"
-    r"|且|和|以及|其中|所以|因此|即|则)?\W*",
-    re.IGNORECASE,
-)
-_REASON = re.compile(r"\W*(by|since|because|as|using|from|由|因为|根据)", re.IGNORECASE)
 _BINARY = ("+", "-", r"\cdot", r"\times", "/", r"\circ")
 _ARROWS = (r"\implies", r"\iff")
+_MARKS = (r"\forall", r"\because", r"\therefore", *_ARROWS)
+
+Follows = Literal["comma", "bracket", "and", "so"]
 
 
 @dataclass
 class Chain:
     """Members with relations between them.
 
-    It is `trailing` if it follows another chain on its row, and so may be a side condition. `arrow` joins it to the
-    chain before, which is then its premise.
+    If it follows another chain on its row, `follows` says how: after a comma it may be a side condition, and after
+    "so" it is a claim. `arrow` joins it to the chain before, which is then its premise.
     """
 
     tokens: list[Token]
     conditions: list[Tokens] = field(default_factory=list)
-    trailing: bool = False
+    follows: Follows | None = None
     arrow: Token | None = None
 
     def parts(self) -> tuple[list[Tokens], list[Token]]:
@@ -112,7 +103,7 @@ def _clauses(row: Tokens) -> Iterator[Tokens]:
     related = False
     for position, token in outermost(row):
         related = related or token.kind == "relation"
-        may_cut = token.kind == "text" or token.is_sign(",", ";", ".", "&", GAP, r"\forall", r"\because", *_ARROWS)
+        may_cut = token.kind == "text" or token.is_sign(",", ";", ".", "&", GAP, *_MARKS)
         if may_cut and visible(row[start:position]) and _cuts(row[start:position], row[position:], related):
             yield row[start:position]
             start, related = position, False
@@ -122,18 +113,23 @@ def _clauses(row: Tokens) -> Iterator[Tokens]:
 def _cuts(before: Tokens, rest: Tokens, related: bool) -> bool:
     """Whether the first token of `rest` ends a clause. The clause is `related` if it has a relation so far."""
     token, after = rest[0], rest[1:]
-    if all(word.kind == "text" or word.is_sign(",", ";", ".", r"\forall", *_ARROWS) for word in visible(before)):
+    if all(word.kind == "text" or word.is_sign(",", ";", ".", *_MARKS) for word in visible(before)):
         return False
     if token.is_sign(",") and not related:  # as in `a, b > 0`
         return not after or after[0].is_sign(GAP)
     if token.is_sign(","):
-        return not _is_in_range(before, after)
+        return not _is_in_range(before, after) and not is_decimal_comma(before, after)
     if not token.is_sign(GAP, "&"):
         return True
     if _is_unfinished(before) or (token.text == "&" and not related):
         return False
     is_negated = token.text == GAP and key(visible(after)[:1]) == "-"
     return not _goes_on(after) or (is_negated and related and has_relation(after))
+
+
+def is_decimal_comma(before: Tokens, after: Tokens) -> bool:
+    """Whether the comma between these may be that of `0,5`."""
+    return bool(before and after) and before[-1].kind == after[0].kind == "number" and not after[0].spaced
 
 
 def _is_in_range(before: Tokens, after: Tokens) -> bool:
@@ -161,21 +157,17 @@ class _Layout:
         in_condition = False
         for clause in _clauses(row):
             lead, body = _lead(clause)
-            words = " ".join(token.text for token in lead if token.kind == "text")
-            condition = _CONDITION.fullmatch(words)
+            words = _words(lead)
+            condition = CONDITION.fullmatch(words)
             marks = [token.text for token in lead if token.kind == "sign"]
-            if condition or r"\forall" in marks or _QUALIFIER.match(words):
+            if condition or r"\forall" in marks or QUALIFIER.match(words):
                 self.add_condition(lead, body, condition[1] if condition else words)
                 in_condition = True
-            elif not _JOINS.fullmatch(words) or r"\because" in marks:
-                if _goes_on(body) and r"\because" not in marks and not (self.row and _REASON.match(words)):
-                    self.add_worded(lead, body)
-                elif self.row or not has_relation(body):
+            elif not JOINS.fullmatch(words) or r"\because" in marks:
+                if not self.add_after_words(lead, body, r"\because" in marks or bool(REASON.match(words))):
                     break  # the rest of the row is a remark
-                else:
-                    self.add_clause(lead, body)
             elif in_condition and visible(body):
-                if "then" in words or "则" in words or any(mark in _ARROWS for mark in marks):
+                if _joined_by(lead) == "so" or any(mark in _ARROWS for mark in marks):
                     self.add_clause((), body)
                     in_condition = False
                 else:
@@ -184,6 +176,26 @@ class _Layout:
                 self.add_clause(lead, body)
         self.ended = visible(row)[-1].is_sign(",", ".", ";")
         self.pending = [] if self.row else self.pending
+
+    def add_after_words(self, lead: Tokens, body: Tokens, is_reason: bool) -> bool:
+        """Of words that state no condition and join nothing. False if they open a remark."""
+        is_set_off = bool(self.row) and lead[-1].is_sign(GAP) and _goes_on(body) and body[0].kind == "relation"
+        is_in_margin = any(token.is_sign("&") for token in lead) or lead[-1].text.startswith("(")
+        if is_set_off:
+            self.row[-1].tokens += body
+        elif is_reason and (self.row or any(token.is_sign(r"\because") for token in lead)):
+            return False
+        elif _goes_on(body):
+            self.add_worded(lead, body)
+        elif not has_relation(body) or (self.row and is_in_margin):
+            return False
+        elif self.row:
+            words = next(token for token in lead if token.kind == "text")
+            problem = "it is not clear whether these words bring in a condition, a reason or a further claim"
+            self.start(Chain(list(body), [(_fault(words, problem),)]))
+        else:
+            self.add_clause(lead, body)
+        return True
 
     def add_worded(self, lead: Tokens, body: Tokens) -> None:
         """Words that a relation or an operator follows stand for a value. They stay, and make their member unread."""
@@ -225,6 +237,8 @@ class _Layout:
         first = visible(body)[0]
         row = (*(token for token in lead if token.is_sign(ROW, "&")), *body)
         is_indented = any(token.is_sign("&", GAP) for token in lead)
+        # Where rows start at the &, one that starts there is not indented.
+        is_flush = not any(token.is_sign("&", GAP) for token in (*last.tokens, *lead[2:]))
         if any(token.is_sign(*_ARROWS, r"\therefore") for token in lead):
             return ()
         if first.kind == "relation" or _is_unfinished(last.tokens):
@@ -234,7 +248,8 @@ class _Layout:
             return row
         unclear = (_fault(first, "it is not clear whether this row continues the one above or starts a statement"),)
         if _goes_on(body):
-            if first.text != "-" or is_indented or not has_relation(body) or not has_relation(tuple(last.tokens)):
+            may_start = first.text == "-" and has_relation(body) and has_relation(tuple(last.tokens))
+            if not may_start or (is_indented and not is_flush):
                 return row
             return () if self.ended or _has_aligned_relation(body, 1) else unclear + row
         if self.ended or has_relation(body) or (_is_remark(visible(body)) and not is_indented):
@@ -247,7 +262,7 @@ class _Layout:
         if shown[0].kind == "relation":
             last.tokens += body
         elif arrow or has_relation(body):
-            self.start(Chain(list(body), trailing=not arrow, arrow=arrow))
+            self.start(Chain(list(body), follows=None if arrow else _joined_by(lead), arrow=arrow))
         elif is_bracketed(shown) or is_bracketed(shown, "["):
             self.add_aside(last, shown)
         elif not _is_remark(shown) and has_relation(tuple(last.tokens)):
@@ -256,22 +271,32 @@ class _Layout:
     def add_aside(self, last: Chain, aside: Tokens) -> None:
         """A bracket at the end of a row holds a condition, a reason or a number."""
         lead, body = _lead(aside[1:-1])
-        words = " ".join(token.text for token in lead if token.kind == "text")
-        if condition := _CONDITION.fullmatch(words):
+        words = _words(lead)
+        if condition := CONDITION.fullmatch(words):
             self.add_condition(lead, body, condition[1])
         elif words or any(token.is_sign(r"\because") for token in lead):
             return
         elif any(token.is_sign(r"\forall") for token in lead):
             self.add_condition(lead, body, "")
         elif has_relation(body):
-            self.start(Chain(list(body), trailing=True))
+            self.start(Chain(list(body), follows="bracket"))
         elif not _is_remark(body) and not re.fullmatch(r"[\d.]+[a-z]?|[a-z]|[ivx]+|\*+|\\dagger", key(body)):
             last.tokens.append(_fault(aside[0], "it is not clear whether this is part of the formula or a remark"))
 
 
+def _words(lead: Tokens) -> str:
+    return " ".join(token.text for token in lead if token.kind == "text")
+
+
+def _joined_by(lead: Tokens) -> Follows:
+    if WHERE.fullmatch(_words(lead)) and not any(token.is_sign(r"\therefore") for token in lead):
+        return "comma"
+    return "and" if AND.fullmatch(_words(lead)) else "so"
+
+
 def _lead(clause: Tokens) -> tuple[Tokens, Tokens]:
     """The spacing, punctuation and words that open a clause, and the rest."""
-    signs = (",", ";", ".", ":", "&", ROW, GAP, r"\forall", r"\because", r"\therefore", *_ARROWS)
+    signs = (",", ";", ".", ":", "&", ROW, GAP, *_MARKS)
     start = next(
         (n for n, token in enumerate(clause) if token.kind != "text" and not token.is_sign(*signs)), len(clause)
     )

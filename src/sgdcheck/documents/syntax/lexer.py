@@ -16,7 +16,8 @@ from sgdcheck.documents.syntax import vocabulary as known
 from sgdcheck.documents.syntax.tokens import Kind, Token, Tokens, key
 
 _PIECE = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.+|::?=|=:|[<>]=|\S", re.DOTALL)
-_NUMBER = re.compile(r"\d+(?:\.\d+)?", re.ASCII)
+_NUMBER = re.compile(r"\d+(?:(?:\.|\{,\})\d+)?", re.ASCII)
+_UNCLEAR_NUMBER = re.compile(r"[1-9]\d{0,2}(?:\{,\}\d{3})+(?!\d)|\d{1,20}(?:\.\d{1,20})?e-?\d+", re.ASCII)
 _PLAIN_FUNCTION = re.compile(rf"({'|'.join(known.FUNCTIONS)})(?=\s*(?:\\[,!])?(?:\\left|\\[bB]igg?l?)?\s*[(\[])")
 _TYPED = {"::=": known.DEFINES, ":=": known.DEFINES, "=:": known.DEFINES_RIGHT, "<=": r"\le", ">=": r"\ge"}
 _LEFT = {"|": r"\lvert", r"\|": r"\lVert", r"\rvert": r"\lvert", r"\rVert": r"\lVert", "<": r"\langle"}
@@ -90,9 +91,12 @@ class _Lexer:
         string = self.text.string
         if single:
             return self.token("number" if at.text.isdigit() else "letter", at.text, at)
+        if unclear := _UNCLEAR_NUMBER.match(string, at.offset, self.end):
+            self.skip_to(unclear.end())
+            return self.token("bad", unclear[0], at, remark="this may be one number or two; write 1000 or 10^{-3}")
         if number := _NUMBER.match(string, at.offset, self.end):
             self.skip_to(number.end())
-            return self.token("number", number[0], at)
+            return self.token("number", number[0].replace("{,}", "."), at)
         if word := next((word for word in self.words if string.startswith(word, at.offset, self.end)), None):
             self.skip_to(at.offset + len(word))
             return self.token("letter", f"\\mathrm{{{word}}}", at)
@@ -149,7 +153,9 @@ class _Lexer:
     def compound(self, at: _Piece) -> Tokens:
         """A piece that takes arguments, or means nothing."""
         text = at.text
-        if text in known.SPACES or text in known.IGNORED:
+        if text in known.SPACES:
+            return self.space(at)
+        if text in known.IGNORED:
             return ()
         if text in known.IGNORED_WITH_ARGUMENT:
             self.raw_argument()
@@ -173,6 +179,14 @@ class _Lexer:
         if text in known.TEXTS or text in (r"\intertext", r"\shortintertext"):
             return self.prose(at)
         return self.environment(at) if text in (r"\begin", r"\end") else self.decoration(at)
+
+    def space(self, at: _Piece) -> Tokens:
+        r"""Three spaces in a row do the work of a `\quad`."""
+        width = 1
+        while self.peek() in known.SPACES:
+            width += self.peek() != r"\!"
+            self.position += 1
+        return (self.token("sign", known.GAP, at),) if width >= 3 else ()
 
     def script(self, at: _Piece) -> Tokens:
         is_run_on = re.match(r"\s*\d\d", self.rest(at))
@@ -261,4 +275,6 @@ class _Lexer:
             return (self.token("relation", r"\ne" if key(self.next()) == "=" else r"\notin", at),)
         if text == r"\overleftarrow" and key(self.argument(at)) == r"\prod":
             return (replace(self.token("sign", r"\prod", at), remark="descending"),)
+        if text in known.UNSUPPORTED:
+            return self.bad(at, "this notation is not supported")
         return self.bad(at, "this brace closes nothing" if text == "}" else "")

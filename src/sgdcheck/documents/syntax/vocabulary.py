@@ -139,6 +139,12 @@ TRANSPARENT = _commands(
     """boxed Aboxed fbox mathop mathrel mathbin mathord mathopen mathclose smash mathclap mathllap mathrlap lefteqn
     shoveleft shoveright cancel bcancel xcancel bbox substack"""
 )
+UNSUPPORTED = _commands(
+    """pm mp odot otimes oplus int iint oint det sin cos tan tanh sup inf arg argmin argmax limsup liminf lfloor rfloor
+    lceil rceil cancelto cup emptyset exists perp dagger"""
+)
+"""LaTeX's own, and so no macro that the user has failed to name."""
+
 BRACES = _commands("underbrace overbrace underbracket overbracket")
 SIZES = frozenset(rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
 

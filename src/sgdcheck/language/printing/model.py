@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from sgdcheck.language.extremes import as_extreme
 from sgdcheck.language.model import AnyLaw, Family, Function, Indexed, Range, Recurrence, Slot, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
@@ -101,7 +102,7 @@ def _definitions(roots: tuple[Node, ...]) -> list[Named | Recurrence]:
     uses: dict[object, list[Named]] = {}
     for use in map(_opened, find(Named, *roots)):
         uses.setdefault((use.name, len(use.indices), len(use.arguments)), []).append(use)
-    chosen: list[Named | Recurrence] = [*find(Recurrence, *roots)]
+    chosen: list[Named | Recurrence] = [each for each in find(Recurrence, *roots) if not as_extreme(each)]
     for alike in uses.values():
         general = [use for use in alike if _is_general(use, free)]
         chosen += general[:1] or alike[:_MOST_USES]

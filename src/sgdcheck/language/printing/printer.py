@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sgdcheck.language import laws, model, notation, operators, propositions, terms
+from sgdcheck.language.extremes import as_extreme
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.printing.names import without_subscript
 from sgdcheck.language.printing.styles import Style
@@ -88,6 +89,10 @@ class Printer:
                 return self.named(term.slot.name, term.indices)
             case model.Apply():
                 return self.named(term.slot.name, term.indices, term.arguments)
+            case model.Iterate(recurrence, _, last) if extreme := as_extreme(recurrence):
+                ends = (str(extreme.first), self.show(extreme.variable), self.show(last))
+                limits = self.style.subscript(f" {self.style.sign('<=')} ".join(ends))
+                return self._prefix(self.style.function(extreme.which) + limits, extreme.term)
             case model.Iterate():
                 return self.named(term.slot.name, (term.time,))
             case model.Previous():

@@ -1,0 +1,40 @@
+"""The least or greatest of finitely many scalars, as the last value of a running one.
+
+So every judge has it already, and induction applies to it.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sgdcheck.language.model import Iterate, Previous, Recurrence, Slot
+from sgdcheck.language.operators import Elementary, ElementaryName
+from sgdcheck.language.terms import Symbol, Term, as_term
+from sgdcheck.language.traversal import substitute
+
+
+class Extreme(NamedTuple):
+    """The `"min"` or `"max"` of a term, over its variable from `first` on."""
+
+    which: ElementaryName
+    variable: Symbol
+    first: int
+    term: Term
+
+    @property
+    def recurrence(self) -> Recurrence:
+        slot = Slot(rf"\mathrm{{{self.which}}}", "real")
+        start = substitute(self.term, {self.variable: as_term(self.first)})
+        step = Elementary(self.which, (Previous(slot, 0, 1), self.term))
+        return Recurrence((slot,), self.variable, self.first, ((start,),), (step,))
+
+    def up_to(self, last: Term) -> Term:
+        return Iterate(self.recurrence, 0, last)
+
+
+def as_extreme(recurrence: Recurrence) -> Extreme | None:
+    match recurrence.steps:
+        case (Elementary("min" | "max" as which, (Previous(), term)),):
+            extreme = Extreme(which, recurrence.time, recurrence.first, term)
+            return extreme if extreme.recurrence is recurrence else None
+    return None
