@@ -123,17 +123,16 @@ def operator_inverse(evaluator: Evaluator, variable: Symbol, body: Term, scope: 
 
     def compute() -> Tensor:
         rows, columns = evaluator.dimensions(variable.shape, scope)
+        evaluator.spend((rows * columns) ** 2)
         basis = [from_integers(unit[:, None]) for unit in np.eye(rows * columns, dtype=np.int64)]
 
         def image(column: Tensor) -> Tensor:
             return stacked([evaluator.value(body, {**scope, variable: reshaped(column, rows, columns)})])
 
-        parts = [image(unit) * unit.T for unit in basis]
-        matrix = sum(parts[1:], parts[0])
+        matrix = reshaped(stacked([image(unit) for unit in basis]), len(basis), len(basis)).T
         probe = from_integers(-(np.arange(2, 2 + len(basis))[:, None] ** 2))
         if np.isin((image(probe) - matrix @ probe).signs(), (-1, 1)).any():
             raise OutOfReach("only a linear map has an inverse here")
-        evaluator.spend(matrix.array.size)
         return linear.inverse(matrix)
 
     outer = {symbol: value for symbol, value in scope.items() if symbol is not variable}

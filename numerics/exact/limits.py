@@ -72,7 +72,7 @@ def _limit_of(evaluator: Evaluator, term: Limit, scope: Scope) -> Tensor:
             if value.axes or value.bound is None:
                 raise OutOfReach("only a sequence of fixed rational terms has an exact limit")
             sequence.append(value.objects().ravel().tolist())
-        evaluator.spend(length * length)
+        evaluator.spend(length * length * (1 + len(sequence[0]) // 25))
         if (characteristic := _shortest_recurrence(sequence)) is not None:
             return from_objects(np.array(_fixed_point(characteristic, sequence), dtype=object).reshape(value.shape))
     raise TooMuchWork("the recurrence of a sequence is too long")
