@@ -110,8 +110,11 @@ def _factor(steps: int) -> Fraction:
 _STEPS = sorted(range(-_FURTHEST, _FURTHEST + 1), key=abs)
 _FACTORS = tuple(map(_factor, _STEPS))
 
-EVEN_TAPES = tuple(bytes([choice]) * TAPE_LENGTH for choice in (1, 24))
-"""One choice throughout makes all members, entries or eigenvalues equal, which is where many bounds are tight."""
+EVEN_TAPES = tuple(bytes([choice]) * TAPE_LENGTH for choice in (1, 24, 6))
+"""One choice throughout makes all members, entries or eigenvalues equal, or with 6 all but one member.
+
+That is where many bounds are tight.
+"""
 
 
 def tapes(seed: int) -> Iterator[bytes]:

@@ -157,6 +157,9 @@ def propose_members(evaluator: Evaluator, choices: Choices, family: Family) -> d
             members[indices] = _filled(chooser, shape, _POSITIVE if style == "positive" else _ENTRIES)[()] * factor
         else:
             members[indices] = propose_value(chooser, slot.kind, shape, evaluator.instance.samples)
+    values = list(members.values())
+    if style == "one apart" and slot.kind == "real" and len(values) > 1 and np.array_equal(values[0], values[1]):
+        members.update({indices: 0 * value for indices, value in list(members.items())[1:]})
     return members
 
 
