@@ -57,7 +57,7 @@ def build(problem: Problem, blueprint: Blueprint) -> Built:
             changed=tuple(pair for pair in blueprint.changed if owner(problem, pair[0]) in (group, None)),
             attempts=tuple(pair for pair in blueprint.attempts if pair[0] == group),
         )
-        solution = _solved(group, sizes, samples, roles, own)
+        solution = (_solved_lately if own.changed else _solved_before)(group, sizes, samples, roles, own)
         work += solution.work
         if solution.instance is None:
             return Built(blueprint, unmet=solution.unmet, why=solution.why, work=work)
@@ -83,7 +83,6 @@ def _frozen(instance: Instance, size: Unknown) -> object:
     return tuple(instance.members[size].items()) if isinstance(size, Family) else instance.values[size]  # type: ignore[index]
 
 
-@lru_cache(maxsize=20_000)
 def _solved(
     group: Group,
     sizes: tuple[tuple[Unknown, object], ...],
@@ -99,6 +98,10 @@ def _solved(
             known.values[size] = value
     with flint.ctx.workprec(PRECISION):
         return solve(group, known, dict(roles), blueprint)
+
+
+# A search makes thousands of changed blueprints that no other statement will ask for.
+_solved_before, _solved_lately = lru_cache(maxsize=6000)(_solved), lru_cache(maxsize=200)(_solved)
 
 
 def instances_of(
