@@ -44,6 +44,7 @@ def usual(goal: Goal, rest: Poly) -> Iterator[Hint]:
     """Cheap, and seldom useless. `rest` is what did not cancel."""
     yield from _commuting_powers(goal)
     yield from _roots_and_norms(goal)
+    yield from _squared_bounds(goal)
     yield from _cauchy_schwarz(goal)
     if any(map(_has_a_mean_iterate, rest.terms)):
         yield from _constant_means(goal)
@@ -160,6 +161,22 @@ def _roots_and_norms(goal: Goal) -> Iterator[Hint]:
         small, large = (claim.left, claim.right) if claim.operator == "<=" else (claim.right, claim.left)
         if isinstance(small, SpectralNorm):
             yield Cite("norm bound", (small.operand, large))
+
+
+def _squared_bounds(goal: Goal) -> Iterator[Hint]:
+    """Authors bound a norm and then use its square, which is all that a sum of squares can see."""
+    for each in goal.hypotheses:
+        bound = each.body if isinstance(each, ForAll) else each
+        if isinstance(bound, Relation) and bound.left.is_scalar and bound.operator in ("<=", ">="):
+            small, large = (bound.left, bound.right) if bound.operator == "<=" else (bound.right, bound.left)
+            if isinstance(small, Norm) and isinstance(each, ForAll):
+                # Under names that `introduce` will keep, so that the instance can be asked for.
+                names = {variable: fresh(variable, *goal.parts, *each.variables) for variable in each.variables}
+                squared = substitute(ForAll((), each.premises, _squared(small) <= _squared(large)), names)
+                instance = Have(substitute(bound, names))
+                yield Have(ForAll(tuple(names.values()), squared.premises, squared.body), (instance,))
+            elif isinstance(small, Norm):
+                yield Have(_squared(small) <= _squared(large))
 
 
 def _cauchy_schwarz(goal: Goal) -> Iterator[Hint]:
