@@ -126,7 +126,8 @@ class SingleStep:
         if isinstance(node, Iterate):
             return self.probes.setdefault(node, Symbol(f"<iterate {len(self.probes)}>", "real", node.shape))
         if isinstance(node, Notation):
-            return self._rewrite(node.meaning) if find(Iterate, node) or not is_exact(node) else node
+            has_history = find(Iterate, node) or any(source.oracle for source in find(Source, node))
+            return self._rewrite(node.meaning) if has_history or not is_exact(node) else node
         if isinstance(node, Draw) and node.source.oracle:
             return self._rewrite(self._with_means(node))
         if isinstance(node, Expectation):

@@ -53,6 +53,7 @@ class Trajectory:
         return self.states[time][which]
 
     def _run(self, time: int, until: int, scope: Scope) -> None:
+        scope.budget.expect(time - self.now)
         self.running = True
         try:
             while self.now < time and self.now < self.lost_after:

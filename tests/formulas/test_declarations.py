@@ -330,3 +330,20 @@ def test_an_iterate_stands_for_the_past_only_where_nothing_earlier_is_averaged(l
     """
     formulas = (r"E[g_t x_t \mid x_t] = 0", r"E[x_t \mid x_{t+1}] = 0", r"E[g_0 \mid x_2] = 0")
     assert links(declarations, *formulas) == ["E[g_t x_t | past(t)] = 0", "E[x_t | x_{t+1}] = 0", "E[g_0 | x_2] = 0"]
+
+
+@pytest.mark.parametrize(
+    ("assumed", "is_smoothness"),
+    [
+        (r"\|\nabla f(u) - \nabla f(v)\| \le L \|u - v\| for u, v: vector(d)", True),
+        (r"\|\nabla f(u) - \nabla f(w)\| \le L \|u - w\| for u: vector(d)", False),
+        (r"\|\nabla f(u) - \nabla h(v)\| \le L \|u - v\| for u, v: vector(d)", False),
+        (r"\|\nabla f(u) - \nabla f(v)\| \le L \|u + v\| for u, v: vector(d)", False),
+        (r"\|\nabla f(u) - \nabla f(v)\| \le \|u\| \|u - v\| for u, v: vector(d)", False),
+        (r"\|\nabla f(u) - \nabla f(v)\| \le L \|u - v\| for u, v: vector(d) where \|u\| \le 1", False),
+    ],
+)
+def test_a_lipschitz_gradient_is_smoothness_only_if_it_holds_everywhere(items, assumed, is_smoothness):
+    declarations = f"let d: integer\nlet L: real\nlet w: vector(d)\nlet f, h: function(d)\nassume {assumed}"
+    (item,) = items(declarations, r"f(w) \ge 0")
+    assert ("f is L-smooth" in map(text, item.statement.assumptions)) == is_smoothness

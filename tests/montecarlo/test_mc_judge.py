@@ -263,3 +263,8 @@ def test_a_new_law_needs_one_sampler():
 
     assert simulate(Statement(Var(count).equals(p))).status == "consistent"
     assert simulate(Statement(E(count**2).equals(p / 2))).status == "contradicted"
+
+
+def test_a_bound_on_every_draw_of_an_oracle_is_not_checked_by_an_endless_run():
+    bounded = for_every(span(t, 0), norm(noisy[t]) <= sigma)
+    assert simulate(Statement(E(norm(noisy[t]) ** 2) <= sigma**2, (UNBIASED, bounded))).status != "contradicted"

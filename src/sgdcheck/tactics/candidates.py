@@ -45,6 +45,10 @@ def _functions(fact: Fact) -> set[Function]:
     return {atom.node for atom in atoms_in(fact.poly) if atom.head == "apply"}
 
 
+def _heads(fact: Fact) -> set[str]:
+    return {atom.head for atom in atoms_in(fact.poly)}
+
+
 class Candidates:
     """Nonnegative forms, each with the step that shows it."""
 
@@ -84,6 +88,16 @@ class Candidates:
                         self._add(step := nonnegative(self.checker, found.rest, found.instance))
                         if step and ACTUAL in self.goal.free:
                             self._add_averages(step)
+
+    def at_oracle_times(self) -> None:
+        """Average a bound on every draw of an oracle. Averaged, its draws part ways, and match no pattern."""
+        draws = (atom for atom in atoms_in(self.goal) if atom.head == "draw" and atom.node.oracle)
+        times = dict.fromkeys(time for draw in draws for time in draw.indices(1)[:1] if not time.free)
+        for number, fact in enumerate(self.checker.setting.facts):
+            is_bound = fact.sign in (">=", ">") and ACTUAL in fact.poly.free and "conditional" not in _heads(fact)
+            if is_bound and "oracle" in _heads(fact) and [symbol.is_integer for symbol in fact.symbols] == [True]:
+                for time in times:
+                    self._add_averages(Given(number, ((named(fact.symbols[0]), time),)))
 
     @staticmethod
     def _is_about_points(fact: Fact) -> bool:

@@ -117,7 +117,8 @@ class Closer:
         """What is known of the single components of a form, those under roots and in denominators included."""
         found: dict[Poly, Step] = {}
         pending = list(_components(poly))
-        ground = [(n, f) for n, f in enumerate(self.checker.setting.facts) if not f.poly.free and f.sign != "psd"]
+        facts = enumerate(self.checker.setting.facts)
+        ground = [(n, fact) for n, fact in facts if fact.poly.free <= {ACTUAL} and fact.sign != "psd"]
         for monomial in pending:  # the list grows as we go
             target = opened(monomial)
             steps = [nonnegative(self.checker, target)]
@@ -151,6 +152,7 @@ class Closer:
         """Ever more facts and words: each round takes in those that the last one's monomials suggest."""
         poly, equations = self.poly, self.equations
         candidates = Candidates(self.checker, self.goal.conclusion, poly)
+        candidates.at_oracle_times()
         squares = Squares(equations, depth=1 + (level > 1))
         squares.add_plain_uses(poly, traces=level > 1 or poly.coefficient is not None)
         polys = [poly, *(Poly([(monomial, ONE)]) for monomial in equations.use_lemmas(poly.terms))]

@@ -17,8 +17,10 @@ from sgdcheck.language import functions
 from sgdcheck.language.conditions import declared_facts
 from sgdcheck.language.model import Indexed
 from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Norm
+from sgdcheck.language.operators import Gradient
 from sgdcheck.language.propositions import All, ForAll, FunctionClass, InClass, Invertible, conjuncts, quantify
-from sgdcheck.language.terms import Proposition, Symbol, Term
+from sgdcheck.language.terms import Add, Mul, Negative, Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import find, fresh, substitute
 
 Propositions = tuple[Proposition, ...]
@@ -85,7 +87,23 @@ def _read(reading: Reading, assumption: Assumption) -> Proposition:
                 _properties(reading, assumption) if assumption.properties else _relation(reading, assumption.body, at)
             )
     whole = quantify((*indices.values(), *stand_ins.values()), tuple(premises), body)
-    return whole if whole.fault else _with_variables(whole, definitions.renamed(stand_ins, whole))
+    return whole if whole.fault else _as_smoothness(_with_variables(whole, definitions.renamed(stand_ins, whole)))
+
+
+def _as_smoothness(claim: Proposition) -> Proposition:
+    """A Lipschitz gradient, written out, is what L-smooth means. The judges know far more of it under that name."""
+    match claim:
+        case ForAll(variables, premises, Relation(Norm(change, None), "<=", Mul(constant, Norm(step, None)))):
+            match change:
+                case Add(Gradient(variable, body, u) as at_u, Negative(Gradient(_, _, v) as at_v)):
+                    smooth = InClass(variable, body, "smooth", constant)
+                    others = tuple(each for each in variables if each not in (u, v))
+                    is_same_function = substitute(at_v.body, {at_v.variable: variable}) is at_u.body
+                    is_everywhere = len(others) == len(variables) - 2 and step in (u - v, v - u)
+                    found = quantify(others, premises, smooth)
+                    if is_same_function and is_everywhere and {u, v}.isdisjoint(found.free_symbols):
+                        return claim if found.fault else found
+    return claim
 
 
 def _with_variables(whole: Proposition, renaming: dict[Symbol, Symbol]) -> Proposition:
