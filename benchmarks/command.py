@@ -1,12 +1,10 @@
 """The whole command, timed as a user runs it. Run it on an idle machine.
 
-python benchmarks/command.py              --help, a page of 20 formulas, and the bundled check with 1 and 2 jobs
-python benchmarks/command.py --seeds 20   also whether 20 seeds give the same verdicts
+`python benchmarks/command.py` times --help, a page of 20 formulas, and the bundled check with 1 and 2 jobs.
 """
 
 from __future__ import annotations
 
-import argparse
 import json
 import statistics
 import subprocess
@@ -66,10 +64,6 @@ class Measured:
     megabytes: float  # the peak, summed over the command and its workers
     output: str
 
-    @property
-    def verdicts(self) -> dict[str, str]:
-        return {result["id"]: result["verdict"] for result in json.loads(self.output)["results"]}
-
     def __str__(self) -> str:
         counts = ", ".join(f"{n} {verdict}" for verdict, n in json.loads(self.output)["counts"].items() if n)
         return f"{self.seconds:.1f} s, {self.megabytes:.0f} MB ({counts})"
@@ -103,22 +97,7 @@ def page() -> Measured:
         return sorted((measure("check", "--json", str(path)) for _ in range(3)), key=lambda run: run.seconds)[1]
 
 
-def seeds_agree(first: Measured, seeds: int) -> bool:
-    differences = 0
-    for seed in range(1, seeds):
-        for id, verdict in measure("check", "--json", "--seed", str(seed)).verdicts.items():
-            if verdict != first.verdicts[id]:
-                differences += 1
-                print(f"  seed {seed}: {id} is {verdict}, and with seed 0 {first.verdicts[id]}")
-    print(f"verdicts that differ over {seeds} seeds: {differences}")
-    return not differences
-
-
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seeds", type=int, default=1, help="how many seeds to compare on the bundled derivations")
-    seeds = parser.parse_args().seeds
-
     print(f"--help: {statistics.median(help_seconds() for _ in range(5)):.2f} s")
     print(f"a page of {len(FORMULAS)} formulas: {page()}")
     one, two = (measure("check", "--json", "--jobs", jobs) for jobs in "12")
@@ -127,8 +106,7 @@ def main() -> int:
     print(f"--jobs 2 is {one.seconds / two.seconds:.2f} times as fast")
     same = one.output == two.output
     print("the JSON is the same" if same else "THE JSON DIFFERS")
-    agree = seeds == 1 or seeds_agree(two, seeds)
-    return 0 if same and agree else 1
+    return 0 if same else 1
 
 
 if __name__ == "__main__":

@@ -147,7 +147,7 @@ def members_of(evaluator: Evaluator, declaration: Indexed) -> Iterator[tuple[Ind
 def propose_members(evaluator: Evaluator, choices: Choices, family: Family) -> dict[Indices, Value]:
     slot = family.slot
     style = choices.about(slot.name).one_of(("any", "any", "positive", "any", "alike", "any", "one apart", "any"))
-    members: dict[Indices, Value] = {}
+    members: dict[Indices, Guess] = {}
     factor = scale(choices, slot.name)
     for indices, scope in members_of(evaluator, family):
         shape = array_shape(evaluator, slot.shape, scope)
@@ -158,9 +158,9 @@ def propose_members(evaluator: Evaluator, choices: Choices, family: Family) -> d
         else:
             members[indices] = propose_value(chooser, slot.kind, shape, evaluator.instance.samples)
     values = list(members.values())
-    if style == "one apart" and slot.kind == "real" and len(values) > 1 and np.array_equal(values[0], values[1]):
+    if style == "one apart" and slot.kind == "real" and len(values) > 1 and np.all(values[0] == values[1]):
         members.update({indices: 0 * value for indices, value in list(members.items())[1:]})
-    return members
+    return dict(members)
 
 
 def propose_law(evaluator: Evaluator, choices: Choices, source: Source, has_equations: bool) -> FiniteLaw:

@@ -35,9 +35,10 @@ from sgdcheck import (
 from sgdcheck.documents.reader import read
 from sgdcheck.language.claims import Statement
 from sgdcheck.tactics import domain
+from sgdcheck.tactics.effort import Effort
 from sgdcheck.tactics.lemmas import goal_of
 from sgdcheck.tactics.prover import prove, theorem_of
-from sgdcheck.tactics.search import Effort, Search
+from sgdcheck.tactics.search import Search
 
 N, M, d = sizes("N M d")
 i, k, t = indices("i k t")

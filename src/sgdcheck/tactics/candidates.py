@@ -99,6 +99,20 @@ class Candidates:
                 for time in times:
                     self._add_averages(Given(number, ((named(fact.symbols[0]), time),)))
 
+    def add_totals(self) -> None:
+        """Add up each bound on a draw or on all members of a family, though the goal may lack what it bounds.
+
+        Cauchy-Schwarz or Jensen's inequality may then lead to it, from the goal's own squares.
+        """
+        sources = {atom.node for atom in atoms_in(self.goal) if atom.head in ("draw", "member")}
+        plain = [monomial for monomial in self.goal.terms if not any(v.is_world for p in monomial for v in p.bound)]
+        for number, fact in enumerate(self.checker.setting.facts):
+            is_bound = fact.sign in (">=", ">") and () in fact.poly.terms and not quantified_values(fact)
+            if is_bound and fact.poly.free and any(atom.node in sources for atom in atoms_in(fact.poly)):
+                total = Total(Given(number), tuple(sorted(fact.poly.free)))
+                for monomial in plain[:MAX_POINTS] if value_of(self.checker, total) else ():
+                    self._add(nonnegative(self.checker, opened(monomial), total))
+
     @staticmethod
     def _is_about_points(fact: Fact) -> bool:
         return len(quantified_values(fact)) > 1 or fact.cites is not None

@@ -25,7 +25,6 @@ from sgdcheck.tactics.semidefinite import Doubts, decompose
 from sgdcheck.tactics.squares import Block, Squares, nonnegative
 
 MAX_COLUMNS = 500
-LEVELS = (1, 2, 3)
 
 
 class Generators(NamedTuple):
@@ -153,6 +152,8 @@ class Closer:
         poly, equations = self.poly, self.equations
         candidates = Candidates(self.checker, self.goal.conclusion, poly)
         candidates.at_oracle_times()
+        if level > 1:
+            candidates.add_totals()
         squares = Squares(equations, depth=1 + (level > 1))
         squares.add_plain_uses(poly, traces=level > 1 or poly.coefficient is not None)
         polys = [poly, *(Poly([(monomial, ONE)]) for monomial in equations.use_lemmas(poly.terms))]

@@ -14,9 +14,10 @@ from sgdcheck.language.nodes import Fault, Place
 from sgdcheck.language.propositions import Converges, ForAll, InvertibleOperator
 from sgdcheck.language.terms import ONE, ZERO, Proposition
 from sgdcheck.language.traversal import find
+from sgdcheck.tactics.effort import ALGEBRA, ROUTINE, SIDE, Effort
 from sgdcheck.tactics.lemmas import goal_of
 from sgdcheck.tactics.prover import theorem_of
-from sgdcheck.tactics.search import ALGEBRA, ROUTINE, SIDE, Effort, Search
+from sgdcheck.tactics.search import Search
 
 
 def _granted(statement: Statement) -> Goal:

@@ -167,16 +167,25 @@ def _squared_bounds(goal: Goal) -> Iterator[Hint]:
     """Authors bound a norm and then use its square, which is all that a sum of squares can see."""
     for each in goal.hypotheses:
         bound = each.body if isinstance(each, ForAll) else each
-        if isinstance(bound, Relation) and bound.left.is_scalar and bound.operator in ("<=", ">="):
-            small, large = (bound.left, bound.right) if bound.operator == "<=" else (bound.right, bound.left)
-            if isinstance(small, Norm) and isinstance(each, ForAll):
-                # Under names that `introduce` will keep, so that the instance can be asked for.
-                names = {variable: fresh(variable, *goal.parts, *each.variables) for variable in each.variables}
-                squared = substitute(ForAll((), each.premises, _squared(small) <= _squared(large)), names)
-                instance = Have(substitute(bound, names))
-                yield Have(ForAll(tuple(names.values()), squared.premises, squared.body), (instance,))
-            elif isinstance(small, Norm):
+        if not (isinstance(bound, Relation) and bound.left.is_scalar and bound.operator in ("<=", ">=")):
+            continue
+        small, large = (bound.left, bound.right) if bound.operator == "<=" else (bound.right, bound.left)
+        if isinstance(small, Norm) or (isinstance(small, Elementary) and small.name == "abs"):
+            if isinstance(each, ForAll):
+                yield from _for_all(goal, each, small, large)
+            else:
                 yield Have(_squared(small) <= _squared(large))
+
+
+def _for_all(goal: Goal, bound: ForAll, small: Term, large: Term) -> Iterator[Hint]:
+    """The square of a bound for all values; and from its first case, that the larger side is not negative."""
+    # Under names that `introduce` will keep, so that the instance can be asked for.
+    names = {variable: fresh(variable, *goal.parts, *bound.variables) for variable in bound.variables}
+    renamed = substitute(ForAll((), bound.premises, _squared(small) <= _squared(large)), names)
+    yield Have(ForAll(tuple(names.values()), renamed.premises, renamed.body), (Have(substitute(bound.body, names)),))
+    lows = {each.left: each.right for each in bound.premises if isinstance(each, Relation) and each.operator == ">="}
+    if set(lows) == set(bound.variables) and lows.keys().isdisjoint(large.free_symbols):
+        yield Have(large >= 0, tuple(Have(substitute(step, lows)) for step in (bound.body, small >= 0)))
 
 
 def _cauchy_schwarz(goal: Goal) -> Iterator[Hint]:

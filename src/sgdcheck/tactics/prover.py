@@ -14,11 +14,12 @@ from sgdcheck.kernel.proofs import Goal, Proof, Theorem, verify
 from sgdcheck.language.claims import Induction, Statement
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Relation, Term
+from sgdcheck.tactics.effort import ALGEBRA, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort
 from sgdcheck.tactics.explain import ProofLine, explain, lemmas_of
 from sgdcheck.tactics.lemmas import goal_of
 from sgdcheck.tactics.questions import poles
 from sgdcheck.tactics.readback import read_back
-from sgdcheck.tactics.search import ALGEBRA, EXHAUSTED, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort, Search
+from sgdcheck.tactics.search import EXHAUSTED, Search
 
 MAX_RESIDUAL_TERMS = 24
 

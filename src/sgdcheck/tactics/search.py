@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -16,44 +16,26 @@ from sgdcheck.language.model import Draw
 from sgdcheck.language.propositions import All, ForAll
 from sgdcheck.language.terms import Proposition, Relation, Symbol, Term
 from sgdcheck.tactics import lemmas, limits, preparations, questions
-from sgdcheck.tactics.closing import LEVELS, Closer, frontier_of, is_entangled
+from sgdcheck.tactics.closing import Closer, frontier_of, is_entangled
+from sgdcheck.tactics.effort import (
+    ALGEBRA,
+    GOAL_STEPS,
+    GUESS,
+    HIGHEST_LEVEL,
+    MAX_CERTIFICATE_STEPS,
+    MAX_STEPS,
+    REWRITING,
+    ROUTINE,
+    SHORT_SEARCH,
+    SIDE,
+    Effort,
+)
 from sgdcheck.tactics.meter import Spent, size_of
 from sgdcheck.tactics.termwise import divides_under_sums, telescoping, termwise
 
-MAX_STEPS = 25_000
-"""Steps are those of `Meter`. Nearly every proof that the search can find is also found by a short one."""
-
-SHORT_SEARCH = 6000
-
-MAX_CERTIFICATE_STEPS = 18_000
-"""For one goal at one frontier, so that a hopeless route leaves room for the next."""
-
-GOAL_STEPS = 60
 EXHAUSTED = "The search used all its steps."
 
 Solver = Callable[[Goal], Proof | None]
-
-
-@dataclass(frozen=True)
-class Effort:
-    """What may still be tried on the way down from one goal."""
-
-    level: int = max(LEVELS)
-    splits: int = 3
-    inductions: int = 1
-    sums: int = 2
-    limits: int = 2
-    prepares: int = 2
-
-
-ALGEBRA = Effort(0, 0, 0, 0, 0, 0)
-REWRITING = Effort(1, 0, 0, 0, 0, 0)
-ROUTINE = Effort(1, 2, 0, 0, 0, 1)
-SIDE = Effort(2, 2, 0, 1, 0, 1)
-"""For what a lemma assumes."""
-
-GUESS = replace(SIDE, prepares=0, splits=1)
-"""For steps that the search thought of itself."""
 
 
 class Search:
@@ -282,7 +264,7 @@ class Search:
             if proof := self._splitting(goal, effort):
                 return proof
         if isinstance(claim, Relation) and claim.operator == "=":
-            if effort.level < max(LEVELS) or not questions.has_inequalities(goal) or questions.times_of_goal(goal):
+            if effort.level < HIGHEST_LEVEL or not questions.has_inequalities(goal) or questions.times_of_goal(goal):
                 return None
             flat = replace(ROUTINE, level=2, splits=0)
             if claim.left.is_scalar:
