@@ -7,9 +7,9 @@ the others have something else to do.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from sgdcheck.language.claims import Have, Hint, Use
+from sgdcheck.language.claims import Have, Hint, Statement, Use
 from sgdcheck.tasks import Task
 
 Group = list[int]
@@ -26,8 +26,8 @@ def related_groups(tasks: Sequence[Task]) -> list[list[Group]]:
             continue
         groups.setdefault(task.group, []).append(position)
         own = joined.setdefault(task.group, {task.group})
-        for name in (*_lemmas_in(statement.hints), *(each.name for each in statement.earlier)):
-            if (other := joined.get(group_of.get(name, ""), own)) is not own:
+        for lemma in (*_lemmas_in(statement.hints), *statement.earlier):
+            if (other := joined.get(group_of.get(lemma.name, ""), own)) is not own:
                 own, other = sorted((own, other), key=len, reverse=True)
                 own |= other
                 joined.update(dict.fromkeys(other, own))
@@ -37,10 +37,24 @@ def related_groups(tasks: Sequence[Task]) -> list[list[Group]]:
     return list(related.values())
 
 
-def _lemmas_in(hints: Iterable[Hint]) -> Iterator[str]:
+def foundations(tasks: Sequence[Task]) -> dict[int, frozenset[str]]:
+    """By position, the lemmas that a statement's hints name, with the lemmas of those."""
+    known: dict[str, frozenset[str]] = {}
+
+    def beneath(statement: Statement) -> frozenset[str]:
+        if statement.name not in known:
+            known[statement.name] = frozenset()  # a lemma may have the name of the claim that uses it
+            lemmas = list(_lemmas_in(statement.hints))
+            known[statement.name] = frozenset(lemma.name for lemma in lemmas).union(*map(beneath, lemmas))
+        return known[statement.name]
+
+    return {position: beneath(task.statement) for position, task in enumerate(tasks) if task.statement}
+
+
+def _lemmas_in(hints: Iterable[Hint]) -> Iterator[Statement]:
     for hint in hints:
         if isinstance(hint, Use):
-            yield hint.lemma.name
+            yield hint.lemma
         elif isinstance(hint, Have):
             yield from _lemmas_in(hint.hints)
 
@@ -48,7 +62,8 @@ def _lemmas_in(hints: Iterable[Hint]) -> Iterator[str]:
 class Schedule:
     """A lane that runs out takes the most related groups that are left, or else the later half of the longest queue."""
 
-    def __init__(self, related: Iterable[list[Group]], lanes: int) -> None:
+    def __init__(self, related: Iterable[list[Group]], lanes: int, lemmas: Mapping[int, frozenset[str]]) -> None:
+        self._lemmas = lemmas
         self._waiting = deque(sorted(related, key=len, reverse=True))
         self._queues: list[deque[Group]] = [deque() for _ in range(lanes)]
         self._begun: list[deque[int]] = [deque() for _ in range(lanes)]
@@ -62,5 +77,12 @@ class Schedule:
         return begun.popleft() if begun else None
 
     def _later_half(self) -> list[Group]:
+        """Nothing, if it rests on more lemmas than it has statements: proving those again is slower than waiting."""
         longest = max(self._queues, key=len)
-        return [longest.pop() for _ in range((len(longest) + 1) // 2)][::-1]
+        half = list(longest)[len(longest) // 2 :]
+        positions = [position for group in half for position in group]
+        if len({name for position in positions for name in self._lemmas.get(position, ())}) > len(positions):
+            return []
+        for _ in half:
+            longest.pop()
+        return half

@@ -20,7 +20,7 @@ import loky
 
 from sgdcheck.options import Options
 from sgdcheck.results import Result
-from sgdcheck.schedule import Schedule, related_groups
+from sgdcheck.schedule import Schedule, foundations, related_groups
 from sgdcheck.tasks import Task, described
 
 GRACE = 3
@@ -120,7 +120,7 @@ class Pool:
     def judge(self, tasks: Sequence[Task], options: Options) -> Iterator[tuple[int, Result]]:
         """Each task's position and result, as they finish."""
         yield from ((position, task.result) for position, task in enumerate(tasks) if task.statement is None)
-        schedule = Schedule(related_groups(tasks), len(self._workers))
+        schedule = Schedule(related_groups(tasks), len(self._workers), foundations(tasks))
         running: dict[Future[Result], tuple[int, int]] = {}
 
         def feed(lane: int) -> None:

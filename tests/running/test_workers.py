@@ -15,7 +15,7 @@ from sgdcheck.json_output import dumps
 from sgdcheck.options import Options
 from sgdcheck.results import Result
 from sgdcheck.runner import run
-from sgdcheck.schedule import Schedule, related_groups
+from sgdcheck.schedule import Schedule, foundations, related_groups
 from sgdcheck.tasks import Task, claim_tasks
 
 SAMPLING = """
@@ -69,7 +69,7 @@ def test_the_results_do_not_depend_on_the_jobs(write):
 
 
 def test_the_schedule_keeps_claims_whole_and_neighbours_together():
-    schedule = Schedule([[[0, 1], [2], [3, 4], [5], [6, 7], [8, 9]]], lanes=2)
+    schedule = Schedule([[[0, 1], [2], [3, 4], [5], [6, 7], [8, 9]]], lanes=2, lemmas={})
     assert [schedule.next_for(0), schedule.next_for(1)] == [0, 5]
     # The second lane finishes its half, then takes over what the first has not begun.
     assert list(iter(lambda: schedule.next_for(1), None)) == [6, 7, 8, 9, 3, 4, 2]
@@ -84,8 +84,19 @@ def test_claims_that_share_a_lemma_go_to_one_worker():
     second = claim("second", a**2 + 2 >= 0, by=have(a**2 + 1 >= 0, by=lemma))
     related = related_groups([task for each in (apart, lemma, first, second) for task in claim_tasks(each)])
     assert related == [[[0]], [[1], [2], [3]]]
-    schedule = Schedule(related, lanes=2)
+    schedule = Schedule(related, lanes=2, lemmas={})
     assert [schedule.next_for(lane) for lane in (0, 1, 0, 0, 1)] == [1, 0, 2, 3, None]
+
+
+def test_an_idle_worker_leaves_a_claim_that_rests_on_many_lemmas():
+    a = reals("a")
+    first = claim("first", a**2 >= 0)
+    second = claim("second", a**2 + 1 >= 0, by=first)
+    third = claim("third", a**2 + 2 >= 0, by=second)
+    tasks = [task for each in (first, second, third) for task in claim_tasks(each)]
+    assert foundations(tasks) == {0: set(), 1: {"first"}, 2: {"first", "second"}}
+    schedule = Schedule(related_groups(tasks), lanes=2, lemmas=foundations(tasks))
+    assert [schedule.next_for(lane) for lane in (0, 1, 0, 0)] == [0, None, 1, 2]
 
 
 def is_gone(process):
