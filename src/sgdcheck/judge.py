@@ -34,6 +34,9 @@ SCREENING_INSTANCES = 10
 PROVER_SHARE = 0.8
 """Of the time that is left. The rest is for a counterexample, since the prover searches longest on what is false."""
 
+RARE_COLLECTIONS = (100_000, 20, 100)
+"""The judges make many small objects and few cycles, and Python's collector would take a sixth of their time."""
+
 CONFLICT = "the kernel accepted a proof, but {}. This is a bug in sgdcheck; please report it"
 ALARM = "Monte Carlo contradicts it on large instances, though no exact counterexample was found"
 NO_WITNESS = "no instance that meets the assumptions was found"
@@ -64,9 +67,8 @@ class Panel:
 
 @contextmanager
 def fewer_collections() -> Iterator[None]:
-    """The judges make many small objects and few cycles, and Python's collector would take a sixth of their time."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(*RARE_COLLECTIONS)
     try:
         yield
     finally:

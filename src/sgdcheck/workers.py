@@ -14,7 +14,6 @@ import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
-from importlib import import_module
 
 import loky
 
@@ -46,7 +45,9 @@ def _start() -> None:
 
 
 def _warm_up() -> None:
-    import_module("sgdcheck.judge")
+    from sgdcheck.judge import RARE_COLLECTIONS
+
+    gc.set_threshold(*RARE_COLLECTIONS)  # or it would catch up between statements
     gc.freeze()  # the collector need not walk the libraries again
 
 
