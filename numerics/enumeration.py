@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import islice, product
+from itertools import islice, permutations, product
 
 import flint
 from sgdcheck.numerics.climbing import closer_to_failing
@@ -44,6 +44,7 @@ _LADDERS: dict[Role, tuple[int, ...]] = {
     "population": (8, 13, 24, 60, 250),
     "terms": (12, 50, 200, 800),
 }
+_IN_PROPORTION = (12, 24, 48)
 
 
 @dataclass(frozen=True)
@@ -218,25 +219,33 @@ def _count_upwards(problem: Problem, tally: _Tally, seed: int, budget: Budget, w
 
 
 def _visit_large_sizes(problem: Problem, tally: _Tally, seed: int, budget: Budget) -> None:
-    """A constant that should grow with a size shows only at a large one.
-
-    Each grows alone while it is in reach, and so do the dimensions together, since a rank is the least of them.
-    """
+    """A constant that should grow with a size shows only at a large one. Sizes grow while they are in reach."""
     starts = [*(Blueprint(tape, level=0) for tape in EVEN_TAPES), *islice(blueprints(seed), 4)]
-    sizes = {own: role for own, role in problem.roles.items() if role in _LADDERS and isinstance(own, Symbol)}
-    growing: dict[tuple[Symbol, ...], Role] = {(symbol,): role for symbol, role in sizes.items()}
-    if len(dimensions := tuple(symbol for symbol, role in sizes.items() if role == "dimension")) > 1:
-        growing[dimensions] = "dimension"
-    for symbols, role in growing.items():
-        limit, within_reach = tally.work + _LADDER_WORK // len(growing), starts
-        for value in _LADDERS[role]:
+    ladders = list(_ladders(problem))
+    for ladder in ladders:
+        limit, within_reach = tally.work + _LADDER_WORK // len(ladders), starts
+        for pinned in ladder:
             climbing, within_reach = within_reach, []
             for blueprint in climbing:
                 if tally.failure or tally.work > limit:
                     break
-                pinned = tuple((symbol, value) for symbol in symbols)
                 tally.add(found := trial(problem, replace(blueprint, pinned=pinned), budget))
                 within_reach += [blueprint] * (not isinstance(found.error, OutOfReach))
+
+
+def _ladders(problem: Problem) -> Iterator[list[tuple[tuple[Symbol, int], ...]]]:
+    """Each size grows alone. The dimensions also grow together, since a rank is the least of them.
+
+    Two times grow in proportion: a wrong rate in a window may show only once the start is forgotten.
+    """
+    sizes = {own: role for own, role in problem.roles.items() if role in _LADDERS and isinstance(own, Symbol)}
+    for symbol, role in sizes.items():
+        yield [((symbol, value),) for value in _LADDERS[role]]
+    if len(dimensions := [symbol for symbol, role in sizes.items() if role == "dimension"]) > 1:
+        yield [tuple((symbol, value) for symbol in dimensions) for value in _LADDERS["dimension"]]
+    times = [symbol for symbol, role in sizes.items() if role == "draws"]
+    for shorter, longer in permutations(times[:2], 2):
+        yield [((shorter, value // 2), (longer, value)) for value in _IN_PROPORTION]
 
 
 def _every_subset_size(problem: Problem, seed: int) -> Iterator[Blueprint]:
