@@ -2,6 +2,7 @@
 
 No mutant may be both proved and refuted. One that is proved is not a fault: it may be weaker than
 the original, the same in other words, or a sharper theorem. Those left undecided deserve a look.
+The prover tries the original as a lemma, whose assumptions the kernel checks, and then the original's hints.
 
     python benchmarks/mutants.py --count 2000 --jobs 2
 
@@ -24,7 +25,7 @@ from sgdcheck.numerics.enumeration import examine
 from sgdcheck.deadline import Deadline, OutOfTime
 from sgdcheck.edits import edits
 from sgdcheck.judge import fewer_collections
-from sgdcheck.language.claims import Statement
+from sgdcheck.language.claims import Statement, Use
 from sgdcheck.loading import load
 from sgdcheck.options import Options
 from sgdcheck.tactics import domain
@@ -94,15 +95,23 @@ def mutants(statement: Statement, count: int, chance: random.Random) -> Iterator
             yield left.pop(chance.randrange(len(left)))
 
 
+def is_proved(statement: Statement, original: Statement | None, is_long: bool) -> bool:
+    if original and is_long and is_soon_proved(replace(statement, hints=(Use(original),), earlier=())):
+        return True
+    return prove(statement).proved if is_long else is_soon_proved(statement)
+
+
 @fewer_collections()
-def decide(statement: Statement, seed: int, seconds: float = 60, thorough: bool = False) -> tuple[str, str]:
+def decide(
+    statement: Statement, seed: int, seconds: float = 60, thorough: bool = False, original: Statement | None = None
+) -> tuple[str, str]:
     """The outcome, and the reason for it."""
     if statement.fault or domain.out_of_range(statement):
         return "ill-formed", ""
     exact = Deadline(seconds).call(lambda: examine(statement, seed, shrink=False))
     is_long = thorough or not exact.counterexample
     try:
-        proved = Deadline(seconds).call(lambda: prove(statement).proved if is_long else is_soon_proved(statement))
+        proved = Deadline(seconds).call(lambda: is_proved(statement, original, is_long))
         why = "no proof"
     except OutOfTime:
         proved, why = False, SLOW_PROVER
@@ -119,10 +128,11 @@ def decide(statement: Statement, seed: int, seconds: float = 60, thorough: bool 
 def work(job: Job) -> list[Finding]:
     findings = []
     chance = random.Random(f"{job.seed} {job.original}")
-    for mutant in mutants(bundled(job.select)[job.original], job.count, chance):
+    original = bundled(job.select)[job.original]
+    for mutant in mutants(original, job.count, chance):
         statement = replace(mutant.statement, name=f"{job.original} ({mutant.change})")
         try:
-            outcome, reason = decide(statement, job.seed, job.seconds, job.thorough)
+            outcome, reason = decide(statement, job.seed, job.seconds, job.thorough, original)
         except OutOfTime:
             outcome, reason = "undecided", "time ran out in the exact judge"
         except Exception as error:
