@@ -4,6 +4,7 @@
 
 Each term is lowered, its form is read back as a term, and the exact judge compares the two terms on
 every outcome of some instances. The same is done once more with the form's sums cut into cells.
+Every third term has its recursions, powers and products unfolded a step further than usual.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ import argparse
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
 from itertools import islice
@@ -27,7 +28,7 @@ from sgdcheck.kernel.facts import setting_for
 from sgdcheck.kernel.forms import Poly, Unsupported
 from sgdcheck.kernel.lowering import Normaliser
 from sgdcheck.language.notation import SquaredNorm
-from sgdcheck.language.terms import Term
+from sgdcheck.language.terms import Symbol, Term
 from sgdcheck.tactics.readback import Reader, transposed
 
 AGREED, DISAGREED, CRASHED = "agreed", "DISAGREED", "CRASHED"
@@ -66,8 +67,16 @@ def agree(term: Term, other: Term, instance: Instance) -> bool | None:
     return holds(SquaredNorm(term - other) <= Fraction(1, 10**40), instance, BUDGET)
 
 
+def normaliser_for(sizes: Mapping[Symbol, int]) -> Normaliser:
+    if sizes is not SIZES[-1]:
+        return setting_for(HYPOTHESES).nf
+    frontier = tuple((setting_for(()).nf.integer(time), -1) for time in (t, n))
+    return setting_for((*HYPOTHESES, t >= 1, n >= 2), frontier).nf
+
+
 def compare(term: Term, turn: int = 0) -> str:
-    nf = setting_for(HYPOTHESES).nf
+    sizes = (SIZES[0], SIZES[1 + turn % (len(SIZES) - 1)])
+    nf = normaliser_for(sizes[1])
     nf.work = 0
     try:
         forms = list(readings(term, nf))
@@ -75,7 +84,6 @@ def compare(term: Term, turn: int = 0) -> str:
         return NO_FORM
     if forms[0][1] is None:
         return UNREAD
-    sizes = (SIZES[0], SIZES[1 + turn % (len(SIZES) - 1)])
     instances = [found for pinned in sizes for found in instances_of(term, 1, seed=turn % 5, sizes=pinned)]
     outcome = NO_VALUE
     for form, read in forms:

@@ -122,9 +122,10 @@ def _power(algebra: Algebra, atom: Atom, guards: Guards) -> Poly | None:
     if base == constant(1):
         return base
     value, varying = base.coefficient, Affine(exponent.terms)
-    if exponent.constant and value is not None and algebra.reals.has_sign(value, "!="):
+    is_invertible = value is not None and algebra.reals.has_sign(value, "!=")
+    if exponent.constant and is_invertible:
         return algebra.multiply(to_the(varying), to_the(Affine(constant=exponent.constant)))
-    if exponent.constant:
+    if not is_invertible:
         common = gcd(*exponent.terms.values())
         one_less = exponent.minus(1)
         reduced = Affine(
@@ -141,7 +142,7 @@ def _power(algebra: Algebra, atom: Atom, guards: Guards) -> Poly | None:
     if common > 1:
         part = Affine({term: weight // common for term, weight in exponent.terms.items()}, exponent.constant // common)
         return algebra.power(to_the(part), common)
-    if not exponent.single and algebra.reals.has_sign(value, "!="):
+    if not exponent.single and is_invertible:
         result = constant(1)
         for term, weight in exponent.terms.items():
             result = algebra.multiply(result, to_the(Affine(constant=weight), to_the(term.affine)))

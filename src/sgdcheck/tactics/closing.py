@@ -255,3 +255,12 @@ def frontier_of(poly: Poly, depth: int = 0) -> Frontier:
     for time, _ in times_in(poly):
         earliest[Affine(time.terms)] = min(time.constant, earliest.get(Affine(time.terms), 0))
     return tuple(sorted((time, offset - depth) for time, offset in earliest.items() if offset - depth))
+
+
+def frontier_of_hypotheses(closer: Closer) -> Frontier:
+    """Of a closer that has unfolded nothing: one step back at each time where a hypothesis speaks of that step."""
+    facts = (fact for fact in closer.checker.setting.facts if not fact.symbols)
+    known = {time for fact in facts for time, _ in times_in(fact.poly)}
+    offsets = {Affine(time.terms): 0 for time, _ in times_in(closer.poly)} | dict(frontier_of(closer.poly))
+    earlier = {time: offset - (time.plus(offset - 1) in known) for time, offset in offsets.items()}
+    return tuple(sorted((time, offset) for time, offset in earlier.items() if offset))

@@ -16,6 +16,7 @@ from sgdcheck.language.notation import Inner, Norm, Notation, Probability, Squar
 from sgdcheck.language.operators import Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
 from sgdcheck.language.propositions import All, Converges, ForAll, Invertible, InvertibleOperator, Not
 from sgdcheck.language.terms import (
+    ZERO,
     Mul,
     Power,
     Proposition,
@@ -29,6 +30,7 @@ from sgdcheck.language.terms import (
 )
 from sgdcheck.language.traversal import apply, find, fresh, substitute, walk
 from sgdcheck.tactics.lemmas import in_declarations
+from sgdcheck.tactics.limits import factors_of
 from sgdcheck.tactics.matching import opened
 from sgdcheck.tactics.series import convergence_tests
 
@@ -67,6 +69,21 @@ def for_an_induction(goal: Goal) -> Iterator[Hint]:
     """The step multiplies the hypothesis by a rate such as 1 - γμ, whose sign may take μ <= L."""
     if isinstance(goal.conclusion, Relation) and goal.conclusion.operator != "=":
         yield from _comparisons(goal)
+    if find(Iterate, goal.conclusion):
+        yield from _geometric_sums(goal)
+
+
+def _geometric_sums(goal: Goal) -> Iterator[Hint]:
+    """An unrolled recursion gains a power at the far end of its sum, and the normal form peels only the near end."""
+    n, k = (fresh(Symbol(name, "index"), *goal.parts) for name in "mk")
+    bases = []
+    for whole in find(Sum, goal.conclusion):
+        varying = [factor for factor in factors_of(whole.body) if whole.index in factor.free_symbols]
+        if len(varying) == 1 and isinstance(power := varying[0], Power):
+            bases.append(power.base)
+    for base in _closed(goal, bases)[:2]:
+        partial = Sum(k, ZERO, n - 1, base**k)
+        yield Have(ForAll((n,), (n >= 0,), (base * partial).equals(partial + base**n - base**0)), (Induction(n),))
 
 
 def _closed(goal: Goal, terms: list[Term]) -> list[Term]:

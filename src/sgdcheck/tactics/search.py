@@ -16,7 +16,7 @@ from sgdcheck.language.model import Draw
 from sgdcheck.language.propositions import All, ForAll
 from sgdcheck.language.terms import Proposition, Relation, Symbol, Term
 from sgdcheck.tactics import lemmas, limits, preparations, questions
-from sgdcheck.tactics.closing import Closer, frontier_of, is_entangled
+from sgdcheck.tactics.closing import Closer, frontier_of, frontier_of_hypotheses, is_entangled
 from sgdcheck.tactics.effort import (
     ALGEBRA,
     GOAL_STEPS,
@@ -200,13 +200,14 @@ class Search:
     # Certificates
 
     def closers(self, goal: Goal) -> Iterator[Closer]:
-        """Unfolded to the earliest time that the goal mentions, and one step further if a draw calls for it."""
+        """Unfolded to the earliest time that the goal mentions, and a step further for a draw or a hypothesis."""
         if questions.has_step_lemma(goal):
             folded = ((FOLDED, 0),)
             yield self._closer(goal, folded + frontier_of(self._closer(goal, folded).poly))
         plain = self._closer(goal, ())
         yield (first := self._closer(goal, frontier_of(plain.poly)))
-        if is_entangled(first) and (second := self._closer(goal, frontier_of(plain.poly, 1))).poly != first.poly:
+        further = frontier_of(plain.poly, 1) if is_entangled(first) else frontier_of_hypotheses(plain)
+        if (second := self._closer(goal, further)).poly != first.poly:
             yield second
 
     def _closer(self, goal: Goal, frontier: Any) -> Closer:
