@@ -243,7 +243,7 @@ def _ladders(problem: Problem) -> Iterator[list[tuple[tuple[Symbol, int], ...]]]
         yield [((symbol, value),) for value in _LADDERS[role]]
     if len(dimensions := [symbol for symbol, role in sizes.items() if role == "dimension"]) > 1:
         yield [tuple((symbol, value) for symbol in dimensions) for value in _LADDERS["dimension"]]
-    times = [symbol for symbol, role in sizes.items() if role == "draws"]
+    times = [symbol for symbol, role in sizes.items() if role in ("draws", "terms")]
     for shorter, longer in permutations(times[:2], 2):
         yield [((shorter, value // 2), (longer, value)) for value in _IN_PROPORTION]
 
