@@ -10,13 +10,13 @@ from sgdcheck.numerics.enumeration import examine
 import sgdcheck as sc
 from sgdcheck import all_of, convex, inner, norm, smooth, strongly_convex
 from sgdcheck.kernel import classical
-from sgdcheck.kernel.certificates import Given
+from sgdcheck.kernel.certificates import Given, Refused
 from sgdcheck.kernel.forms import named
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator, Not
 from sgdcheck.language.terms import ONE, ZERO
 
-L, mu = sc.reals("L mu")
+L, mu, h = sc.reals("L mu h")
 e = sc.family("e", sc.span(k, 0))
 root, total = sc.sqrt(H), sc.series(e[k], k)
 end = sc.limit(e[k], k)
@@ -27,11 +27,11 @@ def later(relation):
 
 
 def opened(proposition):
-    """With k for the variable of a quantifier over an index, and v for one over a vector."""
+    """With k for the variable of a quantifier over an index, h for one over a number, and v for a vector."""
     if not (isinstance(proposition, ForAll) and proposition.variables):
         return proposition
     (old,) = proposition.variables
-    new = k if old.is_integer else v
+    new = k if old.is_integer else h if old.is_scalar else v
     inside = sc.replacing(ForAll((), proposition.premises, proposition.body), {old: new})
     return ForAll((new,), inside.premises, inside.body)
 
@@ -54,6 +54,11 @@ THEOREMS = {
     "spectral norm": ((A,), [], [A.T * A <= norm(A) ** 2 * I]),
     "symmetric norm": ((A,), [A.equals(A.T)], [A <= norm(A) * I, -(norm(A) * I) <= A]),
     "norm bound": ((A, p), [p >= 0, A.T * A <= p**2 * I], [norm(A) <= p]),
+    "eigenvalues": (
+        (A, A**k <= I, A >= 0),
+        [A.equals(A.T), A >= 0, k >= 0, ForAll((h,), (h >= 0,), h**k <= 1)],
+        [A**k <= I],
+    ),
 }
 
 
@@ -76,6 +81,40 @@ def test_a_theorem_is_true_and_needs_its_premises(name):
     found = examine(Statement(all_of(*conclusions), tuple(premises)), shrink=False)
     assert found.counterexample is None
     assert is_refuted(all_of(*conclusions), *premises[1:])
+
+
+VARYING = sc.family("B", sc.span(k, 0), (d, d))[k]
+
+NOT_DIAGONAL = {
+    "a second matrix": (H, H * G >= 0, H >= 0),
+    "a second matrix in what is known": (H, H >= 0, H >= G),
+    "an outer product": (H, u * u.T <= H, H >= 0),
+    "a matrix that changes along a sum": (VARYING, sc.total(VARYING, k, 0, n) >= 0, VARYING >= 0),
+    "an inequation": (H, (H * H).differs_from(0), H.differs_from(0)),
+    "a root": (H, root >= 0, H >= 0),
+    "a series": (H, sc.series(H**k, k) >= 0, H >= 0),
+    "another size": (H, sc.identity(n) >= 0, H >= 0),
+    "a scalar": (H, sc.tr(H) >= 0, H >= 0),
+}
+
+
+@pytest.mark.parametrize("name", NOT_DIAGONAL)
+def test_eigenvalues_speak_only_of_functions_of_one_matrix(name):
+    assert not any(part.fault for part in NOT_DIAGONAL[name])
+    with pytest.raises(Refused):
+        left_by("cite", ONE <= ZERO, [], "eigenvalues", *NOT_DIAGONAL[name])
+
+
+@pytest.mark.parametrize(
+    ("claim", "needed"),
+    [
+        (H**-1 * H <= I, Invertible(H)),
+        (sc.total(H ** (k - 1), k, 0, n) >= 0, ForAll((k,), (k >= 0, k <= n), k - 1 >= 0)),
+    ],
+    ids=["an inverse", "a power"],
+)
+def test_eigenvalues_ask_that_the_matrices_be_defined(claim, needed):
+    assert needed in classical.THEOREMS["eigenvalues"](H, claim, H >= 0)[1]
 
 
 def follows(conclusion, *hypotheses):

@@ -156,3 +156,12 @@ def test_a_contradiction_names_just_the_assumptions_that_make_it():
     reason = domain.contradiction(Statement(tr(A) <= gamma, (gamma > 0, A >= 2 * I, A <= I)))
     assert str(A <= I) in reason and "γ" not in reason
     assert domain.contradiction(Statement(tr(A) <= gamma, (gamma > 0, A >= I, A <= 2 * I))) is None
+
+
+def test_a_bound_that_fails_at_one_end_of_the_spectrum_is_not_proved():
+    B = symmetric("B", d)
+    assumed = (t >= 1, mu > 0, mu * I <= B, B <= L * I, gamma > 0, gamma * L <= 1)
+    power = (I - gamma * B) ** t
+    assert prove(Statement(power <= (1 - gamma * mu) ** t * I, assumed)).cites == ("the spectral theorem",)
+    assert not prove(Statement(power <= (1 - gamma * L) ** t * I, assumed)).proved
+    assert not prove(Statement(power <= (1 - gamma * mu) ** t * I, assumed[:-1])).proved

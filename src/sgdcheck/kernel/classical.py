@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
+from sgdcheck.kernel.eigenvalues import for_eigenvalue
+from sgdcheck.language.conditions import conditions
 from sgdcheck.language.model import Apply
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Inner, Series, SquaredNorm
@@ -20,6 +22,7 @@ from sgdcheck.language.propositions import (
     Invertible,
     InvertibleOperator,
     Not,
+    conjuncts,
     quantify,
 )
 from sgdcheck.language.terms import ZERO, Identity, Proposition, Relation, Shape, Symbol, Term
@@ -197,6 +200,15 @@ def _norm_bound(matrix: Term, bound: Term) -> Theorem:
     return SPECTRAL_THEOREM, premises, [SpectralNorm(matrix) <= bound]
 
 
+def _eigenvalues(matrix: Term, claim: Relation, known: Proposition) -> Theorem:
+    """The claim holds if it does for every number of which `known` holds."""
+    h = fresh(Symbol("h", "real"), matrix, claim, known)
+    facts = conjuncts(known)
+    bounds = tuple(for_eigenvalue(fact, matrix, h) for fact in facts)
+    for_numbers = ForAll((h,), bounds, for_eigenvalue(claim, matrix, h))
+    return SPECTRAL_THEOREM, [matrix.equals(matrix.T), *facts, *conditions(claim, known), for_numbers], [claim]
+
+
 def _minimiser(variable: Symbol, body: Term, point: Term) -> Theorem:
     u = fresh(variable, body, point, variable)
     least = ForAll((u,), (), substitute(body, {variable: point}) <= substitute(body, {variable: u}))
@@ -220,4 +232,5 @@ THEOREMS: dict[str, Callable[..., Theorem]] = {
     "spectral norm": _spectral_norm,
     "symmetric norm": _symmetric_norm,
     "norm bound": _norm_bound,
+    "eigenvalues": _eigenvalues,
 }

@@ -62,13 +62,13 @@ def further(goal: Goal) -> Iterator[Hint]:
         return
     yield from _minimisers(goal)
     yield from _definite_matrices(goal)
-    yield from _comparisons(goal)
+    yield from comparisons(goal)
 
 
 def for_an_induction(goal: Goal) -> Iterator[Hint]:
     """The step multiplies the hypothesis by a rate such as 1 - γμ, whose sign may take μ <= L."""
     if isinstance(goal.conclusion, Relation) and goal.conclusion.operator != "=":
-        yield from _comparisons(goal)
+        yield from comparisons(goal)
     if find(Iterate, goal.conclusion):
         yield from _geometric_sums(goal)
 
@@ -214,7 +214,7 @@ def _cauchy_schwarz(goal: Goal) -> Iterator[Hint]:
             yield from (Have(mixed**2 <= first * second), Have(mixed <= roots), Have(-mixed <= roots))
 
 
-def without_roots(goal: Goal) -> Iterator[Hint]:
+def without_roots(goal: Goal) -> Iterator[Have]:
     """Relations with no root or absolute value, from which the goal follows by arithmetic."""
     claim = goal.conclusion
     if isinstance(claim, Relation) and claim.left.is_scalar and claim.operator in ("<=", ">="):
@@ -282,7 +282,7 @@ def _definite_matrices(goal: Goal) -> Iterator[Hint]:
             yield Cite("psd powers" if value is None else "psd inverse", (power.base,))
 
 
-def _comparisons(goal: Goal) -> Iterator[Hint]:
+def comparisons(goal: Goal) -> Iterator[Hint]:
     """What the assumptions on matrices and moments imply of their constants, such as mu <= L."""
     claim = goal.conclusion
     bounds = [each for each in goal.hypotheses if isinstance(each, Relation) and each.left.shape.is_square]

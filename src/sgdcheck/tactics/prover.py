@@ -14,9 +14,11 @@ from sgdcheck.kernel.proofs import Goal, Proof, Theorem, verify
 from sgdcheck.language.claims import Induction, Statement
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Relation, Term
-from sgdcheck.tactics.effort import ALGEBRA, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort
+from sgdcheck.tactics.diagonal import by_eigenvalues
+from sgdcheck.tactics.effort import ALGEBRA, GUESS, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort
 from sgdcheck.tactics.explain import ProofLine, explain, lemmas_of
 from sgdcheck.tactics.lemmas import goal_of
+from sgdcheck.tactics.preparations import comparisons
 from sgdcheck.tactics.questions import poles
 from sgdcheck.tactics.readback import read_back
 from sgdcheck.tactics.search import EXHAUSTED, Search
@@ -92,7 +94,26 @@ def _in_context(
             outcome = _with_lemmas(statement, name, lemmas, steps)
         if outcome[0] is not None:
             return outcome
-    return _alone(statement, name, Effort(), steps)
+    is_diagonal = not statement.fault and any(by_eigenvalues(goal_of(statement)))
+    outcome = _alone(statement, name, Effort(), SHORT_SEARCH if is_diagonal and not statement.hints else steps)
+    if is_diagonal and outcome[0] is None:
+        theorem = _diagonalised(statement, steps)
+        return (theorem, ()) if theorem else _alone(statement, name, Effort(), steps)
+    return outcome
+
+
+def _diagonalised(statement: Statement, steps: int) -> Theorem | None:
+    """This cites the spectral theorem, so the hints or a short search for a proof without it come first."""
+
+    def find(search: Search, goal: Goal) -> Proof | None:
+        def from_matrices(extended: Goal) -> Proof | None:
+            return search.given(extended, list(comparisons(goal)), GUESS, search.at(Effort()))
+
+        citations = ((each.name, *each.arguments) for each in by_eigenvalues(goal))
+        proofs = (search.by(goal, "cite", each, from_matrices, search.at(Effort())) for each in citations)
+        return next(filter(None, proofs), None)
+
+    return _verified(statement, find, steps)[0]
 
 
 def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) -> tuple[Theorem, ...]:
