@@ -49,6 +49,7 @@ ENTAILMENTS = {
     "power of a negative": ((p**n).differs_from(0), p**n > 0, p < 0),
     "real power": (p**q >= 1, p**r >= 1, p >= 1, q >= 0),
     "two exponentials": (exp(p) <= exp(q), exp(p) < exp(q), p <= q),
+    "a tangent of exp": (exp(p) >= exp(q) * (1 + p - q), exp(p) >= exp(q) * (1 + q - p)),
     "two logarithms": (log(p) <= log(q), log(r) <= log(q), p > 0, p <= q, r <= q),
     "a tangent of the logarithm": (log(p) - log(q) <= p / q - 1, log(p) - log(q) <= 1 - q / p, p > 0, q > 0),
     "an exponential and a logarithm": (exp(-p) <= q, exp(p) <= q, q > 0, p >= -log(q)),

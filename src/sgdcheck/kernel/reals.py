@@ -283,7 +283,7 @@ def pair_axioms(query: Query, first: Atom, second: Atom) -> list[str]:
     m, n = _argument(first, -1), _argument(second, -1)
     match first.head, second.head:
         case "exp", "exp":
-            return [f"(= {holds(x - y, '>=')} {holds(a - b, '>=')})"]
+            return [f"(= {holds(x - y, '>=')} {holds(a - b, '>=')})", holds(a - b * (ONE + x - y), ">=")]
         case "log", "log":
             monotone, below_tangent = f"(= {holds(x - y, '>=')} {holds(a - b, '>=')})", holds(x - y - y * (a - b), ">=")
             return [implies(holds(x, ">"), holds(y, ">"), fact) for fact in (monotone, below_tangent)]

@@ -13,8 +13,10 @@ from sgdcheck.kernel.forms import ACTUAL, Affine, Closure, Component, Monomial, 
 from sgdcheck.kernel.independence import clusters, sites
 from sgdcheck.kernel.proofs import Goal, certificate
 from sgdcheck.kernel.reals import INTERPRETED_HEADS
+from sgdcheck.language.operators import Sum
 from sgdcheck.language.propositions import conjuncts
 from sgdcheck.language.terms import Proposition
+from sgdcheck.language.traversal import find
 from sgdcheck.tactics.candidates import Candidates
 from sgdcheck.tactics.cone import Entry
 from sgdcheck.tactics.equations import Equations, monomials_of, patterns, value_of
@@ -118,6 +120,10 @@ class Closer:
         pending = list(_components(poly))
         facts = enumerate(self.checker.setting.facts)
         ground = [(n, fact) for n, fact in facts if fact.poly.free <= {ACTUAL} and fact.sign != "psd"]
+        for n, fact in ground:  # a sum that has a closed form is scalar too, but z3 has not been told of it
+            is_untold = fact.poly.coefficient and fact.origin is not None and find(Sum, fact.origin)
+            if is_untold and (value := value_of(self.checker, Given(n))):
+                found[value] = Given(n)
         for monomial in pending:  # the list grows as we go
             target = opened(monomial)
             steps = [nonnegative(self.checker, target)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from sgdcheck.kernel.atoms import FOLDED
@@ -10,8 +11,9 @@ from sgdcheck.kernel.facts import is_arithmetic
 from sgdcheck.kernel.forms import Affine, Atom, Poly, atoms_in
 from sgdcheck.kernel.proofs import Goal
 from sgdcheck.kernel.reals import is_integer_atom, unknown
-from sgdcheck.language.model import Iterate, Recurrence
+from sgdcheck.language.model import Indexed, Iterate, Member, Recurrence
 from sgdcheck.language.operators import Repeated
+from sgdcheck.language.propositions import ForAll
 from sgdcheck.language.terms import Power, Proposition, Relation, Symbol, Term, as_term, constant_value
 from sgdcheck.language.traversal import find, walk
 from sgdcheck.tactics import lemmas
@@ -37,9 +39,11 @@ def has_inequalities(goal: Goal) -> bool:
 
 
 def times_of_goal(goal: Goal) -> list[Symbol]:
-    """The integers that a recursion, a power or the end of a sum depends on."""
+    """The integers that a recursion, an assumed one, a power or the end of a sum depends on."""
     places: list[Term] = []
     for node in walk(goal.conclusion):
+        if isinstance(node, Member) and node.family in _stepped_families(goal):
+            places += node.indices
         if isinstance(node, Iterate | Repeated) or (isinstance(node, Power) and constant_value(node.exponent) is None):
             places.append(
                 node.time if isinstance(node, Iterate) else node.exponent if isinstance(node, Power) else node.high
@@ -47,6 +51,16 @@ def times_of_goal(goal: Goal) -> list[Symbol]:
     fixed, free = lemmas.in_declarations(*goal.parts), goal.conclusion.free_symbols
     found = [symbol for place in places for symbol in reversed(place.free_symbols)]
     return [symbol for symbol in dict.fromkeys(found) if symbol.is_integer and symbol in free and symbol not in fixed]
+
+
+def _stepped_families(goal: Goal) -> set[Indexed]:
+    """Those of which a hypothesis relates two members, for all times."""
+    stepped: set[Indexed] = set()
+    for each in goal.hypotheses:
+        if isinstance(each, ForAll) and len(each.variables) == 1:
+            members = (member for member in find(Member, each.body) if each.variables[0] in member.free_symbols)
+            stepped.update(family for family, n in Counter(member.family for member in members).items() if n > 1)
+    return stepped
 
 
 def least_value(goal: Goal, n: Symbol) -> Term | None:

@@ -338,7 +338,8 @@ class Search:
         for variable in questions.times_of_goal(goal)[:2]:
             if proof := self._induct(goal, variable, None, self.at(within)):
                 return proof
-        return None
+        squared = list(preparations.without_roots(goal)) if effort.prepares and questions.times_of_goal(goal) else []
+        return self.given(goal, squared, replace(effort, limits=0), self.at(ALGEBRA)) if squared else None
 
     def _induct(self, goal: Goal, n: Symbol, start: Term | None, solver: Solver) -> Proof | None:
         if n not in goal.conclusion.free_symbols:  # `introduce` may have given the variable a new name
