@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations, permutations, product
+from operator import mul
 
 from sgdcheck.kernel.facts import is_arithmetic
 from sgdcheck.kernel.forms import Monomial, Poly
@@ -16,6 +18,7 @@ from sgdcheck.language.notation import Inner, Norm, Notation, Probability, Squar
 from sgdcheck.language.operators import Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
 from sgdcheck.language.propositions import All, Converges, ForAll, Invertible, InvertibleOperator, Not
 from sgdcheck.language.terms import (
+    ONE,
     ZERO,
     Mul,
     Power,
@@ -51,6 +54,7 @@ def usual(goal: Goal, rest: Poly) -> Iterator[Hint]:
     if any(map(_has_a_mean_iterate, rest.terms)):
         yield from _constant_means(goal)
     yield from _tail_bounds(goal)
+    yield from _jensen(goal)
     yield from _running_extremes(goal)
     if find(Gradient, goal.conclusion):
         yield from _minimisers(goal)
@@ -76,14 +80,36 @@ def for_an_induction(goal: Goal) -> Iterator[Hint]:
 def _geometric_sums(goal: Goal) -> Iterator[Hint]:
     """An unrolled recursion gains a power at the far end of its sum, and the normal form peels only the near end."""
     n, k = (fresh(Symbol(name, "index"), *goal.parts) for name in "mk")
-    bases = []
-    for whole in find(Sum, goal.conclusion):
-        varying = [factor for factor in factors_of(whole.body) if whole.index in factor.free_symbols]
-        if len(varying) == 1 and isinstance(power := varying[0], Power):
-            bases.append(power.base)
-    for base in _closed(goal, bases)[:2]:
-        partial = Sum(k, ZERO, n - 1, base**k)
-        yield Have(ForAll((n,), (n >= 0,), (base * partial).equals(partial + base**n - base**0)), (Induction(n),))
+    found = (_geometric_term(whole, k) for whole in find(Sum, goal.conclusion))
+    for left, term, right in list(dict.fromkeys(filter(None, found)))[:2]:
+        if _closed(goal, [substitute(term, {k: ZERO})]):
+            partial = Sum(k, ZERO, n - 1, term)
+            shifted = partial + substitute(term, {k: n}) - substitute(term, {k: ZERO})
+            yield Have(ForAll((n,), (n >= 0,), (left * partial * right).equals(shifted)), (Induction(n),))
+
+
+def _geometric_term(whole: Sum, k: Symbol) -> tuple[Term, Term, Term] | None:
+    """A, the term and B, if what varies in the sum is like Aᵏ, with B = 1, or like AᵏCBᵏ."""
+    factors = factors_of(whole.body)
+    places = [n for n, factor in enumerate(factors) if whole.index in factor.free_symbols]
+    match [factors[n] for n in places]:
+        case [Power(base, _)]:
+            return base, base**k, ONE
+        case [Power(left, first), Power(right, second)] if first is second:
+            return left, reduce(mul, factors[places[0] + 1 : places[1]], left**k) * right**k, right
+    return None
+
+
+def _jensen(goal: Goal) -> Iterator[Hint]:
+    """The mean of an exponential or a logarithm is bounded through its tangent at the mean."""
+    for mean in _closed(goal, list(find(Expectation, goal.conclusion))):
+        match mean:
+            case Expectation(Elementary("exp", (value,)) as curve, ()):
+                centre = Expectation(value)
+                yield Have(curve >= Elementary("exp", (centre,)) * (1 + value - centre))
+            case Expectation(Elementary("log", (value,)) as curve, ()):
+                centre = Expectation(value)
+                yield Have(curve <= Elementary("log", (centre,)) + value / centre - 1)
 
 
 def _closed(goal: Goal, terms: list[Term]) -> list[Term]:
@@ -218,7 +244,11 @@ def without_roots(goal: Goal) -> Iterator[Have]:
     """Relations with no root or absolute value, from which the goal follows by arithmetic."""
     claim = goal.conclusion
     if isinstance(claim, Relation) and claim.left.is_scalar and claim.operator in ("<=", ">="):
-        if _has_root(claim.left) or _has_root(claim.right):
+        small, large = (claim.left, claim.right) if claim.operator == "<=" else (claim.right, claim.left)
+        if isinstance(small, Expectation) and not small.given and _has_root(small.body):
+            second_moment = Expectation(_squared(small.body))
+            yield from (Have(small**2 <= second_moment), Have(second_moment <= _squared(large)))
+        elif _has_root(claim.left) or _has_root(claim.right):
             yield Have(Relation(_squared(claim.left), claim.operator, _squared(claim.right)))
         for side in (claim.left, claim.right):  # |x| <= y is two inequalities
             if isinstance(side, Elementary) and side.name == "abs" and (side is claim.left) == (claim.operator == "<="):
