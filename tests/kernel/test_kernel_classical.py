@@ -83,6 +83,13 @@ def test_a_theorem_is_true_and_needs_its_premises(name):
     assert is_refuted(all_of(*conclusions), *premises[1:])
 
 
+@pytest.mark.parametrize("name", THEOREMS)
+def test_a_citation_with_too_few_or_too_many_arguments_is_refused(name):
+    for arguments in ((), (*THEOREMS[name][0], p, p)):
+        with pytest.raises(Refused, match="takes other arguments"):
+            left_by("cite", ONE <= ZERO, [], name, *arguments)
+
+
 VARYING = sc.family("B", sc.span(k, 0), (d, d))[k]
 
 NOT_DIAGONAL = {

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, get_type_hints
+from inspect import signature
+from typing import Any
 
 from sgdcheck.kernel.certificates import Certificate, Checker, Refused, insist
 from sgdcheck.kernel.classical import THEOREMS
@@ -339,8 +340,11 @@ def limit(goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int
 def cite(goal: Goal, name: str, *arguments: Node) -> list[Goal]:
     insist(name in THEOREMS, f"no theorem is called {name!r}; there are: {', '.join(THEOREMS)}")
     insist(not any(argument.is_random for argument in arguments), "{} is cited for fixed terms only", name)
-    kinds = get_type_hints(THEOREMS[name]).values()
-    insist(all(map(isinstance, arguments, list(kinds)[:-1])), "{} takes other arguments", name)
+    parameters = signature(THEOREMS[name], eval_str=True).parameters.values()
+    least = sum(each.default is each.empty for each in parameters)
+    fits = all(map(isinstance, arguments, (each.annotation for each in parameters)))
+    wanted = ", ".join(each.name for each in parameters)
+    insist(fits and least <= len(arguments) <= len(parameters), "{} takes other arguments: {}", name, wanted)
     _, premises, conclusions = THEOREMS[name](*arguments)
     return [*_declarations(goal, *arguments), *map(goal.showing, premises), goal.assuming(*conclusions)]
 
