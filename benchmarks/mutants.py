@@ -12,14 +12,16 @@ Once one judge has decided a mutant, the other gets a short search. With --thoro
 from __future__ import annotations
 
 import argparse
+import os
 import random
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
+from multiprocessing import get_context
 
-import loky
 from sgdcheck.numerics.enumeration import examine
 
 from sgdcheck.deadline import Deadline, OutOfTime
@@ -153,7 +155,8 @@ def run(
     planned = [job for job in planned if job.count]
     if jobs == 1:
         return [finding for job in planned for finding in work(job)]
-    with loky.ProcessPoolExecutor(jobs, env=ENVIRONMENT) as pool:
+    os.environ.update(ENVIRONMENT)  # for the workers
+    with ProcessPoolExecutor(jobs, mp_context=get_context("spawn")) as pool:
         return [finding for findings in pool.map(work, planned) for finding in findings]
 
 

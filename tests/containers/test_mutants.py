@@ -2,6 +2,8 @@
 
 import random
 import runpy
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,11 +14,12 @@ from sgdcheck import reals
 from sgdcheck.language.claims import Statement
 
 a, b = reals("a b")
+SCRIPT = str(Path(__file__).parents[2] / "benchmarks" / "mutants.py")
 
 
 @pytest.fixture(scope="module")
 def benchmark():
-    return SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "mutants.py")))
+    return SimpleNamespace(**runpy.run_path(SCRIPT))
 
 
 def test_no_mutant_is_both_proved_and_refuted(benchmark):
@@ -42,3 +45,9 @@ def test_a_prover_that_proves_everything_is_caught(benchmark, monkeypatch):
     monkeypatch.setitem(names, "is_soon_proved", lambda statement: True)
     assert benchmark.decide(Statement(a <= b), 0)[0] == benchmark.CONFLICT
     assert benchmark.decide(Statement(a <= a + 1), 0)[0] == "proved"
+
+
+def test_the_command_works_with_two_jobs():
+    arguments = ["--count", "2", "--jobs", "2", "-k", "minibatch.fpc-scalar"]
+    done = subprocess.run([sys.executable, SCRIPT, *arguments], capture_output=True, text=True, check=True)
+    assert "2 mutants of" in done.stdout
