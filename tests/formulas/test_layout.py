@@ -206,3 +206,8 @@ def test_places_are_those_of_the_relation_signs_and_of_the_token(document):
 def test_inline_formulas_are_read_only_on_request(document):
     page = "<!-- sgdcheck let a: real -->\n\nSince $a$ has $a^2 \\ge 0$, we are done.\n"
     assert (len(document(page).items), len(document(page, inline=True).items)) == (0, 1)
+
+
+def test_a_stray_script_after_a_set_costs_only_its_link(items):
+    first, second = items(SETTING, r"a = b \in (0, 1],^{99}")
+    assert (text(first.statement.conclusion), second.statement) == ("a = b", None)

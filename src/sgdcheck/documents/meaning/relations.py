@@ -120,7 +120,8 @@ def is_space(expression: Expression) -> bool:
 
 def is_whole_space(tokens: Tokens) -> bool:
     """Whether it is all the reals, vectors, matrices or integers, and not only the positive ones."""
-    scripts = [token for token in tokens[1:] if token.text == "^" and key(token.arguments[0]) not in ("+", "*", "++")]
+    raised = [token for token in tokens[1:] if token.kind == "script" and token.text == "^"]
+    scripts = [token for token in raised if key(token.arguments[0]) not in ("+", "*", "++")]
     return bool(tokens) and tokens[0].text in _SPACES and len(scripts) == len(tokens) - 1
 
 
