@@ -78,9 +78,9 @@ def test_only_the_kernel_makes_a_theorem():
     theorem = verify(Goal((), p.equals(p)), ALGEBRA)
     false = Goal((), FALSE)
     for forge in (
-        lambda: Theorem(false, ALGEBRA, (), ""),
-        lambda: Theorem(false, ALGEBRA, (), "", object()),
-        lambda: Theorem(false, ALGEBRA, (), "", theorem._maker),
+        lambda: Theorem(false, ALGEBRA, ()),
+        lambda: Theorem(false, ALGEBRA, (), object()),
+        lambda: Theorem(false, ALGEBRA, (), theorem._maker),
         lambda: dataclasses.replace(theorem, goal=false),
     ):
         with pytest.raises(Refused, match="only the kernel"):

@@ -89,6 +89,25 @@ def test_an_earlier_line_serves_as_a_lemma_and_a_false_one_does_not():
     assert not prove(Statement(total(1 / k**2, k, 1, N) <= 1.2, (N >= 1,), earlier=(wrong,))).proved
 
 
+@pytest.mark.parametrize("file", ["plain.md", "draft#2.md"])
+def test_the_name_of_a_file_does_not_change_what_is_proved(file):
+    general = Statement(total(1 / k**2, k, 1, t) <= 2 - 1 / t, (t >= 1,), name=f"{file}:1")
+    special = Statement(total(1 / k**2, k, 1, 2 * N) <= 2, earlier=(general,), name=f"{file}:2")
+    assert prove(special).lemmas == (f"{file}:1",)
+
+
+def test_equal_statements_share_a_proof_and_each_names_its_own_lemmas():
+    def user(name, lemma):
+        return claim(f"uses-{name}", q**3 + 2 >= 2, assuming=q > 1, by=claim(name, lemma, assuming=q > 0)).statement
+
+    assert theorem_of(user("first", q**3 >= 0)) is theorem_of(user("second", q**3 >= 0))
+    for name in ("first", "second"):
+        attempt = prove(user(name, q**3 >= 0))
+        assert attempt.lemmas == (name,) and attempt.steps[0].text == f"By {name}:"
+        unproved = claim("unproved", q >= 3, by=claim(name, q >= 4))
+        assert f"The hint {name} could" in prove(unproved.statement).reason
+
+
 def test_a_search_stops_within_one_certificate_of_its_limit_whatever_is_cached():
     u = vectors("u", d)
     false = goal_of(Statement(E(norm(u - gamma * x * x.T * u) ** 2) <= norm(u) ** 2 / 2, (H <= L * I, gamma > 0)))

@@ -63,7 +63,6 @@ class Theorem:
     goal: Goal
     proof: Proof
     cites: tuple[str, ...]
-    name: str
     _maker: object = field(repr=False, default=None)
 
     def __post_init__(self) -> None:
@@ -71,7 +70,7 @@ class Theorem:
         object.__setattr__(self, "_maker", None)  # so that a changed copy is refused too
 
 
-def verify(goal: Goal, proof: Proof, name: str = "") -> Theorem:
+def verify(goal: Goal, proof: Proof) -> Theorem:
     """Replay a proof. What the declarations take for granted becomes part of the hypotheses."""
     goal = goal.assuming(*declared_facts(*goal.parts))
     cites: set[str] = set()
@@ -88,7 +87,7 @@ def verify(goal: Goal, proof: Proof, name: str = "") -> Theorem:
         )
         cites |= _cites(current, step)
         pending += zip(subgoals, step.premises, strict=True)
-    return Theorem(goal, proof, tuple(sorted(cites)), name, _KERNEL)
+    return Theorem(goal, proof, tuple(sorted(cites)), _KERNEL)
 
 
 def apply_rule(goal: Goal, rule: str, *arguments: Any) -> list[Goal]:

@@ -26,7 +26,8 @@ class Statement:
     """What a judge is asked: the conclusion holds wherever it is defined and the assumptions hold.
 
     `hints` and `earlier` are for the prover alone: the first it must follow, and the second are
-    statements, true or not, that it may try to prove and use.
+    statements, true or not, that it may try to prove and use. `is_link` marks one step of a claim's chain.
+    `name` is only ever printed.
     """
 
     conclusion: Proposition
@@ -34,6 +35,12 @@ class Statement:
     hints: tuple[Hint, ...] = ()
     earlier: tuple[Statement, ...] = field(default=(), compare=False, repr=False)
     name: str = field(default="", compare=False)
+    is_link: bool = field(default=False, compare=False, repr=False)
+
+    @property
+    def is_chain(self) -> bool:
+        """Whether the earlier statements are its own links."""
+        return bool(self.earlier) and all(statement.is_link for statement in self.earlier)
 
     @property
     def parts(self) -> tuple[Proposition, ...]:
@@ -168,11 +175,10 @@ class Claim:
 
     @property
     def link_statements(self) -> tuple[Statement, ...]:
-        several = len(self.links) > 1
-        return tuple(
-            Statement(link.proposition, self.assumptions, self.hints + link.hints, name=self.id + f"#{n}" * several)
-            for n, link in enumerate(self.links, 1)
-        )
+        statements = [Statement(link.proposition, self.assumptions, self.hints + link.hints) for link in self.links]
+        if len(statements) == 1:
+            return (replace(statements[0], name=self.id),)
+        return tuple(replace(link, name=f"{self.id}#{n}", is_link=True) for n, link in enumerate(statements, 1))
 
     @property
     def statement(self) -> Statement:

@@ -13,6 +13,7 @@ from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.operators import Expectation, Trace
 from sgdcheck.language.terms import SCALAR, Term
+from sgdcheck.tactics.names import LemmaNames
 from sgdcheck.tactics.readback import Reader, read_back, times
 
 
@@ -28,27 +29,29 @@ def subproofs(proof: Proof) -> Iterator[Proof]:
         yield from subproofs(premise)
 
 
-def lemmas_of(theorem: Theorem) -> tuple[str, ...]:
-    names = (proof.arguments[0].name for proof in subproofs(theorem.proof) if proof.rule == "lemma")
-    return tuple(dict.fromkeys(name for name in names if name))
+def lemmas_of(theorem: Theorem, names: LemmaNames) -> tuple[str, ...]:
+    used = (names.of(proof.arguments[0].goal) for proof in subproofs(theorem.proof) if proof.rule == "lemma")
+    return tuple(dict.fromkeys(name for name in used if name))
 
 
-def explain(goal: Goal, proof: Proof, depth: int = 0) -> Iterator[ProofLine]:
+def explain(goal: Goal, proof: Proof, names: LemmaNames, depth: int = 0) -> Iterator[ProofLine]:
     if proof.rule == "certificate":
         yield from _certificate(goal, proof, depth)
         return
     parts = list(zip(apply_rule(goal, proof.rule, *proof.arguments), proof.premises, strict=True))
-    lines, shown = _headings(goal, proof, [subgoal for subgoal, _ in parts])
+    lines, shown = _headings(goal, proof, [subgoal for subgoal, _ in parts], names)
     for position, (subgoal, premise) in enumerate(parts):
         if position in lines:
             yield ProofLine(depth, *lines[position])
         if position in shown:
-            yield from explain(subgoal, premise, depth + shown[position])
+            yield from explain(subgoal, premise, names, depth + shown[position])
     if not parts:
         yield ProofLine(depth, "This is assumed." if proof.rule == "assumption" else "This case cannot occur.")
 
 
-def _headings(goal: Goal, proof: Proof, goals: list[Goal]) -> tuple[dict[int, tuple[str, Node | None]], dict[int, int]]:
+def _headings(
+    goal: Goal, proof: Proof, goals: list[Goal], names: LemmaNames
+) -> tuple[dict[int, tuple[str, Node | None]], dict[int, int]]:
     """The line that goes before some subgoals, and how far to indent those whose proofs are worth showing."""
     last, arguments = len(goals) - 1, proof.arguments
     added = goals[-1].hypotheses[-1] if goals and goals[-1].hypotheses else None
@@ -56,10 +59,12 @@ def _headings(goal: Goal, proof: Proof, goals: list[Goal]) -> tuple[dict[int, tu
         case "have":
             inner = [each for each in subproofs(proof.premises[-2]) if each.rule != "introduce"][0]
             if inner.rule == "lemma" and inner.premises[-1].rule == "assumption":
-                return {last: (f"By {inner.arguments[0].name or 'an earlier line'}:", arguments[0])}, {last: 0}
+                return {last: (f"By {names.of(inner.arguments[0].goal) or 'an earlier line'}:", arguments[0])}, {
+                    last: 0
+                }
             return {last - 1: ("First show:", arguments[0])}, {last - 1: 1, last: 0}
         case "lemma":
-            return {last: (f"By {arguments[0].name or 'an earlier line'}:", added)}, {last: 0}
+            return {last: (f"By {names.of(arguments[0].goal) or 'an earlier line'}:", added)}, {last: 0}
         case "cite":
             return {last: (f"By the cited theorem ({arguments[0]}), whose hypotheses hold:", added)}, {last: 0}
         case "cases":

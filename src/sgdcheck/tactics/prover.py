@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -18,15 +18,16 @@ from sgdcheck.tactics.diagonal import by_eigenvalues
 from sgdcheck.tactics.effort import ALGEBRA, GUESS, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort
 from sgdcheck.tactics.explain import ProofLine, explain, lemmas_of
 from sgdcheck.tactics.lemmas import goal_of
+from sgdcheck.tactics.names import LemmaNames, Note
 from sgdcheck.tactics.preparations import comparisons
 from sgdcheck.tactics.questions import poles
 from sgdcheck.tactics.readback import read_back
-from sgdcheck.tactics.search import EXHAUSTED, Search
+from sgdcheck.tactics.search import EXHAUSTED, Earlier, Search
 
 MAX_RESIDUAL_TERMS = 24
 
 Screen = Callable[[Statement], bool]
-Outcome = tuple[Theorem | None, tuple[str, ...]]
+Outcome = tuple[Theorem | None, tuple[Note, ...]]
 """A theorem, or what stood in the way."""
 
 
@@ -50,11 +51,12 @@ def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anyth
 
     `may_hold` tells which earlier statements are worth trying as lemmas: it takes long to fail on a false one.
     """
-    theorem, notes = _search(statement, may_hold) if thorough else _alone(statement, statement.name, ALGEBRA)
+    theorem, notes = _search(statement, may_hold) if thorough else _alone(statement, ALGEBRA)
+    names = LemmaNames(statement)
     if theorem is None:
         notes = (thorough and _missing_signs(statement, may_hold)) or notes
-        return Attempt(False, residual=_residual(statement), reason=" ".join(notes) or None)
-    return Attempt(True, theorem.cites, lemmas_of(theorem), tuple(explain(theorem.goal, theorem.proof)))
+        return Attempt(False, residual=_residual(statement), reason=" ".join(map(names.spell, notes)) or None)
+    return Attempt(True, theorem.cites, lemmas_of(theorem, names), tuple(explain(theorem.goal, theorem.proof, names)))
 
 
 def _missing_signs(statement: Statement, may_hold: Screen) -> tuple[str, ...]:
@@ -77,28 +79,30 @@ def theorem_of(statement: Statement) -> Theorem | None:
 
 
 def _search(statement: Statement, may_hold: Screen, is_short: bool = False) -> Outcome:
-    # Equal statements may differ in their names and in what came before them, and so may their proofs.
-    return _in_context(statement, statement.name, statement.earlier, may_hold, is_short)
+    return _in_context(statement, _context(statement), may_hold, is_short)
+
+
+def _context(statement: Statement) -> Hashable:
+    """Equal statements may differ in what came before them, and so may their proofs."""
+    return tuple((earlier, earlier.is_link, _context(earlier)) for earlier in statement.earlier)
 
 
 @lru_cache(maxsize=2048)
-def _in_context(
-    statement: Statement, name: str, earlier: tuple[Statement, ...], may_hold: Screen, is_short: bool
-) -> Outcome:
+def _in_context(statement: Statement, context: Hashable, may_hold: Screen, is_short: bool) -> Outcome:
     """What a short search does not prove leans on the earlier statements, and only then gets a long one."""
-    is_chain = all(each.name.startswith(name + "#") for each in earlier)
+    earlier, is_chain = statement.earlier, statement.is_chain
     steps = SHORT_SEARCH if is_short else MAX_STEPS * (1 + len(statement.hints))  # a hint may be a proof of its own
     if earlier:
-        outcome = _alone(statement, name, ALGEBRA if is_chain else Effort(), SHORT_SEARCH)
+        outcome = _alone(statement, ALGEBRA if is_chain else Effort(), SHORT_SEARCH)
         if outcome[0] is None and (lemmas := _lemmas(earlier, may_hold, is_chain)):
-            outcome = _with_lemmas(statement, name, lemmas, steps)
+            outcome = _with_lemmas(statement, lemmas, steps)
         if outcome[0] is not None:
             return outcome
     is_diagonal = not statement.fault and any(by_eigenvalues(goal_of(statement)))
-    outcome = _alone(statement, name, Effort(), SHORT_SEARCH if is_diagonal and not statement.hints else steps)
+    outcome = _alone(statement, Effort(), SHORT_SEARCH if is_diagonal and not statement.hints else steps)
     if is_diagonal and outcome[0] is None:
         theorem = _diagonalised(statement, steps)
-        return (theorem, ()) if theorem else _alone(statement, name, Effort(), steps)
+        return (theorem, ()) if theorem else _alone(statement, Effort(), steps)
     return outcome
 
 
@@ -116,7 +120,7 @@ def _diagonalised(statement: Statement, steps: int) -> Theorem | None:
     return _verified(statement, find, steps)[0]
 
 
-def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) -> tuple[Theorem, ...]:
+def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) -> tuple[Earlier, ...]:
     """An equation that algebra gives at once says nothing new. A link's may, under conditions that only it has.
 
     An earlier line of a document gets only short searches: each of a dozen later lines would repeat a long one.
@@ -127,19 +131,19 @@ def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) ->
         is_routine = is_equation and not (
             is_chain and any(not is_arithmetic(one) for one in conditions(each.conclusion))
         )
-        if not (is_routine and _alone(each, each.name, ALGEBRA)[0]) and may_hold(each):
+        if not (is_routine and _alone(each, ALGEBRA)[0]) and may_hold(each):
             theorems.append(_search(each, may_hold, is_short=not is_chain)[0])
-    return tuple(filter(None, theorems))
+    return tuple(Earlier(theorem, is_chain) for theorem in theorems if theorem)
 
 
 @lru_cache(maxsize=2048)
-def _alone(statement: Statement, name: str, effort: Effort, steps: int = MAX_STEPS) -> Outcome:
+def _alone(statement: Statement, effort: Effort, steps: int = MAX_STEPS) -> Outcome:
     hints = () if effort is ALGEBRA else statement.hints
     return _verified(statement, lambda search, goal: search.solve(goal, effort, hints), steps)
 
 
 @lru_cache(maxsize=2048)
-def _with_lemmas(statement: Statement, name: str, lemmas: tuple[Theorem, ...], steps: int) -> Outcome:
+def _with_lemmas(statement: Statement, lemmas: tuple[Earlier, ...], steps: int) -> Outcome:
     def find(search: Search, goal: Goal) -> Proof | None:
         def rest(extended: Goal) -> Proof | None:
             return search.solve(extended, ROUTINE) or search.solve(extended, Effort(), inductions)
@@ -157,7 +161,7 @@ def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None]
     goal, search = goal_of(statement), Search(theorem_of, steps)
     try:
         if proof := find(search, goal):
-            return verify(goal, proof, statement.name), ()
+            return verify(goal, proof), ()
     except RecursionError:
         search.notes.append("The terms are nested too deeply for the prover.")
     except Refused as error:

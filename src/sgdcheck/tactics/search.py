@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -31,6 +31,7 @@ from sgdcheck.tactics.effort import (
     Effort,
 )
 from sgdcheck.tactics.meter import Spent, size_of
+from sgdcheck.tactics.names import LemmaNote, Note
 from sgdcheck.tactics.termwise import divides_under_sums, telescoping, termwise
 
 EXHAUSTED = "The search used all its steps."
@@ -38,11 +39,19 @@ EXHAUSTED = "The search used all its steps."
 Solver = Callable[[Goal], Proof | None]
 
 
+@dataclass(frozen=True)
+class Earlier:
+    """An earlier statement that has been proved. A chain needs its links only as they stand."""
+
+    theorem: Theorem
+    is_link: bool
+
+
 class Search:
     def __init__(self, theorem_of: Callable[[Statement], Theorem | None], limit: int = MAX_STEPS) -> None:
         self.theorem_of, self.limit = theorem_of, limit
         self.steps = 0
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         """Hints that could not be followed."""
         self._closers: dict[tuple[Goal, Any], Closer] = {}
         self._prepared: set[Hint] = set()
@@ -116,7 +125,7 @@ class Search:
         return self.given(goal, [hint], Effort(), self.at(effort, rest), self.notes)
 
     def given(
-        self, goal: Goal, hints: Sequence[Hint | Theorem], effort: Effort, then: Solver, notes: list[str] | None = None
+        self, goal: Goal, hints: Sequence[Hint | Earlier], effort: Effort, then: Solver, notes: list[Note] | None = None
     ) -> Proof | None:
         """Solve the goal with as many of the hints as can be established."""
         if not hints:
@@ -129,15 +138,15 @@ class Search:
 
         proof = self._establish(goal, hints[0], effort, onwards)
         if not reached and notes is not None:
-            notes.append(f"The hint {_described(hints[0])} could not be established.")
+            notes.append(_not_established(hints[0]))
         return proof if reached else onwards(goal)
 
-    def _establish(self, goal: Goal, hint: Hint | Theorem, effort: Effort, then: Solver) -> Proof | None:
-        if isinstance(hint, Theorem):
-            is_link = "#" in hint.name  # a chain needs its links only as they stand
-            if is_link:
-                return self._general(goal, hint, (), hint.goal, [], then)
-            return None if lemmas.assumes_of_strangers(hint.goal, goal) else self._use(goal, hint, (), then)
+    def _establish(self, goal: Goal, hint: Hint | Earlier, effort: Effort, then: Solver) -> Proof | None:
+        if isinstance(hint, Earlier):
+            earlier = hint.theorem
+            if hint.is_link:
+                return self._general(goal, earlier, (), earlier.goal, [], then)
+            return None if lemmas.assumes_of_strangers(earlier.goal, goal) else self._use(goal, earlier, (), then)
         if isinstance(hint, Cite):
             return self.by(goal, "cite", (hint.name, *hint.arguments), then, self.at(effort))
         if isinstance(hint, preparations.Aside):
@@ -161,7 +170,7 @@ class Search:
         try:
             lemma = instance(theorem, values)
         except Refused as error:
-            self.notes.append(f"The lemma {theorem.name} does not fit: {error}.")
+            self.notes.append(LemmaNote("The lemma", theorem.goal, f"does not fit: {error}."))
             return None
         known = {symbol for part in goal.parts for symbol in part.free_symbols}
         chosen = [symbol for _, value in values for symbol in value.free_symbols if symbol in known]
@@ -432,9 +441,13 @@ def _is_at(hint: Hint, variables: set[Symbol]) -> bool:
     return isinstance(hint, Use) and any(not variables.isdisjoint(new.free_symbols) for _, new in hint.replacements)
 
 
-def _described(hint: Hint | Theorem) -> str:
-    if isinstance(hint, Theorem):
-        return hint.name
+def _not_established(hint: Hint | Earlier) -> Note:
+    before, after = "The hint", "could not be established."
+    if isinstance(hint, Earlier):
+        return LemmaNote(before, hint.theorem.goal, after)
     if isinstance(hint, Use):
-        return hint.lemma.name or str(hint.lemma.conclusion)
-    return hint.name if isinstance(hint, Cite) else str(hint.proposition if isinstance(hint, Have) else hint.variable)
+        return LemmaNote(
+            before, Goal((), hint.lemma.conclusion) if hint.lemma.fault else lemmas.goal_of(hint.lemma), after
+        )
+    subject = hint.name if isinstance(hint, Cite) else hint.proposition if isinstance(hint, Have) else hint.variable
+    return f"{before} {subject} {after}"
