@@ -16,6 +16,7 @@ from sgdcheck import importing
 from sgdcheck.discovery import files_in
 from sgdcheck.documents.document import DocumentError
 from sgdcheck.language.claims import REGISTRY
+from sgdcheck.language.nodes import Place
 from sgdcheck.options import Options
 from sgdcheck.results import Chapter, Page, Problem, Result
 from sgdcheck.tasks import Task, claim_tasks, document_tasks, selected, shown
@@ -32,13 +33,14 @@ def load(paths: Sequence[str], options: Options) -> tuple[list[Source], tuple[Pr
     importing.forget_users_modules()
     sources: list[Source] = []
     problems = [Problem(path, f"{path}: no such file or folder") for path in paths if _absent(path)]
-    for file in _files([path for path in paths if not _absent(path)]) if paths else importing.bundled_files():
+    files = _files([path for path in paths if not _absent(path)]) if paths else list(importing.bundled_files())
+    for file in _main_files(files, options):
         loaded = _load_module(file) if file.suffix == ".py" else load_document(file, options)
         if isinstance(loaded, Problem):
             problems.append(loaded)
         else:
             sources.append(loaded)
-    sources, repeated = _without_repeated_ids(sources)
+    sources, repeated = _without_repeated_ids(_without_repeated_files(sources))
     sources = [replace(source, tasks=selected(source.tasks, options.select)) for source in sources]
     kept = [source for source in sources if source.tasks or (source.page.advice and not options.select)]
     if not kept and not problems:
@@ -68,6 +70,24 @@ def _files(paths: Sequence[str]) -> list[Path]:
         for file in _under(path) if path.is_dir() else [path]:
             found.setdefault(file.resolve(), file)
     return list(found.values())
+
+
+def _main_files(files: list[Path], options: Options) -> list[Path]:
+    """Leave out the documents that another one includes, since they are judged as part of it."""
+    documents = [file for file in files if file.suffix != ".py"]
+    if len(documents) < 2:
+        return files
+    included = {path for document in documents for path in _included_by(document, options)}
+    return [file for file in files if file.resolve() not in included]
+
+
+def _included_by(document: Path, options: Options) -> list[Path]:
+    from sgdcheck.documents.sources import scan
+
+    try:
+        return [Path(file).resolve() for file in scan(document, options.macros, options.encoding).included]
+    except Exception:  # it is reported when the document is loaded
+        return []
 
 
 def _under(folder: Path) -> Iterator[Path]:
@@ -134,10 +154,33 @@ def load_document(file: Path, options: Options) -> Source | Problem:
             f"It declares no symbols. Run `sgdcheck draft {shlex.quote(str(file))}` for a first block, correct its "
             "guesses, and put it in the document, or in a file for --declarations."
         )
-    defined = ", ".join(f"{name} (line {place.line})" for place, name in document.defined)
+    defined = ", ".join(f"{name} ({_line_in(place, document.path)})" for place, name in document.defined)
     notes = (*document.notes, *([f"Read as definitions, and so not judged: {defined}."] if defined else []))
     page = Page(file=str(file), kind="document", title=file.name, advice=advice, notes=notes)
     return Source(page, document_tasks(document))
+
+
+def _line_in(place: Place, main: str) -> str:
+    return f"line {place.line}" if place.file == main else f"{place.file}, line {place.line}"
+
+
+def _without_repeated_files(sources: Sequence[Source]) -> list[Source]:
+    """A file that two documents include is judged with the first, and the second says so."""
+    first_use: dict[Path, str] = {}
+    kept = []
+    for source in sources:
+        main = source.page.file
+        files = dict.fromkeys(task.result.file for task in source.tasks if task.result.in_document)
+        users = {file: first_use.setdefault(Path(file).resolve(), main) for file in files}
+        notes = [
+            f"{file} was judged as part of {user}, and not again here." for file, user in users.items() if user != main
+        ]
+        tasks = [task for task in source.tasks if users.get(task.result.file, main) == main]
+        page = replace(source.page, notes=(*source.page.notes, *notes))
+        if notes and not tasks:
+            page = replace(page, advice="It has no relation in a display of its own.")
+        kept.append(Source(page, tasks))
+    return kept
 
 
 def _without_repeated_ids(sources: Sequence[Source]) -> tuple[list[Source], list[Problem]]:

@@ -10,7 +10,7 @@ CLEAN = "# 均值\n\n<!-- sgdcheck\nlet a: real\n-->\n\n$$\na \\le a + 1\n$$\n"
 
 
 def summary(source):
-    return [(item.text.string, item.text.places) for item in source.items]
+    return [(item.text.string, list(map(str, item.text.places))) for item in source.items]
 
 
 @pytest.mark.parametrize(

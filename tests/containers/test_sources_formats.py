@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sgdcheck.documents.sources import Declaration, Place, scan, scan_declarations
+from sgdcheck.documents.sources import Declaration, scan, scan_declarations
 
 
 @pytest.fixture
@@ -166,7 +166,7 @@ def test_a_display_left_open_is_reported_and_costs_no_other(read, opener):
     closer = opener.replace("[", "]").replace("begin", "end")
     first, second = read(f"{opener} x = y\n\nWords.\n\n{opener}\na = b\n{closer}").formulas
     assert "never closed" in first.problem
-    assert first.start == Place(1, 1)
+    assert str(first.start) == "1:1"
     assert squeezed(second) == "a=b"
 
 
@@ -177,16 +177,16 @@ def test_a_display_may_end_after_a_blank_line(read):
 def test_every_character_keeps_its_place(read):
     source = read("\\def\\twice#1{2#1}\n\n均值：$$ θ²\t≤\n  \\twice{y} $$")
     text = source.formulas[0].text
-    assert text.place(text.string.index(r"\le")) == Place(3, 10)
-    assert text.place(text.string.index("2y")) == Place(4, 3)
-    assert text.place(text.string.index("y")) == Place(4, 10)
-    assert source.line(Place(4, 3)) == "  \\twice{y} $$"
+    assert str(text.place(text.string.index(r"\le"))) == "3:10"
+    assert str(text.place(text.string.index("2y"))) == "4:3"
+    assert str(text.place(text.string.index("y"))) == "4:10"
+    assert source.line(text.place(text.string.index("y"))) == "  \\twice{y} $$"
 
 
 def test_declarations_in_markdown(read):
     source = read('<!-- sgdcheck\nlet θ： real  # a guess\n\n  erratum "≤ # \\E"\n-->\n$$ a <!-- sgdcheck skip --> $$')
     assert [item.text.string for item in source.items] == [r"let \theta: real", 'erratum "≤ # \\E"', "skip", "a"]
-    assert [item.start for item in source.declarations] == [Place(2, 1), Place(4, 3), Place(6, 20)]
+    assert [str(item.start) for item in source.declarations] == ["2:1", "4:3", "6:20"]
 
 
 def test_declarations_in_latex_may_use_macros_defined_below_them(read):
@@ -205,7 +205,7 @@ def test_a_side_file_uses_the_macros_of_its_document(read, tmp_path):
     lines = scan_declarations(side, document).items
     assert all(isinstance(line, Declaration) for line in lines)
     assert [(line.start.line, line.text.string) for line in lines] == [(3, r"let \omega: real"), (5, 'from "The 方差"')]
-    assert document.find("The 方差") == Place(3, 4)
+    assert str(document.find("The 方差")) == "3:4"
     assert document.find("absent") is None
 
 
@@ -217,5 +217,5 @@ def test_notebooks(read):
     ]
     source = read(json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}), "a.ipynb")
     (formula,) = source.formulas
-    assert (squeezed(formula), formula.display, formula.start) == (r"\omega=b", True, Place(2, 4, 3))
+    assert (squeezed(formula), formula.display, str(formula.start)) == (r"\omega=b", True, "cell 3:2:4")
     assert source.line(formula.start) == "so $$ \\w = b $$ holds"

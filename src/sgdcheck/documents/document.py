@@ -52,7 +52,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Document:
-    """The links of a file, in order. `formulas` counts all that were found, judged or not.
+    """The links of a file and its inputs, in order. `formulas` counts all that were found, judged or not.
 
     `defined` has each name that a display defined, and `notes` says which inputs were not read.
     """

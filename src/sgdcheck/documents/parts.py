@@ -13,7 +13,7 @@ from sgdcheck.documents.meaning.scope import Assumption, Entry, Scope
 from sgdcheck.documents.sources import Declaration, Place, Source
 from sgdcheck.documents.syntax.tokens import Stop
 
-_Order = tuple[int, int, int]
+_Order = tuple[int, ...]
 _NEVER = (sys.maxsize, 0, 0)
 
 
@@ -26,13 +26,16 @@ class Part:
 
 
 class Schedule:
-    def __init__(self, lines: list[Declaration], document: Source) -> None:
-        parts = [Part((0, 0, 0))]
-        for line in lines:
-            if re.match(r"from\b", line.text.string, re.IGNORECASE):
-                parts.append(_part(line, document))
-            else:
-                parts[-1].lines.append(line)
+    def __init__(self, sides: dict[str, list[Declaration]], document: Source) -> None:
+        """`sides` has the lines that are written for the main file, and for each file that it includes."""
+        parts = []
+        for file, lines in sides.items():
+            parts.append(Part(_start_of(file, document)))
+            for line in lines:
+                if re.match(r"from\b", line.text.string, re.IGNORECASE):
+                    parts.append(_part(line, document, file))
+                else:
+                    parts[-1].lines.append(line)
         self.waiting = sorted(parts, key=lambda part: part.start)[::-1]
         self.ending: list[Part] = []
 
@@ -53,30 +56,36 @@ class Schedule:
         return self.waiting[::-1]
 
 
-def _part(line: Declaration, document: Source) -> Part:
+def _start_of(file: str, document: Source) -> _Order:
+    """Where an included file starts. Places in it are ordered after this."""
+    page = document.pages.get((file, None))
+    return page.within.order if page and page.within else ()
+
+
+def _part(line: Declaration, document: Source, file: str) -> Part:
     try:
         (written,) = grammar.read_line(line.text, Scope())
     except Stop as stop:
         raise DocumentError(f"{line.file}:{stop.token.place}: {stop.problem}. {stop.advice}") from None
     assert isinstance(written, grammar.Part)
-    start = _order(written.start, line, document, is_end=False)
-    end = _NEVER if written.end is None else _order(written.end, line, document, is_end=True)
+    start = _order(written.start, line, document, file, is_end=False)
+    end = _NEVER if written.end is None else _order(written.end, line, document, file, is_end=True)
     if end < start:
         raise DocumentError(f"{line.file}:{line.start}: this part ends before it starts.")
     return Part(start, end)
 
 
-def _order(anchor: grammar.Anchor, line: Declaration, document: Source, is_end: bool) -> _Order:
+def _order(anchor: grammar.Anchor, line: Declaration, document: Source, file: str, is_end: bool) -> _Order:
     where = f"{line.file}:{line.start}"
     if anchor.words is not None:
-        place = document.find(anchor.words)
+        place = document.find(anchor.words, file)
         if place is None:
-            raise DocumentError(f'{where}: {document.path} does not contain "{anchor.words}".')
+            raise DocumentError(f'{where}: {file} does not contain "{anchor.words}".')
         return place.order
-    if (anchor.cell is None) == (document.format == "notebook"):
+    if (anchor.cell is None) == (document.format == "notebook" and file == document.path):
         advice = "`from cell 3` or `from cell 3 line 2`" if anchor.cell is None else "`from line 30`"
-        raise DocumentError(f"{where}: a place in {document.path} is written {advice}.")
-    if anchor.cell is None and (anchor.line or 0) > len(document.pages[None].starts) and not is_end:
-        raise DocumentError(f"{where}: {document.path} has no line {anchor.line}.")
+        raise DocumentError(f"{where}: a place in {file} is written {advice}.")
+    if anchor.cell is None and (anchor.line or 0) > len(document.pages[file, None].starts) and not is_end:
+        raise DocumentError(f"{where}: {file} has no line {anchor.line}.")
     edge = sys.maxsize if is_end else 0
-    return anchor.cell or 0, anchor.line or edge, edge
+    return *_start_of(file, document), anchor.cell or 0, anchor.line or edge, edge

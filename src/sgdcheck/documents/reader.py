@@ -42,15 +42,24 @@ def read(
     """The links of a document. Raises `DocumentError` if a file cannot be read or a declaration is wrong."""
     try:
         source = sources.scan(path, macros, encoding)
-        side = sources.scan_declarations(declarations, source, encoding).declarations if declarations else []
+        sides = _sides(source, declarations, encoding)
     except sources.Unreadable as error:
         raise DocumentError(str(error)) from None
-    reader = _Reader(source, Schedule(side, source), inline)
+    reader = _Reader(source, Schedule(sides, source), inline)
     reader.run()
-    has_declarations = bool(side or source.declarations)
+    has_declarations = any(sides.values()) or bool(source.declarations)
     items = tuple(item for display in reader.displays for item in display.items)
     defined = tuple(reader.defined.items())
     return Document(source.path, items, has_declarations, len(source.formulas), defined, tuple(source.notes))
+
+
+def _sides(
+    source: sources.Source, declarations: FilePath | None, encoding: str
+) -> dict[str, list[sources.Declaration]]:
+    """The lines of the main file's declarations file, and of the one beside each included file."""
+    paths: dict[str, FilePath] = {source.path: declarations} if declarations else {}
+    paths |= {file: f"{file}.sgdcheck" for file in source.included if os.path.isfile(f"{file}.sgdcheck")}
+    return {file: sources.scan_declarations(path, source, encoding).declarations for file, path in paths.items()}
 
 
 @dataclass
@@ -223,11 +232,13 @@ class _Reader:
     def unread(self, stop: Stop) -> Unread:
         if stop.use is None:
             return Unread(self.place(stop.token.place), shown(stop.token), stop.problem, stop.advice)
-        problem = f"this rests on the declaration in line {stop.token.place.line}, where {stop.problem}"
+        declared_at = stop.token.place
+        file = "" if declared_at.file == stop.use.place.file else f" of {os.path.basename(declared_at.file)}"
+        problem = f"this rests on the declaration in line {declared_at.line}{file}, where {stop.problem}"
         return Unread(self.place(stop.use.place), shown(stop.use), problem, stop.advice)
 
     def place(self, place: sources.Place) -> Place:
-        return Place(self.source.path, place.line, place.column, place.cell)
+        return Place(place.file or self.source.path, place.line, place.column, place.cell)
 
 
 def _too_many_clauses(tokens: Tokens) -> str | None:
@@ -251,6 +262,7 @@ def blaming(file: str) -> Iterator[None]:
         yield
     except Stop as stop:
         at = f" (at `{shown(stop.token)}`)" if stop.token.text and stop.token.text not in stop.problem else ""
-        raise DocumentError(f"{file}:{stop.token.place}: {stop.problem}{at}. {stop.advice}".rstrip()) from None
+        where = f"{stop.token.place.file or file}:{stop.token.place}"
+        raise DocumentError(f"{where}: {stop.problem}{at}. {stop.advice}".rstrip()) from None
     except RecursionError:
         raise DocumentError(f"{file}: a declaration nests too deeply to be read") from None

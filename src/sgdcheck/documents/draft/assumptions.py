@@ -111,7 +111,7 @@ def _moments(source: Source, writer: Writer) -> Iterator[Proposal]:
 
 
 def _text_before(source: Source, line: Line, length: int) -> str:
-    page, start = source.pages[line.formula.start.cell], line.formula.start
+    page, start = source.page(line.formula.start), line.formula.start
     offset = page.offset(start.line - 1) + start.column - 1
     return page.text[max(offset - length, 0) : offset]
 

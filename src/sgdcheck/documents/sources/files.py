@@ -40,7 +40,7 @@ def _wrong_encoding(where: str, encoding: str) -> str:
     )
 
 
-def read_notebook(path: Path, encoding: str) -> list[Page]:
+def read_notebook(path: Path, encoding: str, name: str) -> list[Page]:
     """The Markdown cells of a notebook, and its `%%latex` and `%%markdown` cells. Every cell counts, from 1."""
     import nbformat  # slow to import, and most documents are not notebooks
 
@@ -55,7 +55,7 @@ def read_notebook(path: Path, encoding: str) -> list[Page]:
         cause = error.__cause__ if isinstance(error.__cause__, json.JSONDecodeError) else error
         raise Unreadable(f"{path}: this is not a Jupyter notebook ({str(cause)[:120]})") from None
     pages = [
-        Page(source, number)
+        Page(source, number, name)
         for number, (kind, source) in enumerate(cells, 1)
         if kind == "markdown" or source.startswith(("%%latex", "%%markdown"))
     ]

@@ -23,12 +23,13 @@ _PROSE_FENCE = re.compile(
 _TIES = re.compile(r"^([ \t]*)~(?=~~++[ \t]*+(?:[-+=<>]|[^\n]*[\\&^]))", re.MULTILINE)
 # MkDocs indents the body of an admonition, which CommonMark would take for code.
 _ADMONITION = re.compile(r"^([ \t]*)(?:!!!|\?\?\?|===)(?=\+? +[\w\"])", re.MULTILINE)
+_INCLUDE = re.compile(r"\{include\}[ \t]+(\S+)")
 _DIRECTIVE_OPTIONS = re.compile(r"(?:[ \t]*:\w+:[^\n]*\n)*")
 
 
 @dataclass(frozen=True)
 class Block:
-    kind: Literal["code", "indented code", "math", "front matter"]
+    kind: Literal["code", "indented code", "math", "front matter", "include"]
     start: int
     end: int
 
@@ -55,6 +56,10 @@ def blocks(page: Page, indented_code: bool) -> list[Block]:
             found.append(Block("code", page.offset(first), inside[0]))
             found.append(Block("math", options.end() if options else inside[0], inside[1]))
             found.append(Block("code", inside[1], page.offset(last)))
+        elif (included := _INCLUDE.search(page.text, page.offset(first), inside[0])) and not token.content.strip():
+            found.append(Block("code", page.offset(first), included.start(1)))
+            found.append(Block("include", *included.span(1)))
+            found.append(Block("code", included.end(1), page.offset(last)))
         elif _PROSE_FENCE.match(token.info.strip()):
             found.append(Block("code", page.offset(first), inside[0]))
             found.append(Block("code", inside[1], page.offset(last)))

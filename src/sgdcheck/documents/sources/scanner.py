@@ -27,7 +27,8 @@ _INNER_DECLARATION = re.compile(rf"{_HTML_DECLARATION.pattern}|{_PERCENT_DECLARA
 _COMMON = rf"""
     (?P<percent>{_PERCENT_DECLARATION})
   | (?P<definition>{DEFINER})
-  | (?P<input>\\(?:input|include|subfile|usepackage|RequirePackage)(?![A-Za-z]))
+  | (?P<input>\\(?:input|include|subfile|(?:sub)?(?:import|inputfrom|includefrom)
+               |usepackage|RequirePackage)(?![A-Za-z]))
   | (?P<display>\$\$|\\\[|\\begin\ ?\{{{ENVIRONMENT}\}})
   | (?P<inline>\$|\\\()
   | (?P<call>\\begin\{{[A-Za-z]+\*?\}}|\\[A-Za-z]+)
@@ -56,6 +57,7 @@ _MARKDOWN = re.compile(
     re.VERBOSE,
 )
 _INPUT_NAMES = re.compile(r"\s*(?:\[[^\]]{0,500}\])?\s*\{([^{}]{1,500})\}|[ \t]+([\w./-]+)")
+_FOLDER = re.compile(r"\*?\s*\{([^{}]{0,500})\}")
 _INSIDE = (
     r"(?P<words>\\(?:text[a-z]*|mbox|tag\*?) ?\{(?:[^{}\n]|\{[^{}\n]*+\})*+\})"
     r"|\\(?:begin|end) ?\{[A-Za-z]+\*?\}|\\[A-Za-z]+|\\.|\$\$?|\n[ \t>]*(?=\n)"
@@ -80,6 +82,7 @@ class Span:
     outer: tuple[int, int]
     opener: str = ""
     problem: str | None = None
+    folder: str = ""  # of an \import
 
 
 class Scanner:
@@ -104,6 +107,8 @@ class Scanner:
                 yield from self._formula(Span("display", block.start, block.end, (block.start, block.end), "math"))
             elif block.kind == "indented code" and (lost := _INDENTED_MATH.search(self.text, block.start, block.end)):
                 yield Span("indented", *lost.span(1), lost.span(1))
+            elif block.kind == "include":
+                yield Span("input", block.start, block.end, (block.start, block.end), "{include}")
             elif block.kind == "front matter":
                 yield from (span for span in self._prose(block.end) if span.kind in ("input", "package"))
             self.position = max(self.position, block.end)
@@ -185,12 +190,16 @@ class Scanner:
             yield Span("declarations", marker.end(), inner_end, (start, self.position))
 
     def _inputs(self, command: str) -> Iterator[Span]:
+        folder = ""
+        if command.endswith(("import", "from")) and (written := _FOLDER.match(self.text, self.position)):
+            folder, self.position = written[1].strip(), written.end()
         names = _INPUT_NAMES.match(self.text, self.position)
         if names is None:
             return
         self.position = names.end()
         for name in re.compile(r"[^,\s](?:[^,\n]*[^,\s])?").finditer(self.text, *names.span(names.lastindex or 0)):
-            yield Span("package" if command.endswith("ackage") else "input", *name.span(), names.span())
+            kind: Literal["package", "input"] = "package" if command.endswith("ackage") else "input"
+            yield Span(kind, *name.span(), names.span(), command, folder=folder)
 
     def _meaning(self, token: str) -> str:
         """The text of a macro such as `\\be`, which may stand for a delimiter."""

@@ -17,11 +17,18 @@ class Place(NamedTuple):
     line: int
     column: int
     cell: int | None = None
+    file: str = ""
+    within: Place | None = None  # in an included file, the command that includes it
 
     @property
-    def order(self) -> tuple[int, int, int]:
-        """A key that sorts places in reading order."""
-        return (self.cell or 0, self.line, self.column)
+    def order(self) -> tuple[int, ...]:
+        """A key that sorts places in reading order. It starts with the cell, line and column in the main file."""
+        return (*(self.within.order if self.within else ()), self.cell or 0, self.line, self.column)
+
+    @property
+    def address(self) -> str:
+        """`file:line:column`, as a message starts."""
+        return f"{self.file}:{self}"
 
     def __str__(self) -> str:
         cell = "" if self.cell is None else f"cell {self.cell}:"
@@ -85,14 +92,16 @@ class Text:
 class Page:
     """The text of a file, or of one notebook cell."""
 
-    def __init__(self, text: str, cell: int | None = None) -> None:
+    def __init__(self, text: str, cell: int | None = None, file: str = "", within: Place | None = None) -> None:
         self.text = text
         self.cell = cell
+        self.file = file
+        self.within = within
         self.starts = [0, *(match.end() for match in re.finditer("\n", text))]
 
     def place(self, offset: int) -> Place:
         line = bisect_right(self.starts, offset)
-        return Place(line, offset - self.starts[line - 1] + 1, self.cell)
+        return Place(line, offset - self.starts[line - 1] + 1, self.cell, self.file, self.within)
 
     def offset(self, line_index: int) -> int:
         """Where a line, counted from 0, starts."""

@@ -1,0 +1,43 @@
+"""Decide whether `$$` in a line of prose is inline, as it is for kramdown, from how the document uses it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from .contents import Declaration, Formula
+from .scanner import Scanner, Span
+
+_RELATION = re.compile(r"[=<>]|\\(?:[lg]eq?|neq?|in|sim|approx|prec|succ|to|leftarrow|triangleq)")
+_LAYOUT = re.compile(r"^[ \t]*\n|\\\\|\\(?:begin|tag|label)\b")
+_PROSE = re.compile(r"[^\W\d_]{2}|[^\x00-\u2e7f\W]")
+_MARKUP = re.compile(r"<!--.*?(?:-->|$)|</?\w[^<>]*>|\{#[^{}]*\}|:eqlabel:.*|\$\$.*?\$\$|\(eq[^()]*\)")
+
+
+@dataclass(frozen=True)
+class Placed:
+    item: Formula | Declaration
+    in_prose: bool = False  # a $$ formula that shares its line with words
+    ends_line: bool = False
+
+
+def surroundings(scanner: Scanner, span: Span) -> tuple[bool, bool]:
+    """Whether a `$$` formula stands in a line of prose, and whether it ends that line."""
+    text, (start, end) = scanner.text, span.outer
+    if span.opener != "$$" or span.problem or _LAYOUT.search(text[span.start : span.end]):
+        return False, False
+    before = _MARKUP.sub("", text[max(start - 200, 0) : start].rpartition("\n")[2])
+    after = _MARKUP.sub("", text[end : end + 200].partition("\n")[0])
+    return bool(_PROSE.search(before) or _PROSE.search(after)), not after.strip()
+
+
+def settle(items: list[Placed]) -> list[Formula | Declaration]:
+    formulas = [(placed.item, placed.in_prose) for placed in items if isinstance(placed.item, Formula)]
+    names_symbols = any(in_prose and not _RELATION.search(formula.text.string) for formula, in_prose in formulas)
+    has_other_inline = any(not formula.display for formula, _ in formulas)
+
+    def settled(placed: Placed) -> Formula | Declaration:
+        inline = placed.in_prose and (names_symbols or not (has_other_inline or placed.ends_line))
+        return replace(placed.item, display=False) if inline and isinstance(placed.item, Formula) else placed.item
+
+    return [settled(placed) for placed in items]
