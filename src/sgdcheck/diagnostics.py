@@ -169,7 +169,15 @@ def summary(run: Run) -> Iterator[Line]:
         yield Line()
     if pages:
         total = f" {_counted(len(run.results), 'statement')} in {run.seconds:.1f} s: "
-        yield Line.of(_outcome(run), total, *_tally(run.results))
+        yield Line.of(_outcome(run), total, *_tally(run.results), *_left_out(run))
+
+
+def _left_out(run: Run) -> Iterator[tuple[str, str]]:
+    """What no result accounts for."""
+    if relations := sum(page.passed_over for page in run.pages):
+        yield f"; {_counted(relations, 'more relation')} passed over", "yellow"
+    if notes := sum(len(page.notes) for page in run.pages):
+        yield f"; see {_counted(notes, 'note')} on what was not judged", "yellow"
 
 
 def _mark(results: Sequence[Result]) -> tuple[str, str]:
@@ -199,7 +207,17 @@ def _outcome(run: Run) -> tuple[str, str]:
         return "Not all is proved (--strict).", "bold red"
     if alarms := sum(result.alarm for result in run.results):
         return f"Nothing is refuted, but Monte Carlo raised {_counted(alarms, 'alarm')}.", "bold yellow"
+    if doubts := _doubts(run):
+        return f"Nothing wrong was found, but {' and '.join(doubts)}.", "bold yellow"
     return "Nothing wrong was found.", "bold green"
+
+
+def _doubts(run: Run) -> list[str]:
+    """How much of the input has no proof, though no fault was found in it."""
+    passed_over = sum(page.passed_over for page in run.pages)
+    unchecked, tested = run.counts["unchecked"] + passed_over, run.counts["tested"]
+    doubts = [f"{unchecked:,} of {len(run.results) + passed_over:,} went unchecked"] if unchecked else []
+    return doubts + ([f"{tested:,} {'was' if tested == 1 else 'were'} only tested"] if tested else [])
 
 
 def _counted(number: int, noun: str) -> str:

@@ -23,6 +23,7 @@ def dumps(run: Run) -> str:
         "notes": [
             {"file": page.file, "message": note} for page in run.pages for note in (*page.notes, page.advice) if note
         ],
+        "passed_over": sum(page.passed_over for page in run.pages),
         "results": [_result(result) for result in run.results],
     }
     return json.dumps(document, indent=2)

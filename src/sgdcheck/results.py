@@ -170,6 +170,7 @@ class Page:
     results: tuple[Result, ...] = ()
     advice: str = ""  # what to do next, as for a document with no declarations
     notes: tuple[str, ...] = ()  # what was passed over, such as an input that could not be read
+    passed_over: int = 0  # how many relations got no result, such as inline ones
 
     @property
     def claims(self) -> tuple[Result, ...]:
