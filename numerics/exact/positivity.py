@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, TypeAlias
 
+import z3
 from flint import fmpq
 from sgdcheck.numerics.errors import OutOfReach
 from sgdcheck.numerics.exact.entries import certain_sign
 from sgdcheck.numerics.exact.margins import Comparison, Truth
 from sgdcheck.numerics.exact.polynomials import Polynomial, from_terms, substituted, terms_of, variables_of
 
+from sgdcheck.solver import Solver, solver_for
+
 Interval: TypeAlias = tuple[fmpq | None, fmpq | None]
 
 _Z3_STEPS = 100_000
+_SOLVER = Solver()
+"""Our own, so that the prover's use of z3 does not depend on ours."""
 
 
 @dataclass(frozen=True)
@@ -97,20 +102,10 @@ def _expression(entry: Any) -> str:
     return f"(+ 0.0 {' '.join(products)})"
 
 
-@cache
-def _context() -> Any:
-    """Our own, so that the prover's use of z3 does not depend on ours."""
-    import z3
-
-    return z3.Context()
-
-
 @lru_cache(maxsize=4096)
 def _is_unsatisfiable(problem: str) -> Truth:
-    import z3
+    def decide(context: z3.Context) -> Truth:
+        answer = solver_for(problem, _Z3_STEPS, context).check()
+        return None if answer == z3.unknown else bool(answer == z3.unsat)
 
-    solver = z3.Tactic("qfnra-nlsat", _context()).solver()
-    solver.set("rlimit", _Z3_STEPS)
-    solver.from_string(problem)
-    answer = solver.check()
-    return None if answer == z3.unknown else bool(answer == z3.unsat)
+    return _SOLVER.run(decide)

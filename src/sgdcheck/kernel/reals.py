@@ -1,7 +1,8 @@
 """Deciding the signs of scalars with z3.
 
 z3 sees only polynomials over the reals, since it lets 1/0 be anything. Every component is an
-unknown, tied down by `axioms` where we know what it means. "Unknown" counts as no.
+unknown, tied down by `axioms` where we know what it means. "Unknown" counts as no: it means that
+the steps are used up, since a question that the clock cuts off raises instead.
 """
 
 from __future__ import annotations
@@ -19,11 +20,14 @@ from sgdcheck.kernel.coefficients import ONE, ZERO, Coefficient, digest
 from sgdcheck.kernel.forms import Affine, Atom, Component, Var, flatten
 from sgdcheck.kernel.integers import Integers, instances
 from sgdcheck.kernel.labelling import Renaming
+from sgdcheck.solver import Solver, solver_for
 
 Sign: TypeAlias = Literal["=", "!=", ">=", ">"]
 
 STEP_LIMIT = 400_000
 """z3's own count of work, so that an answer does not depend on the speed of the machine."""
+
+SOLVER = Solver()
 
 INTEGER_HEADS = ("symbol", "member", "value", "image")
 
@@ -105,16 +109,9 @@ def implies(*formulas: str) -> str:
     return f"(=> (and true {' '.join(formulas[:-1])}) {formulas[-1]})"
 
 
-def solver_for(text: str) -> z3.Solver:
-    solver = z3.Tactic("qfnra-nlsat").solver()
-    solver.set("rlimit", STEP_LIMIT)
-    solver.from_string(text)
-    return solver
-
-
 @lru_cache(maxsize=2**12)
 def _is_unsatisfiable(text: str) -> bool:
-    return bool(solver_for(text).check() == z3.unsat)
+    return SOLVER.run(lambda context: bool(solver_for(text, STEP_LIMIT, context).check() == z3.unsat))
 
 
 class Reals:

@@ -11,7 +11,8 @@ import z3
 
 from sgdcheck.kernel.coefficients import ONE, Coefficient
 from sgdcheck.kernel.forms import Component
-from sgdcheck.kernel.reals import Constraint, Reals, is_integer_atom, name_of, solver_for
+from sgdcheck.kernel.reals import SOLVER, STEP_LIMIT, Constraint, Reals, is_integer_atom, name_of
+from sgdcheck.solver import solver_for
 
 Point = dict[Component, float]
 
@@ -30,8 +31,12 @@ def near_the_boundary(reals: Reals, unknowns: Sequence[Component], seed: int) ->
             size = prod((Coefficient.generator(part) ** power for part, power in terms[0][1]), start=ONE)
             gap = each.value.numerator**2 * Coefficient.of(1000) - (size * Coefficient.of(terms[0][0])) ** 2
             near = [Constraint(-gap, ">="), Constraint(gap + each.value.numerator**2 * Coefficient.of(3000), ">=")]
-            tight += near if solver_for(reals.query(tight + near).text()).check() == z3.sat else []
+            tight += near if _is_satisfiable(reals.query(tight + near).text()) else []
     return sample_point(reals, unknowns, seed, given=tight) if tight else None
+
+
+def _is_satisfiable(text: str) -> bool:
+    return SOLVER.run(lambda context: bool(solver_for(text, STEP_LIMIT, context).check() == z3.sat))
 
 
 def sample_point(
@@ -43,23 +48,29 @@ def sample_point(
 ) -> Point | None:
     """A point in general position if there is one, at which `denied` fails."""
     mentioned = [*given, *(Constraint(Coefficient.generator(each) ** 2, ">=") for each in unknowns)]
-    solver, random = solver_for(reals.query(mentioned, denied).text()), Random(seed)
+    text = reals.query(mentioned, denied).text()
+    return SOLVER.run(lambda context: _pin(solver_for(text, STEP_LIMIT, context), unknowns, Random(seed), bool(given)))
+
+
+def _pin(solver: z3.Solver, unknowns: Sequence[Component], random: Random, is_tight: bool) -> Point | None:
+    """Fix the unknowns one by one, each at the first of a few values that the assertions allow."""
+    variables = {unknown: z3.Real(name_of(unknown), solver.ctx) for unknown in unknowns}
     if solver.check() != z3.sat:
         return None
     model, used = solver.model(), set()
     for unknown in random.sample(list(unknowns), len(unknowns)):
         usual, reserve = _INTEGERS if unknown.lone_atom and is_integer_atom(unknown.lone_atom) else (_REALS, _RESERVE)
         for value in [each for each in random.sample(usual, len(usual)) if each not in used][:3] + reserve[
-            : 1 if given else None
+            : 1 if is_tight else None
         ]:
             solver.push()
-            solver.add(z3.Real(name_of(unknown)) == z3.Q(value.numerator, value.denominator))
+            solver.add(variables[unknown] == z3.Q(value.numerator, value.denominator, solver.ctx))
             if solver.check() == z3.sat:
                 model = solver.model()
                 used.add(value)
                 break
             solver.pop()
-    return {each: _float(model.eval(z3.Real(name_of(each)), model_completion=True)) for each in unknowns}
+    return {unknown: _float(model.eval(variables[unknown], model_completion=True)) for unknown in unknowns}
 
 
 def _float(value: z3.ExprRef) -> float:

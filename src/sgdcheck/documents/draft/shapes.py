@@ -16,6 +16,7 @@ from sgdcheck.documents.draft.lines import Line, expressions, script_of, sole_ex
 from sgdcheck.documents.draft.names import Name, Spelling, Use, content, is_mean
 from sgdcheck.documents.syntax.parser import Expression, Factor, Listing
 from sgdcheck.documents.syntax.tokens import Tokens, key, split
+from sgdcheck.solver import Solver
 
 Rank: TypeAlias = Literal["scalar", "vector", "matrix"]
 Subject: TypeAlias = Name | tuple[Name, int]
@@ -240,10 +241,13 @@ class Shapes:
 
     def solve(self) -> frozenset[str]:
         """The axes that are there."""
+        return Solver().run(self._optimise)
+
+    def _optimise(self, context: z3.Context) -> frozenset[str]:
         declared = [f"(declare-const {axis} Bool)" for axis in self.axes]
         wished = [f"(assert-soft {condition} :weight {weight})" for condition, weight in self.wishes.items()]
-        solver = z3.Optimize(ctx=z3.Context())
-        solver.set("rlimit", SOLVER_STEPS)
+        solver = z3.Optimize(ctx=context)
+        solver.set(rlimit=SOLVER_STEPS, ctrl_c=False)
         solver.from_string("\n".join([*declared, *self.script, *wished]))
         solver.check()  # out of steps, its model is the best reading so far
         model = solver.model()
