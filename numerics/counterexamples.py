@@ -33,7 +33,7 @@ def describe(problem: Problem, instance: Instance, budget: Budget) -> Counterexa
     evaluator = Evaluator(instance, (problem.conclusion,), Budget(budget.outcomes, 10 * budget.work))
     failing = _failing_part(evaluator, problem.conclusion)
     margin = next(margin for margin in margins(evaluator, failing, {}) if margin.truth() is False)
-    rows = list(_given(evaluator, problem))
+    rows = list(given_values(evaluator, problem))
     lhs, rhs, note = words("false"), words("true"), ""
     outcome = margin.failing_outcome()
     if isinstance(failing, Relation):
@@ -77,7 +77,7 @@ def _note(relation: Relation, gap: Tensor) -> str:
     return f"{order} is {display.value(to_value(gap, 2)).text}, which is not {fault}."
 
 
-def _given(evaluator: Evaluator, problem: Problem) -> Iterator[tuple[Cell, Cell]]:
+def given_values(evaluator: Evaluator, problem: Problem) -> Iterator[tuple[Cell, Cell]]:
     instance = evaluator.instance
     for symbol, value in sorted(instance.values.items(), key=lambda pair: not pair[0].is_integer):
         yield shown(symbol), display.value(value)

@@ -9,12 +9,10 @@ from functools import lru_cache
 from itertools import chain, cycle, islice
 
 import flint
-from hypothesis import strategies
 from sgdcheck.numerics.exact.entries import PRECISION
 from sgdcheck.numerics.instance import Instance
-from sgdcheck.numerics.instances.choices import TAPES, Blueprint, ChoiceKey, Choices, tapes
+from sgdcheck.numerics.instances.choices import Blueprint, ChoiceKey, Choices, LiveTape, tapes
 from sgdcheck.numerics.instances.problem import Group, Problem, Role, Unknown, name_of, problem_of
-from sgdcheck.numerics.instances.proposals import LEVELS
 from sgdcheck.numerics.instances.solver import Solution, solve
 
 from sgdcheck.language.claims import Statement
@@ -57,7 +55,8 @@ def build(problem: Problem, blueprint: Blueprint) -> Built:
             changed=tuple(pair for pair in blueprint.changed if owner(problem, pair[0]) in (group, None)),
             attempts=tuple(pair for pair in blueprint.attempts if pair[0] == group),
         )
-        solution = (_solved_lately if own.changed else _solved_before)(group, sizes, samples, roles, own)
+        solver = _solved if isinstance(own.tape, LiveTape) else _solved_lately if own.changed else _solved_before
+        solution = solver(group, sizes, samples, roles, own)
         work += solution.work
         if solution.instance is None:
             return Built(blueprint, unmet=solution.unmet, why=solution.why, work=work)
@@ -121,13 +120,6 @@ def instance_stream(
     for blueprint in islice(blueprints(seed), attempts):
         if (instance := build(problem, replace(blueprint, pinned=pinned)).instance) is not None:
             yield instance
-
-
-def instances(subject: Statement | Term) -> strategies.SearchStrategy[Instance]:
-    """The same instances as a Hypothesis strategy, for property tests of your own."""
-    problem = _problem(subject)
-    built = strategies.builds(Blueprint, TAPES, strategies.integers(0, LEVELS - 1)).map(lambda own: build(problem, own))
-    return built.filter(lambda found: found.instance is not None).map(lambda found: found.instance or Instance())
 
 
 def _problem(subject: Statement | Term) -> Problem:

@@ -1,20 +1,17 @@
-"""The choices from which an instance is built. Hypothesis draws them, and a smaller choice is a simpler one."""
+"""The choices from which an instance is built. A smaller choice is a simpler one.
+
+The judge reads them from a seeded tape of bytes. In a property test Hypothesis draws each one as it is needed.
+"""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
 from itertools import count
-from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias, TypeVar
+from random import Random
+from typing import TypeAlias, TypeVar
 from zlib import crc32
-
-import hypothesis
-from hypothesis import configuration, strategies
 
 from sgdcheck.language.terms import Symbol
 
@@ -28,7 +25,18 @@ _BATCH = 48
 _FURTHEST = 24
 """The most steps of a stretch, in either direction. Two steps double."""
 
-TAPES = strategies.binary(min_size=TAPE_LENGTH, max_size=TAPE_LENGTH)
+
+@dataclass(eq=False)
+class LiveTape:
+    """In place of a tape: `draw(limit)` makes each choice when it is first asked for."""
+
+    draw: Callable[[int], int]
+    drawn: dict[tuple[ChoiceKey, int], int] = field(default_factory=dict)
+
+    def choice(self, key: ChoiceKey, attempt: int, limit: int) -> int:
+        if (key, attempt) not in self.drawn:
+            self.drawn[key, attempt] = self.draw(limit)
+        return self.drawn[key, attempt]
 
 
 @dataclass(frozen=True)
@@ -40,7 +48,7 @@ class Blueprint:
     If it is `stretched`, values are of very different sizes.
     """
 
-    tape: bytes
+    tape: bytes | LiveTape
     level: int = 1
     pinned: tuple[tuple[Symbol, int], ...] = ()
     changed: tuple[tuple[ChoiceKey, int], ...] = ()
@@ -52,7 +60,7 @@ class Blueprint:
 class Choices:
     """Choices are found by name, so that an unknown's value does not depend on which others there are."""
 
-    tape: bytes
+    tape: bytes | LiveTape
     attempt: int = 0
     changed: dict[ChoiceKey, int] = field(default_factory=dict)
     stretched: bool = False
@@ -70,10 +78,15 @@ class Chooser:
         code = crc32(f"{label} {choices.attempt}".encode())
         self.start, self.stride = code % TAPE_LENGTH, 1 + (code >> 12) % (TAPE_LENGTH - 1)
 
+    def _read(self, key: ChoiceKey, limit: int) -> int:
+        tape = self.choices.tape
+        if isinstance(tape, LiveTape):
+            return tape.choice(key, self.choices.attempt, limit)
+        return tape[(self.start + self.stride * key[1]) % TAPE_LENGTH]
+
     def below(self, limit: int) -> int:
         key = (self.label, self.count)
-        drawn = self.choices.tape[(self.start + self.stride * self.count) % TAPE_LENGTH]
-        choice = self.choices.changed.get(key, drawn) % limit
+        choice = self.choices.changed.get(key, self._read(key, limit)) % limit
         self.choices.made[key] = (choice, limit)
         self.count += 1
         return choice
@@ -82,8 +95,8 @@ class Chooser:
         """A positive factor, which is 1 unless a search has changed it or the blueprint is stretched."""
         self.stretches += 1
         key = (self.label, -self.stretches)
-        drawn = self.choices.tape[(self.start - self.stride * self.stretches) % TAPE_LENGTH]
-        choice = self.choices.changed.get(key, drawn // 2 % _FURTHEST if self.choices.stretched and drawn % 2 else 0)
+        drawn = self._read(key, 2 * _FURTHEST) if self.choices.stretched else 0
+        choice = self.choices.changed.get(key, drawn // 2 % _FURTHEST if drawn % 2 else 0)
         self.choices.made[key] = (choice, 2 * _FURTHEST + 1)
         return _FACTORS[choice]
 
@@ -118,61 +131,12 @@ That is where many bounds are tight.
 
 
 def tapes(seed: int) -> Iterator[bytes]:
-    """Without end. They suit any statement, so Hypothesis runs once in a process and not once for each."""
-    for batch in count():
-        yield from _batch(seed, batch)
+    """Without end. They suit any statement, so statements with the same assumptions share their instances.
 
-
-@lru_cache(maxsize=256)
-def _batch(seed: int, number: int) -> tuple[bytes, ...]:
-    drawn: list[bytes] = []
-
-    @hypothesis.seed(f"{seed} {number}")
-    @hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        max_examples=_BATCH + 1,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    @hypothesis.given(TAPES)
-    def collect(tape: bytes) -> None:
-        drawn.append(tape)
-
-    with _no_files_left(), _no_scan_for_constants():
-        collect()
-    return tuple(tape for tape in dict.fromkeys(drawn) if any(tape))
-
-
-@contextmanager
-def _no_files_left() -> Iterator[None]:
-    """Hypothesis would keep its caches in the user's working directory."""
-    home: Any = configuration.storage_directory(
-        intent_to_write=False
-    )  # a path, or in later versions an object with one
-    with TemporaryDirectory() as folder:
-        configuration.set_hypothesis_home_dir(folder)
-        try:
-            yield
-        finally:
-            configuration.set_hypothesis_home_dir(getattr(home, "path", home))
-
-
-@contextmanager
-def _no_scan_for_constants() -> Iterator[None]:
-    """Hypothesis parses every loaded module for constants to mix in, which takes a second. None is as long as a tape.
-
-    It has no setting for this. Where a version lacks these private names the scan runs, and the tapes are the same.
+    Saved results name only their seed, so the bytes that a seed gives must not change.
     """
-    providers: Any = sys.modules.get("hypothesis.internal.conjecture.providers")
-    if not (hasattr(providers, "_get_local_constants") and hasattr(providers, "Constants")):
-        yield
-        return
-    scan, providers._get_local_constants = providers._get_local_constants, providers.Constants
-    try:
-        yield
-    finally:
-        providers._get_local_constants = scan
+    for batch in count():
+        random = Random(f"{seed} {batch}")
+        for _ in range(_BATCH):
+            random.random()  # unused, but part of the stream
+            yield bytes(random.getrandbits(8) for _ in range(TAPE_LENGTH))

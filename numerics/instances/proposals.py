@@ -57,7 +57,6 @@ _RANGES: dict[Role, tuple[tuple[int, int], ...]] = {
     "terms": ((0, 3), (0, 4), (1, 5), (2, 7), (6, 40), (2, 9), (0, 1)),
     "free": ((-1, 3), (-2, 4), (0, 6), (-3, 9), (30, 1000), (-9, 12), (0, 1)),
 }
-LEVELS = len(_RANGES["free"])
 
 
 def propose_integer(chooser: Chooser, role: Role, level: int) -> Fraction:

@@ -82,6 +82,11 @@ REGIMES: dict[Effort, tuple[Regime, ...]] = {
 
 def simulate(statement: Statement, seed: int = 0, effort: Effort = "quick") -> Simulation:
     """Sample the statement on large instances that meet its assumptions."""
+    return simulate_in(REGIMES[effort], statement, seed)
+
+
+def simulate_in(regimes: Sequence[Regime], statement: Statement, seed: int) -> Simulation:
+    """The same, with one instance for each of these regimes."""
     if statement.fault:
         return Simulation("not applicable", note="the statement is ill-formed")
     if not (statement.conclusion.is_random or find(Expectation, statement.conclusion)):
@@ -94,7 +99,7 @@ def simulate(statement: Statement, seed: int = 0, effort: Effort = "quick") -> S
     for number, (relation, assumptions) in enumerate(cases):
         try:
             with float_settings():
-                trials += _trials_of_case(relation, assumptions, (seed % 2**32, number), REGIMES[effort], len(cases))
+                trials += _trials_of_case(relation, assumptions, (seed % 2**32, number), regimes, len(cases))
         except NotSampled as obstacle:
             obstacles.append(str(obstacle))
     return _summary(trials, obstacles)

@@ -18,7 +18,7 @@ _PUBLIC = {
     "sgdcheck.language.sympy_bridge": "to_sympy",
     "sgdcheck.language.terms": "Term",
     "sgdcheck.tactics.closed_forms": "derive",
-    "sgdcheck.api": "check",
+    "sgdcheck.api": "check instances",
     "sgdcheck.runner": "run",
     "sgdcheck.reports.exercises": "exercise find_the_wrong_line",
 }

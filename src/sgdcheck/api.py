@@ -1,18 +1,24 @@
-"""Checking one statement from Python."""
+"""Checking one statement from Python, or in a property test."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sgdcheck.judge import judge
 from sgdcheck.language.claims import Chain, Claim, Hints, _state, as_hints
-from sgdcheck.language.nodes import Place
+from sgdcheck.language.nodes import IllFormed, Place
 from sgdcheck.language.terms import Proposition, Symbol
 from sgdcheck.options import Effort, Options
 from sgdcheck.results import Result
 from sgdcheck.tasks import assemble, claim_tasks
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+    from sgdcheck.numerics.strategies import Example
 
 
 def check(
@@ -38,3 +44,25 @@ def check(
     options = Options(seed=seed, effort=effort, timeout=timeout)
     tasks = claim_tasks(statement)
     return assemble(tasks, [judge(task, options) for task in tasks])[0]
+
+
+def instances(
+    statement: Claim | Chain | Proposition,
+    *,
+    assuming: Proposition | Iterable[Proposition] = (),
+    for_all: Symbol | Iterable[Symbol] = (),
+    large: bool = False,
+) -> SearchStrategy[Example]:
+    """A Hypothesis strategy for instances that meet a claim's assumptions. Each says whether the claim `holds` on it.
+
+    Small instances are enumerated exactly, and `large` ones are sampled. Of a chain, the two ends are compared.
+    """
+    from sgdcheck.numerics import strategies  # here, so that `check` does not load Hypothesis
+
+    if not isinstance(statement, Claim):
+        statement = _state("statement", statement, assuming, for_all, "")
+    elif (assuming, for_all) != ((), ()):
+        raise TypeError(f"the claim {statement.id} has its own assumptions; give these to claim()")
+    if fault := statement.fault_in(statement.statement):
+        raise IllFormed(f"{fault.place.file}:{fault.place.line}: {fault}")
+    return (strategies.sampled if large else strategies.enumerated)(statement.statement)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from sgdcheck.numerics.enumeration import examine
 from sgdcheck.numerics.evaluator import evaluate, holds
-from sgdcheck.numerics.generation import instances, instances_of
+from sgdcheck.numerics.generation import instances_of
 from sgdcheck.numerics.instance import ConcreteFunction, Instance, PiecewiseQuadratic
 
 from sgdcheck import (
@@ -23,6 +23,7 @@ from sgdcheck import (
     function,
     identity,
     indices,
+    instances,
     mean,
     norm,
     oracle,
@@ -185,8 +186,9 @@ def test_oracles_keep_their_assumptions_at_late_times_and_are_noisy():
 @hypothesis.settings(
     max_examples=15, database=None, derandomize=True, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
 )
-@hypothesis.given(instances(Statement(L >= 0, (smooth(f, L), f.gradient(x0).equals(0)))))
-def test_the_strategy_gives_instances_that_meet_the_assumptions(instance):
+@hypothesis.given(instances(L >= 0, assuming=[smooth(f, L), f.gradient(x0).equals(0)]))
+def test_the_strategy_gives_instances_that_meet_the_assumptions(example):
+    instance = example.instance
     (entry,) = instance.function(f.function).entries
     assert np.allclose(entry.float_gradient(instance.values[x0].astype(float)), 0)
     assert np.abs(np.linalg.eigvalsh(entry.curvature.astype(float))).max() <= instance.values[L] + 1e-9
