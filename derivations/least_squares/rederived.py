@@ -1,15 +1,16 @@
 """The excess risk again, from the model alone
 
-The closed form is computed from the definition of the risk and the optimality condition, as a SymPy expression, and
-only then compared with the printed one.
+The kernel computes the closed form from the definition of the risk and the optimality condition, and it is only
+then compared with the printed one.
 """
 
-from sgdcheck import claim, derive
+from sgdcheck import E, claim, derive
 
 from .risk import excess, excess_risk_formula
-from .setting import optimality
+from .setting import H, optimality, x
 
-excess_risk = derive(excess, assuming=[optimality])
+# The second assumption is only the definition of H. It gives `derive` the name for that moment.
+excess_risk = derive(excess, assuming=[optimality, H.equals(E(x * x.T))])
 
 claim(
     "least-squares.excess-risk.derived",
@@ -18,5 +19,4 @@ claim(
     why="the derived excess risk, against the printed one",
     title="The excess risk, derived",
     source="Introduction, line 13",
-    remarks=[f"In SymPy the excess risk is {excess_risk.expr}."],
 )

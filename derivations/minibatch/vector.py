@@ -4,7 +4,7 @@ The population is now the N per-sample gradients at a fixed point, which may be 
 over coordinates, so the scalar result applies to each coordinate and adds up.
 """
 
-from sgdcheck import E, all_of, chain, claim, define, erratum, norm, total
+from sgdcheck import E, Term, all_of, chain, claim, define, erratum, norm, total
 
 from .setting import (
     J,
@@ -79,7 +79,13 @@ claim(
     source="§2.2.3, line 82",
 )
 
-fpc_vector_formula = 1 / M * (1 - M / N) * spread
+
+def corrected(population_variance: Term) -> Term:
+    """The batch's variance from the population's, or from a bound on it."""
+    return 1 / M * (1 - M / N) * population_variance
+
+
+fpc_vector_formula = corrected(spread)
 
 fpc_vector = claim(
     "minibatch.fpc-vector",
@@ -90,7 +96,7 @@ fpc_vector = claim(
     headline=True,
 )
 
-fpc_bound_formula = 1 / M * (1 - M / N) * sigma**2
+fpc_bound_formula = corrected(sigma**2)
 
 fpc_bound = claim(
     "minibatch.fpc-bound",

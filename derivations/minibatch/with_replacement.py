@@ -4,7 +4,7 @@ The point θ is fixed. A batch is M independent samples from any law, and the gr
 function of it. Averaging keeps the mean and divides the variance by M.
 """
 
-from sgdcheck import E, chain, claim, define, function, inner, norm, sample, total, vectors
+from sgdcheck import E, Term, chain, claim, define, function, inner, norm, sample, total, vectors
 
 from .setting import M, d, i, j, sigma
 
@@ -13,6 +13,7 @@ g = function("g", "sample", shape=d)
 true_gradient = vectors(r"\nabla{F}", d)
 
 batch_gradient = define("g^{(M)}", 1 / M * total(g(z[i]), i, 1, M))
+batch_mean = E(batch_gradient)
 batch_variance = E(norm(batch_gradient - true_gradient) ** 2)
 sample_variance = E(norm(g(z) - true_gradient) ** 2)
 
@@ -32,13 +33,15 @@ claim(
     source="§2.1, line 33",
 )
 
+unbiased_formula = true_gradient
+
 unbiased = claim(
     "minibatch.unbiased",
-    chain(E(batch_gradient))
+    chain(batch_mean)
     .equals(E(1 / M * total(g(z[i]), i, 1, M)), why="the definition of the batch gradient")
     .equals(1 / M * total(E(g(z[i])), i, 1, M), why="expectation is linear")
     .equals(1 / M * M * true_gradient, why="each of the M samples is unbiased")
-    .equals(true_gradient, why="M cancels"),
+    .equals(unbiased_formula, why="M cancels"),
     assuming=unbiased_sample,
     title="A mini-batch gradient is unbiased",
     source="§2.1.1, lines 35 and 36",
@@ -140,7 +143,13 @@ claim(
     source="§2.1.2, line 48",
 )
 
-variance_bound_formula = sigma**2 / M
+
+def variance_formula(one_sample: Term) -> Term:
+    """From one sample's variance, or from a bound on it."""
+    return one_sample / M
+
+
+variance_bound_formula = variance_formula(sigma**2)
 
 variance_bound = claim(
     "minibatch.variance-bound",
@@ -158,7 +167,7 @@ variance_bound = claim(
 
 exact_variance = claim(
     "minibatch.variance-bound.exact",
-    batch_variance.equals(sample_variance / M),
+    batch_variance.equals(variance_formula(sample_variance)),
     assuming=unbiased_sample,
     why="the same steps, with one sample's variance kept in place of its bound",
     title="The variance is exactly 1/M of one sample's",
@@ -167,7 +176,7 @@ exact_variance = claim(
 
 claim(
     "minibatch.smaller-bound",
-    sigma**2 / M <= sigma**2,
+    variance_bound_formula <= sigma**2,
     assuming=M >= 1,
     why="M is at least 1",
     title="A batch's bound is no larger than one sample's",
