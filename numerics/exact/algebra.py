@@ -174,7 +174,11 @@ def _elementary(evaluator: Evaluator, term: Elementary, scope: Scope) -> Tensor:
             return second + evaluator.positive_part(first - second)
         case "min":
             return first - evaluator.positive_part(first - second)
-    return first.map(entries.exp if term.name == "exp" else entries.log)
+        case "exp":
+            return first.map(entries.exp)
+        case "log":
+            return first.map(entries.log)
+    raise OutOfReach(f"the exact judge has no rule for the function {term.name}")
 
 
 def _binomial(arguments: Indices) -> Tensor:

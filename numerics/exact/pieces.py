@@ -26,13 +26,21 @@ from sgdcheck.numerics.exact.positivity import Condition, Interval, follows, inf
 from sgdcheck.numerics.exact.tensors import Tensor, from_number, from_objects, from_value, identity
 from sgdcheck.numerics.instance import PiecewiseQuadratic
 
+from sgdcheck.language import model, operators, terms
 from sgdcheck.language.model import Apply
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Named
-from sgdcheck.language.operators import Elementary, Gradient
+from sgdcheck.language.notation import Named, Notation
 from sgdcheck.language.propositions import All, ForAll, InClass
 from sgdcheck.language.terms import Add, Mul, Negative, Quotient, Relation, Symbol, Term
 from sgdcheck.language.traversal import walk
+
+_DIFFERENTIABLE = (
+    *(Symbol, Notation, Add, Negative, Mul, Quotient, terms.Power, terms.Transpose, terms.Entry),
+    *(Apply, model.Member, model.Draw, model.Previous, model.Iterate),
+    *(operators.Trace, operators.Sum, operators.Product, operators.Expectation, operators.Limit),
+    *(operators.OperatorInverse, operators.At),
+)
+"""The operations that keep a gradient continuous. Any other may make a corner between two pieces."""
 
 
 @dataclass
@@ -272,6 +280,8 @@ def _least(evaluator: Evaluator, entry: Any, comparison: Comparison, piece: Piec
 
 def class_margins(evaluator: Evaluator, claim: InClass, scope: Scope) -> Iterator[Margin]:
     """A function with a continuous gradient is in a class just when its Hessian on each piece says so."""
+    if claim.function_class not in ("convex", "strongly convex", "smooth"):
+        raise OutOfReach(f"the exact judge has no rule for the class {claim.function_class}")
     outer = {symbol: value for symbol, value in scope.items() if symbol is not claim.variable}
     hessians = evaluator.remember(
         claim.body, outer, (claim.variable, "hessians"), lambda: _hessians(evaluator, claim.variable, claim.body, scope)
@@ -313,7 +323,8 @@ def _hessians(evaluator: Evaluator, variable: Symbol, body: Term, scope: Scope) 
 
 @lru_cache(maxsize=1024)
 def _may_have_corners(variable: Symbol, body: Term) -> bool:
-    return any(isinstance(node, Elementary | Gradient) and variable in node.free_symbols for node in walk(body))
+    moving = (node for node in walk(body) if isinstance(node, Term) and variable in node.free_symbols)
+    return not all(isinstance(node, _DIFFERENTIABLE) for node in moving)
 
 
 def _hessian(entry: Any, size: int) -> Tensor:

@@ -285,6 +285,8 @@ def _elementary(node: Elementary, scope: Scope) -> Value:
         arguments = [undefined_unless(ends(first)[0] > 0, first)]
     rising: dict[str, Callable[..., Array]]
     rising = {"sqrt": np.sqrt, "exp": np.exp, "log": np.log, "min": np.minimum, "max": np.maximum}
+    if node.name not in rising:
+        raise Unsupported(f"the function {node.name} is not computed in sampling")
     return monotone(rising[node.name], *arguments)
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from sgdcheck.numerics.montecarlo.arithmetic import least_eigenvalue
 from sgdcheck.numerics.montecarlo.derivatives import curvature
 from sgdcheck.numerics.montecarlo.errors import Unsupported
+from sgdcheck.numerics.montecarlo.nodes import Curvature, Redrawn, Slope, Tabulated
 from sgdcheck.numerics.montecarlo.oracles import Means, SingleStep
 from sgdcheck.numerics.montecarlo.ranges import whole_numbers
 from sgdcheck.numerics.montecarlo.scope import Scope
@@ -21,11 +22,13 @@ from sgdcheck.numerics.montecarlo.tables import ATOMS
 from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, ends, unbounded
 from sgdcheck.numerics.montecarlo.worlds import BoundsWorld
 
+from sgdcheck.language import model, operators, terms
 from sgdcheck.language.model import Iterate
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.operators import Elementary, Gradient, Indicator, SpectralNorm
+from sgdcheck.language.notation import Notation
+from sgdcheck.language.operators import Elementary, Gradient, SpectralNorm
 from sgdcheck.language.propositions import All, ForAll, InClass, Invertible, Not
-from sgdcheck.language.terms import Operator, Proposition, Relation, Symbol, Term, as_term, relate
+from sgdcheck.language.terms import Operator, Proposition, Relation, Symbol, Term, relate
 from sgdcheck.language.traversal import find, substitute, walk
 
 HORIZON = Symbol("<horizon>", "integer")
@@ -36,6 +39,16 @@ PROBE_SCALES = np.array([0.3, 1.0, 5.0])
 ROUNDING = 1e-11
 CLEARLY = 1e-7
 NEGATED: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<=": ">", "<": ">=", ">=": "<", ">": "<="}
+
+ANALYTIC_FUNCTIONS = ("sqrt", "exp", "log", "binomial")
+ANALYTIC_TERMS = (
+    *(terms.Number, Symbol, terms.Zero, terms.Identity, Notation),
+    *(terms.Add, terms.Negative, terms.Mul, terms.Quotient, terms.Power, terms.Transpose, terms.Entry),
+    *(model.Member, model.Apply, model.Draw, model.Previous, Iterate, model.Image),
+    *(operators.Trace, operators.Sum, operators.Product, operators.Expectation, operators.Limit),
+    *(Gradient, operators.OperatorInverse, operators.At, Tabulated, Redrawn, Slope, Curvature),
+)
+"""A few random points show whether a term made of these is constant. Anything else may have a corner elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +126,7 @@ class Requirement:
     def _at_probes(self, scope: Scope) -> Scope:
         if not self.probes:
             return scope
-        if any(_has_corners(node) for node in self.nodes):
+        if not all(map(_is_analytic, self.nodes)):
             raise Unsupported(f"no large instance is built for the assumption {self.relation}")
         rng = np.random.default_rng(0)
         points = {}
@@ -140,9 +153,11 @@ class Requirement:
         )
 
 
-def _has_corners(node: Node) -> bool:
-    is_piecewise = isinstance(node, Elementary) and node.name in ("abs", "min", "max")
-    return is_piecewise or isinstance(node, Indicator | SpectralNorm)
+def _is_analytic(node: Node) -> bool:
+    """Of the node's own operation. What a notation means is among the nodes too."""
+    if isinstance(node, Elementary):
+        return node.name in ANALYTIC_FUNCTIONS
+    return not isinstance(node, Term) or isinstance(node, ANALYTIC_TERMS)
 
 
 def _size(value: Value) -> Array:
@@ -199,9 +214,14 @@ def _restate(
 
 def _curvature_bounds(member: InClass) -> list[Relation]:
     eigenvalues = curvature(member.body, member.variable)
-    if member.constant is None or member.function_class == "strongly convex":
-        return [eigenvalues >= (as_term(0) if member.constant is None else member.constant)]
-    return [eigenvalues <= member.constant, -eigenvalues <= member.constant]
+    match member.function_class, member.constant:
+        case "convex", None:
+            return [eigenvalues >= 0]
+        case "strongly convex", Term() as constant:
+            return [eigenvalues >= constant]
+        case "smooth", Term() as constant:
+            return [eigenvalues <= constant, -eigenvalues <= constant]
+    raise Unsupported(f"no large instance is built for the assumption {member}")
 
 
 def _by_minimum(relation: Relation, variables: tuple[Symbol, ...]) -> list[Requirement] | None:

@@ -37,6 +37,8 @@ COCOERCIVITY = "co-coercivity of the gradient of a smooth convex function"
 EXCHANGE = "the gradient of an expectation is the expectation of the gradient, where that is dominated"
 SPECTRAL_THEOREM = "the spectral theorem"
 
+CONVEX_CLASSES = ("convex", "strongly convex")
+
 
 def consequences(hypotheses: Sequence[Proposition]) -> list[Implied]:
     found: list[Implied] = []
@@ -96,15 +98,16 @@ def _class_inequalities(member: InClass, alongside: tuple[InClass, ...]) -> Iter
     def always(relation: Proposition, *premises: Proposition) -> Proposition:
         return ForAll((u, v), premises, relation)
 
-    if member.function_class != "smooth":
+    if member.function_class in CONVEX_CLASSES:
         yield always(excess >= (member.constant or ZERO) / 2 * step), GRADIENT_INEQUALITY
+    if member.function_class != "smooth":
         return
     L = member.constant or ZERO
     yield L >= 0, None
     yield always(change <= L**2 * step), None
     yield always(excess <= L / 2 * step), DESCENT_LEMMA
     yield always(excess >= -L / 2 * step), DESCENT_LEMMA
-    for mu in [other.constant or ZERO for other in others if other.function_class != "smooth"]:
+    for mu in [other.constant or ZERO for other in others if other.function_class in CONVEX_CLASSES]:
         yield mu <= L, None
         yield always(L * excess >= change / 2, mu >= 0), COCOERCIVITY
         if mu is not ZERO:  # the line above, for f - (mu / 2)|.|^2
