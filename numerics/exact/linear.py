@@ -18,6 +18,9 @@ class Singular(Undefined):
     """A matrix is shown to have no inverse."""
 
 
+_LARGEST_FLOAT = 2**500
+
+
 def each_outcome(function: Callable[[Tensor], Tensor], matrix: Tensor) -> Tensor:
     """Apply a function of one matrix on every outcome."""
     if not matrix.axes:
@@ -113,14 +116,14 @@ def _is_enclosure_semidefinite(matrix: Tensor, strict: bool) -> bool | None:
 
 
 def approximate(matrix: Tensor) -> Floats:
-    """Floats, which only ever propose."""
-    if matrix.bound is not None and max(matrix.bound, matrix.denominator) < 2**500:
+    """Floats, which only ever propose. They are small enough to be added and multiplied without overflow."""
+    if matrix.bound is not None and max(matrix.bound, matrix.denominator) < _LARGEST_FLOAT:
         return matrix.array.astype(np.float64) / float(matrix.denominator)
     data = matrix.objects()
     if not all(isinstance(entry, fmpq | arb) for entry in data.flat):
         raise OutOfReach("a spectral function of a matrix that varies")
     found = np.array([float(arb(entry)) for entry in data.flat]).reshape(data.shape)
-    if not np.isfinite(found).all():
+    if not (np.abs(found) < float(_LARGEST_FLOAT)).all():
         raise OutOfReach("the numbers grow too long")
     return found
 

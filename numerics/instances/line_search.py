@@ -82,8 +82,9 @@ def _pencil_roots(constant: Tensor, slope: Tensor) -> list[Fraction | float]:
         return [entries.fraction(-constant.number() / slope.number())]
     if slope.shape[0] != slope.shape[1]:
         return []
-    inverse = np.linalg.pinv(linear.approximate(slope), rcond=1e-10)
-    roots = np.linalg.eigvals(-inverse @ linear.approximate(constant))
+    with np.errstate(all="ignore"):  # a tiny slope has an infinite inverse, which `eigvals` refuses
+        inverse = np.linalg.pinv(linear.approximate(slope), rcond=1e-10)
+        roots = np.linalg.eigvals(-inverse @ linear.approximate(constant))
     return [_recognised(float(root.real)) for root in roots if abs(root.imag) < 1e-9]
 
 

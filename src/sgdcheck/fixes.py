@@ -211,11 +211,12 @@ class _Screen:
         for instance in self.own:
             try:
                 gap, left, right = (
-                    np.abs([floats(value) for value in values_on_outcomes(term, instance, BUDGET)]).max()
+                    float(np.abs([floats(value) for value in values_on_outcomes(term, instance, BUDGET)]).max())
                     for term in (relation.left - relation.right, relation.left, relation.right)
                 )
-            except NoValue:
+            except (NoValue, OverflowError):
                 total += 1
             else:
-                total += float(gap / (left + right)) if gap else 0
+                if gap:  # sides beyond the range of floats count as far apart
+                    total += gap / (left + right) if 0 < left + right < np.inf else 1
         return round(total / len(self.own), 9)

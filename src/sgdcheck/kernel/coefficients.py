@@ -10,10 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
+from sgdcheck.kernel.errors import Unsupported
+
 if TYPE_CHECKING:
     from sgdcheck.kernel.forms import Component
 
 Powers = tuple[tuple["Component", int], ...]
+
+# Neither the clock nor Ctrl-C can stop a call into FLINT, so the size of each call is limited.
+MAX_TERMS = 20_000
+MAX_PAIRS_OF_TERMS = 4_000_000
+MAX_DEGREE_TO_FACTOR = 256
 
 _GENERATORS: dict[str, Component] = {}
 
@@ -50,7 +57,7 @@ class Coefficient:
 
     def __init__(self, top: Any, bottom: Any) -> None:
         if not bottom.is_one():
-            common = top.gcd(bottom) * bottom.leading_coefficient()
+            common = _factorable(top).gcd(_factorable(bottom)) * bottom.leading_coefficient()
             top, bottom = top / common, bottom / common
         self._top, self._bottom = top, bottom
 
@@ -85,19 +92,19 @@ class Coefficient:
         if self is ZERO:
             return other
         a, b, c, d = self._with(other)
-        return Coefficient(a + c, b) if b == d else Coefficient(a * d + c * b, b * d)
+        return Coefficient(a + c, b) if b == d else Coefficient(_times(a, d) + _times(c, b), _times(b, d))
 
     def __mul__(self, other: Coefficient) -> Coefficient:
         if self is ONE or other is ONE:
             return other if self is ONE else self
         a, b, c, d = self._with(other)
-        return Coefficient(a * c, b * d)
+        return Coefficient(_times(a, c), _times(b, d))
 
     def __truediv__(self, other: Coefficient) -> Coefficient:
         if not other:
             raise ZeroDivisionError("a coefficient was divided by 0")
         a, b, c, d = self._with(other)
-        return Coefficient(a * d, b * c)
+        return Coefficient(_times(a, d), _times(b, c))
 
     def __neg__(self) -> Coefficient:
         return Coefficient(-self._top, self._bottom)
@@ -106,7 +113,7 @@ class Coefficient:
         return self + -other
 
     def __pow__(self, exponent: int) -> Coefficient:
-        return Coefficient(self._top**exponent, self._bottom**exponent)
+        return Coefficient(_power(self._top, exponent), _power(self._bottom, exponent))
 
     def __bool__(self) -> bool:
         return not self._top.is_zero()
@@ -160,7 +167,7 @@ class Coefficient:
         """A number and irreducible polynomials with their powers, negative for the denominator."""
         if self.constant is not None:
             return self.constant, []
-        (above, upper), (below, lower) = self._top.factor(), self._bottom.factor()
+        (above, upper), (below, lower) = _factorable(self._top).factor(), _factorable(self._bottom).factor()
         found = [(_polynomial(factor), int(power)) for factor, power in upper]
         found += [(_polynomial(factor), -int(power)) for factor, power in lower]
         return _fraction(above / below), sorted(found, key=lambda pair: pair[0].spelling)
@@ -178,6 +185,25 @@ class Coefficient:
             return total
 
         return evaluate(self.numerator) / evaluate(self.denominator)
+
+
+def _times(first: Any, second: Any) -> Any:
+    if len(first) * len(second) > MAX_PAIRS_OF_TERMS or len(product := first * second) > MAX_TERMS:
+        raise Unsupported("a polynomial grows too long when it is multiplied out")
+    return product
+
+
+def _power(base: Any, exponent: int) -> Any:
+    if len(base) <= 1 or exponent <= 1:
+        return base**exponent
+    half = _power(base, exponent // 2)
+    return _times(_times(half, half), base ** (exponent % 2))
+
+
+def _factorable(polynomial: Any) -> Any:
+    if len(polynomial) > 1 and polynomial.total_degree() > MAX_DEGREE_TO_FACTOR:
+        raise Unsupported(f"a polynomial of degree above {MAX_DEGREE_TO_FACTOR} would have to be factored")
+    return polynomial
 
 
 def _project(polynomial: Any, ring: Any) -> Any:

@@ -19,11 +19,8 @@ from itertools import chain, count
 from typing import Any, TypeAlias
 
 from sgdcheck.kernel.coefficients import ONE, Coefficient, digest
+from sgdcheck.kernel.errors import Unsupported as Unsupported
 from sgdcheck.language.nodes import Node
-
-
-class Unsupported(Exception):
-    """The term has no normal form. That is never a verdict on it."""
 
 
 class Form(str):
