@@ -8,6 +8,7 @@ import io
 import re
 from collections.abc import Iterator
 from importlib.metadata import distribution
+from itertools import accumulate
 from xml.etree import ElementTree
 
 from markupsafe import Markup
@@ -16,6 +17,10 @@ from math_core import LatexError, LatexToMathML
 LONGEST = 20_000
 """Characters of LaTeX. A longer formula is shown as text."""
 
+DEEPEST = 100
+"""Levels of braces or of elements. A deeper formula is shown as text: the converter would overflow its stack."""
+
+_NESTING = {"{": 1, "}": -1}
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 _BREAK_BEFORE = frozenset("=≠<>≤≥⪯⪰≼≽≺≻+−⇒⟹")
 _LONG_GROUP = 45  # characters between a pair of brackets, past which they no longer fit on a phone
@@ -31,14 +36,28 @@ def split_math(prose: str) -> Iterator[tuple[str, bool]]:
 
 
 def to_mathml(latex: str, display: bool = False) -> str | None:
-    """None if it cannot be typeset."""
+    """Well-formed XML, or None if it cannot be typeset."""
     # In a Python string that is not raw, "\bar" starts with a backspace, which XML forbids.
     if len(latex) > LONGEST or not all(word.isprintable() for word in re.split(r"[ \t\n\r\xa0]", latex)):
         return None
-    try:
-        return _CONVERTER.convert_with_local_state(latex, displaystyle=display)
-    except LatexError:
+    if max(accumulate(_NESTING.get(token, 0) for token in re.findall(r"\\.|[{}]", latex)), default=0) > DEEPEST:
         return None
+    try:
+        markup = _CONVERTER.convert_with_local_state(latex, displaystyle=display)
+        markup = re.sub(r"&\w{5,};", lambda entity: html.unescape(entity[0]), markup)
+        # Not all that the converter writes is XML: the & of \operatorname{\&} is left bare.
+        root = ElementTree.fromstring(markup)
+    except (LatexError, ElementTree.ParseError):
+        return None
+    has_link = root.find(".//a") is not None
+    return None if has_link or _depth(root) > DEEPEST else markup
+
+
+def _depth(root: ElementTree.Element) -> int:
+    depth, level = 0, [root]
+    while level:
+        depth, level = depth + 1, [child for element in level for child in element]
+    return depth
 
 
 def typeset(latex: str, fallback: str, *, display: bool = True) -> Markup:
@@ -50,7 +69,7 @@ def typeset(latex: str, fallback: str, *, display: bool = True) -> Markup:
     if mathml is None:
         return Markup('<code class="untypeset">{}</code>').format(fallback)
     opening = '<math displaystyle="true">' if display else "<math>"
-    root = ElementTree.fromstring(re.sub(r"&\w{5,};", lambda entity: html.unescape(entity[0]), mathml))
+    root = ElementTree.fromstring(mathml)
     return Markup("<wbr>".join(opening + "".join(map(_serialise, piece)) + "</math>" for piece in _pieces(root)))
 
 

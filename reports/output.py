@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
@@ -14,6 +15,7 @@ from typing import Any, Literal
 import nbformat
 
 PAGE_MARK = '<meta name="generator" content="sgdcheck">'
+_SIGNED_PAGE = re.compile(r"(?P<page>.*)\n<!-- digest (?P<digest>\w+) -->\n", re.DOTALL)
 
 Ownership = Literal["absent", "ours", "edited", "foreign"]
 
@@ -37,6 +39,25 @@ def notebook_text(notebook: Any, name: str) -> str:
     return f"{nbformat.writes(notebook)}\n"
 
 
+def page_text(page: str) -> str:
+    """The page, signed so that a later run can tell whether it was edited."""
+    return f"{page}\n<!-- digest {_page_digest(page)} -->\n"
+
+
+def _page_digest(page: str) -> str:
+    """Whatever the line ends, which Git may change."""
+    lines = "\n".join(page.splitlines())
+    return hashlib.sha256(lines.encode(errors="replace")).hexdigest()[:16]
+
+
+def _page_ownership(text: str) -> Ownership:
+    """A page of ours with no signature is older than signatures or has lost it. Either way, it may hold edits."""
+    if PAGE_MARK not in text:
+        return "foreign"
+    signed = _SIGNED_PAGE.fullmatch(text)
+    return "ours" if signed and signed["digest"] == _page_digest(signed["page"]) else "edited"
+
+
 def _digest(notebook: Any) -> str:
     """Of the cells' sources alone: running a notebook is not editing it."""
     sources = ["".join(cell["source"]) for cell in notebook["cells"]]
@@ -51,7 +72,7 @@ def ownership(path: Path) -> Ownership:
     try:
         text = path.read_text(encoding="utf-8")
         if path.suffix == ".html":
-            return "ours" if PAGE_MARK in text else "foreign"
+            return _page_ownership(text)
         notebook = json.loads(text)
         mark = notebook["metadata"]["sgdcheck"]
         if mark["file"] != path.name:
@@ -87,7 +108,7 @@ def publish(folder: Path, files: Mapping[str, str], outdated: Iterable[Path] = (
     except OSError as error:
         raise ReportError(f"cannot write to {folder}: {error.strerror or error}") from error
     for path, spare in kept.items():
-        warnings.warn(f"{path} had been edited; that version is now {spare.name}", ReportWarning, stacklevel=2)
+        warnings.warn(f"{path} may hold edits, so it is kept as {spare.name}", ReportWarning, stacklevel=2)
     return targets
 
 

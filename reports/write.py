@@ -9,24 +9,36 @@ import nbformat
 from sgdcheck.reports.lessons import lesson_names, run_lessons
 from sgdcheck.reports.notebook import note_notebook
 from sgdcheck.reports.outline import outline
-from sgdcheck.reports.output import notebook_text, ownership, publish, require_room
+from sgdcheck.reports.output import ReportError, notebook_text, ownership, page_text, publish, require_room
 from sgdcheck.reports.page import index_page
 
 from sgdcheck.results import Run
 
 
 def write_report(run: Run, folder: str | Path, lessons: bool = False) -> list[Path]:
-    """Render a run into a folder, in place of any earlier report there. The first path returned is the page."""
+    """Render a run into a folder, in place of any earlier report there. The first path returned is the page.
+
+    A run that could not read all its input replaces no report, since the verdicts on that input would be lost.
+    """
     folder = Path(folder)
+    if run.problems and _holds_a_report(folder):
+        raise ReportError(
+            f"some input could not be used, so the earlier report in {folder} is left as it was. "
+            "Correct that input or leave it out, or choose another folder."
+        )
     notes = outline(run)
     notebooks = {note.notebook: note_notebook(note, run) for note in notes}
     course = {}
     if lessons:
         require_room(folder, ["index.html", *notebooks, *(f"lessons/{name}" for name in lesson_names())])
         course = {f"lessons/{name}": notebook for name, notebook in run_lessons().items()}
-    files = {"index.html": index_page(run, notes, course)}
+    files = {"index.html": page_text(index_page(run, notes, course))}
     files |= {name: notebook_text(notebook, name) for name, notebook in (notebooks | course).items()}
     return publish(folder, files, _outdated(folder, files))
+
+
+def _holds_a_report(folder: Path) -> bool:
+    return ownership(folder / "index.html") in ("ours", "edited") or bool(_outdated(folder, ()))
 
 
 def _outdated(folder: Path, names: Collection[str]) -> list[Path]:

@@ -32,9 +32,7 @@ EXIT_STATUS = """exit status:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a terminal that lacks ⪯ must still get its verdicts
-            stream.reconfigure(errors="backslashreplace")
+    _keep_symbols()
     # Being terminated unwinds like Ctrl-C, so that the workers are stopped too.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -52,6 +50,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("this is a bug in sgdcheck; please report it")
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def _keep_symbols() -> None:
+    """Files and pipes get UTF-8. Windows would give them a code page that has no ⪯ or ∑.
+
+    A terminal keeps its encoding, as does any stream under PYTHONIOENCODING. What that lacks is written as an escape.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=stream.encoding if is_chosen else "utf-8", errors="backslashreplace")
 
 
 def parser() -> argparse.ArgumentParser:

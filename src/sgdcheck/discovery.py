@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -19,13 +21,24 @@ def states_claims(path: Path, root: Path) -> bool:
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
-    """Claim modules and documents, by name, but none in hidden folders or virtual environments."""
+    """Claim modules and documents, by name, but none in hidden folders or virtual environments, and no output."""
     root = folder.absolute()
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if _holds_sources(Path(parent, name)))
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if path.suffix.lower() in suffixes or states_claims(path.absolute(), root):
+            if (path.suffix.lower() in suffixes and not _is_output(path)) or states_claims(path.absolute(), root):
                 yield path
+
+
+def _is_output(path: Path) -> bool:
+    """Whether it is a notebook that sgdcheck wrote or set aside. A copy under another name is the user's own."""
+    if path.suffix != ".ipynb" or not path.is_file():
+        return False
+    try:
+        written_as = json.loads(path.read_bytes())["metadata"]["sgdcheck"]["file"]
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return False  # the reader says what is wrong with it
+    return written_as in (path.name, re.sub(r"-edited-\d+\.ipynb$", ".ipynb", path.name))
 
 
 def _holds_sources(folder: Path) -> bool:

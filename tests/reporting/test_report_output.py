@@ -6,7 +6,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from sgdcheck.reports.output import ReportError, ReportWarning
+from sgdcheck.reports.output import ReportError, ReportWarning, ownership
 from sgdcheck.reports.write import write_report
 
 from sgdcheck.results import Page, Problem, Result, Run
@@ -63,6 +63,31 @@ def test_a_notebook_that_was_edited_is_kept(tmp_path):
         write_report(run_of("a.py"), tmp_path)
     assert b"My comment" in contents(tmp_path)["a-report-edited-1.ipynb"]
     assert b"My comment" not in contents(tmp_path)["a-report.ipynb"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda page: page.replace("<body>", "<body>My comment"),
+        lambda page: page + "My comment",
+        lambda page: page[: page.rindex("<!-- digest")],
+    ],
+    ids=["inside", "at the end", "unsigned"],
+)
+def test_a_page_that_was_edited_is_kept(tmp_path, edit):
+    page, _ = write_report(run_of("a.py"), tmp_path)
+    original = page.read_text("utf-8")
+    page.write_text(edit(original), "utf-8")
+    with pytest.warns(ReportWarning, match="index-edited-1.html"):
+        write_report(run_of("a.py"), tmp_path)
+    assert (tmp_path / "index-edited-1.html").read_text("utf-8") == edit(original)
+    assert page.read_text("utf-8") == original
+
+
+def test_odd_characters_and_line_ends_are_no_edit(tmp_path):
+    page, _ = write_report(replace(run_of("a.py"), problems=(Problem("b", "a\rb\udcff"),)), tmp_path)
+    page.write_bytes(page.read_bytes().replace(b"\n", b"\r\n"))
+    assert ownership(page) == "ours"
 
 
 @pytest.mark.parametrize("failing_move", range(6))

@@ -35,12 +35,29 @@ def test_plain_text_renders_as_itself(text):
         "{",
         r"\nope",
         "\bar{x}",
+        r"\operatorname{\&}",
+        r"\eqref{a}",
+        pytest.param("{" * 9000 + "a" + "}" * 9000, id="deep braces"),
+        pytest.param(r"\hat" * 1500 + " a", id="deep accents"),
     ],
 )
 def test_a_formula_that_is_not_plain_mathematics_is_shown_as_code(latex):
     assert set(re.findall(r"<(\w+)", render(escaping.inline(latex, latex)))) == {"p", "code"}
     assert set(re.findall(r"<(\w+)", render(escaping.display(latex, latex)))) == {"pre", "code"}
     assert not re.search(r"<(script|a|b)\b", mathml.typeset(latex, latex))
+
+
+OPENINGS = [rf"\{command}{{" for command in ("operatorname", "mathrm", "text", "mathop", "hat")]
+ODD = [*OPENINGS, *'}<>";|a中', "_{", "^{", r"\&", r"\%", r"\#", r"\big", r"\not", "<b/>", "]]>"]
+
+
+@settings(max_examples=500, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(ODD), min_size=1, max_size=4).map(" ".join))
+def test_any_formula_becomes_mathml_or_code(start):
+    latex = start + "}" * (start.count("{") - start.count("}"))
+    assert all(
+        tag.startswith("m") or tag in ("code", "wbr") for tag in re.findall(r"<(\w+)", mathml.typeset(latex, latex))
+    )
 
 
 def test_a_formula_has_nothing_that_would_break_a_table():

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -7,6 +8,9 @@ from pathlib import Path
 import nbformat
 import pytest
 from rich.cells import cell_len
+
+from sgdcheck.cli import main
+from sgdcheck.discovery import files_in
 
 TRUE = 'claim("square", ((a + b) ** 2).equals(a**2 + 2 * a * b + b**2))\n'
 FALSE = 'claim("dream", ((a + b) ** 2).equals(a**2 + b**2), assuming=a > 0)\n'
@@ -185,6 +189,36 @@ def test_an_ascii_terminal_still_gets_its_verdict(write):
     done = python("-m", "sgdcheck", "check", "--jobs", "0", file, PYTHONIOENCODING="ascii")
     assert (done.returncode, done.stderr) == (1, "")
     assert "refuted: bound" in done.stdout
+
+
+def test_redirected_output_keeps_its_symbols_under_a_windows_code_page(write, monkeypatch):
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    assert main(["check", "--jobs", "0", write("claims_a.py", 'claim("bound", a <= b)')]) == 1
+    assert "a ≤ b" in sys.stdout.buffer.getvalue().decode("utf-8")
+
+
+def test_a_report_is_not_checked_as_input(write, command):
+    write("claims_a.py", TRUE)
+    assert command("report", ".", "-o", "out").status == 0
+    (notebook,) = Path("out").glob("*.ipynb")
+    notebook.write_text(notebook.read_text("utf-8").replace('"# ', '"# Mine: '), "utf-8")
+    assert command("report", ".", "-o", "out").status == 0
+    assert {path.name for path in Path("out").glob("*.ipynb")} == {notebook.name, f"{notebook.stem}-edited-1.ipynb"}
+    assert command("check", ".", "--json").verdicts == {"square": "proved"}
+    Path("copy.ipynb").write_bytes(notebook.read_bytes())
+    assert [path.name for path in files_in(Path(), [".ipynb"])] == ["claims_a.py", "copy.ipynb"]
+
+
+def test_broken_input_leaves_the_earlier_report_whole(write, command):
+    files = write("claims_a.py", TRUE), write("claims_b.py", TRUE.replace("square", "other"))
+    assert command("report", *files, "-o", "out").status == 0
+    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+    write("claims_b.py", "claim(")
+    again = command("report", *files, "-o", "out")
+    assert again.status == 2
+    assert "left as it was" in again.err
+    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 
 
 def test_a_long_run_of_equal_members_takes_one_line(write, command):
