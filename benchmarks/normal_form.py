@@ -17,11 +17,11 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
 from itertools import islice
+from pathlib import Path
 
 from sgdcheck.numerics.evaluator import Budget, holds
 from sgdcheck.numerics.generation import instances_of
 from sgdcheck.numerics.instance import Instance
-from sgdcheck.numerics.random_terms import M, N, d, n, random_terms, t
 
 from sgdcheck.kernel.cells import refine
 from sgdcheck.kernel.facts import setting_for
@@ -30,6 +30,9 @@ from sgdcheck.kernel.lowering import Normaliser
 from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.terms import Symbol, Term
 from sgdcheck.tactics.readback import Reader, transposed
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.random_terms import M, N, d, n, random_terms, t  # noqa: E402
 
 AGREED, DISAGREED, CRASHED = "agreed", "DISAGREED", "CRASHED"
 NO_FORM, UNREAD, NO_VALUE = "no normal form", "form not read back", "undefined or out of reach"

@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import islice
 
 import pytest
-from sgdcheck.numerics.random_terms import random_terms
+from support.random_terms import random_terms
 
 from sgdcheck.language.model import Recurrence
 from sgdcheck.language.nodes import Node

@@ -17,7 +17,7 @@ from sgdcheck.numerics.montecarlo.ranges import extents
 from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.tables import ATOMS, LargeInstance, Table
 from sgdcheck.numerics.montecarlo.trial import Experiment, Goal
-from sgdcheck.numerics.random_terms import FEATURES, random_terms
+from support.random_terms import FEATURES, random_terms
 
 from sgdcheck import E, inner
 from sgdcheck.language.terms import Relation, Symbol

@@ -10,7 +10,7 @@ from sgdcheck.numerics.evaluator import Budget, evaluate, holds, values_on_outco
 from sgdcheck.numerics.generation import instances_of
 from sgdcheck.numerics.instance import FiniteLaw, Instance
 from sgdcheck.numerics.laws import outcomes_of
-from sgdcheck.numerics.random_terms import FEATURES, random_terms
+from support.random_terms import FEATURES, random_terms
 
 from sgdcheck import (
     E,

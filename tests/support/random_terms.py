@@ -1,17 +1,21 @@
 """Random well-typed terms over every construct, for testing one interpreter of the language against another.
 
+`terms` is a Hypothesis strategy, whose failures shrink. `random_terms` is a seeded stream, for long runs.
 The terms are defined whenever the sizes are at least 1, `M <= N`, the free indices lie in 1..N and `t >= 0`.
 `sgdcheck.numerics.generation.instances_of(term, count)` gives instances for them.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
+from itertools import count
 from random import Random
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
+
+from hypothesis import strategies as st
 
 from sgdcheck.language import declare
 from sgdcheck.language import functions as fn
@@ -64,6 +68,7 @@ class _Context:
         return f"{letter}_{{{self.depth}}}"
 
 
+T = TypeVar("T")
 Maker: TypeAlias = Callable[[], Term]
 
 FEATURES = (
@@ -100,18 +105,52 @@ def random_terms(seed: int, depth: int = 3, features: Iterable[str] = FEATURES) 
         sources = [feature for feature in allowed if feature in _SOURCES]
         chosen = random.sample(sources, min(len(sources), random.choice((1, 1, 2))))
         chosen += [feature for feature in allowed if feature not in _SOURCES and random.random() < 0.5]
-        if "normal" in chosen:  # only its polynomials have exact moments
-            chosen = [feature for feature in chosen if feature not in ("events", "elementary", "inverses", "functions")]
-        term = _Generator(random, chosen).term(random.choice((SCALAR, SCALAR, VECTOR, MATRIX)), _Context(depth))
-        yield fn.E(term) if term.is_random and random.random() < 0.7 else term
+        yield _Generator(random, _compatible(chosen)).whole_term(depth)
+
+
+@st.composite
+def terms(draw: st.DrawFn, depth: int = 3, features: Iterable[str] = FEATURES) -> Term:
+    """The same terms as a strategy. One shrinks to fewer features, to a subterm, and to plainer leaves."""
+    sources = [feature for feature in features if feature in _SOURCES]
+    chosen = draw(st.lists(st.sampled_from(sources), min_size=1, max_size=2, unique=True)) if sources else []
+    chosen += [feature for feature in features if feature not in _SOURCES and draw(st.booleans())]
+    return _DrawingGenerator(_DrawnChance(draw), _compatible(chosen)).whole_term(depth)
+
+
+def _compatible(features: list[str]) -> list[str]:
+    """Only polynomials of a normal draw have exact moments."""
+    excluded = ("events", "elementary", "inverses", "functions") if "normal" in features else ()
+    return [feature for feature in features if feature not in excluded]
+
+
+@dataclass
+class _DrawnChance:
+    """The methods of `Random` that the generator uses, with Hypothesis making each choice."""
+
+    draw: st.DrawFn
+    labels: Iterator[int] = field(default_factory=count)
+
+    def choice(self, options: Sequence[T]) -> T:
+        return options[self.draw(st.integers(0, len(options) - 1))]
+
+    def random(self) -> float:
+        return self.draw(st.integers(0, 99)) / 100
+
+    def randrange(self, _limit: int) -> int:
+        """It only labels a recursion, and labels must stay distinct as a term shrinks."""
+        return next(self.labels)
 
 
 class _Generator:
-    def __init__(self, random: Random, features: list[str]) -> None:
+    def __init__(self, random: Random | _DrawnChance, features: list[str]) -> None:
         self.random, self.features = random, features
 
     def _if(self, feature: str, *makers: Maker, when: object = True) -> list[Maker]:
         return list(makers) if when and feature in self.features else []
+
+    def whole_term(self, depth: int) -> Term:
+        term = self.term(self.random.choice((SCALAR, SCALAR, VECTOR, MATRIX)), _Context(depth))
+        return fn.E(term) if term.is_random and self.random.random() < 0.7 else term
 
     def term(self, shape: Shape, at: _Context) -> Term:
         if at.depth <= 0 or self.random.random() < 0.08:
@@ -264,7 +303,7 @@ class _Generator:
 
     def _gradient(self, shape: Shape, at: _Context) -> Term:
         variable = Symbol(at.new_name("w"), "real", shape)
-        smooth = _Generator(
+        smooth = type(self)(
             self.random, [own for own in self.features if own not in ("events", "elementary", "limits")]
         )
         body = smooth.term(SCALAR, replace(at, variables=(*at.variables, variable)))
@@ -291,3 +330,18 @@ class _Generator:
         index = declare.indices(at.new_name("k"))
         ratio = 1 / (_beta**2 + 2) if shape is SCALAR else (self._definite(replace(at, random=False)) * 2) ** -1
         return fn.series(ratio**index * self.leaf(shape, replace(at, random=False)), index)
+
+
+class _DrawingGenerator(_Generator):
+    """Each subterm is a draw of its own, which lets Hypothesis put a part in place of the whole."""
+
+    def term(self, shape: Shape, at: _Context) -> Term:
+        return self.random.draw(_subterm(self, shape, at))
+
+
+@st.composite
+def _subterm(draw: st.DrawFn, parent: _DrawingGenerator, shape: Shape, at: _Context) -> Term:
+    if at.depth <= 0:
+        draw(st.integers(0, 0))  # the choice that makes a leaf higher up, so that this one can move there
+    generator = _DrawingGenerator(replace(parent.random, draw=draw), parent.features)
+    return _Generator.term(generator, shape, at)
