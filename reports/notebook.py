@@ -14,6 +14,7 @@ from sgdcheck.reports.diagram import Diagram, diagram_of, draw
 from sgdcheck.reports.escaping import code, fenced, plain, prose
 from sgdcheck.reports.markdown import badge, blocks, body_markdown, bullets, inline, result_markdown, table
 from sgdcheck.reports.outline import FAULTS, MEANINGS, SIGNS, Entry, Finding, Note, Section, paragraphs
+from sgdcheck.reports.worked import worked_cells
 
 from sgdcheck.results import Page, Result, Run
 
@@ -27,7 +28,8 @@ def note_notebook(note: Note, run: Run) -> Any:
         cells.append(_diagram_cell(diagram))
     for section in note.sections:
         cells += _section_cells(section, note)
-    cells += _reproduction_cells(note, run)
+    cells += worked_cells(note, run)
+    cells += _reproduction_cells(note, run, 1 + sum(cell.cell_type == "code" for cell in cells))
     return new_notebook(cells=cells, metadata={"sgdcheck": {"report": note.name}})
 
 
@@ -99,7 +101,7 @@ def _diagram_cell(diagram: Diagram) -> Any:
     return new_markdown_cell(source, attachments=attachments)
 
 
-def _reproduction_cells(note: Note, run: Run) -> Iterator[Any]:
+def _reproduction_cells(note: Note, run: Run, count: int) -> Iterator[Any]:
     yield new_markdown_cell(
         blocks(
             "## Reproduce it",
@@ -111,10 +113,10 @@ def _reproduction_cells(note: Note, run: Run) -> Iterator[Any]:
     if note.entries:
         entry = (note.finding.wrong or note.entries)[0]
         page = next(section.page for section in note.sections if entry in section.entries)
-        yield _live_cell(entry, page, run)
+        yield _live_cell(entry, page, run, count)
 
 
-def _live_cell(entry: Entry, page: Page, run: Run) -> Any:
+def _live_cell(entry: Entry, page: Page, run: Run, count: int) -> Any:
     """Its output is the result that the run already holds: the same seed gives the same evidence."""
     options: dict[str, Any] = {"seed": run.seed, "effort": run.effort} | run.options.changed()
     options.pop("select", None)
@@ -131,4 +133,6 @@ def _live_cell(entry: Entry, page: Page, run: Run) -> Any:
         "next((result for result in checked.results if result.id.endswith(wanted)), checked.problems)"
     )
     shown = {"text/markdown": result_markdown(entry.result)}
-    return new_code_cell(source, execution_count=1, outputs=[new_output("execute_result", shown, execution_count=1)])
+    return new_code_cell(
+        source, execution_count=count, outputs=[new_output("execute_result", shown, execution_count=count)]
+    )

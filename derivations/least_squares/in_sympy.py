@@ -1,8 +1,8 @@
 """The excess risk, derived in SymPy
 
 It is worked out from the definition of the risk for a symbolic dimension d and any law, and only then compared with
-the printed formula and with the kernel's closed form. Vectors are written in coordinates. `expand_sums` multiplies
-out and uses linearity, and `moments` puts in the means of products that an assumption gives.
+the printed formula and with the kernel's closed form. Vectors are written in coordinates. A sum is only ever
+multiplied out and collected.
 """
 
 from sgdcheck.derivations.least_squares import rederived, risk

@@ -1,8 +1,8 @@
 """The boxed identities, derived in SymPy
 
 Each is worked out from the law of the batch for symbolic N, M and d, and only then compared with the printed formula
-and with the kernel's closed form. Vectors are written in coordinates. `expand_sums` multiplies out and uses linearity,
-and `moments` puts in the means of products that a law gives.
+and with the kernel's closed form. Vectors are written in coordinates. A sum is only ever multiplied out and
+collected, and a law gives the mean of each product of random variables.
 """
 
 from sgdcheck.derivations.minibatch import scalar, setting, vector, with_replacement

@@ -1,16 +1,27 @@
 """The notebooks of a report, and the copies that are committed."""
 
+import inspect
 import re
+import textwrap
 from pathlib import Path
 
 import nbformat
 import pytest
 from markdown_it import MarkdownIt
+from sgdcheck.derivations.least_squares import in_sympy as least_squares
+from sgdcheck.derivations.least_squares import risk
+from sgdcheck.derivations.minibatch import in_sympy as minibatch
+from sgdcheck.derivations.minibatch import scalar, vector, with_replacement
 from sgdcheck.reports.lessons import execute, lesson_names, read_lesson
 from sgdcheck.reports.mathml import to_mathml
+from sgdcheck.reports.outline import Entry, Note, Section
+from sgdcheck.reports.output import ReportWarning
+from sgdcheck.reports.worked import worked_cells
+from sgdcheck.reports.write import write_report
 
 from sgdcheck.loading import load
 from sgdcheck.options import Options
+from sgdcheck.runner import run
 from sgdcheck.tasks import described
 
 COMMITTED = Path(__file__).parents[2] / "reports" / "notebooks"
@@ -37,10 +48,45 @@ def markdown_of(path):
 )
 def test_a_notebook_runs_elsewhere_and_gives_the_output_that_it_holds(request, report, name):
     notebook = read(request.getfixturevalue(report) / name)
-    written = notebook.cells[-1].outputs.pop()
+    written = shown_by(notebook)
     execute(notebook, name)
-    (again,) = notebook.cells[-1].outputs
-    assert again.data["text/markdown"] == written.data["text/markdown"]
+    assert written[-1] and shown_by(notebook) == written
+
+
+def shown_by(notebook):
+    """The typeset outputs of each code cell."""
+    cells = (cell for cell in notebook.cells if cell.cell_type == "code")
+    return [[out.data.get("text/markdown") or out.data["text/latex"] for out in cell.outputs] for cell in cells]
+
+
+@pytest.fixture(scope="module")
+def risk_run():
+    return run([risk.__file__], select="least-squares.excess-risk", jobs=0)
+
+
+@pytest.mark.parametrize("module", [minibatch, least_squares], ids=["minibatch", "least-squares"])
+def test_each_derivation_is_in_cells_of_its_own_source_with_typeset_outputs(module, risk_run):
+    homes = [with_replacement, scalar, vector] if module is minibatch else [risk]
+    sources, _ = load([home.__file__ for home in homes], Options())
+    sections = [Section(source.page, [Entry(described(task)) for task in source.tasks]) for source in sources]
+    cells = worked_cells(Note("note", "", "", sections), risk_run)
+    code = [cell for cell in cells if cell.cell_type == "code"]
+    steps = [cell for cell in code[1:] if "claim, seed=" not in cell.source]
+    source = inspect.getsource(module)
+    assert sum("kernel=" in cell.source for cell in steps) == len(module.DERIVATIONS)
+    for cell in steps:
+        assert textwrap.indent(cell.source, "    ") in source
+        assert to_mathml(cell.outputs[0].data["text/latex"].strip("$"))
+    findings = "\n".join(cell.outputs[0].data["text/markdown"] for cell in code[1:] if cell not in steps)
+    assert findings.count("the sides are equal") == findings.count("consistent") == len(module.DERIVATIONS)
+
+
+def test_a_step_that_fails_is_shown_and_warned_of(risk_run, monkeypatch, tmp_path):
+    monkeypatch.setattr(risk, "excess_risk_formula", 2 * risk.excess_risk_formula)
+    with pytest.warns(ReportWarning, match="differs from `printed`"):
+        write_report(risk_run, tmp_path)
+    outputs = [output for cell in read(tmp_path / "least-squares.ipynb").cells for output in cell.get("outputs", ())]
+    assert [output.ename for output in outputs if output.output_type == "error"] == ["AssertionError"]
 
 
 def test_a_notebook_leads_with_the_gravest_erratum_and_ends_with_the_seed(users_report):
