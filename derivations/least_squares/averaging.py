@@ -122,7 +122,12 @@ lagged_total = claim(
     series(lagged, tau).equals(tr(C[t]) / gamma),
     assuming=STANDING,
     for_all=t,
-    by=[powers_converge, series(lagged, tau).equals(tr(H * C[t] * powers)), neumann_series],
+    by=[
+        powers_converge,
+        lagged_converges.at({t: t}),
+        series(lagged, tau).equals(tr(H * C[t] * powers)),
+        neumann_series,
+    ],
     why="the trace is linear, and the series of the powers is the inverse of γH",
     title="The covariances at all lags",
     source="used in line 42",

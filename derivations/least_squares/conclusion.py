@@ -4,7 +4,23 @@ The output is the mean of the iterates from time t to time T − 1. Discarding t
 averaging the other T − t makes the variance small.
 """
 
-from sgdcheck import E, chain, claim, define, draw, erratum, exp, have, limit, norm, recursion, span, total
+from sgdcheck import (
+    E,
+    chain,
+    cite,
+    claim,
+    converges,
+    define,
+    draw,
+    erratum,
+    exp,
+    have,
+    limit,
+    norm,
+    recursion,
+    span,
+    total,
+)
 
 from . import bounds
 from .bounds import epsilon
@@ -194,11 +210,24 @@ scalar_variance = claim(
     source="not in the note",
 )
 
+scalar_limit = limit(E(scalar_error[t] ** 2), t)
+scalar_step = E(scalar_error[t + 1] ** 2).equals((1 - gamma) ** 2 * E(scalar_error[t] ** 2) + gamma**2 * sigma**2)
+
+scalar_converges = claim(
+    "least-squares.scalar-variance-converges",
+    converges(scalar_limit),
+    assuming=scalar_setting,
+    by=[scalar_variance, cite("monotone convergence", scalar_limit, gamma * sigma**2 / (2 - gamma))],
+    why="it increases, and is bounded",
+    title="The variance for x = 1 has a limit",
+    source="not in the note",
+)
+
 claim(
     "least-squares.sharp-covariance-bound.attained",
-    limit(E(scalar_error[t] ** 2), t).equals(gamma * sigma**2 / (2 - gamma)),
+    scalar_limit.equals(gamma * sigma**2 / (2 - gamma)),
     assuming=scalar_setting,
-    by=have(E(scalar_error[t + 1] ** 2).equals((1 - gamma) ** 2 * E(scalar_error[t] ** 2) + gamma**2 * sigma**2)),
+    by=[scalar_converges, scalar_step],
     why="the powers of 1 − γ tend to zero",
     title="For x = 1 the sharper covariance bound is attained in the limit",
     source="not in the note",

@@ -27,23 +27,28 @@ from sgdcheck import (
 
 from . import bounds
 from .averaging import average_variance, covariance_converges, fixed_point, neumann_series, powers, powers_converge
-from .covariance import sharp_covariance_bound
-from .model import mean_step, rate_range, step_contracts, step_powers, weighted_powers
+from .covariance import covariance_recursion, sharp_covariance_bound
+from .model import curvature, mean_step, rate_range, step_contracts, step_powers, weighted_powers
 from .setting import (
     STANDING,
+    C,
     C_inf,
     H,
     I,
     L,
     Sigma,
     T,
+    bounded_noise,
     d,
     fourth_moment,
     gamma,
     j,
     k,
     mu,
+    optimality,
+    positive_step,
     sigma,
+    small_step,
     strict_step,
     t,
     v_average,
@@ -138,6 +143,26 @@ operator_shrinks = claim(
     source="used in line 48",
 )
 
+no_kernel = claim(
+    "least-squares.operator-coercive",
+    tr(X.T * T_op(X)) >= mu * squared(X),
+    assuming=STANDING,
+    by=[have(mean_step >= 0, by=curvature), tr(X.T * H * X * mean_step) >= 0, tr(X * H * X.T) >= mu * squared(X)],
+    why="𝒯 takes X to HX(I − γH) + XH, and the first part pairs two PSD matrices",
+    title="𝒯 is positive definite",
+    source="used in line 48",
+)
+
+T_invertible = claim(
+    "least-squares.operator-invertible",
+    T_op.is_invertible(),
+    assuming=STANDING,
+    by=[no_kernel, cite("injective", T_op.is_invertible())],
+    why="it takes only 0 to 0, and the space of matrices has a finite dimension",
+    title="𝒯 is invertible",
+    source="used in lines 48 to 51",
+)
+
 terms_converge = claim(
     "least-squares.operator-series-converges",
     converges(operator_terms),
@@ -148,11 +173,21 @@ terms_converge = claim(
     source="used in line 48",
 )
 
+sandwiches_converge = claim(
+    "least-squares.congruences-converge",
+    converges(sandwiches),
+    assuming=STANDING,
+    by=[terms_converge, operator_powers, sandwiches.equals(operator_terms)],
+    why="it is the Neumann series, term for term",
+    title="The series of congruences converges",
+    source="used in lines 48 and 51",
+)
+
 neumann_inverse = claim(
     "least-squares.inverse-series",
     T_op.inverse(M).equals(gamma * operator_terms),
     assuming=STANDING,
-    by=[terms_converge, operator_terms.equals(M + operator_terms - gamma * T_op(operator_terms))],
+    by=[T_invertible, terms_converge, operator_terms.equals(M + operator_terms - gamma * T_op(operator_terms))],
     why="the series is its first term plus I − γ𝒯 of itself, so 𝒯 takes it to M/γ",
     title="The inverse of 𝒯 as a series",
     source="used in lines 48 to 51",
@@ -162,7 +197,7 @@ operator_series = claim(
     "least-squares.operator-argument.corrected",
     chain(T_op.inverse(M))
     .equals(gamma * series(power[k], k), why="the Neumann series", by=neumann_inverse)
-    .equals(gamma * series(sandwich, k), why="each power is a congruence", by=operator_powers),
+    .equals(gamma * series(sandwich, k), why="each power is a congruence", by=[sandwiches_converge, operator_powers]),
     assuming=STANDING,
     by=terms_converge,
     title="The inverse of 𝒯, applied to a matrix",
@@ -210,9 +245,10 @@ stationary_inequality = claim(
     .at_most(
         feedback + gamma * sigma**2 * T_op.inverse(H),
         why="Σ is at most σ²H",
-        by=inverse_monotone.at({M: sigma**2 * H - Sigma}),
+        by=[covariance_converges, inverse_monotone.at({M: sigma**2 * H - Sigma})],
     ),
     assuming=STANDING,
+    by=T_invertible,
     title="An inequality for the stationary covariance",
     source="Variance Bound, line 49",
 )
@@ -220,12 +256,217 @@ stationary_inequality = claim(
 # The t-th power of the operator γ𝒯⁻¹∘𝒮, applied to 𝒯⁻¹∘H
 fed_back = recursion("P", t, T_op.inverse(H), lambda P: gamma * T_op.inverse(S_op(P[t - 1])))
 
+below_identity = claim(
+    "least-squares.inverse-below-identity",
+    T_op.inverse(H) <= I,
+    assuming=STANDING,
+    by=[T_invertible, inverse_monotone.at({M: T_op(I) - H})],
+    why="𝒯 takes I to 2H − γH², which is at least H",
+    title="The first term of the series is at most I",
+    source="used in line 50",
+)
+
+fed_back_positive = claim(
+    "least-squares.feedback-positive",
+    T_op.inverse(S_op(M)) >= 0,
+    assuming=[*STANDING, M >= 0],
+    by=[T_invertible, inverse_monotone.at({M: S_op(M)})],
+    why="both operators keep the PSD order",
+    title="𝒯⁻¹∘𝒮 keeps the PSD order",
+    source="used in line 50",
+)
+
+fed_back_identity = claim(
+    "least-squares.feedback-identity",
+    T_op.inverse(S_op(I)) <= L * I,
+    assuming=STANDING,
+    by=[T_invertible, inverse_monotone.at({M: L * H - S_op(I)}), below_identity],
+    why="𝒮 takes I below LH, and the inverse of 𝒯 takes H below I",
+    title="𝒯⁻¹∘𝒮 takes I below LI",
+    source="used in line 50",
+)
+
+terms_positive = claim(
+    "least-squares.series-terms-positive",
+    fed_back[t] >= 0,
+    assuming=STANDING,
+    for_all=t,
+    by=[T_invertible, inverse_monotone.at({M: H}), induction(t), fed_back_positive.at({M: fed_back[t]})],
+    why="H is PSD, and each step keeps the order",
+    title="The terms of the series are PSD",
+    source="used in line 50",
+)
+
+terms_decay = claim(
+    "least-squares.series-terms-decay",
+    fed_back[t] <= (gamma * L) ** t * I,
+    assuming=STANDING,
+    for_all=t,
+    by=[
+        T_invertible,
+        below_identity,
+        fed_back_identity,
+        induction(t),
+        fed_back_positive.at({M: (gamma * L) ** t * I - fed_back[t]}),
+    ],
+    why="each step keeps the order, and takes I below γLI",
+    title="The terms of the series decay geometrically",
+    source="used in line 50",
+)
+
+first_terms = total(fed_back[t], t, 0, j)
+
+sums_bounded = claim(
+    "least-squares.series-partial-sums",
+    first_terms <= (1 - (gamma * L) ** (j + 1)) / (1 - gamma * L) * I,
+    assuming=[*STANDING, strict_step],
+    for_all=j,
+    by=[terms_decay, induction(j)],
+    why="add up the geometric bounds",
+    title="The partial sums are below those of a geometric series",
+    source="used in line 50",
+)
+
+sums_below = claim(
+    "least-squares.series-bounded",
+    first_terms <= 1 / (1 - gamma * L) * I,
+    assuming=[*STANDING, strict_step],
+    for_all=j,
+    by=sums_bounded.at({j: j}),
+    why="the power that is taken away is positive",
+    title="The partial sums of the series have one bound",
+    source="used in line 50",
+)
+
+sums_increase = claim(
+    "least-squares.series-increases",
+    first_terms <= total(fed_back[t], t, 0, j + 1),
+    assuming=STANDING,
+    for_all=j,
+    by=[T_invertible, terms_positive.at({t: j + 1})],
+    why="the next term is PSD",
+    title="The partial sums of the series increase",
+    source="used in line 50",
+)
+
+fed_back_sum = series(fed_back[t], t)
+
+sum_converges = claim(
+    "least-squares.series-converges",
+    converges(fed_back_sum),
+    assuming=[*STANDING, strict_step],
+    by=[
+        T_invertible,
+        sums_increase,
+        sums_below,
+        cite("monotone convergence", fed_back_sum.meaning, 1 / (1 - gamma * L) * I),
+    ],
+    why="its partial sums increase and are bounded",
+    title="The series converges",
+    source="used in line 50",
+)
+
+sum_fixed = claim(
+    "least-squares.series-fixed-point",
+    fed_back_sum.equals(T_op.inverse(H) + gamma * T_op.inverse(S_op(fed_back_sum))),
+    assuming=[*STANDING, strict_step],
+    by=[T_invertible, sum_converges],
+    why="the operator moves each term to the next",
+    title="The series is a fixed point",
+    source="used in line 50",
+)
+
+undone = claim(
+    "least-squares.inverse-undone",
+    T_op(M).equals(X),
+    assuming=[*STANDING, M.equals(T_op.inverse(X))],
+    by=T_invertible,
+    why="this is what an inverse is",
+    title="𝒯 undoes its inverse",
+    source="used in line 50",
+)
+
+sum_equation = claim(
+    "least-squares.series-equation",
+    T_op(fed_back_sum).equals(H + gamma * S_op(fed_back_sum)),
+    assuming=[*STANDING, strict_step],
+    by=[T_invertible, sum_converges, sum_fixed, undone.at({M: fed_back_sum, X: H + gamma * S_op(fed_back_sum)})],
+    why="apply 𝒯",
+    title="The equation of the series",
+    source="used in line 50",
+)
+
+sum_positive = claim(
+    "least-squares.series-positive",
+    fed_back_sum >= 0,
+    assuming=[*STANDING, strict_step],
+    by=[T_invertible, sum_converges, terms_positive],
+    why="each term is PSD",
+    title="The series is PSD",
+    source="used in line 50",
+)
+
+
+def carried(matrix: Term) -> Term:
+    """What one step makes of a covariance, before the noise is added."""
+    return matrix - gamma * H * matrix - gamma * matrix * H + gamma**2 * S_op(matrix)
+
+
+step_monotone = claim(
+    "least-squares.step-monotone",
+    carried(M) >= 0,
+    assuming=M >= 0,
+    why="it is the mean congruence of M by I − γxxᵀ",
+    title="A step keeps the PSD order",
+    source="used in line 50",
+)
+
+comparison = claim(
+    "least-squares.covariance-comparison",
+    C[t] <= M,
+    assuming=[optimality, M >= 0, carried(M) + gamma**2 * Sigma <= M],
+    for_all=t,
+    by=[induction(t), covariance_recursion.at({t: t + 1}), step_monotone.at({M: M - C[t]})],
+    why="the covariance starts below M, and a step keeps the order",
+    title="A matrix that a step does not increase bounds every covariance",
+    source="used in line 50",
+)
+
+solution_decreases = claim(
+    "least-squares.solution-decreases",
+    carried(gamma * sigma**2 * M) + gamma**2 * Sigma <= gamma * sigma**2 * M,
+    assuming=[positive_step, bounded_noise, M >= 0, T_op(M).equals(H + gamma * S_op(M))],
+    by=H * M * H >= 0,
+    why="the gap is γ²(σ²H − Σ) + γ³σ²HMH",
+    title="A step does not increase γσ² times a solution of that equation",
+    source="used in line 50",
+)
+
+series_bound = gamma * sigma**2 * fed_back_sum
+
+below_series = claim(
+    "least-squares.covariance-below-series",
+    C[t] <= series_bound,
+    assuming=[*STANDING, strict_step],
+    for_all=t,
+    by=[
+        sum_converges,
+        sum_positive,
+        sum_equation,
+        solution_decreases.at({M: fed_back_sum}),
+        comparison.at({M: series_bound}),
+    ],
+    why="the series solves the equation",
+    title="Every covariance is below the series",
+    source="used in line 50",
+)
+
 claim(
     "least-squares.stationary-series",
     C_inf <= gamma * sigma**2 * series(fed_back[t], t),
     assuming=[*STANDING, strict_step],
-    expect="tested",  # no proof yet; the bound that the note draws from it is proved below by another route
-    why="put the inequality into itself again and again; the remainder shrinks by γL each time",
+    by=[covariance_converges, sum_converges, sum_positive, below_series],
+    why="the series bounds every covariance, and so their limit",
     title="The stationary covariance is below a series",
     source="Variance Bound, line 50",
     remarks=["Term t of the series, P, is the t-th power of γ𝒯⁻¹∘𝒮 applied to 𝒯⁻¹∘H.", NOT_AT_THE_BOUNDARY],
@@ -235,7 +476,7 @@ with_exponent = claim(
     "least-squares.series-exponent.corrected",
     T_op.inverse(H).equals(gamma * series(mean_step**k * H * mean_step**k, k)),
     assuming=STANDING,
-    by=[terms_converge.at({M: H}), operator_series.at({M: H})],
+    by=[terms_converge.at({M: H}), sandwiches_converge.at({M: H}), operator_series.at({M: H})],
     why="the series for the inverse, at M = H",
     title="The series, with both its exponents",
     source="Variance Bound, line 51",
@@ -245,11 +486,35 @@ even_powers = gamma * series(mean_step ** (2 * k) * H, k)
 
 sandwiched_H = (mean_step**k * H * mean_step**k).equals(mean_step ** (2 * k) * H)
 
+weighted_converges = claim(
+    "least-squares.weighted-series-converges",
+    converges(series(mean_step**k * H, k)),
+    assuming=STANDING,
+    by=[powers_converge, series(mean_step**k * H, k).equals(powers * H)],
+    why="its partial sums are those of the geometric series, times H",
+    title="The geometric series, times H, converges",
+    source="used in line 51",
+)
+
+even_converges = claim(
+    "least-squares.even-powers-converge",
+    converges(series(mean_step ** (2 * k) * H, k)),
+    assuming=STANDING,
+    by=[
+        sandwiches_converge.at({M: H}),
+        have(sandwiched_H, by=induction(k)),
+        series(mean_step ** (2 * k) * H, k).equals(series(mean_step**k * H * mean_step**k, k)),
+    ],
+    why="it is the series of congruences at H, term for term",
+    title="The series of the even powers converges",
+    source="used in line 51",
+)
+
 all_powers = claim(
     "least-squares.weighted-series",
     (gamma * series(mean_step**k * H, k)).equals(I),
     assuming=STANDING,
-    by=[powers_converge, series(mean_step**k * H, k).equals(powers * H), neumann_series],
+    by=[powers_converge, weighted_converges, series(mean_step**k * H, k).equals(powers * H), neumann_series],
     why="the series of the powers is the inverse of γH",
     title="The geometric series, times H",
     source="used in line 51",
@@ -292,7 +557,7 @@ collected = claim(
     "least-squares.even-powers",
     (gamma * series(mean_step**k * H * mean_step**k, k)).equals(even_powers),
     assuming=STANDING,
-    by=have(sandwiched_H, by=induction(k)),
+    by=[sandwiches_converge.at({M: H}), even_converges, have(sandwiched_H, by=induction(k))],
     why="H commutes with I − γH",
     title="The series for the inverse at H, in even powers",
     source="Variance Bound, line 51",
@@ -308,17 +573,28 @@ claim(
     )
     .equals(I, why="sum the geometric series", by=all_powers),
     assuming=STANDING,
-    by=[even_below_identity, even_powers <= I],
+    by=[even_converges, even_below_identity, even_powers <= I],
     title="The inverse at H is at most I",
     source="Variance Bound, line 51",
 )
 
 series_as_printed = gamma * series(mean_step**k * H * mean_step, k)
 
+printed_converges = claim(
+    "least-squares.printed-series-converges",
+    converges(series(mean_step**k * H * mean_step, k)),
+    assuming=STANDING,
+    by=[powers_converge, series(mean_step**k * H * mean_step, k).equals(powers * H * mean_step)],
+    why="its partial sums are those of the geometric series, times a fixed matrix",
+    title="The series as printed converges",
+    source="Variance Bound, line 51",
+)
+
 erratum(
     "least-squares.series-exponent",
     T_op.inverse(H).equals(series_as_printed),
     assuming=STANDING,
+    by=[T_invertible, printed_converges],
     remark="The last factor lacks its exponent k.",
     correction=with_exponent,
     title="A lost exponent in the series",
@@ -329,6 +605,7 @@ erratum(
     "least-squares.series-exponent.next-link",
     series_as_printed.equals(even_powers),
     assuming=STANDING,
+    by=[printed_converges, even_converges],
     remark="The next link counts the exponent that was lost.",
     correction=collected,
     title="The link after the lost exponent",
@@ -346,6 +623,16 @@ claim(
 
 geometric = series((gamma * L) ** t * I, t)
 
+geometric_converges = claim(
+    "least-squares.geometric-converges",
+    converges(geometric),
+    assuming=[positive_step, small_step, strict_step],
+    by=cite("ratio test", geometric, (gamma * L) ** 2),
+    why="its ratio γL lies between 0 and 1",
+    title="The geometric series of γL converges",
+    source="used in line 53",
+)
+
 stationary_bound = claim(
     "least-squares.stationary-bound",
     chain(C_inf)
@@ -356,7 +643,7 @@ stationary_bound = claim(
     )
     .equals(bounds.covariance * I, why="sum the geometric series"),
     assuming=[*STANDING, strict_step],
-    by=cite("ratio test", geometric, (gamma * L) ** 2),
+    by=geometric_converges,
     title="The bound on the stationary covariance",
     source="Variance Bound, line 53",
     remarks=[NOT_AT_THE_BOUNDARY],

@@ -52,6 +52,10 @@ def test_every_theorem_is_stated_and_expects_a_proof():
     assert ids(THEOREMS) <= {made.id for made in CLAIMS if made.expect == "proved"}
 
 
+def test_no_statement_of_the_two_notes_is_only_tested():
+    assert not [made.id for made in CLAIMS if made.expect == "tested"]
+
+
 def test_the_errata_are_exactly_the_known_mistakes():
     errata = [made for made in CLAIMS if made.is_erratum]
     assert {mistake(made) for made in errata} == ids(ERRATA)

@@ -15,6 +15,7 @@ from sgdcheck.kernel.forms import named
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator, Not
 from sgdcheck.language.terms import ONE, ZERO
+from sgdcheck.tactics.prover import prove
 
 L, mu, h = sc.reals("L mu h")
 e = sc.family("e", sc.span(k, 0))
@@ -63,7 +64,28 @@ THEOREMS = {
 
 
 def test_every_theorem_has_a_row():
-    assert set(classical.THEOREMS) == set(THEOREMS)
+    assert set(classical.THEOREMS) == {*THEOREMS, "injective"}
+
+
+def is_shown_invertible(variable, body, *hypotheses):
+    invertible = InvertibleOperator(variable, body)
+    attempt = prove(Statement(invertible, hypotheses, (sc.cite("injective", invertible),)))
+    assert attempt.cites == ((classical.INJECTIVE,) if attempt.proved else ())
+    return attempt.proved
+
+
+def test_an_injective_map_is_invertible_only_if_it_is_linear():
+    assert is_shown_invertible(h, p * h, p > 0)
+    assert not is_shown_invertible(h, p * h, p >= 0)
+    assert not is_shown_invertible(h, h * h)  # only 0 goes to 0
+    assert not is_shown_invertible(h, h * h + 1)  # nothing goes to 0
+
+
+def test_an_injective_map_must_keep_its_space():
+    tall = sc.matrices("R", n, d)
+    for not_a_map in (InvertibleOperator(u, tall * u), InvertibleOperator(k, 2 * k), InvertibleOperator(H, 2 * H)):
+        with pytest.raises(Refused, match="to itself"):
+            left_by("cite", ONE <= ZERO, [], "injective", not_a_map)
 
 
 @pytest.mark.parametrize("name", THEOREMS)

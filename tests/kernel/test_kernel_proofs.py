@@ -114,6 +114,18 @@ def test_assumption_must_be_one():
     refused("not a hypothesis", "assumption", p > 0, [p >= 0])
 
 
+def test_assumption_may_rename_a_bound_variable_and_nothing_else():
+    known = ForAll((i,), (i >= 1,), e[i] <= e[k])
+    assert left_by("assumption", ForAll((j,), (j >= 1,), e[j] <= e[k]), [known]) == []
+    for near_miss in (
+        ForAll((j,), (j >= 0,), e[j] <= e[k]),
+        ForAll((j,), (j >= 1,), e[i] <= e[k]),
+        ForAll((k,), (k >= 1,), e[k] <= e[k]),
+    ):
+        refused("not a hypothesis", "assumption", near_miss, [known])
+    refused("not a hypothesis", "assumption", ForAll((p,), (), p * p >= p), [ForAll((i,), (), i * i >= i)])
+
+
 def test_absurd_needs_a_contradiction():
     assert left_by("absurd", FALSE, [p > q, q >= p]) == []
     refused("not known to contradict", "absurd", FALSE, [p >= q, q >= p])

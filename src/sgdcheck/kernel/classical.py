@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from sgdcheck.kernel.eigenvalues import for_eigenvalue
+from sgdcheck.kernel.forms import Unsupported
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.model import Apply
 from sgdcheck.language.nodes import Node
@@ -35,6 +36,7 @@ GRADIENT_INEQUALITY = "a differentiable convex function lies above its tangents"
 DESCENT_LEMMA = "the descent lemma"
 COCOERCIVITY = "co-coercivity of the gradient of a smooth convex function"
 EXCHANGE = "the gradient of an expectation is the expectation of the gradient, where that is dominated"
+INJECTIVE = "an injective linear map of a finite-dimensional space to itself is invertible"
 SPECTRAL_THEOREM = "the spectral theorem"
 
 CONVEX_CLASSES = ("convex", "strongly convex")
@@ -166,6 +168,19 @@ def _ratio_test(series: Series, ratio: Term) -> Theorem:
     return "the ratio test", [ratio < 1, shrinks], [Converges(series.meaning)]
 
 
+def _injective(invertible: InvertibleOperator) -> Theorem:
+    """A linear map of a space of vectors or matrices to itself, which takes only 0 to 0."""
+    variable, body = invertible.variable, invertible.body
+    if variable.kind != "real" or body.shape is not variable.shape:
+        raise Unsupported(f"{body} does not map the space of {variable} to itself")
+    u = fresh(variable, variable, body)
+    v = fresh(variable, variable, body, u)
+    c = fresh(Symbol("c", "real"), variable, body, u, v)
+    at_u, at_v, at_both = (At(variable, body, point) for point in (u, v, c * u + v))
+    is_linear = ForAll((c, u, v), (), at_both.equals(c * at_u + at_v))
+    return INJECTIVE, [is_linear, ForAll((u,), (at_u.equals(0),), u.equals(0))], [invertible]
+
+
 def _psd_product(left: Term, right: Term) -> Theorem:
     return SPECTRAL_THEOREM, [left >= 0, right >= 0, (left * right).equals(right * left)], [left * right >= 0]
 
@@ -227,6 +242,7 @@ THEOREMS: dict[str, Callable[..., Theorem]] = {
     "minimiser": _minimiser,
     "p-series": _p_series,
     "ratio test": _ratio_test,
+    "injective": _injective,
     "psd product": _psd_product,
     "psd powers": _psd_powers,
     "matrix root": _matrix_root,

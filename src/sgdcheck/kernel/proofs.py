@@ -133,8 +133,23 @@ def certificate(goal: Goal, evidence: Certificate) -> list[Goal]:
 
 
 def assumption(goal: Goal) -> list[Goal]:
-    insist(goal.conclusion in goal.hypotheses, "{} is not a hypothesis", goal.conclusion)
+    insist(is_assumed(goal), "{} is not a hypothesis", goal.conclusion)
     return []
+
+
+def is_assumed(goal: Goal) -> bool:
+    """Whether the conclusion is a hypothesis, perhaps with another name for a quantifier's one variable."""
+    claim = goal.conclusion
+    return claim in goal.hypotheses or any(_is_renamed(claim, hypothesis) for hypothesis in goal.hypotheses)
+
+
+def _is_renamed(first: Proposition, second: Proposition) -> bool:
+    match first, second:
+        case ForAll((u,), premises, body), ForAll((v,), others, other) if (u.kind, u.shape) == (v.kind, v.shape):
+            common = fresh(u, first, second, u, v)
+            opened = substitute(ForAll((), premises, body), {u: common})
+            return opened is substitute(ForAll((), others, other), {v: common})
+    return False
 
 
 def absurd(goal: Goal) -> list[Goal]:

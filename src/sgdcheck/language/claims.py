@@ -262,13 +262,19 @@ def erratum(
     remark: str,
     assuming: Proposition | Iterable[Proposition] = (),
     for_all: Symbol | Iterable[Symbol] = (),
+    by: Hints = (),
     correction: Claim | None = None,
     severity: Severity = "slip",
     title: str = "",
     source: str = "",
 ) -> Claim:
-    """Record a statement as printed that is expected to stay refuted or ill-formed."""
-    stated = replace(_state(id, statement, assuming, for_all, ""), expect="refuted", severity=severity)
+    """Record a statement as printed that is expected to stay refuted or ill-formed.
+
+    `by` names the lemmas which show that its limits and inverses exist.
+    """
+    stated = replace(
+        _state(id, statement, assuming, for_all, ""), hints=as_hints(by), expect="refuted", severity=severity
+    )
     return _register(replace(stated, remarks=(remark,), correction=correction, title=title, source=source))
 
 

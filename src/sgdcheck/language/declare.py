@@ -25,6 +25,7 @@ from sgdcheck.language.model import (
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Gradient, OperatorInverse
+from sgdcheck.language.propositions import InvertibleOperator
 from sgdcheck.language.terms import (
     ONE,
     SCALAR,
@@ -195,6 +196,10 @@ class Callee:
     def inverse(self, argument: Term) -> Term:
         """The inverse of a linear operator, applied to the argument."""
         return OperatorInverse(*self.as_map(avoiding=[argument]), argument)
+
+    def is_invertible(self) -> Proposition:
+        """Of a linear operator: the statement that it has an inverse."""
+        return InvertibleOperator(*self.as_map())
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from sgdcheck.language.propositions import Converges, ForAll, InvertibleOperator
 from sgdcheck.language.terms import ONE, ZERO, Proposition
 from sgdcheck.language.traversal import find
 from sgdcheck.tactics.effort import ALGEBRA, ROUTINE, SIDE, Effort
+from sgdcheck.tactics.existence import exists_by_a_lemma
 from sgdcheck.tactics.lemmas import goal_of
 from sgdcheck.tactics.prover import theorem_of
 from sgdcheck.tactics.search import Search
@@ -57,7 +58,8 @@ def open_conditions(statement: Statement) -> tuple[Proposition, ...]:
     lemmas = tuple(hint for hint in uses if isinstance(hint.lemma.conclusion, Converges))
     left: list[Proposition] = []
     for condition in sorted(conditions(*statement.parts), key=lambda each: not is_arithmetic(each)):
-        if not _follows(goal.assuming(*left).showing(condition), lemmas):
+        wanted = goal.assuming(*left).showing(condition)
+        if not (exists_by_a_lemma(wanted, statement) or _follows(wanted, lemmas)):
             left.append(condition)
     return tuple(left)
 

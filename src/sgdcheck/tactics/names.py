@@ -26,7 +26,7 @@ class LemmaNames:
     """The names that one statement has for its lemmas."""
 
     def __init__(self, statement: Statement) -> None:
-        lemmas = (*lemmas_in(statement.hints), *statement.earlier)
+        lemmas = (*(use.lemma for use in uses_in(statement.hints)), *statement.earlier)
         self._names = {_as_proved(goal_of(lemma)): lemma.name for lemma in reversed(lemmas) if not lemma.fault}
 
     def of(self, lemma: Goal) -> str:
@@ -39,12 +39,12 @@ class LemmaNames:
         return f"{note.before} {self.of(note.lemma) or note.lemma.conclusion} {note.after}"
 
 
-def lemmas_in(hints: Iterable[Hint]) -> Iterator[Statement]:
+def uses_in(hints: Iterable[Hint]) -> Iterator[Use]:
     for hint in hints:
         if isinstance(hint, Use):
-            yield hint.lemma
+            yield hint
         elif isinstance(hint, Have):
-            yield from lemmas_in(hint.hints)
+            yield from uses_in(hint.hints)
 
 
 def _as_proved(goal: Goal) -> Goal:

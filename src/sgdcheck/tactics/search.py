@@ -10,7 +10,7 @@ from typing import Any
 from sgdcheck.kernel.atoms import FOLDED
 from sgdcheck.kernel.certificates import Certificate, Refused
 from sgdcheck.kernel.forms import Unsupported
-from sgdcheck.kernel.proofs import Goal, Proof, Theorem, apply_rule, instance
+from sgdcheck.kernel.proofs import Goal, Proof, Theorem, apply_rule, instance, is_assumed
 from sgdcheck.language.claims import Cite, Have, Hint, Induction, Statement, Use
 from sgdcheck.language.model import Draw
 from sgdcheck.language.propositions import All, ForAll
@@ -89,7 +89,7 @@ class Search:
         return proof
 
     def _solve(self, goal: Goal, effort: Effort, hints: Sequence[Hint]) -> Proof | None:
-        if goal.conclusion in goal.hypotheses:
+        if is_assumed(goal):
             return Proof("assumption")
         if self.steps > self.limit:
             return None
@@ -120,8 +120,14 @@ class Search:
         variables = {hint.variable for hint in hints if isinstance(hint, Induction)}
         hint, *rest = sorted(hints, key=lambda hint: (_is_at(hint, variables), isinstance(hint, Induction)))
         if isinstance(hint, Induction):
-            proof = self._induct(goal, hint.variable, hint.start, self.at(replace(effort, inductions=0), rest))
-            return proof or self.solve(goal, replace(effort, inductions=0), rest)
+            within = replace(effort, inductions=0)
+            at_the_start = [other for other in rest if not _is_at(other, {hint.variable})]
+
+            def start_or_step(subgoal: Goal) -> Proof | None:
+                is_start = hint.variable in set(goal.conclusion.free_symbols) - set(subgoal.conclusion.free_symbols)
+                return self.solve(subgoal, within, at_the_start if is_start else rest)
+
+            return self._induct(goal, hint.variable, hint.start, start_or_step) or self.solve(goal, within, rest)
         return self.given(goal, [hint], Effort(), self.at(effort, rest), self.notes)
 
     def given(
