@@ -20,6 +20,7 @@ from sgdcheck.numerics.exact.tensors import (
 )
 from sgdcheck.numerics.instance import Indices
 
+from sgdcheck.language.conditions import branch_events
 from sgdcheck.language.notation import Named, Notation
 from sgdcheck.language.operators import Elementary, Indicator, Product, SpectralNorm, Sum, Trace
 from sgdcheck.language.propositions import All, In, Not
@@ -76,7 +77,13 @@ def _negative(evaluator: Evaluator, term: Negative, scope: Scope) -> Tensor:
 
 @rule(Mul)
 def _multiply(evaluator: Evaluator, term: Mul, scope: Scope) -> Tensor:
-    left, right = evaluator.value(term.left, scope), evaluator.value(term.right, scope)
+    try:
+        left, right = evaluator.value(term.left, scope), evaluator.value(term.right, scope)
+    except Undefined:
+        # A branch that is not taken need not be defined.
+        if all(evaluator.value(event, scope).array.any() for event in branch_events(term)):
+            raise
+        return zeros(*evaluator.dimensions(term.shape, scope))
     if left is right and left.square is not None:
         return left.square
     return left * right if term.left.is_scalar or term.right.is_scalar else left @ right

@@ -58,6 +58,8 @@ def _heading(result: Result) -> Line:
         verdict = (f"{result.verdict}, but recorded as an erratum", "bold red")
     elif result.erratum and result.is_false:
         verdict = (f"{result.verdict}, as recorded", "green")
+    elif result.cited:
+        verdict = ("cited", STYLES[result.verdict])
     else:
         verdict = (result.verdict + " (Monte Carlo alarm)" * result.alarm, STYLES[result.verdict])
     if result.in_document:
@@ -94,7 +96,8 @@ def _details(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
         # A missing assumption is the commonest cause of a refutation, so their absence is worth a line.
         none = ["nothing beyond the declarations"] if result.verdict == "refuted" else []
         yield "assuming", [assumption.text for assumption in result.assumptions] or none
-    yield "defined where", [condition.text for condition in result.conditions]
+    yield "defined where", [condition.text for condition in result.conditions if condition not in result.needs]
+    yield "proved if", [hypothesis.text for hypothesis in result.needs]
     yield "cites", result.cites
     yield "evidence", list(_evidence(result))
     yield "error", [error for error in result.errors if error not in (result.reason or "")]
@@ -134,9 +137,30 @@ def findings(run: Run, verbose: bool = False) -> Iterator[Line]:
                 yield from explain(result)
             elif verbose:
                 yield Line.of(*_heading(result).spans, f": {result.statement.text}" if result.statement else "")
+                yield from (Line.of("  ", (reservation, "dim")) for reservation in _reservations(result))
+            elif result.verdict == "proved" and not page.module and (reservations := _reservations(result)):
+                yield Line.of(*_heading(result).spans, f", {'; '.join(reservations)}")
+        if granted := _taken_for_granted(page) if verbose or not page.module else "":
+            yield from (Line.of((page.file, "bold"), ": ", ("note", "dim"), f": {granted}"), Line())
         more = f"{len(hidden)} more are unchecked. " if hidden else ""
         for note in filter(None, (*page.notes, more + page.advice)):
             yield from (Line.of((page.file, "bold"), ": ", ("note", "yellow"), f": {note}"), Line())
+
+
+def _reservations(result: Result) -> list[str]:
+    """What a proved statement rests on that its author did not write."""
+    where = [f"only where {' and '.join(condition.text for condition in result.conditions)}"]
+    restated = [f"it restates {' and '.join(result.cites)}"]
+    return (where if result.conditions else []) + (restated if result.cited else [])
+
+
+def _taken_for_granted(page: Page) -> str:
+    """The conventions that the proofs of a page share."""
+    proved = [result for result in page.results if result.verdict == "proved"]
+    granted = dict.fromkeys(fact.text for result in proved for fact in result.granted if fact not in result.assumptions)
+    conventions = dict.fromkeys(convention for result in proved for convention in result.conventions)
+    listed = "; ".join(filter(None, (", ".join(granted), *conventions)))
+    return listed and f"The proofs take for granted: {listed}."
 
 
 def _repetitive(page: Page) -> set[str]:
@@ -189,7 +213,11 @@ def _mark(results: Sequence[Result]) -> tuple[str, str]:
 def _tally(results: Sequence[Result]) -> Iterator[str | tuple[str, str]]:
     errata = sum(result.erratum and result.is_false for result in results)
     counts = Counter(result.verdict for result in results if not (result.erratum and result.is_false))
+    cited = sum(result.cited for result in results)
+    counts["proved"] -= cited
     parts = [(f"{counts[verdict]} {verdict}", STYLES[verdict]) for verdict in VERDICTS if counts[verdict]]
+    if cited:
+        parts.insert(1 if counts["proved"] else 0, (f"{cited} cited", STYLES["proved"]))
     if errata:
         parts.append((f"{errata} {'erratum' if errata == 1 else 'errata'} false as recorded", "green"))
     for number, part in enumerate(parts):

@@ -26,7 +26,7 @@ from sgdcheck.numerics.evaluator import Budget, holds, values_on_outcomes
 from sgdcheck.numerics.generation import instance_stream
 from sgdcheck.numerics.instance import Instance, floats
 from sgdcheck.numerics.instances.problem import unknowns_in
-from sgdcheck.tactics import domain
+from sgdcheck.tactics import domain, narrowing
 from sgdcheck.tactics.prover import is_soon_proved
 
 MOST_EDITS = 700
@@ -64,8 +64,11 @@ class _Candidate:
         return ", and ".join(edit.description for edit in self.steps)
 
 
-def suggest(statement: Statement, seed: int = 0) -> Fix | None:
-    """The first edit that passes; for an inequality, the tightest. None if no small edit does."""
+def suggest(statement: Statement, seed: int = 0, may_narrow: bool = True) -> Fix | None:
+    """The first edit that passes; for an inequality, the tightest. None if no small edit does.
+
+    Unless it `may_narrow`, the edited statement must be defined at all but exceptional points.
+    """
     if any(assumption.fault for assumption in statement.assumptions):
         return None
     screen = _Screen(statement, seed)
@@ -75,7 +78,9 @@ def suggest(statement: Statement, seed: int = 0) -> Fix | None:
     survivors = filter(screen.passes, candidates)
     ranked = islice(filter(screen.still_passes, _ranked(survivors, statement, screen)), MOST_EXAMINED)
     edited = ((each, Statement(each.proposition, statement.assumptions, statement.hints)) for each in ranked)
-    for candidate, mended in islice((pair for pair in edited if screen.finds_it_true(pair[1])), MOST_PROOFS):
+    classify = narrowing.forced if may_narrow else narrowing.classify
+    true = (pair for pair in edited if screen.finds_it_true(pair[1]) and not classify(pair[1]).narrowing)
+    for candidate, mended in islice(true, MOST_PROOFS):
         if is_soon_proved(mended):
             return Fix(candidate.description, mended, "proved")
         if _is_tested(mended, seed):

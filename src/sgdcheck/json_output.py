@@ -19,6 +19,7 @@ def dumps(run: Run) -> str:
         "effort": run.effort,
         "status": int(run.status),
         "counts": run.counts,
+        "cited": sum(result.cited for result in run.results),
         "problems": [asdict(problem) for problem in run.problems],
         "notes": [
             {"file": page.file, "message": note} for page in run.pages for note in (*page.notes, page.advice) if note
@@ -41,7 +42,11 @@ def _result(result: Result) -> dict[str, Any]:
         "erratum": result.erratum,
         "assumptions": [assumption.latex for assumption in result.assumptions],
         "conditions": [condition.latex for condition in result.conditions],
+        "granted": [fact.latex for fact in result.granted],
+        "conventions": result.conventions,
+        "needs": [hypothesis.latex for hypothesis in result.needs] or None,
         "cites": result.cites,
+        "cited": result.cited,
         "counterexample": _record(result.counterexample, "latex_values", "latex_lhs", "latex_rhs", "table"),
         "reason": result.reason,
         "text": result.statement.text if result.statement else None,

@@ -16,7 +16,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from sgdcheck import fixes
+from sgdcheck import fixes, undefined
 from sgdcheck.deadline import Deadline, OutOfTime
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Node
@@ -25,7 +25,7 @@ from sgdcheck.numerics.evidence import Enumeration
 from sgdcheck.numerics.montecarlo import judge as montecarlo
 from sgdcheck.options import Options
 from sgdcheck.results import Fix, Formula, Result, Step, Verdict
-from sgdcheck.tactics import domain, prover
+from sgdcheck.tactics import domain, narrowing, prover
 from sgdcheck.tasks import Task, described, formula, ill_formed
 
 T = TypeVar("T")
@@ -39,6 +39,7 @@ RARE_COLLECTIONS = (100_000, 20, 100)
 
 CONFLICT = "the kernel accepted a proof, but {}. This is a bug in sgdcheck; please report it"
 ALARM = "Monte Carlo contradicts it on large instances, though no exact counterexample was found"
+DIVERGES = "it gives a value to a limit that does not exist"
 NO_WITNESS = "no instance that meets the assumptions was found"
 
 
@@ -86,8 +87,12 @@ def judge(task: Task, options: Options) -> Result:
         result = ill_formed(result, fault)
     if not result.is_false:
         result = _weigh(result, statement, options, panel)
-    if result.is_false and not result.conflict and (result.in_document or not result.erratum):
-        result = replace(result, fix=panel.ask("the search for a fix", lambda: _fix(statement, options)))
+        result = _as_stated(result, statement, options, panel)
+        result = replace(result, cited=result.cited and result.verdict == "proved")
+    is_mendable = result.is_false and not result.conflict and result.reason != DIVERGES
+    if is_mendable and (result.in_document or not result.erratum):
+        may_narrow = not result.in_document
+        result = replace(result, fix=panel.ask("the search for a fix", lambda: _fix(statement, options, may_narrow)))
     return replace(result, errors=tuple(panel.errors), seconds=time.perf_counter() - began)
 
 
@@ -111,6 +116,7 @@ def _weigh(result: Result, statement: Statement, options: Options, panel: Panel)
         steps = panel.ask("printing the proof", lambda: _steps(attempt))
         residual = panel.ask("printing the proof", lambda: _printed(attempt.residual))
         result = replace(result, proof=steps or (), residual=residual, cites=attempt.cites, lemmas=attempt.lemmas)
+        result = replace(result, cited=attempt.is_citation)
     # A claim that expects no proof is rechecked on every run, so its long search waits for full effort.
     is_settled = proved or (effort == "quick" and result.expect == "tested" and not result.in_document)
     if exact and exact.applies and not exact.counterexample and not (is_settled and exact.witness):
@@ -128,6 +134,44 @@ def _weigh(result: Result, statement: Statement, options: Options, panel: Panel)
     )
     verdict, reason = _decide(result, attempt, panel)
     return replace(result, verdict=verdict, reason=reason)
+
+
+def _as_stated(result: Result, statement: Statement, options: Options, panel: Panel) -> Result:
+    """The judges look only where the statement is defined. Their verdict stands if the author meant no more."""
+    if result.verdict not in ("proved", "tested"):
+        return result
+    corrected = panel.ask("the check of conditions", lambda: _corrected(result, statement, options, panel))
+    return replace(result, verdict="unchecked", reason="; ".join(panel.errors)) if corrected is None else corrected
+
+
+def _corrected(result: Result, statement: Statement, options: Options, panel: Panel) -> Result:
+    if not domain.open_conditions(statement):
+        return result
+    if diverging := undefined.divergence(statement, options.seed):
+        return replace(result, verdict="refuted", reason=DIVERGES, enumeration=diverging, conditions=(), proof=())
+    if not result.in_document:  # a claim in Python may rest on any condition that leaves it something to say
+        return _narrowed(result, narrowing.forced(statement))
+    found = narrowing.classify(statement)
+    result = replace(result, conditions=tuple(map(formula, found.conditions)))
+    if fault := undefined.term_out_of_range(statement, found, options.seed):
+        return ill_formed(replace(result, proof=(), enumeration=None, simulation=None), fault)
+    if result.verdict == "proved" and (plainer := narrowing.without_narrowing_assumptions(statement, found)):
+        again = _weigh(described(Task(result, plainer, "")), plainer, options, panel)
+        if again.verdict == "proved" and not narrowing.classify(plainer).narrowing:
+            return again
+    return _narrowed(result, found)
+
+
+def _narrowed(result: Result, found: narrowing.Classified) -> Result:
+    if not found.narrowing:
+        return result
+    needs = tuple(map(formula, found.narrowing))
+    only_if = f"it is defined only if {' and '.join(hypothesis.text for hypothesis in needs)}"
+    if found.consequence is not None:
+        reason = f"{only_if}, which with the assumptions forces {found.consequence}. Assume that if it is meant."
+    else:
+        reason = f"{only_if}, which was not shown to follow from the assumptions. Assume it."
+    return replace(result, verdict="unchecked", reason=reason, needs=needs if result.verdict == "proved" else ())
 
 
 def _decide(result: Result, attempt: prover.Attempt | None, panel: Panel) -> tuple[Verdict, str | None]:
@@ -176,6 +220,6 @@ def _printed(node: Node | None) -> Formula | None:
     return None if node is None else formula(node)
 
 
-def _fix(statement: Statement, options: Options) -> Fix | None:
-    found = fixes.suggest(statement, options.seed)
+def _fix(statement: Statement, options: Options, may_narrow: bool) -> Fix | None:
+    found = fixes.suggest(statement, options.seed, may_narrow)
     return None if found is None else Fix(found.description, formula(found.statement.conclusion), found.verdict)

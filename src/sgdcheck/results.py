@@ -75,6 +75,9 @@ class Result:
     declarations: tuple[Formula, ...] = ()
     assumptions: tuple[Formula, ...] = ()
     conditions: tuple[Formula, ...] = ()
+    granted: tuple[Formula, ...] = ()  # hypotheses that the declarations and the free indices bring
+    conventions: tuple[str, ...] = ()  # what else is taken for granted, such as that moments exist
+    needs: tuple[Formula, ...] = ()  # hypotheses that the text does not state, and under which it is proved
 
     # What its author says of it.
     title: str = ""
@@ -92,6 +95,7 @@ class Result:
     # The evidence. A judge that was not asked leaves None.
     proof: tuple[Step, ...] = ()
     cites: tuple[str, ...] = ()
+    cited: bool = False  # it only restates the theorem that it cites
     lemmas: tuple[str, ...] = ()
     residual: Formula | None = None  # the term that did not cancel
     subterm: Formula | None = None  # the part that is ill-formed

@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sgdcheck.conventions import conventions
 from sgdcheck.documents.document import Document, Item
 from sgdcheck.language.claims import Claim, Statement
+from sgdcheck.language.conditions import free_index_facts, stated_facts
 from sgdcheck.language.nodes import Fault, Node, Place
 from sgdcheck.language.printing import describe, latex, text
 from sgdcheck.language.terms import Relation
+from sgdcheck.language.unequal_laws import SameLawAssumed, with_own_laws
 from sgdcheck.results import Formula, Result
 
 SIGNS = {"!=": Formula(r"\ne", "≠"), "<=": Formula(r"\le", "≤"), ">=": Formula(r"\ge", "≥")}
@@ -50,6 +53,8 @@ def described(task: Task) -> Result:
             statement=formula(statement.conclusion),
             sides=_sides(statement.conclusion),
             assumptions=tuple(map(formula, statement.assumptions)),
+            granted=tuple(map(formula, (*stated_facts(*statement.parts), *free_index_facts(*statement.parts)))),
+            conventions=conventions(statement),
             declarations=tuple(Formula(*line) for line in describe(*statement.parts)),
         )
     except Exception as error:
@@ -108,7 +113,15 @@ def _task(claim: Claim, result: Result, statement: Statement, place: Place) -> T
 
 
 def document_tasks(document: Document) -> list[Task]:
-    return [Task(_document_result(item), item.statement, f"{document.path} {item.display}") for item in document.items]
+    return [_document_task(item, f"{document.path} {item.display}") for item in document.items]
+
+
+def _document_task(item: Item, group: str) -> Task:
+    task = Task(_document_result(item), item.statement, group)
+    try:
+        return replace(task, statement=item.statement and with_own_laws(item.statement))
+    except SameLawAssumed as doubt:
+        return Task(replace(described(task), reason=str(doubt)), None, group)
 
 
 def _document_result(item: Item) -> Result:

@@ -179,7 +179,7 @@ class Reals:
         return query
 
     def _about(self, generator: Component) -> list[Constraint]:
-        found = [constraint for constraint in self.constraints if generator in constraint.generators]
+        found = [constraint for constraint in self.constraints if generator in _bounded_by(constraint)]
         if (atom := generator.lone_atom) and atom.head == "member":
             for variables, constraint in self._universal:
                 patterns = [part.lone_atom for part in constraint.generators if part.lone_atom]
@@ -194,6 +194,13 @@ class Reals:
         clauses = gaps + self.integers.relevant([value])
         stated = [f"(or {' '.join(query.holds(number(row), '>=') for row in clause)})" for clause in clauses]
         return [query.holds(unknown(atom) - number(value), "="), *stated]
+
+
+@lru_cache(maxsize=2**12)
+def _bounded_by(constraint: Constraint) -> tuple[Component, ...]:
+    """Its unknowns, and those inside its absolute values: |q| < 1 is about q."""
+    atoms = [atom for part in constraint.generators if (atom := part.lone_atom) and atom.head == "abs"]
+    return constraint.generators + tuple(inner for atom in atoms for inner in _argument(atom, 0).generators)
 
 
 def _instance(constraint: Constraint, values: Renaming) -> Constraint:

@@ -6,11 +6,22 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from sgdcheck.language import laws, model, operators, propositions, terms
 from sgdcheck.language.laws import PopulationLaw
 from sgdcheck.language.model import Apply, Draw, Image, Indexed, Iterate, Member, Range, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, Notation, Probability
-from sgdcheck.language.operators import At, Elementary, Expectation, Limit, Mapping, OperatorInverse, Repeated, Sum
+from sgdcheck.language.operators import (
+    At,
+    Elementary,
+    Expectation,
+    Indicator,
+    Limit,
+    Mapping,
+    OperatorInverse,
+    Repeated,
+    Sum,
+)
 from sgdcheck.language.propositions import (
     All,
     Converges,
@@ -38,6 +49,15 @@ from sgdcheck.language.terms import (
 from sgdcheck.language.traversal import fresh, substitute
 
 Propositions = tuple[Proposition, ...]
+
+_ALWAYS_DEFINED = frozenset(
+    [terms.Number, Symbol, terms.Zero, Identity, Shape, terms.Add, terms.Negative, Mul, terms.Transpose, Relation]
+    + [Range, model.Slot, model.Family, model.Function, Source, model.Past, model.Previous, model.Recurrence]
+    + [model.AnyLaw, laws.Subset, laws.Permutation, laws.UniformIndex, laws.WeightedIndex, laws.Bernoulli, laws.Normal]
+    + [operators.Trace, operators.SpectralNorm, Indicator, Sum, operators.Product, operators.Gradient, At]
+    + [All, propositions.Not, ForAll, InClass, Converges, Invertible, InvertibleOperator]
+)
+"""The nodes that are defined wherever their parts are. Every other one has a case in `_own_conditions`."""
 
 
 def within(ranges: tuple[Range, ...], indices: tuple[Term, ...] | None = None) -> Propositions:
@@ -71,9 +91,26 @@ def declared_facts(*roots: Node) -> Propositions:
         elif isinstance(node, Indexed):
             ends = [span.high for span in node.ranges if isinstance(span.high, Symbol | Member)]
             ends = [end for end in ends if end not in node.binds]
-            laws = node.law.requirements() if isinstance(node, Source) else ()
-            facts += [_over(node, fact) for fact in (*(end >= 1 for end in ends), *laws)]
+            lawful = node.law.requirements() if isinstance(node, Source) else ()
+            facts += [_over(node, fact) for fact in (*(end >= 1 for end in ends), *lawful)]
     return _tidy(facts)
+
+
+def stated_facts(*roots: Node) -> Propositions:
+    """The declared facts that an author states by declaring, as `bernoulli(p)` states 0 <= p <= 1.
+
+    `bernoulli(N / M)` states nothing of N and M: that N <= M is a condition, like that of a root.
+    """
+    return tuple(filter(_is_about_names, declared_facts(*roots)))
+
+
+def _is_about_names(node: Node) -> bool:
+    match node:
+        case ForAll(body=inner) | Named(value=inner) | Entry(operand=inner) | Sum(body=inner):
+            return _is_about_names(inner)
+        case Relation(left, _, right):
+            return _is_about_names(left) and _is_about_names(right)
+    return isinstance(node, Symbol | Member | terms.Number | terms.Zero)
 
 
 def _over(declaration: Indexed, fact: Proposition) -> Proposition:
@@ -93,14 +130,24 @@ def conditions(*roots: Node) -> Propositions:
     return _tidy([condition for root in roots for condition, _ in _conditions(root)])
 
 
+def traced_conditions(*roots: Node) -> list[tuple[Proposition, Node]]:
+    """The `conditions`, each with a subterm that asks for it."""
+    pairs = (pair for root in roots for pair in _conditions(root))
+    return list(dict.fromkeys((part, origin) for condition, origin in pairs for part in _tidy([condition])))
+
+
+def asks_for_range(origin: Node) -> bool:
+    return isinstance(origin, Member | Draw | Apply | Iterate | Entry | Image | Named)
+
+
 def range_conditions(*roots: Node) -> list[tuple[Proposition, Node]]:
     """That each index lies in the range of its family, with the subterm that asks for it."""
     found = (pair for root in roots for pair in _conditions(root))
-    return [pair for pair in found if isinstance(pair[1], Member | Draw | Apply | Iterate | Entry | Image | Named)]
+    return [pair for pair in found if asks_for_range(pair[1])]
 
 
-def _tidy(propositions: list[Proposition]) -> Propositions:
-    parts = dict.fromkeys(part for proposition in propositions for part in conjuncts(proposition))
+def _tidy(listed: list[Proposition]) -> Propositions:
+    parts = dict.fromkeys(part for proposition in listed for part in conjuncts(proposition))
     return tuple(part for part in parts if not _is_evident(part))
 
 
@@ -127,15 +174,42 @@ class _Part(NamedTuple):
     premises: Propositions = ()
     anywhere: Symbol | None = None
     """A variable whose values we cannot list. Conditions on it are not taken for granted."""
+    branch: Propositions = ()
+    """The events outside which the part is multiplied by 0."""
 
     def guarded(self, condition: Proposition) -> Proposition | None:
         """The condition wherever the part is evaluated, or None if we cannot say that."""
+        if any(_ensures(event, condition) for event in self.branch):
+            return None
         is_random = any(premise.is_random for premise in self.premises)
         if is_random or condition.looks_back or self.anywhere in condition.free_symbols:
             return None
         if not self.premises and set(self.variables).isdisjoint(condition.free_symbols):
             return condition
         return quantify(self.variables, self.premises, condition)
+
+
+_WEAKER = {">": (">=", "!="), "<": ("!=",)}
+
+
+def _ensures(event: Proposition, condition: Proposition) -> bool:
+    """Whether the spelling shows it, as for X > 0 and X >= 0. A random event can guard in no other way."""
+    if not (isinstance(event, Relation) and isinstance(condition, Relation)):
+        return False
+    has_same_sides = event.left is condition.left and event.right is condition.right
+    return has_same_sides and condition.operator in (event.operator, *_WEAKER.get(event.operator, ()))
+
+
+def branch_events(factor: Term) -> Propositions:
+    """The events of the indicators in a product. Where one fails, the other factors need not be defined."""
+    if isinstance(factor, Mul):
+        return branch_events(factor.left) + branch_events(factor.right)
+    return conjuncts(factor.event) if isinstance(factor, Indicator) else ()
+
+
+def _in_branch(factor: Term, events: Propositions) -> _Part:
+    fixed = tuple(event for event in events if not event.is_random and not event.looks_back)
+    return _Part(factor, premises=fixed, branch=events)
 
 
 @lru_cache(maxsize=4096)
@@ -160,6 +234,12 @@ def _evaluated_parts(node: Node) -> Iterator[_Part]:
         # Every member of the population is in a random subset on some outcome.
         kept = tuple(event for event in events if not (isinstance(event, In) and event.element is node.index))
         yield _Part(node.body, node.binds, bounds + kept)
+    elif isinstance(node, Mul):
+        # Only one factor guards the other: two that are both undefined must not excuse each other.
+        guard, other = (node.left, node.right) if branch_events(node.left) else (node.right, node.left)
+        parts = {guard: _Part(guard)}
+        parts.setdefault(other, _in_branch(other, branch_events(guard)))
+        yield from (parts[factor] for factor in (node.left, node.right))
     elif isinstance(node, ForAll):
         yield _Part(node.body, node.variables, node.premises)
     elif isinstance(node, Mapping | At | InClass | InvertibleOperator | Limit):
@@ -204,6 +284,10 @@ def _own_conditions(node: Node) -> Propositions:
         case Expectation(_, given) if events := tuple(item for item in given if isinstance(item, Proposition)):
             others = tuple(item for item in given if not isinstance(item, Proposition))
             return (Probability(All(events), others).meaning > 0,)
+        case Elementary("exp" | "abs" | "min" | "max" | "binomial") | Draw() | In() | Expectation() | Notation():
+            return ()
+    if type(node) not in _ALWAYS_DEFINED:
+        raise NotImplementedError(f"the domain of {type(node).__name__} is not listed in language/conditions.py")
     return ()
 
 

@@ -9,7 +9,7 @@ from sgdcheck.kernel.facts import is_arithmetic, setting_for
 from sgdcheck.kernel.forms import Unsupported
 from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Statement, Use
-from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts, range_conditions
+from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts, range_conditions, stated_facts
 from sgdcheck.language.nodes import Fault, Place
 from sgdcheck.language.propositions import Converges, ForAll, InvertibleOperator
 from sgdcheck.language.terms import ONE, ZERO, Proposition
@@ -21,26 +21,26 @@ from sgdcheck.tactics.prover import theorem_of
 from sgdcheck.tactics.search import Search
 
 
-def _granted(statement: Statement) -> Goal:
+def granted(statement: Statement) -> Goal:
     """The hypotheses, without the conditions."""
     parts = statement.parts
-    return Goal((), ONE <= ZERO).assuming(*statement.assumptions, *declared_facts(*parts), *free_index_facts(*parts))
+    return Goal((), ONE <= ZERO).assuming(*statement.assumptions, *stated_facts(*parts), *free_index_facts(*parts))
 
 
-def _contradict(hypotheses: tuple[Proposition, ...]) -> bool:
+def contradict(hypotheses: tuple[Proposition, ...]) -> bool:
     return setting_for(tuple(filter(is_arithmetic, hypotheses))).nf.reals.is_inconsistent()
 
 
 def out_of_range(statement: Statement) -> Fault | None:
     """A term that lies outside its family's range whenever it is evaluated."""
-    base = _granted(statement).hypotheses
+    base = granted(statement).assuming(*declared_facts(*statement.parts)).hypotheses
     wanted = [pair for pair in range_conditions(statement.conclusion) if pair[0] not in base]
     entered = {condition: _entered(condition) for condition, _ in wanted}
     everything = (*base, *entered, *(each for premises in entered.values() for each in premises))
-    if not wanted or not _contradict(everything) or _contradict(base):
+    if not wanted or not contradict(everything) or contradict(base):
         return None
     for condition, subterm in wanted:
-        if _contradict((*base, condition, *entered[condition])) and not _contradict(base + entered[condition]):
+        if contradict((*base, condition, *entered[condition])) and not contradict(base + entered[condition]):
             needed = condition.body if isinstance(condition, ForAll) else condition
             return Fault(subterm, f"it lies outside the range of its family, which needs {needed}", Place("", 0))
     return None
@@ -51,13 +51,19 @@ def _entered(condition: Proposition) -> tuple[Proposition, ...]:
     return condition.premises if isinstance(condition, ForAll) and condition.variables else ()
 
 
+def added(*parts: Proposition) -> tuple[Proposition, ...]:
+    """The hypotheses that the kernel gets and the author did not state, but for the signs of free indices."""
+    stated = stated_facts(*parts)
+    return (*conditions(*parts), *(fact for fact in declared_facts(*parts) if fact not in stated))
+
+
 def open_conditions(statement: Statement) -> tuple[Proposition, ...]:
     """What it takes for the statement to be defined, less what its assumptions imply."""
-    goal = _granted(statement)
+    goal = granted(statement)
     uses = [hint for hint in statement.hints if isinstance(hint, Use)]
     lemmas = tuple(hint for hint in uses if isinstance(hint.lemma.conclusion, Converges))
     left: list[Proposition] = []
-    for condition in sorted(conditions(*statement.parts), key=lambda each: not is_arithmetic(each)):
+    for condition in sorted(added(*statement.parts), key=lambda each: not is_arithmetic(each)):
         wanted = goal.assuming(*left).showing(condition)
         if not (exists_by_a_lemma(wanted, statement) or _follows(wanted, lemmas)):
             left.append(condition)

@@ -14,6 +14,7 @@ from sgdcheck.kernel.proofs import Goal, Proof, Theorem, verify
 from sgdcheck.language.claims import Induction, Statement
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Relation, Term
+from sgdcheck.tactics.citations import is_citation
 from sgdcheck.tactics.diagonal import by_eigenvalues
 from sgdcheck.tactics.effort import ALGEBRA, GUESS, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort
 from sgdcheck.tactics.explain import ProofLine, explain, lemmas_of
@@ -40,6 +41,8 @@ class Attempt:
     residual: Term | None = None
     """Left minus right, after all that cancels; for an inequality, the larger side minus the smaller."""
     reason: str | None = None
+    is_citation: bool = False
+    """Whether the statement only restates the theorem that it cites."""
 
 
 def _anything(_: Statement) -> bool:
@@ -56,7 +59,8 @@ def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anyth
     if theorem is None:
         notes = (thorough and _missing_signs(statement, may_hold)) or notes
         return Attempt(False, residual=_residual(statement), reason=" ".join(map(names.spell, notes)) or None)
-    return Attempt(True, theorem.cites, lemmas_of(theorem, names), tuple(explain(theorem.goal, theorem.proof, names)))
+    steps = tuple(explain(theorem.goal, theorem.proof, names))
+    return Attempt(True, theorem.cites, lemmas_of(theorem, names), steps, is_citation=is_citation(theorem))
 
 
 def _missing_signs(statement: Statement, may_hold: Screen) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from sgdcheck.documents.meaning.scope import Assumption, Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, spell, split
 from sgdcheck.language import functions
-from sgdcheck.language.conditions import declared_facts
+from sgdcheck.language.conditions import stated_facts
 from sgdcheck.language.model import Indexed
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Norm
@@ -47,7 +47,7 @@ def propositions(scope: Scope, assumption: Assumption, quantified: bool = True) 
 
 
 def in_force(scope: Scope) -> Propositions:
-    """What is assumed, and what the declarations imply: a size is at least 1, and a law's parameters are in range.
+    """What is assumed, and what the declarations state: a size is at least 1, and a law's parameter is in range.
 
     A line that a later declaration has left with no meaning is about something else, and lapses.
     """
@@ -67,7 +67,7 @@ def in_force(scope: Scope) -> Propositions:
 
 @lru_cache(maxsize=4096)
 def _implied(node: Node) -> Propositions:
-    return declared_facts(node)
+    return stated_facts(node)
 
 
 def _read(reading: Reading, assumption: Assumption) -> Proposition:
