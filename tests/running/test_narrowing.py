@@ -54,6 +54,7 @@ def test_a_narrowing_condition_is_needed(judged, declarations, formula):
     [
         ("let x: real", r"\frac{x}{x} = 1"),
         ("let x: real", r"\frac{|x|}{|x|} = 1"),
+        ("let N, M: integer; draw S: subset(N, M)", r"\Pr(i \in S) = \frac{M}{N}"),
         (SIZES, r"x_2 + x_1 = x_1 + x_2"),
         (SIZES, r"x_i y_j + x_{i+1} = x_{i+1} + y_j x_i"),
         (SIZES, r"\sum_{i=1}^{t+1} x_i = x_{t+1} + \sum_{i=1}^t x_i"),

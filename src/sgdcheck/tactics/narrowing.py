@@ -18,11 +18,11 @@ from sgdcheck.kernel.forms import Unsupported
 from sgdcheck.kernel.proofs import Goal
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import asks_for_range, stated_facts, traced_conditions
-from sgdcheck.language.model import Apply, Draw, Iterate, Member, Source
+from sgdcheck.language.model import Apply, Draw, Image, Iterate, Member, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, Series
 from sgdcheck.language.operators import Expectation, Limit, Repeated
-from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator
+from sgdcheck.language.propositions import Converges, ForAll, In, Invertible, InvertibleOperator
 from sgdcheck.language.terms import Entry, Number, Power, Proposition, Relation, Symbol, Term, as_term
 from sgdcheck.language.traversal import find, substitute, walk
 from sgdcheck.tactics import degeneracy, domain
@@ -167,6 +167,8 @@ def _positions(node: Node) -> tuple[Term, ...]:
             return (node.time,)
         case Entry():
             return node.positions
+        case In(position) | Image(_, position):
+            return (position,)
     return ()
 
 
@@ -205,7 +207,8 @@ def _free_indices(statement: Statement) -> set[Symbol]:
 def _ranges_of_free_indices(doubtful: list[Proposition], statement: Statement, granted: Goal) -> list[Proposition]:
     """Those that only say where free indices lie, provided that all large sizes leave the indices somewhere to lie."""
     free = _free_indices(statement)
-    asked = [condition for condition, origin in traced_conditions(*statement.parts) if asks_for_range(origin)]
+    traced = traced_conditions(*statement.parts)
+    asked = [condition for condition, origin in traced if asks_for_range(origin) or isinstance(origin, In)]
     ranges = [each for each in doubtful if each in asked and not each.is_random and free & set(each.free_symbols)]
     indices = list(dict.fromkeys(symbol for each in ranges for symbol in each.free_symbols if symbol in free))
     if not indices:
