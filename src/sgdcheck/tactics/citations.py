@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from sgdcheck.kernel.certificates import Entailed, Given, Product, Square, parts_of
+from sgdcheck.kernel.certificates import Entailed, Given, Product, Square, Step, Total, parts_of
 from sgdcheck.kernel.classical import EXCHANGE
 from sgdcheck.kernel.facts import lower_proposition
 from sgdcheck.kernel.forms import Unsupported
@@ -45,15 +45,20 @@ def _is_at_hand(premise: Proof) -> bool:
     """Whether a theorem's premise is assumed, or is so but for its spelling. To prove one is to prove something."""
     if premise.rule == "certificate":
         steps = list(parts_of(premise.arguments[0].step))
-        is_plain = not any(isinstance(step, Square | Product) for step in steps)
+        is_plain = not any(map(_does_work, steps))
         return is_plain and len({step.number for step in steps if isinstance(step, Given)}) <= 1
     return premise.rule in ("assumption", "introduce", "split") and all(map(_is_at_hand, premise.premises))
+
+
+def _does_work(step: Step) -> bool:
+    """Jensen's inequality is a sum of tangents, and so is more than a citation."""
+    return isinstance(step, Square | Product) or (isinstance(step, Total) and bool(step.variables))
 
 
 def _is_one_fact(goal: Goal, proof: Proof, cited: tuple[object, ...]) -> bool:
     certificate = proof.arguments[0]
     checker, steps = goal.checker(certificate.frontier), list(parts_of(certificate.step))
-    if any(isinstance(step, Square | Product) for step in steps):
+    if any(map(_does_work, steps)):
         return False
     facts = [checker.setting.facts[step.number] for step in steps if isinstance(step, Given)]
     if facts:

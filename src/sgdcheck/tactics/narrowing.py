@@ -49,7 +49,6 @@ class Classified:
     consequence: Proposition | None = None
 
 
-@lru_cache(maxsize=256)
 def classify(statement: Statement) -> Classified:
     granted, conditions = domain.granted(statement), domain.open_conditions(statement)
     doubtful = [each for each in conditions if not _is_exceptional(each, statement, granted)]
