@@ -11,6 +11,7 @@ from sgdcheck.derivations.least_squares import in_sympy as least_squares
 from sgdcheck.derivations.minibatch import in_sympy as minibatch
 
 from sgdcheck import check, derivations, instances
+from sgdcheck.tactics.prover import theorem_of
 
 DERIVATIONS = minibatch.DERIVATIONS | least_squares.DERIVATIONS
 SETTINGS = settings(
@@ -108,8 +109,8 @@ def test_a_wrong_formula_fails_in_sympy_in_the_kernel_and_under_hypothesis(claim
         derivation()
     assert "`kernel`" not in str(in_sympy.value)
 
-    result = check(wrong)
-    assert result.verdict == "refuted" and not result.conflict  # a conflict would mean that the kernel proved it
+    assert theorem_of(claim.statement) and not theorem_of(wrong.statement)
+    assert check(wrong).verdict == "refuted"
 
     with pytest.raises(AssertionError) as under_hypothesis:
         assert_holds_on_instances(wrong, 50)
