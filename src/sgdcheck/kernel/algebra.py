@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from sgdcheck.kernel.background import Background
 from sgdcheck.kernel.coefficients import ONE, Coefficient
 from sgdcheck.kernel.forms import (
     Affine,
@@ -69,6 +70,7 @@ class Algebra:
     """`frontier` says how far to unfold what is defined by recursion: at t + c, while c > frontier[t]."""
 
     rules: Sequence[Rule] = ()
+    background: Background
     integers: Integers
     reals: Reals
 

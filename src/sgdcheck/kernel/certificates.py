@@ -33,7 +33,7 @@ from sgdcheck.kernel.forms import (
 )
 from sgdcheck.kernel.independence import sites
 from sgdcheck.kernel.integers import is_bounded
-from sgdcheck.kernel.reals import EXPONENTIAL, INTERPRETED_HEADS, Constraint, Sign, is_integer_atom
+from sgdcheck.kernel.reals import INTERPRETED_HEADS, Constraint, Sign, is_integer_atom
 from sgdcheck.language.model import Past, Source
 from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.language.traversal import find
@@ -162,11 +162,9 @@ class Checker:
         return self._values[step]
 
     def cites(self, step: Step, conclusion: Proposition) -> set[str]:
-        steps = list(parts_of(step))
-        facts = [self.setting.facts[each.number] for each in steps if isinstance(each, Given)]
-        polys = [each.poly for each in steps if isinstance(each, Entailed)]
-        has_exp = any(atom.head in ("exp", "log") for poly in polys for atom in atoms_in(poly))
-        cites = {fact.cites for fact in facts if fact.cites} | ({EXPONENTIAL} if has_exp else set())
+        """The theorems behind the facts that the step names."""
+        facts = [self.setting.facts[part.number] for part in parts_of(step) if isinstance(part, Given)]
+        cites = {fact.cites for fact in facts if fact.cites}
         return cites | (
             {EXCHANGE} if exchanges_gradient(conclusion, *(f.origin for f in facts if f.origin is not None)) else set()
         )

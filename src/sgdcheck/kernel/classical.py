@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
+from sgdcheck.kernel.background import CURVATURE_ORDER
 from sgdcheck.kernel.eigenvalues import for_eigenvalue
 from sgdcheck.kernel.forms import Unsupported
 from sgdcheck.language.conditions import conditions
@@ -85,8 +86,8 @@ def _implied(proposition: Proposition, alongside: tuple[InClass, ...]) -> Iterat
 def _positive_definite(matrix: Term) -> Iterator[Implied]:
     u = fresh(Symbol("u", "real", Shape(matrix.shape.rows)), matrix)
     yield ForAll((u,), (SquaredNorm(u) > 0,), u.T * matrix * u > 0), None
-    yield Invertible(matrix), None
-    yield from _implied(Invertible(matrix), ())
+    yield Invertible(matrix), INJECTIVE
+    yield from ((inverse_law, INJECTIVE) for inverse_law, _ in _implied(Invertible(matrix), ()))
 
 
 def _class_inequalities(member: InClass, alongside: tuple[InClass, ...]) -> Iterator[Implied]:
@@ -110,7 +111,7 @@ def _class_inequalities(member: InClass, alongside: tuple[InClass, ...]) -> Iter
     yield always(excess <= L / 2 * step), DESCENT_LEMMA
     yield always(excess >= -L / 2 * step), DESCENT_LEMMA
     for mu in [other.constant or ZERO for other in others if other.function_class in CONVEX_CLASSES]:
-        yield mu <= L, None
+        yield mu <= L, CURVATURE_ORDER
         yield always(L * excess >= change / 2, mu >= 0), COCOERCIVITY
         if mu is not ZERO:  # the line above, for f - (mu / 2)|.|^2
             shifted = SquaredNorm(g_v - g_u - mu * (v - u))

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, Literal, TypeAlias
 
 from sgdcheck.kernel.atoms import reciprocal
+from sgdcheck.kernel.background import Barred
 from sgdcheck.kernel.classical import consequences
 from sgdcheck.kernel.forms import Affine, Atom, Poly, Unsupported, constant, flatten, named, spelling
 from sgdcheck.kernel.integers import Clause, rows_of
@@ -149,8 +150,8 @@ def _assume(nf: Normaliser, fact: Fact) -> None:
 
 
 @lru_cache(maxsize=32)
-def _normaliser_for(arithmetic: tuple[Proposition, ...], frontier: Frontier) -> Normaliser:
-    nf = Normaliser(dict(frontier))
+def _normaliser_for(arithmetic: tuple[Proposition, ...], frontier: Frontier, barred: Barred) -> Normaliser:
+    nf = Normaliser(dict(frontier), barred)
     for proposition in arithmetic:
         for instance in _at_the_ends(proposition):
             if fact := _lowered(nf, instance):
@@ -168,13 +169,20 @@ def _order_of_assuming(proposition: Proposition) -> tuple[bool, bool, str]:
 class Setting:
     """Hypotheses, the normaliser that may use them, and the facts that a certificate may start from."""
 
-    def __init__(self, hypotheses: tuple[Proposition, ...], frontier: Frontier) -> None:
+    def __init__(self, hypotheses: tuple[Proposition, ...], frontier: Frontier, barred: Barred = frozenset()) -> None:
         self.hypotheses = tuple(part for hypothesis in hypotheses for part in conjuncts(hypothesis))
         self.implied = consequences(self.hypotheses)
-        stated = {*self.hypotheses, *(proposition for proposition, cites in self.implied if not cites)}
-        self.nf = _normaliser_for(tuple(sorted(filter(is_arithmetic, stated), key=_order_of_assuming)), frontier)
+        scalars = {fact: cites for fact, cites in self.implied if is_arithmetic(fact) and cites not in barred}
+        stated = {*filter(is_arithmetic, self.hypotheses), *scalars}
+        self.nf = _normaliser_for(tuple(sorted(stated, key=_order_of_assuming)), frontier, barred)
+        self._assumed_theorems = set(filter(None, scalars.values()))
         self.cache: dict[Any, Any] = {}
         """For search. The kernel does not read it."""
+
+    @property
+    def background_theorems(self) -> set[str]:
+        """Those that the normaliser may have used so far."""
+        return self._assumed_theorems | self.nf.background.consulted
 
     @cached_property
     def facts(self) -> list[Fact]:
@@ -186,7 +194,9 @@ class Setting:
                 unit = self.nf.multiply(fact.poly, reciprocal(self.nf, fact.poly))
                 found.append(replace(fact, poly=unit - constant(1), sign="="))
         distinct = {(fact.poly, fact.sign, fact.condition): fact for fact in reversed(found)}
-        return [fact for fact in reversed(distinct.values()) if fact.poly or fact.sign in ("!=", ">")]
+        uncited = {(fact.poly, fact.sign, fact.condition) for fact in found if not fact.cites}
+        kept = (replace(fact, cites=None) if key in uncited else fact for key, fact in reversed(distinct.items()))
+        return [fact for fact in kept if fact.poly or fact.sign in ("!=", ">")]
 
 
 def guards_of(condition: Poly) -> list[Atom] | None:
@@ -199,5 +209,5 @@ def guards_of(condition: Poly) -> list[Atom] | None:
 
 
 @lru_cache(maxsize=48)
-def setting_for(hypotheses: tuple[Proposition, ...], frontier: Frontier = ()) -> Setting:
-    return Setting(hypotheses, frontier)
+def setting_for(hypotheses: tuple[Proposition, ...], frontier: Frontier = (), barred: Barred = frozenset()) -> Setting:
+    return Setting(hypotheses, frontier, barred)

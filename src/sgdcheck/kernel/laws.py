@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from sgdcheck.kernel.algebra import Algebra, Draft
 from sgdcheck.kernel.atoms import absorption, reciprocal
+from sgdcheck.kernel.background import STEIN
 from sgdcheck.kernel.coefficients import Coefficient
 from sgdcheck.kernel.forms import (
     Affine,
@@ -184,7 +185,7 @@ def _(law: Bernoulli, drawn: Drawn) -> Poly:
 @average.register
 def _(law: Normal, drawn: Drawn) -> Poly | None:
     """Stein's identity: E[x f(x)] = m E[f(x)] + V E[f'(x)]."""
-    if (values := drawn.factors) is None:
+    if (values := drawn.factors) is None or not drawn.algebra.background.allows(STEIN):
         return None
     first, rest = values[0], drawn.draft.without(values[0])
     terms = [(rest, drawn.parameter(law.mean, *first.coordinates))]

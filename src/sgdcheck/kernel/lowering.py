@@ -11,6 +11,7 @@ from typing import Any
 from sgdcheck.kernel import atoms, laws, sums
 from sgdcheck.kernel.algebra import Algebra
 from sgdcheck.kernel.atoms import reciprocal, scalar
+from sgdcheck.kernel.background import Background, Barred
 from sgdcheck.kernel.coefficients import Coefficient
 from sgdcheck.kernel.derivatives import differentiate
 from sgdcheck.kernel.expectation import condition, take_expectations
@@ -67,11 +68,12 @@ class Normaliser(Algebra):
         take_expectations,
     )
 
-    def __init__(self, frontier: Mapping[Affine, int] | None = None) -> None:
+    def __init__(self, frontier: Mapping[Affine, int] | None = None, barred: Barred = frozenset()) -> None:
         super().__init__(frontier or {})
+        self.background = Background(barred)
         # A weak reference, so that the caches are freed at once and not by the garbage collector.
         self.integers = Integers(partial(laws.support, weakref.proxy(self)))
-        self.reals = Reals(self.integers)
+        self.reals = Reals(self.integers, self.background)
 
     def lower(self, term: Term, bound: Bound = frozenset()) -> Poly:
         """`bound` are the symbols that a sum or a quantifier above this term binds."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from inspect import signature
 from typing import Any
 
+from sgdcheck.kernel.background import Barred
 from sgdcheck.kernel.certificates import Certificate, Checker, Refused, insist
 from sgdcheck.kernel.classical import THEOREMS
 from sgdcheck.kernel.facts import Frontier, lower_proposition, setting_for
@@ -40,8 +41,8 @@ class Goal:
     def showing(self, conclusion: Proposition) -> Goal:
         return Goal(self.hypotheses, conclusion)
 
-    def checker(self, frontier: Frontier = ()) -> Checker:
-        setting = setting_for(self.hypotheses, frontier)
+    def checker(self, frontier: Frontier = (), barred: Barred = frozenset()) -> Checker:
+        setting = setting_for(self.hypotheses, frontier, barred)
         setting.nf.work = 0  # the limit is on one goal, however many have shared the setting
         return Checker(setting, [each for each in fixed_declarations(*self.parts) if isinstance(each, Source)])
 
@@ -103,12 +104,27 @@ def apply_rule(goal: Goal, rule: str, *arguments: Any) -> list[Goal]:
 
 
 def _cites(goal: Goal, proof: Proof) -> set[str]:
-    if proof.rule == "certificate":
-        checker = goal.checker(proof.arguments[0].frontier)
-        return checker.cites(proof.arguments[0].step, goal.conclusion)
+    if proof.rule in ("certificate", "absurd"):
+        return _closing_cites(goal, proof.arguments[0] if proof.arguments else None)
     if proof.rule == "cite":
         return {THEOREMS[proof.arguments[0]](*proof.arguments[1:])[0]}
     return set(proof.arguments[0].cites) if proof.rule == "lemma" else set()
+
+
+def _closing_cites(goal: Goal, evidence: Certificate | None) -> set[str]:
+    """Of a certificate, or of `absurd`. A background theorem is cited unless the goal also closes without it."""
+    frontier = evidence.frontier if evidence else ()
+    checker = goal.checker(frontier)  # its setting is the one that the rule has just used
+    barred: Barred = frozenset()
+    needed = set()
+    for theorem in sorted(checker.setting.background_theorems):
+        stricter = goal.checker(frontier, barred | {theorem})
+        try:
+            _close(stricter, goal, evidence)
+            checker, barred = stricter, barred | {theorem}
+        except (Refused, Unsupported):
+            needed.add(theorem)
+    return needed | (checker.cites(evidence.step, goal.conclusion) if evidence else set())
 
 
 def _declarations(goal: Goal, *new: Node) -> list[Goal]:
@@ -122,14 +138,21 @@ def _declarations(goal: Goal, *new: Node) -> list[Goal]:
 
 
 def certificate(goal: Goal, evidence: Certificate) -> list[Goal]:
-    checker = goal.checker(evidence.frontier)
+    _close(goal.checker(evidence.frontier), goal, evidence)
+    return []
+
+
+def _close(checker: Checker, goal: Goal, evidence: Certificate | None) -> None:
+    """By a certificate, or with none by a contradiction."""
+    if evidence is None:
+        insist(checker.nf.reals.is_inconsistent(), "the scalar hypotheses are not known to contradict each other")
+        return
     insist(not isinstance(goal.conclusion, ForAll | All), "a certificate shows one relation")
     wanted = lower_proposition(checker.nf, goal.conclusion)
     shown = checker.value(evidence.step)
     enough = {"=": ("=",), ">=": ("=", ">=", ">"), ">": (">",), "!=": ("!=", ">"), "psd": ()}[wanted.sign]
     insist(shown.sign in enough, "a certificate of {} 0 does not show {}", shown.sign, goal.conclusion)
     insist(checker.is_zero(wanted.poly - shown.poly), "the certificate does not add up to {}", goal.conclusion)
-    return []
 
 
 def assumption(goal: Goal) -> list[Goal]:
@@ -153,7 +176,7 @@ def _is_renamed(first: Proposition, second: Proposition) -> bool:
 
 
 def absurd(goal: Goal) -> list[Goal]:
-    insist(goal.checker().nf.reals.is_inconsistent(), "the scalar hypotheses are not known to contradict each other")
+    _close(goal.checker(), goal, None)
     return []
 
 

@@ -16,6 +16,7 @@ from typing import Literal, TypeAlias
 
 import z3
 
+from sgdcheck.kernel.background import EXPONENTIAL, Background
 from sgdcheck.kernel.coefficients import ONE, ZERO, Coefficient, digest
 from sgdcheck.kernel.forms import Affine, Atom, Component, Var, flatten
 from sgdcheck.kernel.integers import Integers, instances
@@ -117,8 +118,8 @@ def _is_unsatisfiable(text: str) -> bool:
 class Reals:
     """What the hypotheses say about scalars."""
 
-    def __init__(self, integers: Integers) -> None:
-        self.integers = integers
+    def __init__(self, integers: Integers, background: Background) -> None:
+        self.integers, self.background = integers, background
         self.constraints: list[Constraint] = []
         self._universal: list[tuple[Sequence[Var], Constraint]] = []
         self._known: dict[tuple[Coefficient, Sign], bool] = {}
@@ -170,13 +171,18 @@ class Reals:
             if len(query.unknowns) > 200:
                 break
             query.assertions += [query.states(constraint) for constraint in self._about(generator)]
-            if atom := generator.lone_atom:
+            if atom := self._understood(generator):
                 query.assertions += self._integer_axioms(query, atom) + axioms(query, atom)
-        atoms = [atom for generator in query.unknowns if (atom := generator.lone_atom)]
+        atoms = [atom for generator in query.unknowns if (atom := self._understood(generator))]
         for first, second in permutations([atom for atom in atoms if atom.head in ORDERED_HEADS], 2):
             query.assertions += pair_axioms(query, first, second)
         query.assertions = list(dict.fromkeys(query.assertions))
         return query
+
+    def _understood(self, generator: Component) -> Atom | None:
+        """The atom that an unknown stands for, if z3 may be told what it means."""
+        atom = generator.lone_atom
+        return None if atom and atom.head in ("exp", "log") and not self.background.allows(EXPONENTIAL) else atom
 
     def _about(self, generator: Component) -> list[Constraint]:
         found = [constraint for constraint in self.constraints if generator in _bounded_by(constraint)]
@@ -220,7 +226,6 @@ INTERPRETED_HEADS = frozenset(
     + ["power", "real power"]
 )
 ORDERED_HEADS = ("exp", "log", "power", "real power")
-EXPONENTIAL = "1 + x <= exp(x), and the monotonicity of exp and log"
 
 
 def axioms(query: Query, atom: Atom) -> list[str]:

@@ -1,0 +1,45 @@
+"""A result cites every theorem that its proof rests on, even where no step names it, and no other."""
+
+import pytest
+from kernel_kit import H, f, p, q, u, v
+
+from sgdcheck import E, claim, exp, normal, reals, smooth, strongly_convex
+from sgdcheck.kernel.background import CURVATURE_ORDER, EXPONENTIAL, STEIN
+from sgdcheck.kernel.classical import INJECTIVE
+from sgdcheck.language.claims import Statement
+from sgdcheck.language.propositions import Invertible
+from sgdcheck.tactics.prover import prove
+
+mu, L = reals("mu L")
+both = (smooth(f, L), strongly_convex(f, mu))
+z = normal("z", 0, 1)
+
+CASES = {
+    "mu is at most L": ((CURVATURE_ORDER,), mu <= L, *both),
+    "a rate is not negative": ((CURVATURE_ORDER,), 1 - p * mu >= 0, *both, p > 0, p * L <= 1),
+    "the sign of a coefficient": ((CURVATURE_ORDER,), mu * u.T * u <= L * u.T * u, *both),
+    "a case that cannot occur": ((CURVATURE_ORDER,), u.equals(v), *both, mu > L),
+    "mu <= L is assumed": ((), mu * u.T * u <= L * u.T * u, *both, mu <= L),
+    "mu <= L is not needed": ((), L * u.T * u >= 0, *both),
+    "exp in a hypothesis": ((EXPONENTIAL,), p >= 1 + q, p >= exp(q)),
+    "exp in a coefficient": ((EXPONENTIAL,), exp(p) * u.T * u >= 0),
+    "exp as any number": ((), exp(p) + q >= exp(p), q >= 0),
+    "a normal moment": ((STEIN,), E(z**4).equals(3)),
+    "a definite matrix": ((INJECTIVE,), Invertible(H), H > 0),
+    "a matrix that is known to be invertible": ((), (H * H**-1 * u).equals(u), H > 0),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_theorem_is_cited_exactly_where_it_is_needed(name):
+    cites, conclusion, *hypotheses = CASES[name]
+    attempt = prove(Statement(conclusion, tuple(hypotheses)))
+    assert attempt.proved
+    assert attempt.cites == cites
+
+
+def test_citations_pass_through_a_lemma_of_a_lemma():
+    first = claim("first", E(z**4).equals(3))
+    second = claim("second", p**2 >= 0, by=first)
+    attempt = prove(claim("third", q**2 >= 0, by=second).statement)
+    assert (attempt.lemmas, attempt.cites) == (("second",), (STEIN,))
