@@ -7,6 +7,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from sgdcheck.documents.document import Fact
 from sgdcheck.results import Formula, Result, Run
 
 SCHEMA = 1
@@ -25,9 +26,16 @@ def dumps(run: Run) -> str:
             {"file": page.file, "message": note} for page in run.pages for note in (*page.notes, page.advice) if note
         ],
         "passed_over": sum(page.passed_over for page in run.pages),
+        "context": [_fact(fact) for page in run.pages for fact in page.context],
         "results": [_result(result) for result in run.results],
     }
     return json.dumps(document, indent=2)
+
+
+def _fact(fact: Fact) -> dict[str, Any]:
+    file, line, _, cell = fact.place
+    in_notebook = {} if cell is None else {"cell": cell}
+    return {"file": file, "line": line, **in_notebook, "role": fact.role, "text": fact.text, "basis": fact.basis}
 
 
 def _result(result: Result) -> dict[str, Any]:

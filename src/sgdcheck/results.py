@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 from sgdcheck.options import Effort, Options
 
 if TYPE_CHECKING:
+    from sgdcheck.documents.document import Fact
     from sgdcheck.language.claims import Severity
     from sgdcheck.numerics.evidence import Counterexample, Enumeration
     from sgdcheck.numerics.montecarlo.judge import Simulation
@@ -174,6 +175,7 @@ class Page:
     results: tuple[Result, ...] = ()
     advice: str = ""  # what to do next, as for a document with no declarations
     notes: tuple[str, ...] = ()  # what was passed over, such as an input that could not be read
+    context: tuple[Fact, ...] = ()  # what a document declares, defines and assumes
     passed_over: int = 0  # how many relations got no result, such as inline ones
 
     @property

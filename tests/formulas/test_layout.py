@@ -27,7 +27,7 @@ draw X: real
         r"\begin{aligned} a &= b + 1 \tag{by a = b} \\ &\le c \quad \because b < 0 \end{aligned}",
         r"a \overset{(i)}{=} b + 1 \stackrel{\text{Lemma 2}}{\leq} c \quad \text{a.s.}",
         r"\boxed{a = b + 1 \le c}",
-        r"a = \underbrace{b}_{\ge 0} + \overbrace{1}^{= 1} \le c \quad \blacksquare",
+        r"a = \underbrace{b}_{T_1} + \overbrace{1}^{\text{bias}} \le c \quad \blacksquare",
         r"a = b + 1 ≤ c，",
         r"a = b + 1 \le c \quad 由假设",
         r"\implies a = b + 1 \le c",

@@ -63,11 +63,15 @@ class Part:
 Line: TypeAlias = Entry | Assumption | Given | Skip | Erratum | PowerAfterMean | Part
 
 
+def keyword_of(line: Text) -> str:
+    word = re.match(r"[A-Za-z]+", line.string)
+    return word[0].lower() if word else ""
+
+
 def read_line(text: Text, scope: Scope) -> list[Line]:
     """What one line declares. Its formulas are parsed now, and given their meaning when they are used."""
     whole = Stretch(text, 0, len(text.string))
-    found = re.match(r"[A-Za-z]+", text.string)
-    keyword = found[0].lower() if found else ""
+    keyword = keyword_of(text)
     if keyword not in KEYWORDS:
         raise Stop(whole.token, "this is not a declaration", suggestion(keyword, KEYWORDS))
     rest = whole._replace(start=len(keyword))

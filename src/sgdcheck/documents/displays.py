@@ -5,34 +5,42 @@ from __future__ import annotations
 from collections import Counter
 
 from sgdcheck.documents.declarations import index_test
-from sgdcheck.documents.meaning import declared, names, relations
+from sgdcheck.documents.meaning import assumptions, declared, names, relations
 from sgdcheck.documents.meaning.patterns import pattern_of
 from sgdcheck.documents.meaning.reading import Reading
 from sgdcheck.documents.meaning.scope import Clauses, Entry, Scope, Span
-from sgdcheck.documents.syntax.layout import Chain, visible
+from sgdcheck.documents.syntax.layout import Chain
 from sgdcheck.documents.syntax.parser import Comparison, Factor, has_relation, parse
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, flatten, key, split
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, flatten, key, split, visible
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DOTS
 from sgdcheck.language.terms import Proposition, Shape, Symbol, Term
 
 STATES_NOTHING = (r"\sim", r"\leftarrow", r"\mapsto")
 
 
-def with_side_conditions(scope: Scope, found: list[Chain]) -> list[Chain]:
+def with_side_conditions(scope: Scope, stated: list[Chain]) -> list[Chain]:
     r"""A trailing `, \quad i \ne j` is a condition on the chains before it in its row, and not a claim."""
     kept: list[Chain] = []
-    after_condition = False
-    for chain in found:
+    is_condition = False
+    for chain, following in zip(stated, [*stated[1:], None], strict=False):
+        after_condition = is_condition or chain.after_condition
         may_be_one = chain.follows in ("comma", "bracket") or (chain.follows == "and" and after_condition)
-        after_condition = may_be_one and bool(kept) and _is_side_condition(scope, chain, kept[-1])
-        if not after_condition:
-            kept.append(chain)
+        is_free = bool(kept and kept[-1].parts()[1]) and not (following and following.arrow)
+        is_condition = may_be_one and is_free and _is_side_condition(scope, chain, kept[-1])
+        if is_condition:
+            for earlier in _on_its_row(kept):
+                earlier.conditions += [visible(chain.tokens), *chain.conditions]
             continue
-        for earlier in reversed(kept):
-            earlier.conditions += [visible(chain.tokens), *chain.conditions]
-            if not earlier.follows:
-                break
+        if chain.after_condition:
+            for unclear in (*_on_its_row(kept), chain):
+                unclear.refuse(visible(chain.tokens)[0], "this may be a further condition, or a claim")
+        kept.append(chain)
     return kept
+
+
+def _on_its_row(earlier: list[Chain]) -> list[Chain]:
+    start = max(n for n, chain in enumerate(earlier) if n == 0 or not (chain.follows or chain.arrow))
+    return earlier[start:]
 
 
 def _is_side_condition(scope: Scope, chain: Chain, before: Chain) -> bool:
@@ -78,15 +86,12 @@ def side_conditions(reading: Reading, written: list[Tokens]) -> tuple[dict[str, 
     bound: dict[str, Term] = {}
     items: list[Comparison] = []
     for tokens in written:
-        listing = parse(tokens, tokens[0])
-        if listing.given:
-            raise Stop(listing.given[0].first, "this was not expected here")
-        items += listing.items
+        items += parse(tokens, tokens[0]).unconditioned()
     conditions: list[Comparison] = []
     waiting: list[Comparison] = []
     for item in items:
         waiting.append(item)
-        if item.signs and item.signs[0].text == r"\in" and relations.is_space(item.members[1]):
+        if [sign.text for sign in item.signs] == [r"\in"] and item.members[1].tokens[0].text in relations.REALS:
             bound |= _typed_names(reading, waiting)
             waiting = []
         elif item.signs or item.members[0].is_sign(DOTS):
@@ -101,22 +106,28 @@ def side_conditions(reading: Reading, written: list[Tokens]) -> tuple[dict[str, 
 
 
 def _typed_names(reading: Reading, items: list[Comparison]) -> dict[str, Term]:
-    space = items[-1].members[1].factor
-    assert space is not None
-    if not relations.is_whole_space(items[-1].members[1].tokens):
-        raise Stop(space.head, "this set is not known", "State the condition as a relation.")
-    if space.head.text not in relations.REALS:
-        return {}
-    sizes = [
-        reading.read(part, space.head) for script in space.scripts for part in split(script.arguments[0], r"\times")
-    ]
-    factors = [(key(item.members[0].tokens), item.members[0].factor) for item in items]
-    new = [
-        name
-        for name, factor in factors
-        if factor and factor.head.kind == "letter" and not names.find(reading, factor, None)
-    ]
-    return {name: Symbol(name, "real", Shape(*sizes[:2])) for name in new}
+    r"""Of `x, y \in \mathbb{R}^d`. A name that is declared must already range over all of that space."""
+    space = items[-1].members[1].tokens
+    if not relations.is_whole_space(space):
+        raise Stop(space[0], "this set is not known", "State the condition as a relation.")
+    sizes = [reading.read(part, space[0]) for script in space[1:] for part in split(script.arguments[0], r"\times")]
+    if len(sizes) > 2:
+        raise Stop(space[0], "a value has at most two sizes")
+    bound: dict[str, Term] = {}
+    for item in items:
+        written, shape = item.members[0], Shape(*sizes)
+        if written.factor is None or written.factor.head.kind != "letter":
+            raise Stop(item.first, "this is not a name")
+        if not names.find(reading, written.factor, None):
+            bound[key(written.tokens)] = Symbol(key(written.tokens), "real", shape)
+        elif not _is_arbitrary(reading, reading.whole(written), shape):
+            raise Stop(item.first, "the declarations do not let this range over all of that space", "Rename it.")
+    return bound
+
+
+def _is_arbitrary(reading: Reading, name: Term, shape: Shape) -> bool:
+    is_free = isinstance(name, Symbol) and name.kind == "real" and name.shape is shape
+    return is_free and all(name not in assumed.free_symbols for assumed in assumptions.in_force(reading.scope))
 
 
 def definition(scope: Scope, name: Tokens, sign: Token, body: Tokens, conditions: list[Tokens]) -> Entry | None:
@@ -154,15 +165,26 @@ def _ranges(conditions: list[Tokens]) -> Clauses:
     spans: list[Span] = []
     where: list[Tokens] = []
     for tokens in conditions:
+        parse(tokens, tokens[0])
         parts = split(tokens[2:], ",")
         is_index = len(tokens) > 2 and tokens[0].kind == "letter"
         if is_index and tokens[1].text == "=" and DOTS in map(key, parts) and not has_relation(tokens[2:]):
-            spans.append(Span(tokens[0].text, parts[0], () if key(parts[-1]) == DOTS else parts[-1], tokens[0]))
+            spans.append(_span(tokens[0], parts))
         elif is_index and tokens[1].text == r"\ge" and key(tokens[2:]).isdigit():
             spans.append(Span(tokens[0].text, tokens[2:], (), tokens[0]))
         elif has_relation(tokens) and not any(token.text in relations.REALS for token in tokens):
             where.append(tokens)
     return Clauses(tuple(spans), (), tuple(where))
+
+
+def _span(index: Token, listed: list[Tokens]) -> Span:
+    r"""Of `1, 2, \dots, N`."""
+    spelled = [key(part) for part in listed]
+    dots = spelled.index(DOTS)
+    counts = dots == 1 or (spelled[0].isdecimal() and spelled[:dots] == [str(int(spelled[0]) + n) for n in range(dots)])
+    if not counts or len(listed) > dots + 2:
+        raise Stop(index, "a range is read only in steps of 1")
+    return Span(index.text, listed[0], listed[-1] if len(listed) > dots + 1 else (), index)
 
 
 def declare(scope: Scope, entry: Entry, sign: Token) -> Proposition | Stop | None:

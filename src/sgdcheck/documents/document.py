@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Place
+
+Role: TypeAlias = Literal["declaration", "definition", "assumption"]
+Basis: TypeAlias = Literal["written", "stated", "convention"]
+"""Written as a declaration, stated by the document's own text, or taken for granted as authors do."""
 
 
 class DocumentError(ValueError):
@@ -51,10 +56,20 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Fact:
+    """A declaration, a definition or an assumption of a document. `text` is its line of declarations."""
+
+    place: Place
+    role: Role
+    text: str
+    basis: Basis
+
+
+@dataclass(frozen=True)
 class Document:
     """The links of a file and its inputs, in order. `formulas` counts all that were found, judged or not.
 
-    `defined` has each name that a display defined, and `notes` says which inputs were not read.
+    `defined` has each name that a display defined, and `notes` says what was not read.
     """
 
     path: str
@@ -63,3 +78,5 @@ class Document:
     formulas: int = 0
     defined: tuple[tuple[Place, str], ...] = ()
     notes: tuple[str, ...] = ()
+    context: tuple[Fact, ...] = ()
+    passed_over: int = 0  # how many relations are in no link and in no fact

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from sgdcheck.documents import displays
-from sgdcheck.documents.meaning import definitions, ellipsis, relations
+from sgdcheck.documents.claims import Claim, claims_in
+from sgdcheck.documents.meaning import conditioning, definitions, ellipsis, relations
 from sgdcheck.documents.meaning.linear import shifted
 from sgdcheck.documents.meaning.reading import Reading
 from sgdcheck.documents.meaning.scope import Entry, Scope
-from sgdcheck.documents.syntax.layout import Chain, chains, is_decimal_comma, visible
+from sgdcheck.documents.syntax.layout import chains
 from sgdcheck.documents.syntax.parser import parse
-from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Stop, Token, Tokens, flatten, key, split
+from sgdcheck.documents.syntax.rows import is_decimal_comma, is_name
+from sgdcheck.documents.syntax.tokens import Annotation, Stop, Token, Tokens, flatten, is_bracketed, key, split, visible
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
 from sgdcheck.language import functions
 from sgdcheck.language.propositions import All, ForAll, conjuncts
@@ -32,6 +35,7 @@ class Link:
     tokens: Tokens
     outcome: Proposition | Stop
     conditions: Propositions = ()
+    premises: Propositions = ()  # those of the conditions that stand before an arrow
 
     @property
     def is_sound(self) -> bool:
@@ -40,8 +44,27 @@ class Link:
 
 @dataclass
 class Formula:
+    """`supposed` has the side conditions and the premises."""
+
     links: list[Link] = field(default_factory=list)
-    defined: list[Entry] = field(default_factory=list)
+    defined: list[Definition] = field(default_factory=list)
+    supposed: list[Tokens] = field(default_factory=list)
+
+    @property
+    def tokens(self) -> Iterator[Token]:
+        """All that has a part in it."""
+        parts = (*(link.tokens for link in self.links), *(name.tokens for name in self.defined), *self.supposed)
+        return flatten(token for part in parts for token in part)
+
+
+class Definition(NamedTuple):
+    entry: Entry
+    name: Tokens
+    sign: Token
+
+    @property
+    def tokens(self) -> Tokens:
+        return (*self.name, replace(self.sign, text="="), *self.entry.body)
 
 
 @dataclass
@@ -53,48 +76,30 @@ class _Step:
     read: Callable[[Reading], Proposition]
 
 
-@dataclass
-class _Claim:
-    """A chain, less any link that defines a name, with the chains that imply it."""
-
-    chain: Chain
-    premises: list[Chain]
-    members: list[Tokens]
-    signs: list[Token]
-
-    @property
-    def chains(self) -> list[Chain]:
-        return [*self.premises, self.chain]
-
-
-def read_formula(scope: Scope, tokens: Tokens) -> Formula:
+def read_formula(scope: Scope, tokens: Tokens, annotations: Sequence[Annotation] = ()) -> Formula:
     """Definitions come first, since `..., where a = ...` defines a name after its use."""
     formula = Formula()
-    found = displays.with_side_conditions(scope, chains(tokens))
-    claims: list[_Claim] = []
-    premises: list[Chain] = []
-    for chain, following in zip(found, [*found[1:], None], strict=False):
-        if following is not None and following.arrow:
-            premises.append(chain)
-        else:
-            claims.append(_Claim(chain, premises, *chain.parts()))
-            premises = []
+    claims = claims_in(scope, displays.with_side_conditions(scope, chains(tokens)), annotations)
     for claim in claims:
         if claim.signs and not claim.premises:
             _take_definitions(scope, formula, claim)
-    for claim in claims:
-        formula.links += _links(scope, claim)
+    for arrow, alike in groupby(claims, lambda claim: claim.arrow):
+        links = [link for claim in alike for link in _links(scope, claim)]
+        formula.links += [_both_ways(links, arrow)] if links and arrow and arrow.text == r"\iff" else links
     formula.links.sort(key=lambda link: link.sign.offset)
+    premises = (visible(premise.tokens) for claim in claims for premise in claim.premises)
+    conditions = (condition for claim in claims if claim.chain.parts()[1] for condition in claim.conditions)
+    formula.supposed = [part for part in dict.fromkeys((*premises, *conditions)) if part and part[0].kind != "bad"]
     return formula
 
 
-def _take_definitions(scope: Scope, formula: Formula, claim: _Claim) -> None:
+def _take_definitions(scope: Scope, formula: Formula, claim: Claim) -> None:
     def defines(name: Tokens, sign: Token, body: Tokens) -> bool:
         entry = displays.definition(scope, name, sign, body, claim.chain.conditions)
         if entry is not None and (failure := displays.declare(scope, entry, sign)) is not None:
             formula.links.append(Link(sign, (*name, sign, *body), failure))
         elif entry is not None:
-            formula.defined.append(entry)
+            formula.defined.append(Definition(entry, name, sign))
         return entry is not None
 
     members, signs = claim.members, claim.signs
@@ -104,7 +109,7 @@ def _take_definitions(scope: Scope, formula: Formula, claim: _Claim) -> None:
         del members[-1], signs[-1]
 
 
-def _links(scope: Scope, claim: _Claim) -> list[Link]:
+def _links(scope: Scope, claim: Claim) -> list[Link]:
     steps = list(_steps(claim.members, claim.signs))
     if not steps:
         return [] if claim.chain.parts()[1] else _hidden(visible(claim.chain.tokens))
@@ -121,39 +126,39 @@ def _links(scope: Scope, claim: _Claim) -> list[Link]:
 
 
 def _hidden(tokens: Tokens) -> list[Link]:
-    """A row with no relation claims nothing, unless an open bracket or an unknown sign may hide one."""
-    everything = list(flatten(tokens))
-    depth = sum(token.is_sign(*OPENING) - token.is_sign(*CLOSING) for token in tokens)
-    bad = next((token for token in everything if token.kind == "bad"), None)
-    if bad is None and not (depth and any(token.kind == "relation" for token in everything)):
+    """A row with no relation claims nothing, unless a bracket or an unknown sign may hide one."""
+    bad = next((token for token in flatten(tokens) if token.kind == "bad"), None)
+    unscripted = flatten(token for token in tokens if token.kind != "script")
+    sign = bad or next((token for token in unscripted if token.kind == "relation"), None)
+    if sign is None:
         return []
     try:
-        parse(tokens if bad is None else (bad,), tokens[0])
+        parse(tokens if bad is None else (bad,), sign)
     except Stop as stop:
         return [Link(stop.token, tokens, stop)]
-    return []
+    return [Link(sign, tokens, Stop(sign, "this relation stands inside a term, and nothing is said of the term"))]
 
 
-def _read(start: Reading, claim: _Claim, steps: list[_Step]) -> tuple[list[Link], Reading]:
+def _read(start: Reading, claim: Claim, steps: list[_Step]) -> tuple[list[Link], Reading]:
     reading = replace(start, free={}, claimed=set(), uses={})
     try:
-        bound, conditions = displays.side_conditions(reading, [c for chain in claim.chains for c in chain.conditions])
+        bound, conditions = displays.side_conditions(reading, claim.conditions)
         with reading.binding(bound):
             listings = [parse(visible(premise.tokens), premise.tokens[0]) for premise in claim.premises]
-            supposed = tuple(part for each in listings for part in relations.propositions(reading, each.items))
+            supposed = tuple(part for listing in listings for part in relations.stated(reading, listing))
     except Stop as stop:
         return [Link(step.sign, step.tokens, stop) for step in steps], reading
     with reading.binding(bound):
         reading.facts = conditions + supposed
-        links = [Link(step.sign, step.tokens, _attempt(reading, step), conditions + supposed) for step in steps]
-    arrows = [chain.arrow for chain in claim.chains if chain.arrow]
-    return [_with_premises(link, supposed, arrows) for link in links], reading
+        links = [Link(step.sign, step.tokens, _attempt(reading, step), reading.facts, supposed) for step in steps]
+    return list(map(_on_every_outcome, links)), reading
 
 
 def _attempt(reading: Reading, step: _Step) -> Proposition | Stop:
-    reading.guess, reading.steps = None, 0
+    reading.guess, reading.steps, reading.means = None, 0, []
     try:
         claim = step.read(reading)
+        conditioning.require_one_meaning(reading, claim)
     except Stop as stop:
         return stop
     except RecursionError:
@@ -161,20 +166,28 @@ def _attempt(reading: Reading, step: _Step) -> Proposition | Stop:
     return reading.guess if claim.fault and reading.guess else claim
 
 
-def _with_premises(link: Link, supposed: Propositions, arrows: list[Token]) -> Link:
-    claim = link.outcome
-    if isinstance(claim, Stop):
+def _on_every_outcome(link: Link) -> Link:
+    """An assumption holds on every outcome, which is not what a condition beside a random claim says."""
+    if isinstance(link.outcome, Stop) or not link.outcome.is_random:
         return link
-    # An assumption holds on every outcome, which is not what a condition beside a random claim says.
-    if claim.is_random and any(condition.is_random for condition in link.conditions):
-        problem = "a claim that holds only on some outcomes is not supported"
-        return replace(link, outcome=Stop(link.sign, problem, "Multiply both sides by an indicator."))
-    if all(arrow.text != r"\iff" for arrow in arrows):
+    if not any(condition.is_random for condition in link.conditions):
         return link
-    if len(arrows) > 1 or claim.is_random or not supposed or any(premise.is_random for premise in supposed):
-        return replace(link, outcome=Stop(arrows[-1], "only one equivalence, of claims that are not random, is read"))
-    both = All((ForAll((), supposed, claim), ForAll((), conjuncts(claim), functions.all_of(*supposed))))
-    return replace(link, outcome=both, conditions=link.conditions[: -len(supposed)])
+    problem = "a claim that holds only on some outcomes is not supported"
+    return replace(link, outcome=Stop(link.sign, problem, "Multiply both sides by an indicator."))
+
+
+def _both_ways(links: list[Link], arrow: Token) -> Link:
+    """All that follows an equivalence is one link."""
+    first, premises = links[0], links[0].premises
+    link = replace(first, tokens=tuple(token for part in links for token in part.tokens))
+    claims = [part.outcome for part in links if isinstance(part.outcome, Proposition)]
+    if len(claims) < len(links):
+        return replace(link, outcome=next(part.outcome for part in links if isinstance(part.outcome, Stop)))
+    if not premises or any(part.is_random for part in (*claims, *premises)):
+        return replace(link, outcome=Stop(arrow, "an equivalence is read only between claims that are not random"))
+    claim = functions.all_of(*claims)
+    both = All((ForAll((), premises, claim), ForAll((), conjuncts(claim), functions.all_of(*premises))))
+    return replace(link, outcome=both, conditions=first.conditions[: -len(premises)])
 
 
 def _with_variance_settled(as_trace: list[Link], as_matrix: list[Link], at: Token) -> list[Link]:
@@ -197,11 +210,18 @@ def _steps(members: list[Tokens], signs: list[Token]) -> Iterator[_Step]:
             read = partial(_across_dots, left=left, signs=(sign, signs[position]), right=members[position + 1])
             yield _Step(sign, (*left, sign, *right, signs[position], *members[position + 1]), read)
             position += 1
-        elif sign.text not in displays.STATES_NOTHING and not _states_a_type(left, sign, right):
+        elif not _claims_nothing(left, sign, right):
             yield _Step(sign, (*left, sign, *right), partial(_link, left=left, sign=sign, right=right))
 
 
-def _states_a_type(left: Tokens, sign: Token, right: Tokens) -> bool:
+def _claims_nothing(left: Tokens, sign: Token, right: Tokens) -> bool:
+    r"""Whether it states a type, a law or an update. Between two sequences, `\sim` is a claim about their growth."""
+    if sign.text == r"\sim":
+        is_law = bool(right) and right[0].kind == "letter" and len(split(right, "+", "-", "/")) == 1
+        listed = split(left[1:-1] if is_bracketed(left) else left, ",")
+        return is_law and all(is_name(name) or key(name) == DOTS for name in listed)
+    if sign.text in displays.STATES_NOTHING:
+        return True
     if sign.text == r"\to":
         return len(split(left, ":")) == 2
     return sign.text == r"\in" and relations.is_whole_space(right) and right[0].text in relations.REALS

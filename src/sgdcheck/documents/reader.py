@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from sgdcheck.documents import accounting, sources
 from sgdcheck.documents import declarations as grammar
-from sgdcheck.documents import sources
-from sgdcheck.documents.document import Document, DocumentError, Item, Unread
+from sgdcheck.documents.document import Document, DocumentError, Fact, Item, Role, Unread
 from sgdcheck.documents.links import Link, read_formula
 from sgdcheck.documents.meaning import assumptions, declared
 from sgdcheck.documents.meaning.reading import Reading
 from sgdcheck.documents.meaning.scope import Assumption, Entry, Scope
 from sgdcheck.documents.parts import Part, Schedule
-from sgdcheck.documents.syntax.lexer import lex
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, spell
+from sgdcheck.documents.syntax.lexer import lex_display
+from sgdcheck.documents.syntax.parser import has_relation
+from sgdcheck.documents.syntax.tokens import Annotation, Stop, Token, Tokens, Undeclared, spell
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Place
@@ -30,6 +31,13 @@ MOST_LEMMAS = 12
 MOST_CLAUSES = 500
 _REMEMBERED = 60
 _LOOK_AHEAD = 3
+_ROLES: dict[str, Role] = {
+    "let": "declaration",
+    "draw": "declaration",
+    "define": "definition",
+    "assume": "assumption",
+    "given": "assumption",
+}
 
 
 def read(
@@ -50,7 +58,12 @@ def read(
     has_declarations = any(sides.values()) or bool(source.declarations)
     items = tuple(item for display in reader.displays for item in display.items)
     defined = tuple(reader.defined.items())
-    return Document(source.path, items, has_declarations, len(source.formulas), defined, tuple(source.notes))
+    passed_over = reader.passed_over
+    for display in reader.displays:
+        passed_over.add(accounting.NO_CLAIM, display.passed_over)
+    notes = (*source.notes, *passed_over.notes(source.path))
+    document = Document(source.path, items, has_declarations, len(source.formulas), defined, notes)
+    return replace(document, context=tuple(dict.fromkeys(reader.context)), passed_over=len(passed_over))
 
 
 def _sides(
@@ -74,9 +87,12 @@ class _Next:
 @dataclass
 class _Display:
     number: int
+    text: sources.Text
     tokens: Tokens
+    annotations: tuple[Annotation, ...]
     applies: _Next
     items: list[Item] = field(default_factory=list)
+    passed_over: list[sources.Place] = field(default_factory=list)
 
 
 class _Reader:
@@ -87,6 +103,8 @@ class _Reader:
         self.displays: list[_Display] = []
         self.waiting: list[_Display] = []  # those just before, with a name that may yet be defined
         self.defined: dict[Place, str] = {}
+        self.context: list[Fact] = []
+        self.passed_over = accounting.PassedOver()
         self.recent: deque[Statement] = deque(maxlen=_REMEMBERED)
         self.files: dict[Entry | Assumption, str] = {}
         self.unchecked: list[Entry | Assumption] = []  # declarations that have not yet been seen to make sense
@@ -102,6 +120,8 @@ class _Reader:
                 self.advance(item.start, item.end)
                 self.validate(finally_=False)
                 self.formula(item)
+            else:
+                self.passed_over.add(accounting.INLINE, accounting.signs_outside(item.text, ()))
         for part in self.schedule.remaining():
             self.begin(part)
         self.validate(finally_=True)
@@ -127,6 +147,8 @@ class _Reader:
         self.waiting = []
         with blaming(line.file):
             parsed = grammar.read_line(line.text, self.scope)
+        if role := _ROLES.get(grammar.keyword_of(line.text)):
+            self.context.append(Fact(self.place(line.start), role, line.text.string, "written"))
         for each in parsed:
             match each:
                 case Entry() | Assumption():
@@ -171,13 +193,15 @@ class _Reader:
         return self.assumed
 
     def formula(self, formula: sources.Formula) -> None:
-        tokens = lex(formula.text, words=self.scope.words)
+        tokens, annotations = lex_display(formula.text, self.scope.words)
         if not formula.display and all(token.kind != "relation" for token in tokens):
+            self.passed_over.add(accounting.NO_CLAIM, accounting.signs_outside(formula.text, ()))
             return
         applies, self.next = self.next, _Next()
         if applies.skip:
+            self.passed_over.add(accounting.SKIPPED, accounting.signs_outside(formula.text, ()))
             return
-        display = _Display(len(self.displays), tokens, applies)
+        display = _Display(len(self.displays), formula.text, tokens, annotations, applies)
         self.displays.append(display)
         problem = formula.problem or _too_many_clauses(tokens)
         if problem is not None:
@@ -197,10 +221,15 @@ class _Reader:
     def read(self, display: _Display) -> bool:
         """Find the links of a display, and say whether it defines a name."""
         self.in_force()  # an assumption may settle how a filtration is read
-        found = read_formula(self.scope, display.tokens)
-        for entry in found.defined:
-            self.defined[self.place(entry.pattern.head.place)] = entry.pattern.name
+        found = read_formula(self.scope, display.tokens, display.annotations)
+        for definition in found.defined:
+            pattern = definition.entry.pattern
+            self.defined[self.place(pattern.head.place)] = pattern.name
+            self.state("definition", f"define {spell(definition.tokens)}", pattern.head)
             self.assumed = None
+        for supposed in filter(has_relation, found.supposed):
+            self.state("assumption", f"given {spell(supposed)}", supposed[0])
+        display.passed_over = list(accounting.signs_outside(display.text, found.tokens))
         self.validate(finally_=False)
         given: list[Proposition] = []
         for assumption in display.applies.given:
@@ -210,6 +239,9 @@ class _Reader:
         if any(isinstance(link.outcome, Undeclared) for link in found.links):
             self.waiting.append(display)
         return bool(found.defined)
+
+    def state(self, role: Role, line: str, at: Token) -> None:
+        self.context.append(Fact(self.place(at.place), role, line, "stated"))
 
     def item(self, link: Link, given: tuple[Proposition, ...], display: _Display) -> Item:
         erratum = display.applies.erratum

@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.meaning import draws, filtrations, names, relations, replacing
+from sgdcheck.documents.meaning import draws, filtrations, laws, names, relations, replacing
 from sgdcheck.documents.meaning.draws import Use
 from sgdcheck.documents.meaning.linear import linear
+from sgdcheck.documents.meaning.scope import Terms
 from sgdcheck.documents.syntax.parser import Comparison, Expression, parse
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
+from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared, key, split
 from sgdcheck.documents.syntax.vocabulary import DOTS
-from sgdcheck.language.model import Draw, Iterate, Past
+from sgdcheck.language.model import Declared, Draw, Iterate, Past
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Conditions, Named, Notation
+from sgdcheck.language.operators import Expectation
 from sgdcheck.language.terms import Proposition, Symbol, Term
 
 if TYPE_CHECKING:
@@ -24,15 +26,20 @@ _UNCLEAR = "it is not clear which draws this leaves fixed"
 
 
 def conditions(reading: Reading, items: Sequence[Comparison], operands: list[Term]) -> Conditions:
+    if colons := [item.first for item in items if item.follows_colon]:
+        raise Stop(colons[0], "a colon is not read in a condition")
     if any(item.members[0].is_sign(DOTS) for item in items):
         if signs := [sign for item in items for sign in item.signs]:
             raise Stop(signs[0], "dots in a list of events are not read")
-        listed = [reading.whole(item.members[0]) for item in items if not item.members[0].is_sign(DOTS)]
+        listed = [_unnamed(reading.whole(item.members[0])) for item in items if not item.members[0].is_sign(DOTS)]
         return (filtrations.history(listed, operands, items[0].first),)
     given = [(found, item.first) for item in items for found in _condition(reading, item, operands)]
     known = [found for found, _ in given if isinstance(found, Term)]
     unknown = [part for operand in operands for part in _random_parts(operand, known)]
-    return tuple(dict.fromkeys(_as_past(found, unknown, at) for found, at in given))
+    read = tuple(dict.fromkeys(_as_past(found, unknown, at) for found, at in given))
+    if not set(known) <= set(read):
+        reading.means[-1].iterate_as_past = tuple(map(_unnamed, known))
+    return read
 
 
 def _as_past(given: Term | Proposition | Past, unknown: list[Term], at: Token) -> Term | Proposition | Past:
@@ -46,8 +53,38 @@ def _as_past(given: Term | Proposition | Past, unknown: list[Term], at: Token) -
         return given
     past, last = filtrations.after(draws.uses(iterate), at), draws.latest(draws.uses(iterate))
     assert last is not None
-    is_earlier = (all(use.is_timed and use.is_by(last) for use in draws.uses(part)) for part in unknown)
+    is_earlier = (all(not use.is_timed or use.is_by(last) for use in draws.uses(part)) for part in unknown)
     return given if any(is_earlier) else past
+
+
+def require_one_meaning(reading: Reading, link: Proposition) -> None:
+    """Refuse a link that tells apart two notations which are read alike, or whose truth would hang on that."""
+    for mean in reading.means:
+        alike = [other for other in reading.means if other.sources & mean.sources]
+        if mean.has_subscript_law and not all(other.has_subscript_law for other in alike):
+            raise Stop(mean.head, "this may be under another law than the plain E beside it", "Write them alike.")
+        if mean.iterate_as_past and not link.fault and not _is_function_of(link, mean.iterate_as_past, reading):
+            problem = "an iterate stands for the past only in a link whose other random terms are functions of it"
+            raise Stop(mean.head, problem, filtrations.WRITE_PAST)
+
+
+def _is_function_of(link: Proposition, known: Terms, reading: Reading) -> bool:
+    """If so, a relation that holds given the past still holds once it is averaged given the known values."""
+    is_alike = all(mean.iterate_as_past in ((), known) for mean in reading.means)
+    return is_alike and not any(mean.names_past for mean in reading.means) and not any(_outside_means(link, known))
+
+
+def _outside_means(node: Node, known: Terms) -> Iterator[Term]:
+    """The draws and iterates of a link that are neither known nor averaged."""
+    if node in known or not node.is_random:
+        return
+    if isinstance(node, Draw | Iterate):
+        yield from [node] if draws.uses(node) else []
+    elif isinstance(node, Expectation):
+        yield from (part for given in node.given for part in _outside_means(given, known))
+    else:
+        for child in (node.meaning,) if isinstance(node, Notation) else node.children:
+            yield from _outside_means(child, known)
 
 
 def _random_parts(node: Node, known: list[Term]) -> Iterator[Term]:
@@ -69,13 +106,18 @@ def _condition(reading: Reading, item: Comparison, operands: list[Term]) -> Cond
     if factor and not factor.fence and [script.text for script in factor.scripts] == ["_"]:
         (script,) = factor.scripts
         if factor.head.text in filtrations.NAMES and not names.find(reading, factor, None):
-            return (filtrations.filtration(reading, script, operands),)
+            return (filtrations.filtration(reading, factor.head, script, operands),)
         ends = split(script.arguments[0], ":")
         if len(ends) == 2 and all(ends) and not names.find(reading, factor, None):  # z_{1:t}
             listed = [reading.read((factor.head, replace(script, arguments=(end,))), script) for end in ends]
-            return (filtrations.history(listed, operands, script),)
+            return (filtrations.history(list(map(_unnamed, listed)), operands, script),)
     term = reading.whole(written)
-    return (term,) if term.is_random or term.looks_back or term.fault else ()
+    if term.is_random or term.looks_back or term.fault:
+        return (term,)
+    is_fixed_name = isinstance(term, Declared | Named) or (isinstance(term, Symbol) and term.kind != "index")
+    if not is_fixed_name or item.first.text in filtrations.NAMES:
+        raise Stop(item.first, "this condition is not random", "Declare what is drawn, or leave it out.")
+    return ()  # a fixed name says nothing
 
 
 def _unnamed(term: Term) -> Term:
@@ -83,30 +125,30 @@ def _unnamed(term: Term) -> Term:
 
 
 def subscripted(reading: Reading, script: Token, operands: list[Term]) -> tuple[list[Term], Conditions]:
-    """A subscript replaces a name, gives a time, names the draws that are averaged out, or conditions."""
+    """A subscript replaces a name, gives a time, names the draws that are averaged out and their law, or conditions."""
     averaged, *known = split(script.arguments[0], r"\mid", "|")
-    if len(known) == 1 and all(token.text != r"\sim" for token in averaged):
-        return operands, conditions(reading, parse(known[0], script).items, operands)
-    if known:
+    if known and (len(known) > 1 or any(token.kind == "relation" for token in averaged)):
         raise Stop(script, "this subscript is not understood", r"Write the condition after \mid, in the brackets.")
+    given = conditions(reading, parse(known[0], script).unconditioned(), operands) if known else ()
     subjects: list[Expression] = []
-    for item in (item for part in split(averaged, ",") for item in parse(_before_law(part), script).items):
+    without_law = 0
+    for part in split(averaged, ",") if averaged or not known else ():
+        cut = next((n for n, token in enumerate(part) if token.text in (r"\sim", r"\in")), len(part))
+        (item, *others), law = parse(part[:cut], script).unconditioned(), part[cut:]
         factor = item.members[0].factor
-        if [sign.text for sign in item.signs] == ["="]:
+        if [sign.text for sign in item.signs] == ["="] and not others and not law:
             operands = replacing.replaced(reading, item, operands)
-        elif item.signs:
-            raise Stop(item.signs[0], "this subscript is not understood", r"Write a condition after \mid.")
+        elif item.signs or others:
+            raise Stop(item.first, "this subscript is not understood", r"Write a condition after \mid.")
         else:
-            subjects += factor.inside[0].expressions() if factor and factor.fence == "()" else item.members
+            is_tuple = factor is not None and factor.fence == "()" and not factor.scripts
+            subjects += factor.inside[0].expressions() if factor and is_tuple else item.members
+        if law:
+            laws.require_declared(reading, subjects[without_law:], law)
+            without_law = len(subjects)
     if not subjects or any(term.fault for term in operands):
-        return operands, ()
-    return operands, _averaged(reading, subjects, operands, script)
-
-
-def _before_law(tokens: Tokens) -> Tokens:
-    r"""Of `z \sim D` only z matters, since its law is declared."""
-    cut = next((n for n, token in enumerate(tokens) if token.text in (r"\sim", r"\in")), len(tokens))
-    return tokens[:cut]
+        return operands, given
+    return operands, given + _averaged(reading, subjects, operands, script)
 
 
 def _averaged(reading: Reading, subjects: list[Expression], operands: list[Term], at: Token) -> Conditions:
@@ -115,12 +157,19 @@ def _averaged(reading: Reading, subjects: list[Expression], operands: list[Term]
         named = [reading.index(subject.tokens, at) for subject in subjects if not subject.is_sign(DOTS)]
     except Undeclared:
         is_law = len(subjects) == 1 and key(subjects[0].tokens).startswith((r"\math", "P", "D", "Q", r"\rho"))
-        if is_law and len({use.source for use in found}) == 1 and all(use.draw for use in found):
-            return ()
-        raise
-    if len(subjects) == len(named) == 1 and named[0].is_integer and not named[0].is_random:
-        return _at_time(reading, named[0], operands, at)
-    named = [term for term in named if not isinstance(term, Symbol)]  # those are parameters of the law
+        if not (is_law and len({use.source for use in found}) == 1 and all(use.draw for use in found)):
+            raise
+        laws.require_one_name(reading, reading.means[-1].sources, subjects[0].tokens)
+        return ()
+    is_time = len(subjects) == len(named) == 1 and named[0].is_integer and not named[0].is_random
+    if is_time and any(use.is_timed for use in found):
+        return (filtrations.step(reading, named[0], operands, at),)
+    if any(term.is_integer and not term.is_random for term in named):
+        advice = "Declare it with `draw`, or give the draws a range with no end, as `for t = 1..`."
+        raise Stop(at, "this subscript is neither a draw nor a time", advice)
+    if parameters := tuple(term for term in named if isinstance(term, Symbol)):
+        laws.settle_name(reading, reading.means[-1].sources, parameters, at)
+    named = [term for term in named if term not in parameters]
     if not all(term.is_random and not term.fault for term in named):
         raise Stop(at, "this subscript does not name a draw")
     if not named:
@@ -131,15 +180,6 @@ def _averaged(reading: Reading, subjects: list[Expression], operands: list[Term]
     if not all(_is_among(use, draws.uses_of(named)) for use in found):
         raise Stop(at, _UNCLEAR, r"Write E[... \mid ...].")
     return ()
-
-
-def _at_time(reading: Reading, time: Term, operands: list[Term], at: Token) -> Conditions:
-    if any(use.is_timed for use in draws.uses_of(operands)):
-        return (filtrations.step(reading, time, operands, at),)
-    if any(symbol.kind == "index" for symbol in time.free_symbols):
-        advice = "Declare it with `draw`, or give the draws a range with no end, as `for t = 1..`."
-        raise Stop(at, "this subscript is neither a draw nor a time", advice)
-    return ()  # a size, as in E_n
 
 
 def _is_among(use: Use, listed: Sequence[Use]) -> bool:

@@ -140,7 +140,7 @@ def _requirements(reading: Reading, entry: Entry, indices: dict[str, Symbol]) ->
         found += [] if span.high is None else [span.index <= shifted(span.high, offset)]
     back = {index: shifted(index, -offsets[name]) for name, index in indices.items()}
     for condition in entry.clauses.where:
-        for part in relations.propositions(reading, parse(condition, entry.pattern.head).items):
+        for part in relations.stated(reading, parse(condition, entry.pattern.head)):
             declared.sound(part, condition[0])
             if part.is_random:
                 raise Stop(condition[0], f"the condition `{spell(condition)}` must not be random")

@@ -21,8 +21,6 @@ def extreme(reading: Reading, factor: Factor, row: Row) -> Term:
     r"""`\max_i a_i`, which ends where a sum would."""
     body = row.rest(factor.head)
     index, limits, term = sums.over_range(reading, factor, body)
-    if not sums.ends_with_index(reading, factor, body):
-        raise Stop(factor.head, f"it is not clear where this `{factor.head.text}` ends", "Put brackets around it.")
     low, high = (limit.right for limit in limits if isinstance(limit, Relation))
     reading.extreme_indices = reading.extreme_indices | {index.name}
     return running(reading, factor.head, factor.head.text, (index, low, high), term)

@@ -16,6 +16,7 @@ from sgdcheck.documents.meaning import (
     relations,
     scripts,
     shapes,
+    sums,
 )
 from sgdcheck.documents.meaning.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Factor, Listing, has_relation, parse, parse_script
@@ -41,6 +42,8 @@ _LETTERS = {
     **dict.fromkeys((r"\mathbf{1}", r"\chi"), "indicator"),
 }
 _BEFORE_BRACKET = {"V": "Var", "D": "Var"}
+_IF = ("if", "for", "when", "当", "若", "时")
+_OTHERWISE = ("otherwise", "else", "o.w", "否则", "其他", "其它")
 _INDICATORS = ("I", r"\mathbb{I}", r"\mathbf{I}", "1")
 
 
@@ -89,6 +92,9 @@ def call(reading: Reading, factor: Factor, row: Row) -> Term:
     if following is not None and (following.fence in GROUPS or is_loose(following)):
         bracket = row.take(head)
         operands, powers = [reading.whole(part) for part in bracket.inside[0].expressions()], powers + bracket.scripts
+        if name in ("tr", "log", "exp") and _may_be_inside(bracket):
+            problem = f"this power may be inside or outside `{name}`"
+            raise Stop(bracket.scripts[-1], problem, "Put brackets around all that is raised, or all that it takes.")
         if name == "tr" and row.peek():
             reading.guess = reading.guess or Stop(head, "it is not clear where this trace ends", "Add brackets.")
     else:
@@ -100,6 +106,12 @@ def call(reading: Reading, factor: Factor, row: Row) -> Term:
     if below:
         value /= language.log(reading.read(below[0].arguments[0], below[0]))
     return scripts.on_term(reading, value, powers)
+
+
+def _may_be_inside(bracket: Factor) -> bool:
+    """Whether a raised bracket would be needed anyway, as that of tr (A + B)² is."""
+    is_raised = any(script.text == "^" for script in bracket.scripts)
+    return is_raised and bracket.fence == "()" and bracket.inside[0].items[0].members[0].factor is None
 
 
 def is_loose(factor: Factor) -> bool:
@@ -176,9 +188,9 @@ def _cases(reading: Reading, head: Token) -> Term:
             event = relations.event(reading, parse(condition, head))
             if number == len(rows) and not relations.is_exhaustive([*earlier, event]):
                 raise Stop(condition[0], "the cases may not cover everything", r"End with \text{otherwise}.")
-            events = [event] if number == len(rows) == 2 else [event, *events]
+            events = [event, *(other for other in events if other is not event)]
             earlier.append(event)
-        elif number < len(rows) or not rest or not events:
+        elif number < len(rows) or not events or not any(map(_says_otherwise, row)):
             raise Stop(row[0], "this case has no condition")
         if value is not ZERO:
             indicator = language.indicator(*events)
@@ -187,9 +199,12 @@ def _cases(reading: Reading, head: Token) -> Term:
     return ZERO if total is None else total
 
 
+def _says_otherwise(token: Token) -> bool:
+    return token.kind == "text" and token.text.strip(" .,").lower() in _OTHERWISE
+
+
 def _is_case_word(token: Token) -> bool:
-    words = ("if", "for", "when", "otherwise", "else", "o.w", "当", "若", "时", "否则", "其他", "其它")
-    return token.kind == "text" and token.text.strip(" .,").lower() in words
+    return token.kind == "text" and token.text.strip(" .,").lower() in (*_OTHERWISE, *_IF)
 
 
 def _trimmed(tokens: Tokens) -> Tokens:
@@ -253,21 +268,24 @@ def _inner(reading: Reading, factor: Factor) -> Value:
         raise Stop(factor.head, "an inner product takes two arguments with a comma between them")
     left, right = (reading.sized(part, factor.head) for part in shapes.fit(*map(reading.term, parts)))
     below, rest = _subscript_apart(factor)
-    if below is not None and scripts.content(below) not in ("2", "F"):
+    if below is not None and (scripts.content(below) not in ("2", "F") or _is_weight(reading, below, left)):
         right = reading.read(below.arguments[0], below) * right
     return scripts.applied(reading, Inner(left, right), rest)
+
+
+def _is_weight(reading: Reading, below: Token, operand: Term) -> bool:
+    return operand.shape.is_vector and bool(names.find(reading, Factor(below.arguments[0][0]), None))
 
 
 def _norm(reading: Reading, operand: Term, factor: Factor) -> Value:
     below, rest = _subscript_apart(factor)
     kind = "2" if below is None else scripts.content(below)
     is_matrix = len(operand.shape.sizes) == 2
-    is_weighted = (
-        below is not None and operand.shape.is_vector and names.find(reading, Factor(below.arguments[0][0]), None)
-    )
+    if below is not None and operand.is_scalar and operand.is_random:
+        raise Stop(below, "this may be the norm of a random variable", "Write it with E, or leave the subscript off.")
     if kind in ("2", "op", "sp", r"\ell_2", r"\ell^2", r"2\to2"):
         norm: Term = SpectralNorm(operand) if is_matrix else Norm(operand)
-    elif kind.lower() in ("f", "fro") and not is_weighted:
+    elif kind.lower() in ("f", "fro") and not (below and _is_weight(reading, below, operand)):
         norm = Norm(operand)
     elif kind == "1" and operand.shape.is_vector:
         index = fresh(Symbol("k", "index"), operand)
@@ -286,11 +304,13 @@ def _evaluated(reading: Reading, factor: Factor) -> Value:
     r"""`\left. ... \right|_{u = a}`."""
     below, rest = _subscript_apart(factor)
     assert below is not None
-    equation, *others = parse_script(below).items
+    equation, *others = parse_script(below).unconditioned()
     name = names.spelling(equation.members[0].tokens, below)
     if others or name is None or [sign.text for sign in equation.signs] != ["="]:
         raise Stop(below, "this is read only as `name = value`")
     argument = reading.whole(equation.members[1])
+    with reading.binding({name: Symbol(f"{{{name}}}", "real", argument.shape)}):
+        sums.require_own_names(below, [Symbol(name, "index")], reading.whole(factor.inside[0].expression()))
     variable = fresh(Symbol(name, "real", argument.shape), argument)
     with reading.binding({name: variable}):
         body = reading.whole(factor.inside[0].expression())

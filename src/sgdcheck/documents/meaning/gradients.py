@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.meaning import declared, names, patterns, products, scripts
+from sgdcheck.documents.meaning import assumptions, declared, names, patterns, products, scripts
 from sgdcheck.documents.meaning.maps import Value
 from sgdcheck.documents.meaning.scope import Meaning, Terms
 from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
 from sgdcheck.language import functions
+from sgdcheck.language.model import Function
 from sgdcheck.language.operators import At, Gradient
-from sgdcheck.language.terms import Symbol, Term
-from sgdcheck.language.traversal import fresh, substitute
+from sgdcheck.language.terms import Relation, Symbol, Term
+from sgdcheck.language.traversal import find, fresh, substitute
 
 if TYPE_CHECKING:
     from sgdcheck.documents.meaning.names import Found
     from sgdcheck.documents.meaning.products import Row
     from sgdcheck.documents.meaning.reading import Reading
+
+_POINT = re.compile(r"(?:\\\w+\{)?(?:[uvwxyz]|\\(?:theta|beta|phi|omega))\}?")
+"""The letters that name an argument, and are not used for indices or batches."""
 
 
 def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
@@ -66,14 +71,16 @@ def _of_call(reading: Reading, factor: Factor, found: Found, row: Row, below: To
     arguments = names.arguments(reading, meaning, written)
     which = _differentiated(found, meaning, bracket, written, below)
     value = _partial(meaning, indices, arguments, which)
-    subject = _subject(reading, below) if below and key(below) != key(written[which].tokens) else None
+    subject = _subject(reading, below) if below else None
     if subject is not None and subject.is_integer and value.shape.is_vector:
         value = value.entry(subject)
-    elif isinstance(subject, Symbol) and subject in arguments[which].free_symbols:
+    elif isinstance(subject, Symbol) and _is_composed(subject, arguments, which):
         if subject.shape is arguments[which].shape:
             problem = "this may be the gradient at that point, or that of the composed function"
             raise Stop(factor.head, problem, r"For the first, leave the subscript off \nabla.")
         value = functions.gradient(meaning.use(indices, arguments), subject)
+    elif below and key(below) != key(written[which].tokens):
+        _require_name_of_argument(reading, below, found, written, which)
     return scripts.applied(reading, scripts.applied(reading, value, found.match.rest, unknown), bracket.scripts)
 
 
@@ -82,6 +89,28 @@ def _subject(reading: Reading, below: Tokens) -> Term | None:
         return reading.read(below, below[0])
     except Undeclared:
         return None
+
+
+def _is_composed(subject: Symbol, arguments: Terms, which: int) -> bool:
+    """Whether the call depends on the subject otherwise than by being the argument that is differentiated."""
+    others = [argument for n, argument in enumerate(arguments) if n != which or argument is not subject]
+    return any(subject in argument.free_symbols for argument in others)
+
+
+def _require_name_of_argument(
+    reading: Reading, below: Tokens, found: Found, written: tuple[Expression, ...], which: int
+) -> None:
+    r"""The w of `\nabla_w f(w_t)` only names the argument. An index, a batch or another symbol would say more."""
+    name, argument = key(below), written[which].tokens
+    letter = re.sub(r"\\(?:bar|hat|tilde)\{(.*)\}", r"\1", argument[0].text)
+    is_its_letter = name == letter and all(script.kind == "script" for script in argument[1:])
+    is_parameter = found.entry.pattern.parameters[which : which + 1] == (name,)
+    is_elsewhere = any(other.tokens[0].text == below[0].text for n, other in enumerate(written) if n != which)
+    if (is_its_letter or is_parameter) and not is_elsewhere:
+        return
+    is_dummy = _POINT.fullmatch(name) and not is_elsewhere and _subject(reading, below) is None
+    if not is_dummy or reading.settle((found.entry, which), name) != name:
+        raise Stop(below[0], "it is not clear what this subscript does to the gradient", "Leave it off, or declare it.")
 
 
 def _partial(meaning: Meaning, indices: Terms, arguments: Terms, which: int) -> Term:
@@ -116,6 +145,11 @@ def _of_expression(reading: Reading, below: Tokens, body: Term) -> Term:
     variable = reading.read(below, below[0])
     if not isinstance(variable, Symbol) or variable.kind != "real":
         raise Stop(below[0], "an expression is differentiated only by a real, vector or matrix declared with `let`")
+    fixed = {variable, *(symbol for symbol in body.free_symbols if symbol.is_integer), *find(Function, body)}
+    for assumed in () if reading.scope.resolving else assumptions.in_force(reading.scope):
+        is_equation = isinstance(assumed, Relation) and assumed.operator == "=" and variable in assumed.free_symbols
+        if is_equation and assumptions.ingredients(assumed) & assumptions.ingredients(body) - fixed:
+            raise Stop(below[0], "an assumption ties this variable to other symbols here", "Use `define`.")
     return functions.gradient(body, variable)
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.meaning import conditioning, functions, products, relations, scripts
+from sgdcheck.documents.meaning import conditioning, draws, functions, names, products, relations, scripts
+from sgdcheck.documents.meaning.scope import Mean
 from sgdcheck.documents.syntax.parser import Factor, Listing
-from sgdcheck.documents.syntax.tokens import Stop, Token
+from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared
+from sgdcheck.language.model import Past
 from sgdcheck.language.notation import Conditions, Covariance, Probability, Variance
 from sgdcheck.language.operators import Expectation, Indicator
 from sgdcheck.language.terms import Term
@@ -31,13 +33,17 @@ def moment(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
             raise Stop(head, "a probability needs its event in brackets")
         else:
             rest = row.rest(head)
-            if name != "E" and any(functions.is_function(reading, later) for later in rest.factors[1:]):
+            if name != "E" and not _is_one_operand(reading, rest):
                 raise Stop(head, f"it is not clear where the argument of `{name}` ends", "Put it in brackets.")
             operands = [products.row_term(reading, rest)]
+    if head.text in ("V", "D") and not (operands[0].is_random and operands[0].is_scalar):
+        raise Undeclared(head, head.text, r"Declare the function, or for the variance write \operatorname{Var}.")
+    reading.means.append(mean := Mean(head, frozenset(use.source for use in draws.uses_of(operands) if use.source)))
     given = conditioning.conditions(reading, bracket.inside[0].given, operands) if bracket else ()
     if below:
         operands, fixed = conditioning.subscripted(reading, below[0], operands)
         given = tuple(dict.fromkeys(given + fixed))
+    mean.names_past = not mean.iterate_as_past and any(isinstance(condition, Past) for condition in given)
     if bracket is not None and name == "E" and _may_reach_on(reading, bracket) and operands[0].is_random:
         if any(script.text == "^" and not _transposes(script, operands[0]) for script in bracket.scripts):
             advice = "Write E[X]^2 or E[X^2], or declare `read E(X)^2 as outside` or `as inside`."
@@ -45,6 +51,13 @@ def moment(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
         row.loose_mean = None if is_nested else head
     value = _moment(reading, name, operands, given, head)
     return scripts.on_term(reading, value, powers + (bracket.scripts if bracket else ()))
+
+
+def _is_one_operand(reading: Reading, row: Row) -> bool:
+    """Whether it is one factor, or one call. Var X / n may be (Var X) / n."""
+    first, *others = row.factors
+    takes_bracket = len(others) == 1 and any(found.takes_bracket for found in names.find(reading, first, others[0]))
+    return not others or takes_bracket
 
 
 def _transposes(script: Token, operand: Term) -> bool:

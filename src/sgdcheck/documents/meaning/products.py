@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from sgdcheck.documents.meaning import ellipsis, functions, gradients, maps, names, scripts, shapes, sums
 from sgdcheck.documents.meaning.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Factor, Summand
-from sgdcheck.documents.syntax.tokens import Stop, Token
+from sgdcheck.documents.syntax.tokens import Stop, Token, key
 from sgdcheck.documents.syntax.vocabulary import DOTS
 from sgdcheck.language.notation import Inner
 from sgdcheck.language.operators import Expectation, Product
@@ -71,6 +71,8 @@ def row_value(reading: Reading, row: Row) -> Value:
         row.take(head)
         if factor.scripts or (not items and head.text != DOTS) or (row.peek() is None and head.text != DOTS):
             raise Stop(head, "this needs a factor on each side")
+        if head.typed == r"\star" or (head.typed in ("*", r"\ast", r"\bullet") and _is_array(items[-1])):
+            raise Stop(head, "it is not clear which product this is", r"Write \cdot, or no sign.")
         if head.text == "/":
             items = [_divide(reading, _combine(reading, items), row, head)]
         elif head.text == r"\circ" and not isinstance(items[-1], Map):
@@ -83,14 +85,34 @@ def row_value(reading: Reading, row: Row) -> Value:
 
 
 def _checked_operand(reading: Reading, row: Row) -> Value:
-    pair, loose = row.factors[max(row.position - 1, 0) : row.position + 1], row.loose_mean
-    if len(pair) == 2 and all(factor.head.kind == "number" and not factor.scripts for factor in pair):
-        raise Stop(pair[1].head, "two numbers stand side by side", r"Write \cdot between them, or no space.")
+    loose = row.loose_mean
+    if row.position > 0:
+        _require_product(*row.factors[row.position - 1 : row.position + 1])
     value = operand(reading, row)
     if loose and isinstance(value, Term) and value.is_random and not isinstance(value, Expectation):
         advice = "Write E[...] around all that it takes."
         raise Stop(loose, "it is not clear whether this E ends at its round bracket", advice)
     return value
+
+
+def _is_array(item: Value | Token) -> bool:
+    return isinstance(item, Term) and not item.is_scalar
+
+
+def _require_product(first: Factor, second: Factor) -> None:
+    r"""Neighbours are multiplied, unless they may be `1\,000`, `2\frac12` or a term and the number of its line."""
+    if first.is_sign(*TIMES, "/", r"\circ", DOTS):
+        return
+    is_fraction = second.head.text == r"\frac" and all(key(part).isdecimal() for part in second.head.arguments)
+    if _is_numeral(first) and (_is_numeral(second) or (is_fraction and not second.scripts)):
+        raise Stop(second.head, "two numbers stand side by side", r"Write \cdot between them, or no space.")
+    for factor in (first, second) if second.head.spaced else ():
+        if factor.fence == "()" and not factor.scripts and key(factor.inside[0].tokens).isdecimal():
+            raise Stop(factor.head, "this may be a factor or the number of the line", r"Write \cdot, or \tag.")
+
+
+def _is_numeral(factor: Factor) -> bool:
+    return factor.head.kind == "number" and not factor.scripts
 
 
 def _combine(reading: Reading, items: list[Value | Token]) -> Value:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from sgdcheck.documents.meaning import declared, ellipsis, maps, products, shapes
 from sgdcheck.documents.meaning.maps import Map, Value
-from sgdcheck.documents.meaning.scope import Scope, Terms
+from sgdcheck.documents.meaning.scope import Answer, Mean, Scope, Terms
 from sgdcheck.documents.syntax.parser import Expression, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten
 from sgdcheck.documents.syntax.vocabulary import DOTS, TOP
@@ -43,6 +43,7 @@ class Reading:
     vector_variance: Token | None = None
     guess: Stop | None = None  # raised instead of a fault, since the guess may be what is wrong
     uses: dict[Term, Callable[[Terms, Terms], Term]] = field(default_factory=dict)  # how each Named was made
+    means: list[Mean] = field(default_factory=list)
     steps: int = 0
 
     @classmethod
@@ -72,6 +73,10 @@ class Reading:
             yield
         finally:
             self.in_index, self.in_mean = outer
+
+    def settle(self, question: Hashable, answer: Answer) -> Answer:
+        """The convention that the document keeps to, which is `answer` if this is its first use."""
+        return self.scope.conventions.settle(question, answer, self.in_assumption)
 
     def step(self, at: Token) -> None:
         self.steps += 1

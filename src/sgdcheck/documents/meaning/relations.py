@@ -10,8 +10,9 @@ from sgdcheck.documents.meaning import extremes, maps, products, shapes, spectra
 from sgdcheck.documents.meaning.linear import linear
 from sgdcheck.documents.meaning.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, key
-from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
+from sgdcheck.documents.syntax.rows import is_name
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
+from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS, MODIFIED
 from sgdcheck.language import functions
 from sgdcheck.language.model import Draw
 from sgdcheck.language.notation import Named, Series
@@ -28,10 +29,11 @@ OPERATORS: dict[str, Operator] = {"=": "=", DEFINES: "=", DEFINES_RIGHT: "=", r"
 _OPPOSITES: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _NOT_CHECKED = {
     r"\approx": ("an approximation or an order of growth cannot be checked", "State a bound with its constants."),
+    MODIFIED: ("the mark on this sign may make it another relation", "If it is a label, put it in brackets."),
     r"\to": ("an arrow is not read", r"Write the limit as \lim_{t \to \infty}."),
 }
 REALS = (r"\mathbb{R}", r"\mathbf{R}")
-_SPACES = (*REALS, r"\mathbb{N}", r"\mathbb{Z}")
+SPACES = (*REALS, r"\mathbb{N}", r"\mathbb{Z}")
 
 
 def link(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition:
@@ -113,21 +115,26 @@ def _against_infinity(term: Term, sign: Token) -> Proposition:
     raise Stop(sign, "only a series or a limit is compared with infinity")
 
 
-def is_space(expression: Expression) -> bool:
-    """Whether it is a set such as the reals, which states a type and claims nothing."""
-    return expression.factor is not None and expression.factor.head.text in _SPACES
-
-
 def is_whole_space(tokens: Tokens) -> bool:
     """Whether it is all the reals, vectors, matrices or integers, and not only the positive ones."""
-    raised = [token for token in tokens[1:] if token.kind == "script" and token.text == "^"]
-    scripts = [token for token in raised if key(token.arguments[0]) not in ("+", "*", "++")]
-    return bool(tokens) and tokens[0].text in _SPACES and len(scripts) == len(tokens) - 1
+    sizes = [token.arguments[0] for token in tokens[1:] if (token.kind, token.text) == ("script", "^")]
+    is_sized = all(size[0].kind in ("letter", "number") or size[0].is_sign("(") for size in sizes)
+    return bool(tokens) and tokens[0].text in SPACES and is_sized and len(sizes) == len(tokens) - 1 <= 1
+
+
+def _in_whole_space(reading: Reading, element: Expression, space: Tokens) -> list[Proposition]:
+    """What it says beyond a type. The natural numbers start at 0, which assumes the least."""
+    if space[0].text in REALS:
+        return []
+    if len(space) > 1 or not (number := reading.index(element.tokens, space[0])).is_integer:
+        raise Stop(space[0], "only an integer is read as a member of this", "Declare it as `integer`.")
+    return [number >= 0] if space[0].text == r"\mathbb{N}" else []
 
 
 def membership(reading: Reading, element: Term, written: Expression) -> Proposition:
     factors = written.summands[0].factors
-    if len(written.summands) == 1 and len(factors) == 3 and factors[1].is_sign(r"\setminus"):
+    is_one_term = len(written.summands) == 1 and written.tokens[0] is factors[0].head
+    if is_one_term and len(factors) == 3 and factors[1].is_sign(r"\setminus") and not factors[1].scripts:
         return All((_member(reading, element, factors[0]), negation(_member(reading, element, factors[2]))))
     if written.factor is None:
         raise Stop(written.tokens[0], "this set is not known", "A drawn subset, an interval or a range is read.")
@@ -151,10 +158,13 @@ def _member(reading: Reading, element: Term, factor: Factor) -> Proposition:
         cases = [element.equals(reading.whole(part)) for part in parts]
         return cases[0] if len(cases) == 1 else Not(All(tuple(map(negation, cases))))
     if factor.fence == "[]" and len(parts) == 1:
+        if not element.is_integer:
+            raise Stop(factor.head, "a range is read only for an integer")
         return All((element >= 1, element <= reading.index(parts[0].tokens, factor.head)))
     if len(parts) != 2 or not element.is_scalar or factor.fence not in ("()", "(]", "[)", "[]"):
         raise Stop(factor.head, "an interval has two ends, and holds scalars")
-    ends = [None if part.tokens[-1].is_sign(r"\infty") else reading.whole(part) for part in parts]
+    is_endless = (key(parts[0].tokens) == r"-\infty", key(parts[1].tokens).lstrip("+") == r"\infty")
+    ends = [None if endless else reading.whole(part) for part, endless in zip(parts, is_endless, strict=True)]
     low = [] if ends[0] is None else [Relation(ends[0], "<" if factor.fence[0] == "(" else "<=", element)]
     high = [] if ends[1] is None else [Relation(element, "<" if factor.fence[1] == ")" else "<=", ends[1])]
     if not low + high:
@@ -181,15 +191,22 @@ def propositions(reading: Reading, items: Sequence[Comparison]) -> list[Proposit
     while position < len(items):
         item = items[position]
         position += 1
+        if item.follows_colon and all(is_name(subject.tokens) for subject in subjects):
+            subjects = []  # `i: x_i > 0`
         subjects.append(item.members[0])
         if not item.signs:
             continue
         tail = _range_tail(items[position:]) if [sign.text for sign in item.signs] == ["="] else []
         position += len(tail)
+        compared_with = {token.text for member in item.members[1:] for token in flatten(member.tokens)}
         for subject in subjects:
+            if subject is not subjects[-1] and key(subject.tokens) in compared_with:
+                continue  # `i, j > i`
             if tail:
                 found += _range(reading, reading.index(subject.tokens, item.first), [item.members[1], *tail])
-            elif not (item.signs[0].text == r"\in" and is_whole_space(item.members[1].tokens)):
+            elif [sign.text for sign in item.signs] == [r"\in"] and is_whole_space(item.members[1].tokens):
+                found += _in_whole_space(reading, subject, item.members[1].tokens)
+            else:
                 found += _chain(reading, (subject, *item.members[1:]), item.signs)
         subjects = []
     if subjects:
@@ -211,16 +228,21 @@ def _chain(reading: Reading, members: Sequence[Expression], signs: Sequence[Toke
     return [part for each in links for part in ((each,) if each.fault else conjuncts(each))]
 
 
+def stated(reading: Reading, listing: Listing) -> list[Proposition]:
+    return propositions(reading, listing.unconditioned())
+
+
 def event(reading: Reading, listing: Listing) -> Proposition:
-    if listing.given:
-        raise Stop(listing.given[0].first, "a condition was not expected here")
-    return events(reading, listing.items)
+    return events(reading, listing.unconditioned())
 
 
 def events(reading: Reading, items: Sequence[Comparison]) -> Proposition:
     braced = items[0].members[0].factor
-    if len(items) == 1 and not items[0].signs and braced is not None and braced.fence and not braced.scripts:
+    is_grouped = braced is not None and braced.fence in ("()", "[]", r"\{\}") and not braced.scripts
+    if len(items) == 1 and not items[0].signs and braced and is_grouped:
         return event(reading, braced.inside[0])
+    if colons := [item.first for item in items if item.follows_colon]:
+        raise Stop(colons[0], "a colon is not read in an event")
     found = propositions(reading, items)
     if not found:
         raise Stop(items[0].first, "this is not an event")

@@ -29,7 +29,7 @@ def replaced(reading: Reading, equation: Comparison, operands: list[Term]) -> li
     identity, indices = _identify(old)
     if identity is None or isinstance(old, Iterate) or not all(isinstance(index, Symbol) for index in indices):
         raise Stop(equation.first, "only a name, or a family with a letter for its index, can be replaced")
-    if not isinstance(old, Symbol) and not any(_identify(node)[0] == identity for node in walk(*operands)):
+    if not any(_identify(node)[0] == identity for node in walk(*operands)):
         advice = "Write the definitions in terms of it."
         raise Stop(equation.first, "the expectation does not use this name, so nothing would be replaced", advice)
     label = f"[{spell(equation.members[0].tokens)}={spell(equation.members[1].tokens)}]"

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypeVar, cast
 
 from sgdcheck.documents.meaning.patterns import Pattern
 from sgdcheck.documents.syntax.tokens import Token, Tokens
+from sgdcheck.language.model import Source
 from sgdcheck.language.terms import Proposition, Symbol, Term
 
 Terms: TypeAlias = tuple[Term, ...]
+Answer = TypeVar("Answer", bound=Hashable)
 
 _TWINS = {r"\epsilon": r"\varepsilon", r"\varepsilon": r"\epsilon", r"\phi": r"\varphi", r"\varphi": r"\phi"}
 """Two shapes of a letter are one name, unless both are declared."""
@@ -91,6 +93,33 @@ class Meaning:
     bare: Term | None = None
 
 
+@dataclass
+class Mean:
+    """An expectation in the link that is being read, with what its notation says beyond its term."""
+
+    head: Token
+    sources: frozenset[Source]
+    has_subscript_law: bool = False
+    names_past: bool = False
+    iterate_as_past: Terms = ()  # the values that it is given, if one of them was read as the whole past
+
+
+@dataclass
+class Conventions:
+    """What the notation leaves open, such as whether F_t holds the draw of time t. Each is settled once.
+
+    The first use settles a question. The first assumption that uses it outranks the displays before.
+    """
+
+    shown: dict[Hashable, Hashable] = field(default_factory=dict)
+    assumed: dict[Hashable, Hashable] = field(default_factory=dict)
+
+    def settle(self, question: Hashable, answer: Answer, in_assumption: bool) -> Answer:
+        """The answer that stands, which is the one given if there was none."""
+        answers = self.assumed if in_assumption or question in self.assumed else self.shown
+        return cast(Answer, answers.setdefault(question, answer))
+
+
 _Shelf: TypeAlias = tuple[str, str | None]
 """A letter with the fixed subscript of some of its names, which may be empty; or with None, for all its names."""
 
@@ -101,9 +130,7 @@ class Scope:
     index_letters: Counter[str] = field(default_factory=Counter)
     words: dict[str, None] = field(default_factory=dict)  # names of several plain letters
     power_after_mean: Literal["outside", "inside"] | None = None
-    # F_t is the past of time t + lead. An assumption settles the lead, or else the last formula that showed it.
-    assumed_lead: int | None = None
-    shown_lead: int | None = None
+    conventions: Conventions = field(default_factory=Conventions)
 
     meanings: dict[Entry, Meaning] = field(default_factory=dict)
     propositions: dict[Assumption, tuple[Proposition, ...]] = field(default_factory=dict)
@@ -118,6 +145,8 @@ class Scope:
         if isinstance(declared, Assumption):
             self.assumptions.append(declared)
             return
+        if declared.keyword == "draw":
+            self.conventions.shown.clear()  # a new random model may come with new habits
         self._ages[declared] = len(self._ages)
         for shelf in _shelves_of(declared):
             self._shelves.setdefault(shelf, {}).setdefault(declared.key, []).append(declared)
@@ -140,14 +169,18 @@ class Scope:
 
         What is being resolved is noted to depend on them.
         """
-        if not self._shelves.get((letter, None)) and self._shelves.get((_TWINS.get(letter, ""), None)):
-            letter = _TWINS[letter]
+        letter = self.declared_shape(letter)
         found: list[Entry] = []
         for shelf in [(letter, ""), (letter, subscript)] if subscript else [(letter, subscript)]:
             if self.resolving:
                 self._users.setdefault(shelf, {})[self.resolving[-1]] = None
             found += [versions[-1] for versions in self._shelves.get(shelf, {}).values()]
         return sorted(found, key=self._ages.__getitem__)
+
+    def declared_shape(self, letter: str) -> str:
+        """The letter, or its other shape if only that is declared."""
+        is_other = not self._shelves.get((letter, None)) and self._shelves.get((_TWINS.get(letter, ""), None))
+        return _TWINS[letter] if is_other else letter
 
     def is_declared(self, letter: str) -> bool:
         """Whether any name has this letter."""

@@ -50,8 +50,8 @@ def is_transpose(script: Token) -> bool:
 
 
 def _prime(reading: Reading, term: Term, script: Token, unknown: Undeclared | None) -> Term:
-    if term.is_scalar and unknown:
-        raise unknown
+    if term.is_scalar or reading.has_top:
+        raise unknown or Stop(script, "this prime may be a derivative", r"For the transpose write ^\top.")
     reading.guess = reading.guess or unknown
     return term.T
 

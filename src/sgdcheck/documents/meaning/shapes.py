@@ -57,7 +57,7 @@ def with_size(term: Term, size: Term | None) -> Term:
 def is_zero(term: Term) -> bool:
     """Whether it is the literal 0, or a multiple of it."""
     if isinstance(term, Mul):
-        return is_zero(term.left) or is_zero(term.right)
+        return is_zero(term.right) or (is_zero(term.left) and term.right.is_scalar)
     return is_zero(term.operand) if isinstance(term, Negative | Transpose) else term is ZERO
 
 

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 from sgdcheck.documents.meaning import names, products, relations, shapes
 from sgdcheck.documents.meaning.linear import linear, shifted
 from sgdcheck.documents.meaning.maps import Map, Value
+from sgdcheck.documents.syntax.groups import is_word
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, parse_script
+from sgdcheck.documents.syntax.rows import is_name
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DOTS
 from sgdcheck.language import functions
@@ -26,6 +28,8 @@ from sgdcheck.language.traversal import find
 if TYPE_CHECKING:
     from sgdcheck.documents.meaning.products import Row
     from sgdcheck.documents.meaning.reading import Reading
+
+_LAST_COUNTED_DOWN_TO = 2
 
 
 @dataclass
@@ -49,7 +53,7 @@ def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
         return products.row_value(reading, body)
     if "_" not in marks:
         return _with_no_index(reading, head, marks, body)
-    items = parse_script(marks["_"]).items
+    items = _subscript(marks["_"])
     indices = {name: Symbol(name, "index") for name in _summed(reading, items, body, marks["_"])}
     if reading.defining and reading.defining.variable in indices.values():
         raise Stop(head, "a sum in a recursion needs an index other than its time")
@@ -62,13 +66,20 @@ def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
     return _close(reading, head, limits, value)
 
 
+def _subscript(script: Token) -> tuple[Comparison, ...]:
+    r"""Its items. In `i \mid a_i > 0` the bar does the work of a colon."""
+    listing = parse_script(script)
+    colon = replace(script, kind="sign", text=":", arguments=())
+    return (*listing.items, *(replace(item, separator=colon) for item in listing.given[:1]), *listing.given[1:])
+
+
 def _is_double_sign(reading: Reading, head: Token, body: Row) -> bool:
     r"""Whether this is the first sign of `\sum\sum_{i \ne j}`, whose one subscript binds both indices."""
     second, *terms = body.factors
     below = next((script for script in second.scripts if script.text == "_"), None)
     if not second.is_sign(head.text) or below is None:
         return False
-    return len(_summed(reading, parse_script(below).items, products.Row(terms), below)) == 2
+    return len(_summed(reading, _subscript(below), products.Row(terms), below)) == 2
 
 
 def _reach(reading: Reading, below: Token, row: Row) -> int | None:
@@ -84,12 +95,6 @@ def _reach(reading: Reading, below: Token, row: Row) -> int | None:
         if any(token.text == index for token in _tokens(factor)) or _completes(reading, factors, position, count):
             count = position + 1
     return count or None
-
-
-def ends_with_index(reading: Reading, factor: Factor, body: Row) -> bool:
-    """Whether the last factor that an operator takes has the operator's index in it."""
-    whole = products.Row(body.factors)
-    return _reach(reading, factor.scripts[0], whole) in (None, len(body.factors))
 
 
 def _completes(reading: Reading, factors: Sequence[Factor], position: int, count: int) -> bool:
@@ -108,6 +113,8 @@ def over_range(reading: Reading, factor: Factor, body: Row) -> tuple[Symbol, tup
     total = repeated(reading, replace(factor, head=replace(factor.head, kind="sign", text=r"\sum")), body)
     if not isinstance(total, Sum) or total.fault or not _picks_members(total):
         raise Stop(factor.head, "this is not supported: only the least or greatest of finitely many scalars is read")
+    if _reach(reading, factor.scripts[0], products.Row(body.factors)) not in (None, len(body.factors)):
+        raise Stop(factor.head, f"it is not clear where this `{factor.head.text}` ends", "Put brackets around it.")
     return total.index, (total.index >= total.low, total.index <= total.high), total.body
 
 
@@ -117,21 +124,30 @@ def _picks_members(total: Sum) -> bool:
     return is_index and total.where is None and total.is_scalar and not total.low.is_random
 
 
-def _name(expression: Expression) -> str | None:
+def _name(reading: Reading, expression: Expression) -> str | None:
+    """Its spelling, if it could be an index: not a word, and not a member of a family."""
     factor = expression.factor
-    is_name = factor is not None and factor.head.kind == "letter" and all(s.text != "^" for s in factor.scripts)
-    return key(expression.tokens) if is_name else None
+    if factor is None or not is_name(expression.tokens) or is_word(factor.head):
+        return None
+    is_member = any(found.entry.pattern.indices for found in names.find(reading, factor, None))
+    return None if is_member and not names.bound(reading, factor) else key(expression.tokens)
+
+
+def _before_colon(items: Sequence[Comparison]) -> list[Comparison]:
+    return list(takewhile(lambda item: not item.follows_colon, items))
 
 
 def _summed(reading: Reading, items: Sequence[Comparison], body: Row, script: Token) -> list[str]:
     """The indices that a subscript binds."""
     stated: list[str] = []
-    for item in takewhile(lambda item: not item.members[0].is_sign(DOTS), items):
-        signs, name = [sign.text for sign in item.signs], _name(item.members[0])
+    for item in takewhile(lambda item: not item.members[0].is_sign(DOTS), _before_colon(items)):
+        signs, name = [sign.text for sign in item.signs], _name(reading, item.members[0])
         is_condition = bool(stated) and signs in ([r"\in"], [r"\notin"]) and name in reading.bound
-        if name and signs in ([], ["="], [r"\in"], [r"\notin"]) and not is_condition:
+        is_second = bool(stated) and not items[0].signs and name not in reading.bound  # as in `i, j > i`
+        if name and (is_second or signs in ([], ["="], [r"\in"], [r"\notin"])) and not is_condition:
             stated.append(name)
-    found = stated or _compared(reading, [member for item in items for member in item.members], body)
+    compared = [member for item in _before_colon(items) for member in item.members]
+    found = stated or _compared(reading, compared, body)
     if not found:
         raise Stop(script, "the index of this is not clear", "Write it as i=1.")
     return list(dict.fromkeys(found))
@@ -140,7 +156,7 @@ def _summed(reading: Reading, items: Sequence[Comparison], body: Row, script: To
 def _compared(reading: Reading, members: list[Expression], body: Row) -> list[str]:
     """In `i < j` each letter is summed that the terms use, unless it has a meaning outside the sum."""
     used = {token.text for factor in body.factors for token in _tokens(factor)}
-    named = {name: member.factor for member in members if (name := _name(member)) and member.factor}
+    named = {name: member.factor for member in members if (name := _name(reading, member)) and member.factor}
     new = [name for name, factor in named.items() if not names.is_known(reading, factor)]
     indexing = [name for name in new if named[name].head.text in used]
     if len(indexing) > 1:
@@ -157,9 +173,7 @@ def _written_limits(
     reading: Reading, indices: list[Symbol], items: Sequence[Comparison], upper: Token | None
 ) -> tuple[list[_Limits], list[Proposition]]:
     has_range = any(item.members[0].is_sign(DOTS) for item in items)
-    written = [_as_lower_limit(item) if not has_range else item for item in items]
-    while written and not written[-1].signs and not has_range:
-        written.pop()
+    written = list(items) if has_range else _with_lower_limits(indices, items, upper)
     with reading.within(in_index=True):
         events = relations.propositions(reading, written)
     limits = [_Limits(index) for index in indices]
@@ -175,9 +189,20 @@ def _written_limits(
     return limits, events + [each.index <= each.high for each in limits if each.high is not None]
 
 
-def _as_lower_limit(item: Comparison) -> Comparison:
-    is_start = [sign.text for sign in item.signs] == ["="]
-    return replace(item, signs=(replace(item.signs[0], text=r"\ge"),)) if is_start else item
+def _with_lower_limits(indices: list[Symbol], items: Sequence[Comparison], upper: Token | None) -> list[Comparison]:
+    """The relations in a subscript, with `i = 1` as `i ≥ 1`. A bare index says nothing."""
+    letters = [index.name for index in indices]
+    written, start = list(items), len(_before_colon(items))
+    for position, item in enumerate(items):
+        if any(token.text in relations.SPACES for token in item.members[-1].tokens):
+            raise Stop(item.members[-1].tokens[0], "a sum over this set is not supported", "Write its limits.")
+        if [sign.text for sign in item.signs] == ["="] and position < start and key(item.members[0].tokens) in letters:
+            if upper is None and any(token.kind == "letter" for token in item.members[1].tokens):
+                raise Stop(item.signs[0], "this may be a lower limit or a condition", "Write the upper limit.")
+            written[position] = replace(item, signs=(replace(item.signs[0], text=r"\ge"),))
+    while written and not written[-1].signs and key(written[-1].members[0].tokens) in letters:
+        written.pop()
+    return written
 
 
 def _take_as_limit(limits: _Limits, event: Proposition, at: Token) -> bool:
@@ -198,10 +223,19 @@ def _close(reading: Reading, head: Token, written: list[_Limits], body: Term) ->
     if body.fault:
         return body
     indices = [each.index for each in written]
+    require_own_names(head, indices, body)
     limits = [_completed(reading, head, each, written, indices, body) for each in written]
     for each in reversed(limits):
         body = _sum(head, each, body) if head.text == r"\sum" else _product(head, each, body)
     return body
+
+
+def require_own_names(at: Token, variables: Sequence[Symbol], body: Term) -> None:
+    r"""With `define a = 1/n`, the author of `\lim_n a` means the declared n, which is not the one that is bound."""
+    bound_names = {variable.name for variable in variables}
+    if hidden := [symbol for symbol in body.free_symbols if symbol.name in bound_names and symbol not in variables]:
+        problem = f"`{hidden[0].name}` is bound here, but a declaration uses it as a fixed value"
+        raise Stop(at, problem, "Make it an index or an argument of that declaration.")
 
 
 def _completed(
@@ -273,6 +307,8 @@ def _declared_ranges(reading: Reading, index: Symbol) -> tuple[list[Term], list[
 def _sum(head: Token, limits: _Limits, body: Term) -> Term:
     assert limits.low is not None
     where = functions.all_of(*limits.where) if limits.where else None
+    if limits.high is not None and _counts_down(limits.low, limits.high):
+        raise Stop(head, "this sum may be empty, or may count down", "Write the lesser limit below.")
     if limits.high is not None:
         return Sum(limits.index, limits.low, limits.high, body, where)
     return Series(limits.index, limits.low, body if where is None else Indicator(where) * body)
@@ -284,10 +320,19 @@ def _product(head: Token, limits: _Limits, body: Term) -> Term:
         raise Stop(head, "this product is not supported", "Give it a lower and an upper limit, and no condition.")
     if limits.where:
         body = 1 + Indicator(functions.all_of(*limits.where)) * (body - 1)
+    if not _counts_down(low, high):
+        return Product(limits.index, low, high, body, head.remark == "descending")
+    return Product(limits.index, high, low, body, not body.is_scalar)
+
+
+def _counts_down(low: Term, high: Term) -> bool:
+    """Whether it runs from t down to 1, or the like. From t to 10 is upwards, and from 1 to 0 is empty."""
     start, end = linear(low), linear(high)
-    if start and end and end.value is not None and any(coefficient > 0 for _, coefficient in start.coefficients):
-        return Product(limits.index, high, low, body, not body.is_scalar)  # from t down to 1
-    return Product(limits.index, low, high, body, head.remark == "descending")
+    if start is None or end is None or end.value is None:
+        return False
+    if start.value is not None:
+        return start.value > end.value + 1
+    return end.value <= _LAST_COUNTED_DOWN_TO and any(coefficient > 0 for _, coefficient in start.coefficients)
 
 
 def _with_no_index(reading: Reading, head: Token, marks: dict[str, Token], body: Row) -> Term:
@@ -303,7 +348,7 @@ def _with_no_index(reading: Reading, head: Token, marks: dict[str, Token], body:
 
 def _limit(reading: Reading, head: Token, marks: dict[str, Token], body: Row) -> Term:
     item = parse_script(marks["_"]).items[0] if list(marks) == ["_"] else None
-    name = _name(item.members[0]) if item else None
+    name = _name(reading, item.members[0]) if item else None
     if name is None or key(marks["_"].arguments[0]) not in (name, rf"{name}\to\infty", rf"{name}\to+\infty"):
         raise Stop(head, "only the limit of a sequence is read", r"Write \lim_{t \to \infty}.")
     index = Symbol(name, "index")
@@ -311,4 +356,5 @@ def _limit(reading: Reading, head: Token, marks: dict[str, Token], body: Row) ->
         term = products.row_term(reading, body)
     if term.is_random:
         raise Stop(head, "the limit of a random sequence is not supported", "Take its expectation first.")
+    require_own_names(head, [index], term)
     return Limit(index, term)

@@ -7,7 +7,8 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from sgdcheck.documents.syntax import vocabulary as known
-from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Token, Tokens, key, outermost, spell, split
+from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Token, Tokens, is_bracketed, key, outermost, spell, split
+from sgdcheck.documents.syntax.words import is_label, names_a_reason, qualifies
 
 CONNECTIVES = re.compile(
     r"(and|or|so|thus|hence|then|therefore|if|iff|for|when|whenever|where|with|otherwise|else|since|because|by|as|"
@@ -19,13 +20,14 @@ _ENDS = (*CLOSING, "+", ",", ".", "&", known.GAP, known.ROW)
 _SPLIT_FUNCTIONS = {(r"\mathbb{V}", r"\mathrm{ar}"): "Var", (r"\mathbb{C}", r"\mathrm{ov}"): "Cov"}
 
 
-def in_font(font: str, tokens: Tokens) -> Tokens:
+def in_font(font: str, tokens: Tokens, typed: str = "") -> Tokens:
     if font != r"\mathrm":
         return tuple(_lettered(font, token) for token in tokens)
     found: list[Token] = []
     for is_plain, run in groupby(tokens, lambda token: token.kind == "letter" and len(token.text) == 1):
         letters = list(run)
-        found += [_upright(letters[0], "".join(letter.text for letter in letters))] if is_plain else letters
+        first = replace(letters[0], typed=typed)
+        found += [_upright(first, "".join(letter.text for letter in letters))] if is_plain else letters
     return tuple(found)
 
 
@@ -106,15 +108,46 @@ def loose(group: Token, has_script: bool) -> Tokens:
 
 
 def annotated(base: Tokens, note: Token) -> Tokens:
-    """A note over a relation is dropped, unless it says that the relation is a definition or one of laws."""
-    if len(base) == 1 and base[0].kind == "relation":
-        said = key(note.arguments[0]).rstrip(".").lower()
-        if base[0].text == "=" and said in ("def", r"\delta", r"\triangle", r"\vartriangle", "defn", "定义"):
-            return (replace(base[0], text=known.DEFINES, place=note.place),)
-        if base[0].text == "=" and said in ("d", r"\mathcal{d}", r"\mathcal{l}", "law", "!", "set"):
-            return (replace(base[0], kind="relation", text=r"\approx"),)
+    """A note over a relation is dropped if it gives a reason. Any other may make it another relation."""
+    if len(base) != 1 or not (base[0].kind == "relation" or base[0].is_sign(r"\implies", r"\iff")):
+        return (*base, note)
+    (sign,), (said,) = base, note.arguments
+    spelled = key(said).rstrip(".").lower()
+    if sign.text == "=" and spelled in ("def", r"\delta", r"\triangle", r"\vartriangle", "defn", "定义"):
+        return (replace(sign, text=known.DEFINES, place=note.place),)
+    if _is_reason(said) or sign.text in (r"\to", r"\sim"):
         return base
-    return base if len(base) == 1 and base[0].is_sign(r"\implies", r"\iff") else (*base, note)
+    if sign.kind == "relation":
+        return (_modified(sign),)
+    return (replace(note, kind="bad", remark="this note may change what the arrow means", arguments=()), sign)
+
+
+def _modified(sign: Token) -> Token:
+    return replace(sign, text=known.MODIFIED)
+
+
+def _may_annotate(script: Token) -> bool:
+    r"""A letter or a digit beside a relation names an order, as in `\preceq_K`. Over it, it is a label."""
+    return len(key(script.arguments[0])) > 1
+
+
+def _is_reason(note: Tokens) -> bool:
+    """Whether it is a label, words that say why, a relation that is used, or a question mark."""
+    words = wording(note)
+    if qualifies(words) or any(token.text in (r"\to", r"\approx") for token in note):
+        return False
+    is_mark = key(note) in ("", "?", r"\dagger") or (is_label(key(note)) and key(note) not in ("d", "p"))
+    is_formula = len(note) > 2 and any(token.kind == "relation" for token in note)
+    return is_mark or is_formula or is_bracketed(note) or names_a_reason(words)
+
+
+def wording(tokens: Tokens) -> str:
+    """The words among some tokens, those that were taken for upright names included."""
+    return " ".join(token.text if token.kind == "text" else key((token,)) for token in tokens if is_word(token))
+
+
+def is_word(token: Token) -> bool:
+    return token.kind == "text" or (token.kind == "letter" and token.text.startswith(r"\mathrm"))
 
 
 def tidy(tokens: list[Token]) -> Tokens:
@@ -123,7 +156,9 @@ def tidy(tokens: list[Token]) -> Tokens:
     kept: list[Token] = []
     for token in tokens:
         if token.kind == "script" and kept and kept[-1].kind == "relation" and token.arguments:
-            kept[-1:] = annotated((kept[-1],), token)
+            kept[-1:] = annotated((kept[-1],), token) if _may_annotate(token) else [_modified(kept[-1])]
+        elif token.text == "=" and kept and kept[-1].is_sign("!") and kept[-1].spaced and not token.spaced:
+            kept[-1] = _modified(token)  # `a != b` is set as a factorial
         elif token.text == "=" and kept and kept[-1].is_sign(":"):
             kept[-1] = replace(kept[-1], kind="relation", text=known.DEFINES)
         elif kept and (function := _SPLIT_FUNCTIONS.get((kept[-1].text, token.text))):

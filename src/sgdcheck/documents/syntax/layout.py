@@ -1,25 +1,38 @@
-"""Find the chains in a display: its rows, members, side conditions and remarks."""
+"""Find the chains in a display, with their side conditions.
+
+Only a label or a reason is left out. Whatever else cannot be placed becomes a `bad` token in the chain beside it.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from itertools import pairwise
+from typing import Literal, TypeAlias
 
-from sgdcheck.documents.syntax.parser import OPERATORS, has_relation
-from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Token, Tokens, is_bracketed, key, outermost, split
-from sgdcheck.documents.syntax.vocabulary import DOTS, GAP, ROW
-from sgdcheck.documents.syntax.words import AND, CONDITION, JOINS, QUALIFIER, REASON, WHERE
+from sgdcheck.documents.syntax.groups import is_word, wording
+from sgdcheck.documents.syntax.parser import has_relation
+from sgdcheck.documents.syntax.rows import (
+    Clause,
+    clauses,
+    goes_on,
+    has_aligned_relation,
+    is_name,
+    is_unfinished,
+    rows,
+    sides,
+)
+from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Token, Tokens, is_bracketed, key, split, visible
+from sgdcheck.documents.syntax.vocabulary import GAP, ROW
+from sgdcheck.documents.syntax.words import AND, CONDITION, JOINS, REASON, WHERE, is_label, names_a_reason, qualifies
 
-_BINARY = ("+", "-", r"\cdot", r"\times", "/", r"\circ")
-_ARROWS = (r"\implies", r"\iff")
-_MARKS = (r"\forall", r"\because", r"\therefore", *_ARROWS)
+Follows: TypeAlias = Literal["comma", "bracket", "and", "so"]
+_Mode: TypeAlias = Literal["claim", "condition", "remark", "margin"]
 
-Follows = Literal["comma", "bracket", "and", "so"]
+_PART_OR_REMARK = "it is not clear whether this is part of the formula or a remark"
+_UNKNOWN_WORDS = "these words are not understood, and may change what is claimed"
 
 
-@dataclass
+@dataclass(eq=False)
 class Chain:
     """Members with relations between them.
 
@@ -31,6 +44,12 @@ class Chain:
     conditions: list[Tokens] = field(default_factory=list)
     follows: Follows | None = None
     arrow: Token | None = None
+    lead: Clause = Clause((), ())
+    after_condition: bool = False  # so it may be a further condition
+
+    @property
+    def is_set_off(self) -> bool:
+        return self.lead.has(GAP, "&", ";", ".")
 
     def parts(self) -> tuple[list[Tokens], list[Token]]:
         """The members and the relations. An open bracket ends where a relation is aligned."""
@@ -47,99 +66,22 @@ class Chain:
                 members[-1].append(token)
         return [tuple(member) for member in members], signs
 
+    def refuse(self, at: Token, problem: str) -> None:
+        """Leave all of its links unchecked."""
+        self.conditions.append((fault(at, problem),))
+
 
 def chains(tokens: Tokens) -> list[Chain]:
+    shown = [token for token in visible(tokens) if not token.is_sign(",", ".", ";")]
+    if len(shown) == 1 and shown[0].text == r"\cases":  # a system of relations behind a brace
+        tokens = shown[0].arguments[0]
     layout = _Layout()
-    for row in _rows(tokens):
+    for row in rows(tokens):
         layout.add_row(row)
-    return layout.chains
+    return layout.finish()
 
 
-def _rows(tokens: Tokens) -> Iterator[Tokens]:
-    """Each row starts with the line break before it. A bracket may go on over a break, but not into a relation."""
-    row: list[Token] = []
-    depth = 0
-    for position, token in enumerate(tokens):
-        if token.is_sign(ROW) and (depth <= 0 or _has_aligned_relation(tokens, position + 1)):
-            yield tuple(row)
-            row, depth = [], 0
-        depth += token.is_sign(*OPENING) - token.is_sign(*CLOSING)
-        row.append(token)
-    yield tuple(row)
-
-
-def _has_aligned_relation(tokens: Tokens, start: int) -> bool:
-    for position in range(start, len(tokens)):
-        if tokens[position].is_sign(ROW):
-            break
-        if tokens[position].kind == "relation" and tokens[position - 1].is_sign("&", ROW):
-            return True
-    return False
-
-
-def visible(tokens: Tokens | list[Token]) -> Tokens:
-    return tuple(token for token in tokens if not token.is_sign("&", ROW, GAP))
-
-
-def _unpunctuated(tokens: Tokens) -> Tokens:
-    while tokens and tokens[-1].is_sign(",", ".", ";", ":", "&", GAP):
-        tokens = tokens[:-1]
-    return tokens
-
-
-def _is_unfinished(tokens: Tokens | list[Token]) -> bool:
-    last = next((token for token in reversed(tokens) if not token.is_sign("&", ROW, GAP)), None)
-    return last is None or last.kind == "relation" or last.is_sign(*_BINARY, *OPERATORS)
-
-
-def _goes_on(tokens: Tokens) -> bool:
-    first = visible(tokens)[:1]
-    return bool(first) and (first[0].kind == "relation" or first[0].is_sign(*_BINARY))
-
-
-def _clauses(row: Tokens) -> Iterator[Tokens]:
-    """Cut a row at punctuation, wide spaces, words and arrows. Each clause but the first starts with its cut."""
-    start = 0
-    related = False
-    for position, token in outermost(row):
-        related = related or token.kind == "relation"
-        may_cut = token.kind == "text" or token.is_sign(",", ";", ".", "&", GAP, *_MARKS)
-        if may_cut and visible(row[start:position]) and _cuts(row[start:position], row[position:], related):
-            yield row[start:position]
-            start, related = position, False
-    yield row[start:]
-
-
-def _cuts(before: Tokens, rest: Tokens, related: bool) -> bool:
-    """Whether the first token of `rest` ends a clause. The clause is `related` if it has a relation so far."""
-    token, after = rest[0], rest[1:]
-    if all(word.kind == "text" or word.is_sign(",", ";", ".", *_MARKS) for word in visible(before)):
-        return False
-    if token.is_sign(",") and not related:  # as in `a, b > 0`
-        return not after or after[0].is_sign(GAP)
-    if token.is_sign(","):
-        return not _is_in_range(before, after) and not is_decimal_comma(before, after)
-    if not token.is_sign(GAP, "&"):
-        return True
-    if _is_unfinished(before) or (token.text == "&" and not related):
-        return False
-    is_negated = token.text == GAP and key(visible(after)[:1]) == "-"
-    return not _goes_on(after) or (is_negated and related and has_relation(after))
-
-
-def is_decimal_comma(before: Tokens, after: Tokens) -> bool:
-    """Whether the comma between these may be that of `0,5`."""
-    return bool(before and after) and before[-1].kind == after[0].kind == "number" and not after[0].spaced
-
-
-def _is_in_range(before: Tokens, after: Tokens) -> bool:
-    r"""Whether a comma is one of those in `i = 1, 2, \dots, N`."""
-    following = [_unpunctuated(visible(item)) for item in split(after[:200], ",")[:4]]
-    has_dots = DOTS in map(key, following) or key(before[-2:]) == "," + DOTS
-    return has_dots and not has_relation(following[0])
-
-
-def _fault(at: Token, remark: str) -> Token:
+def fault(at: Token, remark: str) -> Token:
     return replace(at, kind="bad", remark=remark, arguments=(), text=at.text or "{")
 
 
@@ -147,161 +89,249 @@ class _Layout:
     def __init__(self) -> None:
         self.chains: list[Chain] = []
         self.row: list[Chain] = []  # those that the present row has a part of
+        self.above: list[Chain] = []  # the same, of the last row that had any
         self.pending: list[Tokens] = []  # conditions that stand before their chain
         self.ended = False  # whether punctuation closed the last row
 
     def add_row(self, row: Tokens) -> None:
         if not visible(row):
             return
-        self.row = []
-        in_condition = False
-        for clause in _clauses(row):
-            lead, body = _lead(clause)
-            words = _words(lead)
-            condition = CONDITION.fullmatch(words)
-            marks = [token.text for token in lead if token.kind == "sign"]
-            if condition or r"\forall" in marks or QUALIFIER.match(words):
-                self.add_condition(lead, body, condition[1] if condition else words)
-                in_condition = True
-            elif not JOINS.fullmatch(words) or r"\because" in marks:
-                if not self.add_after_words(lead, body, r"\because" in marks or bool(REASON.match(words))):
-                    break  # the rest of the row is a remark
-            elif in_condition and visible(body):
-                if _joined_by(lead) == "so" or any(mark in _ARROWS for mark in marks):
-                    self.add_clause((), body)
-                    in_condition = False
-                else:
-                    self.add_condition(lead, body, "")
-            elif visible(body):
-                self.add_clause(lead, body)
+        self.above, self.row = self.row or self.above, []
+        mode: _Mode = "claim"
+        parts = [clause for clause in clauses(row) if clause.body or clause.words or clause.has(r"\forall")]
+        for clause in parts:
+            mode = self.add(clause, mode, is_last=clause is parts[-1])
+        if self.row:
+            self.pending = []
+        elif self.chains and not self.ended:  # a row of conditions goes with the unfinished sentence above it
+            self.settle_pending()
         self.ended = visible(row)[-1].is_sign(",", ".", ";")
-        self.pending = [] if self.row else self.pending
 
-    def add_after_words(self, lead: Tokens, body: Tokens, is_reason: bool) -> bool:
-        """Of words that state no condition and join nothing. False if they open a remark."""
-        is_set_off = bool(self.row) and lead[-1].is_sign(GAP) and _goes_on(body) and body[0].kind == "relation"
-        is_in_margin = any(token.is_sign("&") for token in lead) or lead[-1].text.startswith("(")
-        if is_set_off:
+    def settle_pending(self) -> None:
+        """Give the conditions that no chain follows to the row above."""
+        for condition in self.pending:
+            if self.chains and _is_plain_condition(condition):
+                for chain in self.row or self.above:
+                    chain.conditions.append(condition)
+            else:
+                for chain in (*self.above, unplaced := Chain(list(condition))):
+                    chain.refuse(condition[0], "it is not clear whether this is all a condition, or holds a claim")
+                self.chains.append(unplaced)
+        self.pending = []
+
+    def finish(self) -> list[Chain]:
+        """The chains, each refused if something stands loose before it."""
+        self.settle_pending()
+        for loose, chain in pairwise(self.chains):
+            if not _may_stand_alone(loose, chain):
+                chain.tokens.insert(0, fault(visible(loose.tokens)[0], _PART_OR_REMARK))
+        return self.chains
+
+    def add(self, clause: Clause, mode: _Mode, is_last: bool) -> _Mode:
+        """Place one clause, given what the one before it was, and say what this one is."""
+        words = clause.words
+        if qualifies(words) and not clause.opens_condition:
+            self.add_condition(clause, unread_words=words)
+            return "margin"
+        if mode == "margin" or (mode == "remark" and not _ends_remark(clause)):
+            return mode
+        if clause.opens_condition:
+            self.add_condition(clause, _words_after_opening(clause))
+            return "condition"
+        if not JOINS.fullmatch(words) or clause.has(r"\because"):
+            return self.add_after_words(clause)
+        if not visible(clause.body):
+            return mode
+        if mode == "condition":
+            return self.add_after_condition(clause, is_last)
+        self.add_clause(clause)
+        return "claim"
+
+    def add_after_condition(self, clause: Clause, is_last: bool) -> _Mode:
+        is_conclusion = _joined_by(clause) == "so" or clause.arrow is not None
+        if not self.row:  # the row began with the condition, as in `\forall x: ...`
+            may_be_claim = is_last and _joined_by(clause) != "and" and has_relation(clause.body)
+            is_claim = may_be_claim and not (self.chains and _is_plain_condition(clause.body))
+            if is_conclusion or is_claim or clause.has(":", "."):
+                self.start(Chain(list(clause.body)))
+                return "claim"
+        elif is_conclusion or (clause.has(GAP, ";", ".") and has_relation(clause.body)):
+            self.add_clause(clause)
+            self.row[-1].after_condition = not is_conclusion
+            return "claim"
+        self.add_condition(clause, "")
+        return "condition"
+
+    def add_after_words(self, clause: Clause) -> _Mode:
+        """Of words that state no condition and join nothing."""
+        lead, body = clause
+        words = next((token for token in lead if token.kind == "text"), lead[-1])
+        is_reason = clause.has(r"\because") or names_a_reason(f"{clause.words} {wording(body)}")
+        is_mid_chain = bool(self.row or (self.chains and not self.ended))
+        remark: _Mode = "margin" if clause.has("&") or lead[-1].text.startswith("(") else "remark"
+        if is_reason and self.row and lead[-1].is_sign(GAP) and body and body[0].kind == "relation":
             self.row[-1].tokens += body
-        elif is_reason and (self.row or any(token.is_sign(r"\because") for token in lead)):
-            return False
-        elif _goes_on(body):
-            self.add_worded(lead, body)
-        elif not has_relation(body) or (self.row and is_in_margin):
-            return False
+        elif is_reason and remark == "remark" and key(lead[-2:]) in (rf",{GAP}", rf".{GAP}") and has_relation(body):
+            self.add_clause(clause)  # the reason has ended
+        elif clause.has(r"\because") or (REASON.match(clause.words) and is_mid_chain and is_reason):
+            return remark
+        elif goes_on(body):
+            self.add_worded(clause)
+        elif is_reason and (not has_relation(body) or (self.row and remark == "margin")):
+            return remark
+        elif self.row and has_relation(body):
+            self.start(Chain(list(body)))
+            self.row[-1].refuse(words, "it is not clear whether these words bring in a condition, a reason or a claim")
         elif self.row:
-            words = next(token for token in lead if token.kind == "text")
-            problem = "it is not clear whether these words bring in a condition, a reason or a further claim"
-            self.start(Chain(list(body), [(_fault(words, problem),)]))
-        else:
-            self.add_clause(lead, body)
-        return True
+            self.row[-1].tokens.append(fault(words, _UNKNOWN_WORDS))
+            return remark
+        elif visible(body) and (is_reason or _is_heading(clause)):
+            self.add_clause(clause)
+        elif visible(body):
+            self.start(Chain([fault(words, _UNKNOWN_WORDS), *body]))
+        return "claim"
 
-    def add_worded(self, lead: Tokens, body: Tokens) -> None:
+    def add_worded(self, clause: Clause) -> None:
         """Words that a relation or an operator follows stand for a value. They stay, and make their member unread."""
-        tokens = [*(token for token in lead if token.kind == "text"), *body]
-        if self.chains and (self.row or visible(body)[0].kind != "relation"):
+        tokens = [*(token for token in clause.lead if token.kind == "text"), *clause.body]
+        if self.chains and (self.row or visible(clause.body)[0].kind != "relation"):
             self.chains[-1].tokens += tokens
             self.row.append(self.chains[-1])
         else:
             self.start(Chain(tokens))
 
-    def add_condition(self, lead: Tokens, body: Tokens, unread_words: str) -> None:
-        body = visible(body)
+    def add_condition(self, clause: Clause, unread_words: str) -> None:
+        body = visible(clause.body)
         if unread_words or not body:
-            text = next((token for token in lead if token.kind == "text"), lead[-1])
-            body = (_fault(text, "a condition in words cannot be read; state it with `given`"),)
-        if self.row or (self.chains and not self.ended):
-            for chain in self.row or self.chains[-1:]:
-                chain.conditions.append(body)
-        else:
+            text = next((token for token in clause.lead if token.kind == "text"), clause.lead[-1])
+            in_words = "a condition in words cannot be read; state it with `given`"
+            body = (fault(text, in_words if clause.opens_condition else _UNKNOWN_WORDS), *body)
+        for chain in self.row:
+            chain.conditions.append(body)
+        if not self.row:
             self.pending.append(body)
 
-    def add_clause(self, lead: Tokens, body: Tokens) -> None:
-        last = self.chains[-1] if self.chains else None
-        if self.row and last is not None:
-            self.add_later_clause(last, lead, body)
-        elif last is not None and (joined := self.continuation(last, lead, body)):
-            last.tokens += joined
-            self.row.append(last)
+    def add_clause(self, clause: Clause) -> None:
+        if self.row:
+            self.add_later_clause(self.row[-1], clause)
+            return
+        above = self.continued()
+        joined = self.continuation(above or self.chains[-1], clause) if self.chains else ()
+        if not joined:
+            self.start(Chain(list(clause.body), lead=clause))
+        elif above is None:
+            unclear = fault(visible(clause.body)[0], "it is not clear which of the chains above this row continues")
+            self.start(Chain([unclear, *clause.body]))
         else:
-            self.start(Chain(list(body)))
+            above.tokens += joined
+            above.conditions += self.pending
+            self.row.append(above)
 
     def start(self, chain: Chain) -> None:
         chain.conditions += self.pending
         self.chains.append(chain)
         self.row.append(chain)
 
-    def continuation(self, last: Chain, lead: Tokens, body: Tokens) -> Tokens:
+    def continued(self) -> Chain | None:
+        r"""The chain that this row would go on with. Of `a &= b, \quad i \ne j` it is the one that is aligned."""
+        stated = list(dict.fromkeys(self.above))
+        if len(stated) < 2 or is_unfinished(stated[-1].tokens):
+            return self.chains[-1] if self.chains else None
+        leading = [chain for chain in stated if _is_aligned(chain) or chain.arrow or chain.follows == "so"]
+        return leading[0] if len(leading) == 1 else None
+
+    def continuation(self, last: Chain, clause: Clause) -> Tokens:
         """What a row's first clause adds to the chain before it: nothing, if it starts a new one."""
+        lead, body = clause
         first = visible(body)[0]
         row = (*(token for token in lead if token.is_sign(ROW, "&")), *body)
-        is_indented = any(token.is_sign("&", GAP) for token in lead)
+        is_indented = clause.has("&", GAP)
         # Where rows start at the &, one that starts there is not indented.
         is_flush = not any(token.is_sign("&", GAP) for token in (*last.tokens, *lead[2:]))
-        if any(token.is_sign(*_ARROWS, r"\therefore") for token in lead):
+        if clause.arrow or clause.has(r"\therefore"):
             return ()
-        if first.kind == "relation" or _is_unfinished(last.tokens):
+        if first.kind == "relation" or is_unfinished(last.tokens):
             # Some authors repeat the sign at the end of one row and the start of the next.
-            if _goes_on(body) and last.tokens and first.text == last.tokens[-1].text != "-":
+            is_repeat = goes_on(body) and last.tokens and first.text == last.tokens[-1].text != "-"
+            if is_repeat:
                 last.tokens.pop()
             return row
-        unclear = (_fault(first, "it is not clear whether this row continues the one above or starts a statement"),)
-        if _goes_on(body):
+        unclear = (fault(first, "it is not clear whether this row continues the one above or starts a statement"),)
+        if goes_on(body):
             may_start = first.text == "-" and has_relation(body) and has_relation(tuple(last.tokens))
             if not may_start or (is_indented and not is_flush):
                 return row
-            return () if self.ended or _has_aligned_relation(body, 1) else unclear + row
-        if self.ended or has_relation(body) or (_is_remark(visible(body)) and not is_indented):
+            return () if self.ended or has_aligned_relation(body, 1) else unclear + row
+        if has_relation(body) or (_is_remark(visible(body)) and not is_indented):
             return ()
-        return row if first.is_sign(*CLOSING) else unclear + row
+        return row if first.is_sign(*CLOSING) and not self.ended else unclear + row
 
-    def add_later_clause(self, last: Chain, lead: Tokens, body: Tokens) -> None:
-        shown = visible(body)
-        arrow = next((token for token in lead if token.is_sign(*_ARROWS)), None)
-        if shown[0].kind == "relation":
-            last.tokens += body
-        elif arrow or has_relation(body):
-            self.start(Chain(list(body), follows=None if arrow else _joined_by(lead), arrow=arrow))
+    def add_later_clause(self, last: Chain, clause: Clause) -> None:
+        shown = visible(clause.body)
+        if shown[0].kind == "relation" and not clause.arrow:
+            last.tokens += clause.body
+        elif clause.arrow or has_relation(clause.body):
+            follows = None if clause.arrow else _joined_by(clause)
+            self.start(Chain(list(clause.body), follows=follows, arrow=clause.arrow, lead=clause))
         elif is_bracketed(shown) or is_bracketed(shown, "["):
             self.add_aside(last, shown)
-        elif not _is_remark(shown) and has_relation(tuple(last.tokens)):
-            last.tokens.append(_fault(shown[0], "it is not clear whether this is part of the formula or a remark"))
+        elif not _is_remark(shown):
+            last.tokens.append(fault(shown[0], _PART_OR_REMARK))
 
     def add_aside(self, last: Chain, aside: Tokens) -> None:
         """A bracket at the end of a row holds a condition, a reason or a number."""
-        lead, body = _lead(aside[1:-1])
-        words = _words(lead)
-        if condition := CONDITION.fullmatch(words):
-            self.add_condition(lead, body, condition[1])
-        elif words or any(token.is_sign(r"\because") for token in lead):
-            return
-        elif any(token.is_sign(r"\forall") for token in lead):
-            self.add_condition(lead, body, "")
-        elif has_relation(body):
-            self.start(Chain(list(body), follows="bracket"))
-        elif not _is_remark(body) and not re.fullmatch(r"[\d.]+[a-z]?|[a-z]|[ivx]+|\*+|\\dagger", key(body)):
-            last.tokens.append(_fault(aside[0], "it is not clear whether this is part of the formula or a remark"))
+        inside = Clause.of(aside[1:-1])
+        if inside.opens_condition:
+            self.add_condition(inside, _words_after_opening(inside))
+        elif has_relation(inside.body) and not inside.words and not inside.has(r"\because"):
+            self.start(Chain(list(inside.body), follows="bracket"))
+        elif not (inside.has(r"\because") or _is_remark(aside)):
+            last.tokens.append(fault(aside[0], _PART_OR_REMARK))
 
 
-def _words(lead: Tokens) -> str:
-    return " ".join(token.text for token in lead if token.kind == "text")
+def _words_after_opening(clause: Clause) -> str:
+    """Of a condition: the words other than its "if" or "for all"."""
+    if opening := CONDITION.fullmatch(clause.words):
+        return opening[1]
+    return "" if JOINS.fullmatch(clause.words) else clause.words
 
 
-def _joined_by(lead: Tokens) -> Follows:
-    if WHERE.fullmatch(_words(lead)) and not any(token.is_sign(r"\therefore") for token in lead):
+def _joined_by(clause: Clause) -> Follows:
+    if WHERE.fullmatch(clause.words) and not clause.has(r"\therefore"):
         return "comma"
-    return "and" if AND.fullmatch(_words(lead)) else "so"
+    return "and" if AND.fullmatch(clause.words) else "so"
 
 
-def _lead(clause: Tokens) -> tuple[Tokens, Tokens]:
-    """The spacing, punctuation and words that open a clause, and the rest."""
-    signs = (",", ";", ".", ":", "&", ROW, GAP, *_MARKS)
-    start = next(
-        (n for n, token in enumerate(clause) if token.kind != "text" and not token.is_sign(*signs)), len(clause)
-    )
-    return clause[:start], _unpunctuated(clause[start:])
+def _ends_remark(clause: Clause) -> bool:
+    """Whether a claim or a condition comes after a reason, as in "a = b by Lemma 1, so c = d"."""
+    is_joined = bool(JOINS.fullmatch(clause.words)) and has_relation(clause.body)
+    is_apart = clause.has(GAP, r"\therefore") or clause.arrow is not None or _joined_by(clause) == "so"
+    return clause.opens_condition or (is_joined and is_apart)
+
+
+def _is_heading(clause: Clause) -> bool:
+    """Whether its words name what follows, as in "Bias: ..." or "(bias) ..."."""
+    return clause.has(":") or clause.words.endswith((":", "：", ")"))
 
 
 def _is_remark(tokens: Tokens) -> bool:
-    return all(token.kind == "text" or token.text.startswith(r"\mathrm") or token.is_sign(".", "-") for token in tokens)
+    """Whether it is a reason in words, or a label or a reason in brackets."""
+    if is_bracketed(tokens) or is_bracketed(tokens, "["):
+        return is_label(key(tokens[1:-1])) or names_a_reason(wording(tokens))
+    return all(is_word(token) or token.is_sign(".", "-") for token in tokens) and names_a_reason(wording(tokens))
+
+
+def _is_aligned(chain: Chain) -> bool:
+    beside_marks = (pair for pair in pairwise(chain.tokens) if any(token.is_sign("&") for token in pair))
+    return any(token.kind == "relation" for pair in beside_marks for token in pair)
+
+
+def _is_plain_condition(tokens: Tokens) -> bool:
+    r"""Whether it only restricts names, as `i, j \ge 1` does, or is words that could not be read."""
+    return tokens[0].kind == "bad" or any(all(map(is_name, split(side, ","))) for side in sides(tokens))
+
+
+def _may_stand_alone(chain: Chain, following: Chain) -> bool:
+    """A chain with no relation may be the start of the next one's first member, unless it is a label."""
+    explains = following.arrow or (following.lead.words and _joined_by(following.lead) != "and")
+    return bool(chain.parts()[1] or explains) or _is_remark(visible(chain.tokens))

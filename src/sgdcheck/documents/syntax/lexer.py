@@ -13,7 +13,8 @@ from typing import NamedTuple
 from sgdcheck.documents.sources import Text
 from sgdcheck.documents.syntax import groups
 from sgdcheck.documents.syntax import vocabulary as known
-from sgdcheck.documents.syntax.tokens import Kind, Token, Tokens, key
+from sgdcheck.documents.syntax.tokens import OPENING, Annotation, Kind, Token, Tokens, key, outermost
+from sgdcheck.documents.syntax.words import CONDITION, qualifies
 
 _PIECE = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.+|::?=|=:|[<>]=|\S", re.DOTALL)
 _NUMBER = re.compile(r"\d+(?:(?:\.|\{,\})\d+)?", re.ASCII)
@@ -36,6 +37,12 @@ def lex(text: Text, start: int = 0, end: int | None = None, words: Collection[st
     return lexer.sequence(closing=None)
 
 
+def lex_display(text: Text, words: Collection[str] = ()) -> tuple[Tokens, tuple[Annotation, ...]]:
+    """The tokens of a whole formula, and what its braces say of them."""
+    lexer = _Lexer(text, 0, len(text.string), words)
+    return lexer.sequence(closing=None), tuple(lexer.annotations)
+
+
 class _Lexer:
     def __init__(self, text: Text, start: int, end: int, words: Collection[str]) -> None:
         self.text, self.end = text, end
@@ -43,6 +50,7 @@ class _Lexer:
         self.pieces = [_Piece(match[0], match.start()) for match in _PIECE.finditer(text.string, start, end)]
         self.position = 0
         self.depth = 0
+        self.annotations: list[Annotation] = []
 
     def peek(self) -> str:
         return self.pieces[self.position].text if self.position < len(self.pieces) else ""
@@ -117,7 +125,9 @@ class _Lexer:
         if text == known.ROW and (spacing := re.match(r"\*?\[-?[\d.]+ ?[a-z]{2}\]", self.rest(at))):
             self.skip_to(at.offset + 2 + spacing.end())
         if text in known.SIGNS or text.startswith("..."):
-            return (self.token("sign", known.SIGNS.get(text, known.DOTS), at),)
+            return (replace(self.token("sign", known.SIGNS.get(text, known.DOTS), at), typed=text),)
+        if text in known.END_MARKS:
+            return (self.token("text", "qed", at),)
         return (self.token("script", "'", at),) if text == "'" else ()
 
     def rest(self, at: _Piece) -> str:
@@ -160,11 +170,13 @@ class _Lexer:
         if text in known.IGNORED_WITH_ARGUMENT:
             self.raw_argument()
             return (self.token("sign", known.GAP, at),) if text == r"\hspace" else ()
+        if text == r"\tag":
+            return self.tag(at)
         if text in ("^", "_"):
             return self.script(at)
         if text in known.FONTS:
             self.take("*")
-            return groups.in_font(known.FONTS[text], self.argument(at))
+            return groups.in_font(known.FONTS[text], self.argument(at), typed=text)
         if text in known.ACCENTS:
             return groups.with_accent(self.token("letter", known.ACCENTS[text], at), self.argument(at))
         if text in known.TWO_ARGUMENTS:
@@ -188,9 +200,26 @@ class _Lexer:
             self.position += 1
         return (self.token("sign", known.GAP, at),) if width >= 3 else ()
 
+    def tag(self, at: _Piece) -> Tokens:
+        """A tag numbers a row or gives its reason. One that restricts the claim is read as words in the margin."""
+        self.take("*")
+        start, is_braced = self.position, self.peek() == "{"
+        self.raw_argument()
+        end = self.pieces[self.position - 1].offset
+        words = re.sub(r"\\text\w*|[{}]", " ", self.text.string[at.offset + len(at.text) : end].lstrip("*"))
+        if is_braced and self.pieces[self.position - 1].text != "}":
+            return self.bad(at, "a brace is never closed")
+        if not (qualifies(words) or CONDITION.fullmatch(words)):
+            return ()
+        self.position = start
+        return (self.token("sign", known.GAP, at), *self.prose(at))
+
     def script(self, at: _Piece) -> Tokens:
         is_run_on = re.match(r"\s*\d\d", self.rest(at))
-        scripts = groups.scripts(self.token("script", at.text, at), self.argument(at))
+        is_braced, content = self.peek() == "{", self.argument(at)
+        if not content and not is_braced:
+            return self.bad(at, "its argument is missing")
+        scripts = groups.scripts(self.token("script", at.text, at), content)
         return self.bad(at, "only its first digit is raised or lowered; add braces") if is_run_on else scripts
 
     def delimiter(self, at: _Piece) -> Tokens:
@@ -232,45 +261,68 @@ class _Lexer:
         return tuple(found) if depth < 0 else self.bad(at, "a brace is never closed")
 
     def environment(self, at: _Piece) -> Tokens:
-        name = self.raw_argument().rstrip("*")
-        if name in known.LAYOUTS or name in known.LAYOUTS_WITH_COLUMNS:
-            if at.text == r"\begin" and re.match(r"\[[tbc]\]", "".join(p.text for p in self.ahead(3))):
-                self.position += 3
-            if at.text == r"\begin" and name in known.LAYOUTS_WITH_COLUMNS:
-                self.raw_argument()
-            return ()
         if at.text == r"\end":
+            self.raw_argument()
             return self.bad(at, "this environment was never begun")
+        before = self.pieces[self.position - 2].text if self.position > 1 else ""
+        name = self.raw_argument().rstrip("*")
+        is_layout = name in known.LAYOUTS or name in known.LAYOUTS_WITH_COLUMNS
+        if is_layout and re.match(r"\[[tbc]\]", "".join(piece.text for piece in self.ahead(3))):
+            self.position += 3
+        if name in known.LAYOUTS_WITH_COLUMNS:
+            self.raw_argument()
         inside = self.sequence(r"\end")
         if self.take(r"\end"):
             self.raw_argument()
         if name in ("cases", "dcases"):
             return (self.token("command", r"\cases", at, inside),)
-        return self.bad(at, f"the environment `{name}` is not supported")
+        if not is_layout:
+            return self.bad(at, f"the environment `{name}` is not supported")
+        is_whole_formula = not before and not self.peek()
+        may_break_a_term = name != "array" and known.SIGNS.get(before) not in (*OPENING, "|", r"\|")
+        return inside if is_whole_formula else self.stacked(at, inside, may_break_a_term)
+
+    def stacked(self, at: _Piece, inside: Tokens, may_break_a_term: bool) -> Tokens:
+        """Rows of relations, or one long term over several rows. Other rows and columns are those of a matrix."""
+        has_cells = any(token.is_sign("&", known.ROW) for token in inside)
+        if not has_cells or may_break_a_term or any(token.kind == "relation" for _, token in outermost(inside)):
+            return inside
+        return self.bad(at, "a matrix or a column that is written out is not supported")
 
     def ahead(self, count: int) -> list[_Piece]:
         return self.pieces[self.position : self.position + count]
+
+    def marked(self, at: _Piece) -> Tokens:
+        """What stands in a box, in colour, under a brace or under a stroke."""
+        self.raw_argument() if "color" in at.text else self.optional_argument()
+        inside = self.argument(at)
+        if at.text in known.CANCELS and (not inside or any(token.kind == "relation" for token in inside)):
+            return self.bad(at, "a relation that is struck out is not read")
+        if at.text in known.BRACES and (self.take("_") or self.take("^")):
+            self.annotations.append(Annotation(inside, self.argument(at)))
+        has_script = self.peek() in ("^", "_", "'") and at.text != r"\mathop"
+        return groups.loose(self.token("command", "", at, inside), has_script)
 
     def decoration(self, at: _Piece) -> Tokens:
         text = at.text
         if text == "{":
             self.position -= 1
             return groups.loose(self.token("command", "", at, self.argument(at)), self.peek() in ("^", "_", "'"))
-        if text in known.TRANSPARENT or text in known.BRACES or text in (r"\textcolor", r"\colorbox"):
-            self.raw_argument() if "color" in text else self.optional_argument()
-            group = self.token("command", "", at, self.argument(at))
-            if text in known.BRACES and (self.take("_") or self.take("^")):
-                self.argument(at)
-            return groups.loose(group, self.peek() in ("^", "_", "'") and text != r"\mathop")
+        if text == r"\substack":
+            return self.stacked(at, self.argument(at), may_break_a_term=False)
+        if text in (*known.TRANSPARENT, *known.BRACES, *known.CANCELS, r"\textcolor", r"\colorbox"):
+            return self.marked(at)
         if text in (r"\overset", r"\stackrel", r"\underset"):
             note, base = self.argument(at), self.argument(at)
             return groups.annotated(base, self.token("script", "_" if text == r"\underset" else "^", at, note))
         if text in (r"\xlongequal", r"\xrightarrow"):
-            self.optional_argument()
+            sign: Tokens = (self.token("relation", "=" if text == r"\xlongequal" else r"\to", at),)
+            for note in (self.optional_argument(), self.argument(at)):
+                sign = groups.annotated(sign, self.token("script", "^", at, note))
+            return sign
+        if text in (r"\eqref", r"\ref", r"\cref", r"\Cref", r"\cite"):
             self.raw_argument()
-            return (self.token("relation", "=" if text == r"\xlongequal" else r"\to", at),)
-        if text in (r"\eqref", r"\ref", r"\cref", r"\cite"):
-            return (self.token("text", f"({self.raw_argument()})", at),)
+            return (self.token("text", "(*)", at),)
         if text == r"\not" and self.peek() in ("=", r"\in"):
             return (self.token("relation", r"\ne" if key(self.next()) == "=" else r"\notin", at),)
         if text == r"\overleftarrow" and key(self.argument(at)) == r"\prod":

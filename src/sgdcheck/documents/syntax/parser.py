@@ -16,7 +16,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from sgdcheck.documents.syntax import vocabulary as known
-from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Stop, Token, Tokens, outermost
+from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Stop, Token, Tokens, outermost, visible
 
 MOST_PARTS = 100
 """Of the terms of one sum, the factors of one product, and the items of one list."""
@@ -68,6 +68,11 @@ class Expression:
 class Comparison:
     members: tuple[Expression, ...]
     signs: Tokens
+    separator: Token | None = None  # the one before it in a list
+
+    @property
+    def follows_colon(self) -> bool:
+        return self.separator is not None and self.separator.text == ":"
 
     @property
     def first(self) -> Token:
@@ -80,12 +85,17 @@ class Listing:
     given: tuple[Comparison, ...]
     tokens: Tokens
 
-    def expressions(self) -> tuple[Expression, ...]:
-        """The items, where each must be a plain expression."""
+    def unconditioned(self) -> tuple[Comparison, ...]:
         if self.given:
             raise Stop(self.given[0].first, "a condition stands only in an expectation, a variance or a probability")
-        if signs := [sign for item in self.items for sign in item.signs]:
+        return self.items
+
+    def expressions(self) -> tuple[Expression, ...]:
+        """The items, where each must be a plain expression."""
+        if signs := [sign for item in self.unconditioned() for sign in item.signs]:
             raise Stop(signs[0], "a relation stands where a value is needed")
+        if colons := [item.separator for item in self.items if item.separator and item.follows_colon]:
+            raise Stop(colons[0], "a colon does not part a list of values")
         return tuple(item.members[0] for item in self.items)
 
     def expression(self) -> Expression:
@@ -122,7 +132,7 @@ def _unexpected(token: Token) -> Stop:
 
 class _Parser:
     def __init__(self, tokens: Tokens, beside: Token) -> None:
-        self.tokens = tuple(token for token in tokens if not token.is_sign(known.GAP, "&", known.ROW))
+        self.tokens = visible(tokens)
         self.beside = beside
         self.position = 0
         self.fences: list[str] = []
@@ -146,16 +156,20 @@ class _Parser:
 
     def items(self) -> tuple[Comparison, ...]:
         items = [self.comparison()]
-        while self.take(*_SEPARATORS) or self.take_and():
+        while separator := self.take(*_SEPARATORS) or self.take_and():
             if len(items) == MOST_PARTS:
-                raise Stop(self.tokens[self.position - 1], f"the list is longer than the limit of {MOST_PARTS}")
-            items.append(self.comparison())
+                raise Stop(separator, f"the list is longer than the limit of {MOST_PARTS}")
+            items.append(replace(self.comparison(), separator=separator))
+            if separator.text == r"\land" and not (items[-2].signs and items[-1].signs):
+                raise Stop(separator, "this is read only between two relations", r"For the lesser write \min(a, b).")
         return tuple(items)
 
-    def take_and(self) -> bool:
-        found = (token := self.peek()) is not None and (token.kind, token.text) == ("text", "and")
-        self.position += found
-        return found
+    def take_and(self) -> Token | None:
+        token = self.peek()
+        if token is None or (token.kind, token.text) != ("text", "and"):
+            return None
+        self.position += 1
+        return token
 
     def comparison(self) -> Comparison:
         members, signs = [self.expression()], []

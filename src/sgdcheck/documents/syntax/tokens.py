@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from sgdcheck.documents.sources import Place
+from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 
 Kind: TypeAlias = Literal["letter", "number", "function", "relation", "sign", "script", "command", "text", "bad"]
 
@@ -19,6 +20,7 @@ class Token:
     """`text` is one spelling for all that mean the same. A script or a command holds its `arguments`.
 
     A letter comes with its font and accent, and a `bad` token has a `remark` on what is wrong with it.
+    `typed` is the command that was written, where spellings that look different share a text.
     """
 
     kind: Kind
@@ -28,12 +30,20 @@ class Token:
     spaced: bool = False
     arguments: tuple[Tokens, ...] = ()
     remark: str = ""
+    typed: str = ""
 
     def is_sign(self, *texts: str) -> bool:
         return self.kind == "sign" and self.text in texts
 
 
 Tokens: TypeAlias = tuple[Token, ...]
+
+
+class Annotation(NamedTuple):
+    r"""What a brace says of the tokens that it spans, as in `\underbrace{a}_{= 0}`."""
+
+    subject: Tokens
+    note: Tokens
 
 
 class Stop(Exception):
@@ -100,6 +110,11 @@ def outermost(tokens: Tokens) -> Iterator[tuple[int, Token]]:
             depth += 1
         elif depth == 0:
             yield position, token
+
+
+def visible(tokens: Iterable[Token]) -> Tokens:
+    """The tokens without the marks of alignment, line breaks and wide spaces."""
+    return tuple(token for token in tokens if not token.is_sign("&", ROW, GAP))
 
 
 def split(tokens: Tokens, *separators: str) -> list[Tokens]:

@@ -14,6 +14,8 @@ def _commands(names: str) -> frozenset[str]:
 GREEK = frozenset("\\" + name for name in LETTERS)
 
 DEFINES, DEFINES_RIGHT = ":=", "=:"
+MODIFIED = r"\mathrel{?}"
+"""A relation with a mark that may change its meaning, as a d over = does."""
 RELATIONS = _table(
     {
         "=": r"= \equiv",
@@ -88,7 +90,7 @@ SIGNS = {sign: sign for sign in "+-/()[],;:.|&!*"} | _table(
 
 FUNCTIONS = _table(
     {
-        "E": "E Exp",
+        "E": "E",
         "Var": "Var var VAR",
         "Cov": "Cov cov COV",
         "tr": "tr Tr trace Trace",
@@ -129,16 +131,19 @@ ACCENTS = _table(
 TEXTS = _commands("text textrm textit textbf textsf texttt textnormal textup mbox hbox")
 TWO_ARGUMENTS = _table({r"\frac": r"\frac \tfrac \dfrac \cfrac", r"\binom": r"\binom \tbinom \dbinom"})
 
+# Decoration: all that the lexer drops, or reads as if it were not there.
 SPACES = _commands(", ; ! : > enspace thinspace medspace thickspace negthinspace space") | {"\\ ", "~"}
 IGNORED = _commands(
     """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag mathstrut strut small
-    footnotesize scriptsize normalsize large Large hline qed square blacksquare Box checkmark MoveEqLeft"""
+    footnotesize scriptsize normalsize large Large hline qedhere MoveEqLeft"""
 )
-IGNORED_WITH_ARGUMENT = _commands("label tag color phantom hphantom vphantom vspace hspace mspace")
+END_MARKS = _commands("qed square blacksquare Box checkmark")
+IGNORED_WITH_ARGUMENT = _commands("label color phantom hphantom vphantom vspace hspace mspace")
 TRANSPARENT = _commands(
     """boxed Aboxed fbox mathop mathrel mathbin mathord mathopen mathclose smash mathclap mathllap mathrlap lefteqn
-    shoveleft shoveright cancel bcancel xcancel bbox substack"""
+    shoveleft shoveright bbox"""
 )
+CANCELS = _commands("cancel bcancel xcancel")
 UNSUPPORTED = _commands(
     """pm mp odot otimes oplus int iint oint det sin cos tan tanh sup inf arg argmin argmax limsup liminf lfloor rfloor
     lceil rceil cancelto cup emptyset exists perp dagger"""

@@ -1,35 +1,82 @@
-"""What the words in a display do to the relation that follows them."""
+"""What the words in a display do to the relations beside them.
+
+Words are dropped only if they are known to join claims or to give a reason. All others leave their link unchecked.
+"""
 
 import re
 
+_PUNCTUATION = r"[\s.,;:()\[\]，。；：、（）]*"
+
 CONDITION = re.compile(
-    r"\W*(?:(?:for\s*(?:all|any|every|each)?|if|when(?:ever)?|provided(?: that)?|given|assuming|as long as"
+    rf"{_PUNCTUATION}(?:(?:for\s*(?:all|any|every|each)?|if|when(?:ever)?|provided(?: that)?|given|assuming|as long as"
     r"|si|pour(?: tou[ts])?|lorsque|quand|falls|wenn|für(?: alle)?|para(?: todo)?|cuando)\b"
-    r"|对于?(?:所有|任意)?的?|当|若|如果)\s*(.*?)\W*",
+    rf"|对于?(?:所有|任意)?的?|当|若|如果)\s*(.*?){_PUNCTUATION}",
     re.IGNORECASE | re.DOTALL,
 )
 """It is a condition. The group holds any further words, which cannot be read."""
 
-QUALIFIER = re.compile(
-    r"\W*(unless|only|iff|or(?! equiv)|with (\w+ )?prob|w\.?h?\.?p\b|s\.t\.|subject|such|in (prob|dist|law|gen))",
-    re.IGNORECASE,
-)
-"""The claim is weaker than its formula says."""
-
 _JOIN = (
-    r"and|so|thus|hence|then|therefore|but|while|i\.e|so that|that is|similarly|likewise|consequently"
-    r"|(?:or )?equivalently|(?:which|this) (?:gives|implies|yields|means|shows)(?: that)?|giving|we (?:get|have|obtain)"
-    r"|et|donc|d'où|und|also|daher|且|和|以及|所以|因此|即|则|从而|故|于是|同理|并且"
+    r"and|so|thus|hence|then|therefore|but|while|i\.e|so that|that is|similarly|likewise|consequently|now|finally"
+    r"|moreover|furthermore|namely|in particular|(?:note|recall|observe)(?: that)?|let|define|(?:or )?equivalently"
+    r"|(?:which|this) (?:gives|implies|yields|means|shows)(?: that)?|giving|we (?:get|have|obtain)"
+    r"|et|donc|d'où|und|also|daher|且|和|以及|所以|因此|即|则|从而|故|于是|同理|并且|可得|得|有|令|记"
 )
 _WHERE = "where|with|où|wobei|其中"
-JOINS = re.compile(rf"\W*(?:(?:{_JOIN}|{_WHERE})\W*){{0,3}}", re.IGNORECASE)
+JOINS = re.compile(rf"{_PUNCTUATION}(?:(?:{_JOIN}|{_WHERE}){_PUNCTUATION}){{0,3}}", re.IGNORECASE)
 """It is a relation of its own."""
 
-WHERE = re.compile(rf"\W*(?:{_WHERE})?\W*", re.IGNORECASE)
+WHERE = re.compile(rf"{_PUNCTUATION}(?:{_WHERE})?{_PUNCTUATION}", re.IGNORECASE)
 """It may be a side condition too, as after a comma."""
 
-AND = re.compile(r"\W*(?:and|et|und|且|和|以及|并且)\W*", re.IGNORECASE)
+AND = re.compile(rf"{_PUNCTUATION}(?:and|et|und|且|和|以及|并且){_PUNCTUATION}", re.IGNORECASE)
 """It is of the same kind as the one before."""
 
-REASON = re.compile(r"\W*(?:(?:by|since|because|as|using|from|car|puisque|par|weil|da|nach)\b|由|因为|根据)", re.I)
+REASON = re.compile(
+    rf"{_PUNCTUATION}(?:(?:by|since|because|as|using|use|from|via|due to|see|cf|car|puisque|par|weil|da|nach)\b"
+    r"|由|因为|根据|利用)",
+    re.IGNORECASE,
+)
 """It is part of a remark."""
+
+_QUALIFIER = re.compile(
+    r"\b(?:false|wrong|incorrect|invalid|untrue|fails?|impossible|absurd|contradict\w*|faux|falsch"
+    r"|(?:not|n't) (?:\w+ )?(?:true|hold|valid|correct|always|necessarily)"
+    r"|with (?:\w+ )?prob\w*|w\.?h?\.?p|in (?:prob\w*|dist\w*|law|general|expectation|mean|the limit)|on average"
+    r"|asymptotic\w*|approx\w*|up to|neglecting|ignoring|eventually|sometimes|equality|strict(?:ly)?|tight|sharp"
+    r"|mod(?:ulo)?|(?:element|entry|component|coordinate)[ -]?wise)\b|不成立|错误|矛盾|近似|概率|逐[元分]",
+    re.IGNORECASE,
+)
+_RESTRICTION = re.compile(
+    r"\b(?:no|not|never|non|nicht|cannot|unless|only|iff|if|when(?:ever)?|or(?! equiv)|otherwise|except|some|exists?"
+    r"|s\.t|subject|such|suppose|assume)\b|n't|不(?!等式)|未必|否则|仅|或|存在",
+    re.IGNORECASE,
+)
+_SUBJECT = re.compile(
+    r"\b(?:lemma|theorem|thm|proposition|corollary|def|assumption|hypothesis|eqn?|rule|property|law|formula|bound|step"
+    r"|case|fact|claim|algebra|update|tower|convex|concave|smooth|independent|indep|unbiased|symmetry|i\.?i\.?d|qed"
+    r"|a\.s|almost surely|always|expand|simplify|rearrange|substitute|\w{3,}(?:ity|ness|ence|tion|sion|ing))\b"
+    r"|引理|定理|定义|假设|式|性|法则|代入|展开|独立|无偏|凸|光滑",
+    re.IGNORECASE,
+)
+_PERSON = re.compile(r"\b[A-Z](?:\w{2,}|[-–.]?[A-Z])")
+_LABEL = re.compile(r"[A-Z]?\d+[a-z]?'?|[a-zA-Z]|[ivx]+|[IVX]+|\*+|\\dagger")
+_EQUALITY_CASE = re.compile(r"with equality (?:iff?|when|only)\b.*", re.IGNORECASE)
+
+
+def qualifies(words: str) -> bool:
+    """Whether the words deny or change the claim, as "in expectation" does. A reason may hold a "not" of its own."""
+    words = _EQUALITY_CASE.sub("", words)  # a further claim, which leaves the inequality as it is
+    return bool(_QUALIFIER.search(words) or (_RESTRICTION.search(words) and not REASON.match(words)))
+
+
+def is_label(words: str) -> bool:
+    """Whether it numbers a line or a step, as `3.1`, `(ii)` and `*` do."""
+    parts = re.findall(r"[^\s.,()\[\]]+", words)
+    return bool(parts) and all(_LABEL.fullmatch(part) for part in parts)
+
+
+def names_a_reason(words: str) -> bool:
+    """Whether the words only say why, as "by Lemma 2", "linearity" and "Cauchy-Schwarz" do."""
+    is_reference = words.lstrip().startswith("(") and is_label(words)
+    is_named = is_reference or REASON.match(words) or _SUBJECT.search(words) or _PERSON.search(words)
+    return bool(is_named) and not qualifies(words) and not _EQUALITY_CASE.search(words)
