@@ -41,7 +41,7 @@ def display(formula: Printed | None) -> str:
 
 
 def badge(result: Result) -> str:
-    return f"**{SIGNS[result.verdict]}&nbsp;{result.verdict}**"
+    return f"**{SIGNS[result.verdict]}&nbsp;{'cited' if result.cited else result.verdict}**"
 
 
 def _labelled(label: str, items: Iterable[str]) -> str:

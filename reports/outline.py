@@ -221,7 +221,7 @@ class Finding:
     def summary(self) -> str:
         if not self.entries:
             return "Nothing was checked."
-        return " ".join(filter(None, (self._on_results(), self._on_faults(), self._on_gaps())))
+        return " ".join(filter(None, (self._on_results(), self._on_citations(), self._on_faults(), self._on_gaps())))
 
     @property
     def _noun(self) -> str:
@@ -237,6 +237,11 @@ class Finding:
         if proved == len(main):
             return f"{'Both' if proved == 2 else f'All {proved}'} {noun}s are proved."
         return f"{proved} of {len(main)} {noun}s {_verb(proved)} proved."
+
+    def _on_citations(self) -> str:
+        cited = sum(result.cited for entry in self.entries for result in entry.results)
+        restate = "restates the theorem that it cites" if cited == 1 else "restate the theorems that they cite"
+        return f"{plural(cited, 'statement')} only {restate}." if cited else ""
 
     def _on_faults(self) -> str:
         new = self.faults.get("new", [])

@@ -15,7 +15,7 @@ from sgdcheck.language.traversal import find
 from sgdcheck.numerics.enumeration import examine
 from sgdcheck.numerics.evidence import Enumeration
 from sgdcheck.tactics import domain
-from sgdcheck.tactics.narrowing import Classified
+from sgdcheck.tactics.narrowing import Classified, used_as_indices
 
 
 def divergence(statement: Statement, seed: int) -> Enumeration | None:
@@ -45,7 +45,7 @@ def term_out_of_range(statement: Statement, classified: Classified, seed: int) -
     exceptional = (condition for condition in classified.conditions if condition not in classified.narrowing)
     allowed = domain.granted(statement).assuming(*exceptional).hypotheses
     for condition, subterm in traced_conditions(statement.conclusion):
-        has_free_index = any(symbol.kind == "index" for symbol in condition.free_symbols)
+        has_free_index = not used_as_indices(statement).isdisjoint(condition.free_symbols)
         if condition in classified.narrowing and asks_for_range(subterm) and not has_free_index:
             example = examine(Statement(condition, allowed), seed).counterexample
             if example:

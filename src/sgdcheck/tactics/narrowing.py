@@ -33,8 +33,8 @@ from sgdcheck.tactics.search import Search
 
 Propositions = tuple[Proposition, ...]
 
-FEW = 16
-"""A condition that holds once the sizes and times have reached this removes only their first few values."""
+LARGE = (1000, 16, 4, 3, 2)
+"""A condition removes only the first values of a size if it holds from the greatest of these that is allowed."""
 
 MOST_PLACEMENTS = 200
 """How many values of the free indices are tried for one that lies in every range."""
@@ -190,17 +190,31 @@ def _is_size(member: Member, statement: Statement) -> bool:
 def _at_large(known: Goal, counts: list[Symbol] | list[Member]) -> Goal:
     """With each count past its first few values, where the hypotheses allow that."""
     for count in counts:
-        if not domain.contradict((*known.hypotheses, count >= FEW)):
-            known = known.assuming(count >= FEW)
+        allowed = (count >= start for start in LARGE if not domain.contradict((*known.hypotheses, count >= start)))
+        known = known.assuming(*islice(allowed, 1))
     return known
 
 
-def _free_indices(statement: Statement) -> set[Symbol]:
-    """Those left free, and the declared integers that are used as an index and are not sizes."""
+def used_as_indices(statement: Statement) -> set[Symbol]:
+    """The indices that are left free, and the declared integers that pick a term and are not sizes."""
     free = {symbol for part in statement.parts for symbol in part.free_symbols}
     positions = {position for node in walk(*statement.parts) for position in _positions(node)}
     declared = {symbol for symbol in free if symbol in positions} - in_declarations(*statement.parts)
     return declared | {symbol for symbol in free if symbol.kind == "index"}
+
+
+def _free_indices(statement: Statement) -> set[Symbol]:
+    """A declared integer counts only if it does nothing but pick terms: `x_N + N` speaks of the size of N."""
+    values = _used_as_values(statement.conclusion)
+    return {symbol for symbol in used_as_indices(statement) if symbol.kind == "index" or symbol not in values}
+
+
+@lru_cache(maxsize=2**12)
+def _used_as_values(node: Node) -> frozenset[Symbol]:
+    if isinstance(node, Symbol):
+        return frozenset([node])
+    parts = [node.value] if isinstance(node, Named) else set(node.children).difference(_positions(node))
+    return frozenset().union(*map(_used_as_values, parts))
 
 
 def _ranges_of_free_indices(doubtful: list[Proposition], statement: Statement, granted: Goal) -> list[Proposition]:
@@ -233,7 +247,7 @@ def _squeezed(statement: Statement, conditions: Propositions) -> Classified:
     narrowed = granted.assuming(*conditions, *(bound for bounds in ranks.values() for bound in bounds))
     if domain.contradict(narrowed.hypotheses):
         return Classified(conditions)
-    sizes = [count <= FEW for count in _counts(statement, granted) if count not in _free_indices(statement)]
+    sizes = [count <= LARGE[0] for count in _counts(statement, granted) if count not in _free_indices(statement)]
     inequalities = (each for each in narrowed.hypotheses if is_arithmetic(each) or each in conditions)
     for consequence in (*(equality for each in inequalities for equality in _at_its_edge(each)), *sizes):
         if _follows(narrowed, consequence) and not _follows(granted, consequence):
