@@ -46,6 +46,11 @@ THEOREMS = {
         [ForAll((), (q > 1,), sc.converges(total)), ForAll((), (q <= 1,), Not(sc.converges(total)))],
     ),
     "ratio test": ((total, p), [p < 1, later(norm(e[k + 1]) ** 2 <= p * norm(e[k]) ** 2)], [sc.converges(total)]),
+    "contraction": (
+        (end, p),
+        [p < 1, later(norm(e[k + 2] - e[k + 1]) ** 2 <= p * norm(e[k + 1] - e[k]) ** 2)],
+        [Converges(end)],
+    ),
     "minimiser": ((v, f(v), u), [ForAll((v,), (), f(u) <= f(v))], [f.gradient(u).equals(0)]),
     "psd product": ((H, G), [H >= 0, G >= 0, (H * G).equals(G * H)], [H * G >= 0]),
     "psd powers": ((H,), [H >= 0], [later(H**k >= 0)]),

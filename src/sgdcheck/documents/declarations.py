@@ -20,7 +20,7 @@ KEYWORDS = ["let", "draw", "define", "assume", "given", "skip", "erratum", "read
 _CLAUSE = r"(?:for(?: all| every| each)?|where|given\s+the\s+past|\\forall)(?![A-Za-z])"
 _PROPERTY = re.compile(
     r"(?P<constant>.+?)\s*-\s*(?P<sized>smooth|strongly[ -]convex|lipschitz)"
-    r"|(?P<plain>convex|positive[ -](?:semi-?)?definite|psd|invertible|symmetric)",
+    r"|(?P<plain>convex|positive[ -](?:semi-?)?definite|psd|invertible|symmetric|convergent)",
     re.IGNORECASE,
 )
 _ANCHOR = re.compile(r'(?:cell (?P<cell>\d{1,9}))?,? ?(?:line (?P<line>\d{1,9}))?|"(?P<words>[^"]*\S[^"]*)"', re.ASCII)

@@ -182,6 +182,14 @@ def _injective(invertible: InvertibleOperator) -> Theorem:
     return INJECTIVE, [is_linear, ForAll((u,), (at_u.equals(0),), u.equals(0))], [invertible]
 
 
+def _contraction(limit: Limit, ratio: Term, start: Term = ZERO) -> Theorem:
+    """The ratio test on the series of a sequence's steps."""
+    n = fresh(limit.index, limit, ratio, start)
+    now, then, after = (substitute(limit.body, {limit.index: time}) for time in (n, n + 1, n + 2))
+    shrinks = ForAll((n,), (n >= start,), SquaredNorm(after - then) <= ratio * SquaredNorm(then - now))
+    return "the ratio test", [ratio < 1, shrinks], [Converges(limit)]
+
+
 def _psd_product(left: Term, right: Term) -> Theorem:
     return SPECTRAL_THEOREM, [left >= 0, right >= 0, (left * right).equals(right * left)], [left * right >= 0]
 
@@ -243,6 +251,7 @@ THEOREMS: dict[str, Callable[..., Theorem]] = {
     "minimiser": _minimiser,
     "p-series": _p_series,
     "ratio test": _ratio_test,
+    "contraction": _contraction,
     "injective": _injective,
     "psd product": _psd_product,
     "psd powers": _psd_powers,

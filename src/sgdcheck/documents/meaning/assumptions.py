@@ -139,9 +139,18 @@ def _properties(reading: Reading, assumption: Assumption) -> Proposition:
             raise Stop(assumption.token, "a name is missing from this list")
         if phrase in _OF_MATRICES:
             found.append(_OF_MATRICES[phrase](reading.read(subject, assumption.token)))
+        elif phrase == "convergent":
+            found.append(_convergent(reading.read(subject, assumption.token), subject[0]))
         else:
             found.append(_of_function(reading, subject, phrase, reading.read(written, subject[0]) if written else None))
     return functions.all_of(*found)
+
+
+def _convergent(term: Term, at: Token) -> Proposition:
+    try:
+        return functions.converges(term)
+    except TypeError as error:
+        raise Stop(at, "only a series or a limit can be convergent") from error
 
 
 def _of_function(reading: Reading, subject: Tokens, phrase: str, constant: Term | None) -> Proposition:
