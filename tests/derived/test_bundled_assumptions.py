@@ -1,12 +1,14 @@
 """Each assumption of the least-squares note is needed, and the variants that the remarks call false are refuted."""
 
 import pytest
-from sgdcheck.derivations.least_squares import bias, covariance, decomposition, model, risk, setting
+from sgdcheck.derivations.least_squares import bias, covariance, decomposition, model, risk, setting, stationary
 from sgdcheck.derivations.least_squares.setting import STANDING, H, Sigma, sigma, w_star, x, y
 from sgdcheck.numerics.enumeration import examine
 
 from sgdcheck import E
+from sgdcheck.kernel.facts import is_arithmetic
 from sgdcheck.language.claims import Statement
+from sgdcheck.tactics.domain import open_conditions
 
 NEEDED_BY = {
     "optimality": risk.excess_risk,
@@ -31,6 +33,11 @@ def test_every_standing_assumption_is_tried():
 def test_a_theorem_fails_without_one_standing_assumption(name):
     others = [assumption for assumption in STANDING if assumption is not getattr(setting, name)]
     assert is_refuted(NEEDED_BY[name].statement.conclusion, others)
+
+
+@pytest.mark.parametrize("made", [stationary.stationary_equation, stationary.with_exponent], ids=lambda made: made.id)
+def test_the_limit_the_series_and_the_inverse_are_proved_to_exist(made):
+    assert all(map(is_arithmetic, open_conditions(made.statement)))
 
 
 def test_cauchy_schwarz_is_false_with_the_square_inside():

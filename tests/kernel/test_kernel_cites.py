@@ -38,6 +38,11 @@ def test_a_theorem_is_cited_exactly_where_it_is_needed(name):
     assert attempt.cites == cites
 
 
+def test_mu_at_most_L_is_a_citation_and_what_follows_from_it_is_a_proof():
+    assert prove(Statement(mu <= L, both)).is_citation
+    assert not prove(Statement(p * mu <= 1, (*both, p > 0, p * L <= 1))).is_citation
+
+
 def test_citations_pass_through_a_lemma_of_a_lemma():
     first = claim("first", E(z**4).equals(3))
     second = claim("second", p**2 >= 0, by=first)

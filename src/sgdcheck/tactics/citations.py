@@ -66,7 +66,8 @@ def _is_one_fact(goal: Goal, proof: Proof, cited: tuple[object, ...]) -> bool:
     if any(isinstance(step, Entailed) for step in steps):
         with suppress(Unsupported):
             gap = lower_proposition(checker.nf, goal.conclusion).poly
-            return any(gap == lower_proposition(checker.nf, tangent).poly for tangent in _tangents(goal))
+            theorems = [fact.poly for fact in checker.setting.facts if fact.cites]  # z3 is told that mu <= L
+            return gap in theorems or any(gap == lower_proposition(checker.nf, bound).poly for bound in _tangents(goal))
     return EXCHANGE in checker.cites(certificate.step, goal.conclusion) and not find(Sum, goal.conclusion)
 
 
