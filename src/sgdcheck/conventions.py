@@ -5,7 +5,7 @@ from __future__ import annotations
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.model import Draw, Source
 from sgdcheck.language.operators import Expectation, Gradient
-from sgdcheck.language.traversal import find
+from sgdcheck.language.traversal import find, walk
 from sgdcheck.language.unequal_laws import is_stand_in
 
 
@@ -16,7 +16,7 @@ def conventions(statement: Statement) -> tuple[str, ...]:
     if len(sources) > 1:
         has_oracle = any(source.oracle for source in sources)
         listed.append("different draws are independent" + (", given the past" if has_oracle else ""))
-    if sources and find(Expectation, *parts):
+    if sources and any(isinstance(node, Expectation) for node in walk(*parts)):
         listed.append("moments exist")
     if find(Gradient, *parts):
         listed.append("unknown functions are differentiable")

@@ -119,7 +119,8 @@ def _groups(assumption: Proposition, source: Source) -> Iterator[frozenset[objec
     """The members under each expectation, each with the limits on its index. The whole family is left out."""
     premises = assumption.premises if isinstance(assumption, ForAll) else ()
     claim = assumption.body if isinstance(assumption, ForAll) else assumption
-    for scope in [mean.body for mean in find(Expectation, claim)] or [claim]:
+    scopes: list[Node] = [mean.body for mean in find(Expectation, claim)]
+    for scope in scopes or [claim]:
         group: set[object] = set()
         for member in _members(scope, source):
             own = {index: name for index, name in zip(member.indices, source.binds, strict=True) if _is_index(index)}
