@@ -15,6 +15,10 @@ from math import comb
 
 import numpy as np
 from scipy import stats
+
+from sgdcheck import E, family, indices, mean, sizes, subset, total
+from sgdcheck.language.laws import Permutation
+from sgdcheck.language.terms import as_term
 from sgdcheck.numerics.montecarlo import subsets
 from sgdcheck.numerics.montecarlo.confidence import Tally
 from sgdcheck.numerics.montecarlo.estimators import plan_for
@@ -24,10 +28,6 @@ from sgdcheck.numerics.montecarlo.samplers import sampler_for
 from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.tables import LargeInstance, Table
 from sgdcheck.numerics.montecarlo.trial import Experiment, Goal, Trial
-
-from sgdcheck import E, family, indices, mean, sizes, subset, total
-from sgdcheck.language.laws import Permutation
-from sgdcheck.language.terms import as_term
 
 N, M = sizes("N M")
 i = indices("i")

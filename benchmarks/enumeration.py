@@ -13,10 +13,10 @@ from math import comb
 from random import Random
 
 import numpy as np
-from sgdcheck.numerics.evaluator import evaluate
-from sgdcheck.numerics.instance import FiniteLaw, Instance
 
 from sgdcheck import E, define, family, indices, joint, mean, norm, reals, recursion, sizes, span, subset, vectors
+from sgdcheck.numerics.exact.instance import FiniteLaw, Instance
+from sgdcheck.numerics.exact.values import evaluate
 
 Work = Callable[[], object]
 

@@ -22,17 +22,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 from multiprocessing import get_context
 
-from sgdcheck.numerics.enumeration import examine
-
-from sgdcheck.deadline import Deadline, OutOfTime
-from sgdcheck.edits import edits
-from sgdcheck.judge import fewer_collections
+from sgdcheck.engine.judge import fewer_collections
+from sgdcheck.engine.loading import load
+from sgdcheck.engine.options import Options
+from sgdcheck.engine.workers import ENVIRONMENT
+from sgdcheck.fixes.edits import edits
 from sgdcheck.language.claims import Statement, Use
-from sgdcheck.loading import load
-from sgdcheck.options import Options
-from sgdcheck.tactics import domain
-from sgdcheck.tactics.prover import is_soon_proved, prove
-from sgdcheck.workers import ENVIRONMENT
+from sgdcheck.numerics.exact.judge import examine
+from sgdcheck.prover.domain import conditions as domain
+from sgdcheck.prover.prove import is_soon_proved, prove
+from sgdcheck.runtime.deadline import Deadline, OutOfTime
 
 CONFLICT = "proved and refuted"
 SLOW_PROVER = "time ran out in the prover"

@@ -19,17 +19,16 @@ from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
-from sgdcheck.numerics.evaluator import Budget, holds
-from sgdcheck.numerics.generation import instances_of
-from sgdcheck.numerics.instance import Instance
-
-from sgdcheck.kernel.cells import refine
-from sgdcheck.kernel.facts import setting_for
-from sgdcheck.kernel.forms import Poly, Unsupported
-from sgdcheck.kernel.lowering import Normaliser
+from sgdcheck.kernel.logic.facts import setting_for
+from sgdcheck.kernel.normal_form.cells import refine
+from sgdcheck.kernel.normal_form.forms import Poly, Unsupported
+from sgdcheck.kernel.normal_form.lowering import Normaliser
 from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.terms import Symbol, Term
-from sgdcheck.tactics.readback import Reader, transposed
+from sgdcheck.numerics.exact.building.generation import instances_of
+from sgdcheck.numerics.exact.instance import Instance
+from sgdcheck.numerics.exact.values import Budget, holds
+from sgdcheck.prover.readback import Reader, transposed
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.random_terms import M, N, d, n, random_terms, t  # noqa: E402

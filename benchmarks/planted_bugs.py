@@ -24,8 +24,8 @@ ROOT = Path(__file__).parents[1]
 TESTS = {
     "kernel": "tests/kernel",
     "language": "tests/language",
-    "exact": "tests/numerics",
-    "sampling": "tests/montecarlo",
+    "exact": "tests/numerics/exact",
+    "sampling": "tests/numerics/montecarlo",
 }
 
 
@@ -93,7 +93,7 @@ def neighbours_only(_: Any, rng: Any, population: int, size: int, count: int) ->
     return (np.arange(population) - rng.integers(population, size=(count, 1))) % population < size
 
 
-KERNEL, EXACT, SAMPLING = "sgdcheck.kernel.", "sgdcheck.numerics.exact.", "sgdcheck.numerics.montecarlo."
+KERNEL, EXACT, SAMPLING = "sgdcheck.kernel.", "sgdcheck.numerics.exact.evaluation.", "sgdcheck.numerics.montecarlo."
 BUGS = {
     "a wrong inclusion weight": Bug("kernel", KERNEL + "laws.inclusion_average", as_if_with_replacement),
     "a skipped sign check": Bug("kernel", KERNEL + "certificates.insist", skipping("coefficient is not known")),
@@ -115,7 +115,7 @@ BUGS = {
     ),
     "enumeration ignores probabilities": Bug("exact", EXACT + "core.Evaluator.new_axis", unweighted),
     "enumeration skips a subset": Bug(
-        "exact", "sgdcheck.numerics.laws._small_subset_masks", lambda right, *sizes: right(*sizes)[:, :5]
+        "exact", "sgdcheck.numerics.exact.laws._small_subset_masks", lambda right, *sizes: right(*sizes)[:, :5]
     ),
     "enumeration knows the present draw": Bug("exact", EXACT + "declarations._along_an_axis", present_draw_is_known),
     "PSD is judged by the diagonal": Bug("exact", EXACT + "linear.is_semidefinite", by_the_diagonal),

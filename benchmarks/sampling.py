@@ -11,15 +11,15 @@ import tracemalloc
 from collections.abc import Callable
 
 import numpy as np
-from sgdcheck.numerics.montecarlo.estimators import plan_for
-from sgdcheck.numerics.montecarlo.evaluation import Scope, sample
-from sgdcheck.numerics.montecarlo.tables import LargeInstance, Table
-from sgdcheck.numerics.montecarlo.trial import Experiment, Goal
 from sklearn.linear_model import SGDRegressor
 from threadpoolctl import threadpool_limits
 
 from sgdcheck import E, family, indices, joint, mean, norm, reals, recursion, sizes, span, subset, total, vectors
 from sgdcheck.language.terms import Relation
+from sgdcheck.numerics.montecarlo.estimators import plan_for
+from sgdcheck.numerics.montecarlo.evaluation import Scope, sample
+from sgdcheck.numerics.montecarlo.tables import LargeInstance, Table
+from sgdcheck.numerics.montecarlo.trial import Experiment, Goal
 
 N, M, d, T = sizes("N M d T")
 t, j = indices("t j")

@@ -9,20 +9,20 @@ from fractions import Fraction
 import flint
 from hypothesis import reject
 from hypothesis import strategies as st
-from sgdcheck.numerics import display
-from sgdcheck.numerics.counterexamples import describe, given_values
-from sgdcheck.numerics.enumeration import EFFORTS
-from sgdcheck.numerics.exact.core import Evaluator
-from sgdcheck.numerics.exact.entries import PRECISION
-from sgdcheck.numerics.generation import blueprints, build
-from sgdcheck.numerics.instances.choices import Blueprint, LiveTape
-from sgdcheck.numerics.instances.problem import Problem, Role, problem_of
-from sgdcheck.numerics.montecarlo.judge import REGIMES, Simulation, simulate_in
-from sgdcheck.numerics.montecarlo.sizes import Scale
-from sgdcheck.numerics.trials import Trial, trial
 
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.terms import Symbol
+from sgdcheck.numerics.exact import display
+from sgdcheck.numerics.exact.building.choices import Blueprint, LiveTape
+from sgdcheck.numerics.exact.building.generation import blueprints, build
+from sgdcheck.numerics.exact.building.problem import Problem, Role, problem_of
+from sgdcheck.numerics.exact.counterexamples import describe, given_values
+from sgdcheck.numerics.exact.evaluation.entries import PRECISION
+from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator
+from sgdcheck.numerics.exact.judge import EFFORTS
+from sgdcheck.numerics.exact.trials import Trial, trial
+from sgdcheck.numerics.montecarlo.judge import REGIMES, Simulation, simulate_in
+from sgdcheck.numerics.montecarlo.sizes import Scale
 
 _BUDGET = EFFORTS["deep"].budget
 _SMALL_VALUES: dict[Role, Sequence[int]] = {

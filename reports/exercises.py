@@ -6,10 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
 
-from sgdcheck.reports import escaping
-from sgdcheck.reports.markdown import counterexample_markdown
-
 import sgdcheck
+from sgdcheck.engine.results import Result
 from sgdcheck.language.claims import Chain, Link, Statement
 from sgdcheck.language.model import Declared, Family, Member
 from sgdcheck.language.nodes import Node
@@ -17,8 +15,9 @@ from sgdcheck.language.notation import Covariance, Named, Probability, Variance
 from sgdcheck.language.operators import Expectation
 from sgdcheck.language.printing import latex, text
 from sgdcheck.language.terms import Identity, Proposition, Relation, Symbol, Term, Zero, as_term
-from sgdcheck.results import Result
-from sgdcheck.tactics.domain import open_conditions
+from sgdcheck.prover.domain.conditions import open_conditions
+from sgdcheck.reports import escaping
+from sgdcheck.reports.markdown import counterexample_markdown
 
 
 @dataclass(frozen=True, repr=False)

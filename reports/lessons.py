@@ -18,6 +18,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError
 from nbformat.v4 import new_markdown_cell
+
 from sgdcheck.reports.output import ReportError, ReportWarning, notebook_text, publish, require_room
 
 COURSE = Path(__file__).parent / "course"

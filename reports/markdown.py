@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
+from sgdcheck.engine.results import Result, Step
 from sgdcheck.reports import escaping, wording
 from sgdcheck.reports.escaping import code, plain, prose
 from sgdcheck.reports.outline import MEANINGS, SIGNS, Entry
-
-from sgdcheck.results import Result, Step
 
 
 class Printed(Protocol):

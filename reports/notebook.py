@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from sgdcheck.engine.results import Page, Result, Run
 from sgdcheck.reports import wording
 from sgdcheck.reports.diagram import Diagram, diagram_of, draw
 from sgdcheck.reports.escaping import code, fenced, plain, prose
 from sgdcheck.reports.markdown import badge, blocks, body_markdown, bullets, inline, result_markdown, table
 from sgdcheck.reports.outline import FAULTS, MEANINGS, SIGNS, Entry, Finding, Note, Section, paragraphs
 from sgdcheck.reports.worked import worked_cells
-
-from sgdcheck.results import Page, Result, Run
 
 
 def note_notebook(note: Note, run: Run) -> Any:
@@ -127,7 +127,7 @@ def _live_cell(entry: Entry, page: Page, run: Run, count: int) -> Any:
     wanted = entry.result.id.removeprefix(page.file) if entry.result.in_document else entry.result.id
     keywords = "".join(f", {name}={value!r}" for name, value in options.items())
     source = (
-        "from sgdcheck.runner import run\n\n"
+        "from sgdcheck.engine.runner import run\n\n"
         f"wanted = {wanted!r}\n"
         f"checked = run({paths!r}, select=wanted, jobs=1{keywords})\n"
         "next((result for result in checked.results if result.id.endswith(wanted)), checked.problems)"

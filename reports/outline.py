@@ -11,7 +11,7 @@ from importlib import import_module
 from itertools import count
 from pathlib import PurePath
 
-from sgdcheck.results import VERDICTS, Formula, Page, Result, Run, Verdict
+from sgdcheck.engine.results import VERDICTS, Formula, Page, Result, Run, Verdict
 
 SIGNS: dict[Verdict, str] = {"proved": "✓", "tested": "≈", "refuted": "✗", "ill-formed": "⊘", "unchecked": "?"}
 MEANINGS: dict[Verdict, str] = {

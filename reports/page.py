@@ -8,12 +8,12 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+
+from sgdcheck.engine.results import Run
 from sgdcheck.reports import mathml, outline, wording
 from sgdcheck.reports.diagram import diagram_of
 from sgdcheck.reports.markdown import Printed
 from sgdcheck.reports.output import PAGE_MARK
-
-from sgdcheck.results import Run
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,8 @@ import shlex
 from decimal import Context, Decimal
 from pathlib import PurePath
 
+from sgdcheck.engine.results import Formula, Result, Run
 from sgdcheck.reports.outline import plural
-
-from sgdcheck.results import Formula, Result, Run
 
 QUOTED = 240  # characters
 

@@ -19,22 +19,22 @@ from importlib.util import find_spec
 from typing import Any
 
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
-from sgdcheck.numerics import display
-from sgdcheck.numerics.enumeration import examine
-from sgdcheck.numerics.errors import NoValue
-from sgdcheck.numerics.evaluator import evaluate
-from sgdcheck.numerics.generation import instances_of
-from sgdcheck.numerics.instance import Instance
+
+from sgdcheck.engine.options import Effort
+from sgdcheck.engine.results import Run
+from sgdcheck.language.claims import Claim
+from sgdcheck.language.terms import Relation
+from sgdcheck.numerics.exact import display
+from sgdcheck.numerics.exact.building.generation import instances_of
+from sgdcheck.numerics.exact.errors import NoValue
+from sgdcheck.numerics.exact.instance import Instance
+from sgdcheck.numerics.exact.judge import examine
+from sgdcheck.numerics.exact.values import evaluate
 from sgdcheck.numerics.montecarlo.judge import simulate
 from sgdcheck.reports.escaping import plain, prose
 from sgdcheck.reports.markdown import blocks, inline, table
 from sgdcheck.reports.outline import Note, paragraphs
 from sgdcheck.reports.output import ReportWarning
-
-from sgdcheck.language.claims import Claim
-from sgdcheck.language.terms import Relation
-from sgdcheck.options import Effort
-from sgdcheck.results import Run
 
 _COMMENT = re.compile(r"((?:^# .*\n)+)", re.MULTILINE)
 _INSTANCES_TRIED = 12

@@ -6,13 +6,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 import nbformat
+
+from sgdcheck.engine.results import Run
 from sgdcheck.reports.lessons import lesson_names, run_lessons
 from sgdcheck.reports.notebook import note_notebook
 from sgdcheck.reports.outline import outline
 from sgdcheck.reports.output import ReportError, notebook_text, ownership, page_text, publish, require_room
 from sgdcheck.reports.page import index_page
-
-from sgdcheck.results import Run
 
 
 def write_report(run: Run, folder: str | Path, lessons: bool = False) -> list[Path]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from sgdcheck.api import check
+from sgdcheck.frontends.api import check
 from sgdcheck.language.claims import REGISTRY
 
 ROOT = Path(__file__).parents[1]
@@ -19,7 +19,7 @@ def examples(page):
     return ["\n" * (fence.map[0] + 1) + fence.content for fence in fences]
 
 
-PAGES = [page for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))] if examples(page)]
+PAGES = [page for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))] if examples(page)]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -5,6 +5,8 @@ the printed formula and with the kernel's closed form. Vectors are written in co
 multiplied out and collected.
 """
 
+from sympy import Dummy, IndexedBase, Mul, Sum, symbols
+
 from sgdcheck.derivations.least_squares import rederived, risk
 from sgdcheck.derivations.symbolic import (
     E,
@@ -17,7 +19,6 @@ from sgdcheck.derivations.symbolic import (
     moments,
     show,
 )
-from sympy import Dummy, IndexedBase, Mul, Sum, symbols
 
 d, i, j, k = symbols("d i j k", integer=True, positive=True)
 x, y = IndexedBase(Random("x")), Random("y")

@@ -1,20 +1,6 @@
 """The model, the algorithm and the standing assumptions."""
 
-from sgdcheck import (
-    E,
-    define,
-    identity,
-    indices,
-    joint,
-    limit,
-    norm,
-    reals,
-    recursion,
-    sizes,
-    span,
-    total,
-    vectors,
-)
+from sgdcheck import E, define, identity, indices, joint, limit, norm, reals, recursion, sizes, span, total, vectors
 
 d = sizes("d")
 t, T, j, k, tau = indices(r"t T j k \tau")

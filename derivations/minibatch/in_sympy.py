@@ -5,6 +5,9 @@ and with the kernel's closed form. Vectors are written in coordinates. A sum is 
 collected, and a law gives the mean of each product of random variables.
 """
 
+from sympy import IndexedBase, KroneckerDelta, Sum, Symbol, binomial, combsimp, factor, solve, symbols
+
+from sgdcheck import derive
 from sgdcheck.derivations.minibatch import scalar, setting, vector, with_replacement
 from sgdcheck.derivations.symbolic import (
     E,
@@ -18,9 +21,6 @@ from sgdcheck.derivations.symbolic import (
     ratio,
     show,
 )
-from sympy import IndexedBase, KroneckerDelta, Sum, Symbol, binomial, combsimp, factor, solve, symbols
-
-from sgdcheck import derive
 
 N, M, d, i, j, k = symbols("N M d i j k", integer=True, positive=True)
 

@@ -6,21 +6,7 @@ over coordinates, so the scalar result applies to each coordinate and adds up.
 
 from sgdcheck import E, Term, all_of, chain, claim, define, erratum, norm, total
 
-from .setting import (
-    J,
-    M,
-    N,
-    batch_gradient,
-    batch_variance,
-    bounded_spread,
-    d,
-    full_gradient,
-    g,
-    i,
-    k,
-    sigma,
-    spread,
-)
+from .setting import J, M, N, batch_gradient, batch_variance, bounded_spread, d, full_gradient, g, i, k, sigma, spread
 
 coordinate_error = batch_gradient.entry(k) - full_gradient.entry(k)
 coordinate_deviation = g[i].entry(k) - full_gradient.entry(k)

@@ -11,14 +11,14 @@ import sympy
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 
+from sgdcheck.explain.derive import ClosedForm
+from sgdcheck.explain.sympy_bridge import to_sympy
 from sgdcheck.language import terms
 from sgdcheck.language.model import Apply, Draw, Member
 from sgdcheck.language.notation import Notation
 from sgdcheck.language.operators import Expectation, Sum
 from sgdcheck.language.printing import latex
-from sgdcheck.language.sympy_bridge import to_sympy
 from sgdcheck.language.terms import Term
-from sgdcheck.tactics.closed_forms import ClosedForm
 
 from .sums import E, Expr, Random, expand_sums
 

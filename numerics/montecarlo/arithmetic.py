@@ -7,6 +7,26 @@ from collections.abc import Callable
 from functools import lru_cache, reduce
 
 import numpy as np
+
+from sgdcheck.language.notation import Named, Notation, SquaredNorm
+from sgdcheck.language.operators import At, Elementary, Indicator, SpectralNorm, Trace
+from sgdcheck.language.propositions import All, Not
+from sgdcheck.language.terms import (
+    SCALAR,
+    Add,
+    Entry,
+    Identity,
+    Mul,
+    Negative,
+    Number,
+    Power,
+    Quotient,
+    Relation,
+    Symbol,
+    Term,
+    Transpose,
+    Zero,
+)
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.scope import Scope, rule
 from sgdcheck.numerics.montecarlo.tables import Axis, flat_position
@@ -29,26 +49,6 @@ from sgdcheck.numerics.montecarlo.values import (
     unbounded,
     undefined_unless,
     whole_power,
-)
-
-from sgdcheck.language.notation import Named, Notation, SquaredNorm
-from sgdcheck.language.operators import At, Elementary, Indicator, SpectralNorm, Trace
-from sgdcheck.language.propositions import All, Not
-from sgdcheck.language.terms import (
-    SCALAR,
-    Add,
-    Entry,
-    Identity,
-    Mul,
-    Negative,
-    Number,
-    Power,
-    Quotient,
-    Relation,
-    Symbol,
-    Term,
-    Transpose,
-    Zero,
 )
 
 TIE = 1e-12

@@ -6,6 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
+
+from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts
+from sgdcheck.language.model import Apply, Draw, Member
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.terms import Proposition, Relation, Symbol
+from sgdcheck.language.traversal import walk
 from sgdcheck.numerics.montecarlo.data import RandomData
 from sgdcheck.numerics.montecarlo.errors import Unsuitable
 from sgdcheck.numerics.montecarlo.expectations import is_exact
@@ -15,12 +21,6 @@ from sgdcheck.numerics.montecarlo.scope import Budget, Scope
 from sgdcheck.numerics.montecarlo.sizes import Scale, SizeSearch, is_about_integers, name_of, roles_of
 from sgdcheck.numerics.montecarlo.solving import is_met, moves_for, rescalings, shift_of, solve, tune
 from sgdcheck.numerics.montecarlo.tables import LargeInstance
-
-from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts
-from sgdcheck.language.model import Apply, Draw, Member
-from sgdcheck.language.nodes import Node
-from sgdcheck.language.terms import Proposition, Relation, Symbol
-from sgdcheck.language.traversal import walk
 
 
 def _mentions_data(requirement: Requirement) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+
 from sgdcheck.numerics.montecarlo.values import Array, Interval
 
 # Each stake dilutes the others, and a smaller one could not win in the samples that we take.

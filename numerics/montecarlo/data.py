@@ -10,6 +10,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+from sgdcheck.language.model import AnyLaw, Family, Function, Slot, Source
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.terms import Shape, Symbol
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.functions import numeric_positions
 from sgdcheck.numerics.montecarlo.oracles import noise_source
@@ -17,10 +21,6 @@ from sgdcheck.numerics.montecarlo.ranges import extents
 from sgdcheck.numerics.montecarlo.scope import Scope
 from sgdcheck.numerics.montecarlo.tables import ATOMS, Axis, Table, member_count
 from sgdcheck.numerics.montecarlo.values import Array
-
-from sgdcheck.language.model import AnyLaw, Family, Function, Slot, Source
-from sgdcheck.language.nodes import Node
-from sgdcheck.language.terms import Shape, Symbol
 
 
 @dataclass

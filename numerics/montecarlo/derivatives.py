@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from functools import lru_cache, reduce
 
-from sgdcheck.numerics.montecarlo.errors import Unsupported
-from sgdcheck.numerics.montecarlo.nodes import Curvature, Slope
-
 from sgdcheck.language.model import Apply
 from sgdcheck.language.notation import Notation, SquaredNorm
 from sgdcheck.language.operators import At, Elementary, Expectation, Indicator, Sum, Trace
@@ -26,6 +23,8 @@ from sgdcheck.language.terms import (
     as_term,
 )
 from sgdcheck.language.traversal import fresh, substitute
+from sgdcheck.numerics.montecarlo.errors import Unsupported
+from sgdcheck.numerics.montecarlo.nodes import Curvature, Slope
 
 
 def _scaled(factor: Term, term: Term) -> Term:

@@ -6,6 +6,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+
+from sgdcheck.language.functions import law_of
+from sgdcheck.language.model import AnyLaw, Draw, Image, Member
+from sgdcheck.language.propositions import In
 from sgdcheck.numerics.montecarlo.errors import Unsuitable, Unsupported
 from sgdcheck.numerics.montecarlo.nodes import Outcome, outcome_of
 from sgdcheck.numerics.montecarlo.ranges import in_range
@@ -14,10 +18,6 @@ from sgdcheck.numerics.montecarlo.subsets import as_masks
 from sgdcheck.numerics.montecarlo.tables import Axis, Table, flat_position
 from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, between, ends, select, undefined_unless
 from sgdcheck.numerics.montecarlo.worlds import World, sampler_scope
-
-from sgdcheck.language.functions import law_of
-from sgdcheck.language.model import AnyLaw, Draw, Image, Member
-from sgdcheck.language.propositions import In
 
 GATHER_COST = 3
 

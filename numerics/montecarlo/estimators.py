@@ -11,12 +11,6 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import cast
 
-from sgdcheck.numerics.montecarlo.derivatives import derivative
-from sgdcheck.numerics.montecarlo.errors import Unsupported
-from sgdcheck.numerics.montecarlo.expectations import as_ratio, is_exact
-from sgdcheck.numerics.montecarlo.nodes import Redrawn
-from sgdcheck.numerics.montecarlo.oracles import unwrapped
-
 from sgdcheck.language.model import Draw, Iterate, Past
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, Notation, SquaredNorm
@@ -36,6 +30,11 @@ from sgdcheck.language.terms import (
     constant_value,
 )
 from sgdcheck.language.traversal import rebuild
+from sgdcheck.numerics.montecarlo.derivatives import derivative
+from sgdcheck.numerics.montecarlo.errors import Unsupported
+from sgdcheck.numerics.montecarlo.expectations import as_ratio, is_exact
+from sgdcheck.numerics.montecarlo.nodes import Redrawn
+from sgdcheck.numerics.montecarlo.oracles import unwrapped
 
 MAX_POWER = 4
 

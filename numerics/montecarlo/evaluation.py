@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
+
+from sgdcheck.language.model import Source
+from sgdcheck.language.terms import Term
+from sgdcheck.language.traversal import find
 from sgdcheck.numerics.montecarlo import arithmetic, draws, expectations, functions, repeated, sequences  # noqa: F401
 from sgdcheck.numerics.montecarlo.scope import Scope
 from sgdcheck.numerics.montecarlo.tables import LargeInstance
 from sgdcheck.numerics.montecarlo.values import Array
 from sgdcheck.numerics.montecarlo.worlds import SampledWorld, View, World
-
-from sgdcheck.language.model import Source
-from sgdcheck.language.terms import Term
-from sgdcheck.language.traversal import find
 
 __all__ = ["Scope", "batch", "evaluate", "float_settings", "sample"]
 

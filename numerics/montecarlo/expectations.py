@@ -5,16 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from sgdcheck.numerics.montecarlo.draws import world_of
-from sgdcheck.numerics.montecarlo.errors import SharedDraws, Unsupported
-from sgdcheck.numerics.montecarlo.nodes import Outcome, Redrawn, outcome_of
-from sgdcheck.numerics.montecarlo.repeated import chunk_length, chunks, samples_in, sum_new_axis
-from sgdcheck.numerics.montecarlo.samplers import lists_outcomes, sampler_for
-from sgdcheck.numerics.montecarlo.scope import CHANCE, Scope, rule
-from sgdcheck.numerics.montecarlo.sequences import Trajectory
-from sgdcheck.numerics.montecarlo.values import Array, Value, scalar
-from sgdcheck.numerics.montecarlo.worlds import AfterPast, ListedWorld, Recording, View, World, sampler_scope
-
 from sgdcheck.language.laws import Normal
 from sgdcheck.language.model import Draw, Indexed, Iterate, Past, Recurrence
 from sgdcheck.language.nodes import Node
@@ -35,6 +25,15 @@ from sgdcheck.language.terms import (
     Transpose,
     constant_value,
 )
+from sgdcheck.numerics.montecarlo.draws import world_of
+from sgdcheck.numerics.montecarlo.errors import SharedDraws, Unsupported
+from sgdcheck.numerics.montecarlo.nodes import Outcome, Redrawn, outcome_of
+from sgdcheck.numerics.montecarlo.repeated import chunk_length, chunks, samples_in, sum_new_axis
+from sgdcheck.numerics.montecarlo.samplers import lists_outcomes, sampler_for
+from sgdcheck.numerics.montecarlo.scope import CHANCE, Scope, rule
+from sgdcheck.numerics.montecarlo.sequences import Trajectory
+from sgdcheck.numerics.montecarlo.values import Array, Value, scalar
+from sgdcheck.numerics.montecarlo.worlds import AfterPast, ListedWorld, Recording, View, World, sampler_scope
 
 MAX_EXACT_DRAWS = 2
 

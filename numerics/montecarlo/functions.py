@@ -14,6 +14,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+
+from sgdcheck.language.model import Apply, Function
+from sgdcheck.language.operators import Gradient, OperatorInverse
 from sgdcheck.numerics.montecarlo.arithmetic import for_each_matrix, matrix_inverse
 from sgdcheck.numerics.montecarlo.derivatives import derivative
 from sgdcheck.numerics.montecarlo.errors import Unsupported
@@ -33,9 +36,6 @@ from sgdcheck.numerics.montecarlo.values import (
     unbounded,
     undefined_unless,
 )
-
-from sgdcheck.language.model import Apply, Function
-from sgdcheck.language.operators import Gradient, OperatorInverse
 
 STEEPEST, FLATTEST, BEND = 0.9, 0.3, 0.25
 

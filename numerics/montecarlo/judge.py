@@ -7,13 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
-from sgdcheck.numerics.montecarlo.building import Builder
-from sgdcheck.numerics.montecarlo.errors import NotSampled, SharedDraws, TooLarge, Unsuitable
-from sgdcheck.numerics.montecarlo.estimators import Plan, by_tower, plan_for
-from sgdcheck.numerics.montecarlo.evaluation import float_settings
-from sgdcheck.numerics.montecarlo.scope import Budget
-from sgdcheck.numerics.montecarlo.sizes import Scale
-from sgdcheck.numerics.montecarlo.trial import BETTING, NORMAL, PATHWISE, Experiment, Goal, Trial
 
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.model import Iterate
@@ -21,6 +14,13 @@ from sgdcheck.language.operators import Expectation, Limit
 from sgdcheck.language.propositions import ForAll, conjuncts
 from sgdcheck.language.terms import Proposition, Relation
 from sgdcheck.language.traversal import find, fresh, substitute
+from sgdcheck.numerics.montecarlo.building import Builder
+from sgdcheck.numerics.montecarlo.errors import NotSampled, SharedDraws, TooLarge, Unsuitable
+from sgdcheck.numerics.montecarlo.estimators import Plan, by_tower, plan_for
+from sgdcheck.numerics.montecarlo.evaluation import float_settings
+from sgdcheck.numerics.montecarlo.scope import Budget
+from sgdcheck.numerics.montecarlo.sizes import Scale
+from sgdcheck.numerics.montecarlo.trial import BETTING, NORMAL, PATHWISE, Experiment, Goal, Trial
 
 Status: TypeAlias = Literal["consistent", "contradicted", "inconclusive", "not applicable"]
 Effort: TypeAlias = Literal["quick", "full"]

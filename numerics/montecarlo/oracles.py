@@ -9,15 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from sgdcheck.numerics.montecarlo.errors import Unsupported
-from sgdcheck.numerics.montecarlo.expectations import is_exact
-
 from sgdcheck.language.model import Draw, Iterate, Past, Slot, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, Notation
 from sgdcheck.language.operators import Expectation
 from sgdcheck.language.terms import Add, Proposition, Relation, Symbol, Term, constant_value
 from sgdcheck.language.traversal import find, rebuild, substitute
+from sgdcheck.numerics.montecarlo.errors import Unsupported
+from sgdcheck.numerics.montecarlo.expectations import is_exact
 
 Means = dict[tuple[Source, Slot], Term]
 Time = tuple[Term | None, float]

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+
+from sgdcheck.language.model import Range
 from sgdcheck.numerics.montecarlo.errors import Unsuitable
 from sgdcheck.numerics.montecarlo.scope import Scope
 from sgdcheck.numerics.montecarlo.tables import Axis
 from sgdcheck.numerics.montecarlo.values import Array, Value, ends
-
-from sgdcheck.language.model import Range
 
 PERIOD = 61
 """A family without end repeats after this many members."""

@@ -7,6 +7,15 @@ from functools import lru_cache
 from math import prod
 
 import numpy as np
+
+from sgdcheck.language.laws import Subset
+from sgdcheck.language.model import Draw, Indexed, Recurrence
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Notation
+from sgdcheck.language.operators import Product, Repeated, Sum
+from sgdcheck.language.propositions import All, In, conjuncts
+from sgdcheck.language.terms import ONE, Shape, Symbol, Term
+from sgdcheck.language.traversal import walk
 from sgdcheck.numerics.montecarlo.draws import law_at
 from sgdcheck.numerics.montecarlo.errors import Unsuitable
 from sgdcheck.numerics.montecarlo.nodes import Redrawn, Tabulated
@@ -27,15 +36,6 @@ from sgdcheck.numerics.montecarlo.values import (
     undefined_unless,
 )
 from sgdcheck.numerics.montecarlo.worlds import keyed_indices
-
-from sgdcheck.language.laws import Subset
-from sgdcheck.language.model import Draw, Indexed, Recurrence
-from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Notation
-from sgdcheck.language.operators import Product, Repeated, Sum
-from sgdcheck.language.propositions import All, In, conjuncts
-from sgdcheck.language.terms import ONE, Shape, Symbol, Term
-from sgdcheck.language.traversal import walk
 
 CHUNK_NUMBERS = 2**17
 LARGE_TERM = 2**15

@@ -11,6 +11,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+
+from sgdcheck.language import model, operators, terms
+from sgdcheck.language.model import Iterate
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Notation
+from sgdcheck.language.operators import Elementary, Gradient, SpectralNorm
+from sgdcheck.language.propositions import All, ForAll, InClass, Invertible, Not
+from sgdcheck.language.terms import Operator, Proposition, Relation, Symbol, Term, relate
+from sgdcheck.language.traversal import find, substitute, walk
 from sgdcheck.numerics.montecarlo.arithmetic import least_eigenvalue
 from sgdcheck.numerics.montecarlo.derivatives import curvature
 from sgdcheck.numerics.montecarlo.errors import Unsupported
@@ -21,15 +30,6 @@ from sgdcheck.numerics.montecarlo.scope import Scope
 from sgdcheck.numerics.montecarlo.tables import ATOMS
 from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, ends, unbounded
 from sgdcheck.numerics.montecarlo.worlds import BoundsWorld
-
-from sgdcheck.language import model, operators, terms
-from sgdcheck.language.model import Iterate
-from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Notation
-from sgdcheck.language.operators import Elementary, Gradient, SpectralNorm
-from sgdcheck.language.propositions import All, ForAll, InClass, Invertible, Not
-from sgdcheck.language.terms import Operator, Proposition, Relation, Symbol, Term, relate
-from sgdcheck.language.traversal import find, substitute, walk
 
 HORIZON = Symbol("<horizon>", "integer")
 """An index without end is checked up to here, which is past every time that is sampled, and at `FAR`."""

@@ -5,6 +5,10 @@ from __future__ import annotations
 from functools import singledispatch
 
 import numpy as np
+
+from sgdcheck.language import laws
+from sgdcheck.language.model import AnyLaw, Law
+from sgdcheck.language.terms import ONE
 from sgdcheck.numerics.montecarlo import subsets
 from sgdcheck.numerics.montecarlo.arithmetic import for_each_matrix, matrix_root
 from sgdcheck.numerics.montecarlo.errors import TooLarge, Unsupported
@@ -12,10 +16,6 @@ from sgdcheck.numerics.montecarlo.nodes import Tabulated
 from sgdcheck.numerics.montecarlo.scope import Scope
 from sgdcheck.numerics.montecarlo.tables import ATOMS
 from sgdcheck.numerics.montecarlo.values import Array, Interval, between, matrix_product, unbounded
-
-from sgdcheck.language import laws
-from sgdcheck.language.model import AnyLaw, Law
-from sgdcheck.language.terms import ONE
 
 MAX_NORMAL_NODES = 5000
 

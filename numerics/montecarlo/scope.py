@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from sgdcheck.numerics.montecarlo.errors import TooLarge, Unsuitable, Unsupported
-from sgdcheck.numerics.montecarlo.tables import LargeInstance
-from sgdcheck.numerics.montecarlo.values import Array, Interval, Value
 
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.terms import Shape, Term
+from sgdcheck.numerics.montecarlo.errors import TooLarge, Unsuitable, Unsupported
+from sgdcheck.numerics.montecarlo.tables import LargeInstance
+from sgdcheck.numerics.montecarlo.values import Array, Interval, Value
 
 if TYPE_CHECKING:
     from sgdcheck.numerics.montecarlo.worlds import World

@@ -5,14 +5,14 @@ from __future__ import annotations
 from math import inf
 
 import numpy as np
+
+from sgdcheck.language.model import Iterate, Recurrence
+from sgdcheck.language.operators import Sum
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.repeated import general_sum
 from sgdcheck.numerics.montecarlo.scope import NODE_COST, Scope, rule
 from sgdcheck.numerics.montecarlo.steps import Stepper, step_scope
 from sgdcheck.numerics.montecarlo.values import Interval, Value, by_value, scalar, unbounded, undefined_unless
-
-from sgdcheck.language.model import Iterate, Recurrence
-from sgdcheck.language.operators import Sum
 
 HISTORY_NUMBERS = 2**20
 PACE_STEPS = 128

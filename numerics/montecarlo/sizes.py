@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
-from sgdcheck.numerics.montecarlo.errors import Unsuitable
-from sgdcheck.numerics.montecarlo.ranges import PERIOD, extents
-from sgdcheck.numerics.montecarlo.requirements import HORIZON, Requirement
-from sgdcheck.numerics.montecarlo.scope import Budget, Scope
-from sgdcheck.numerics.montecarlo.tables import ATOMS, LargeInstance, Table, member_count
 
 from sgdcheck.language.laws import PopulationLaw, Subset
 from sgdcheck.language.model import Apply, Draw, Family, Function, Iterate, Member, Past, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.operators import Repeated
 from sgdcheck.language.terms import Identity, Shape, Symbol, Term
+from sgdcheck.numerics.montecarlo.errors import Unsuitable
+from sgdcheck.numerics.montecarlo.ranges import PERIOD, extents
+from sgdcheck.numerics.montecarlo.requirements import HORIZON, Requirement
+from sgdcheck.numerics.montecarlo.scope import Budget, Scope
+from sgdcheck.numerics.montecarlo.tables import ATOMS, LargeInstance, Table, member_count
 
 Role: TypeAlias = Literal["groups", "dimension", "population", "batch", "time", "other"]
 Unknown: TypeAlias = Symbol | Family

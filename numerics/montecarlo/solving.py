@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+
+from sgdcheck.language.model import Family, Source
+from sgdcheck.language.terms import Symbol
 from sgdcheck.numerics.montecarlo.requirements import Requirement
 from sgdcheck.numerics.montecarlo.scope import Budget, Scope
 from sgdcheck.numerics.montecarlo.tables import LargeInstance, TableKey
 from sgdcheck.numerics.montecarlo.values import Array, scalar
-
-from sgdcheck.language.model import Family, Source
-from sgdcheck.language.terms import Symbol
 
 MAX_NEWTON_STEPS = 25
 MAX_UNKNOWNS = 100

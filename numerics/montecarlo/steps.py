@@ -13,6 +13,11 @@ from functools import lru_cache
 from math import prod
 from typing import Any
 
+from sgdcheck.language.model import AnyLaw, Draw, Previous
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Named
+from sgdcheck.language.terms import Add, Mul, Negative, Symbol, Term, Transpose
+from sgdcheck.language.traversal import find
 from sgdcheck.numerics.montecarlo.arithmetic import regrouped
 from sgdcheck.numerics.montecarlo.draws import at_atoms
 from sgdcheck.numerics.montecarlo.nodes import outcome_of
@@ -21,12 +26,6 @@ from sgdcheck.numerics.montecarlo.repeated import chunk_length, needs_single_val
 from sgdcheck.numerics.montecarlo.scope import NODE_COST, Scope
 from sgdcheck.numerics.montecarlo.tables import TableKey
 from sgdcheck.numerics.montecarlo.values import Interval, Value, inner_product, matrix_product, scalar, transposed
-
-from sgdcheck.language.model import AnyLaw, Draw, Previous
-from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Named
-from sgdcheck.language.terms import Add, Mul, Negative, Symbol, Term, Transpose
-from sgdcheck.language.traversal import find
 
 Operation = Callable[[Any, Any], Value]
 

@@ -7,6 +7,7 @@ population. So every subset of the wanted size is equally likely.
 from __future__ import annotations
 
 import numpy as np
+
 from sgdcheck.numerics.montecarlo.values import Array
 
 SPARSE_SHARE = 1 / 16

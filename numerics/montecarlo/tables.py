@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, between, is_run, scalar
 
 from sgdcheck.language.model import Draw, Family, Function, Slot, Source
 from sgdcheck.language.terms import Symbol, Term
+from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, between, is_run, scalar
 
 ATOMS = Symbol("<atoms>", "integer")
 """How many values a draw from any law can take. They are equally likely, and numbered from 0."""

@@ -14,6 +14,10 @@ from math import ceil
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+
+from sgdcheck.language.model import Source
+from sgdcheck.language.terms import Symbol, Term
+from sgdcheck.language.traversal import find
 from sgdcheck.numerics.montecarlo.confidence import Tally, betting_interval, normal_interval
 from sgdcheck.numerics.montecarlo.errors import NotSampled, TooLarge, Unsuitable
 from sgdcheck.numerics.montecarlo.estimators import Plan
@@ -21,10 +25,6 @@ from sgdcheck.numerics.montecarlo.evaluation import batch
 from sgdcheck.numerics.montecarlo.scope import NODE_COST, Budget, Scope
 from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, between, ends, unbounded
 from sgdcheck.numerics.montecarlo.worlds import BoundsWorld, SampledWorld, View, World
-
-from sgdcheck.language.model import Source
-from sgdcheck.language.terms import Symbol, Term
-from sgdcheck.language.traversal import find
 
 Finding: TypeAlias = Literal["consistent", "contradicted", "doubtful", "too noisy"]
 

@@ -8,6 +8,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
+
+from sgdcheck.language.laws import PopulationLaw
+from sgdcheck.language.model import Recurrence, Source
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.nodes import Outcome
 from sgdcheck.numerics.montecarlo.ranges import extents, whole_numbers
@@ -15,9 +18,6 @@ from sgdcheck.numerics.montecarlo.samplers import sampler_for
 from sgdcheck.numerics.montecarlo.scope import NODE_COST, Scope
 from sgdcheck.numerics.montecarlo.tables import Axis, flat_position, member_count
 from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, by_value, ends, is_run, select
-
-from sgdcheck.language.laws import PopulationLaw
-from sgdcheck.language.model import Recurrence, Source
 
 if TYPE_CHECKING:
     from sgdcheck.numerics.montecarlo.sequences import Trajectory

@@ -3,8 +3,13 @@
 The names in `__all__` are the public API. They load on first use, so that the command starts quickly.
 """
 
+import sys
 from importlib import import_module
 from typing import Any
+
+from sgdcheck.former_names import FormerNames
+
+sys.meta_path.append(FormerNames())
 
 _PUBLIC = {
     "sgdcheck.language.claims": "chain claim erratum",
@@ -15,11 +20,11 @@ _PUBLIC = {
         product replacing series smooth sqrt strongly_convex total tr""",
     "sgdcheck.language.nodes": "IllFormed",
     "sgdcheck.language.printing": "latex",
-    "sgdcheck.language.sympy_bridge": "to_sympy",
+    "sgdcheck.explain.sympy_bridge": "to_sympy",
     "sgdcheck.language.terms": "Term",
-    "sgdcheck.tactics.closed_forms": "derive",
-    "sgdcheck.api": "check instances",
-    "sgdcheck.runner": "run",
+    "sgdcheck.explain.derive": "derive",
+    "sgdcheck.frontends.api": "check instances",
+    "sgdcheck.engine.runner": "run",
     "sgdcheck.reports.exercises": "exercise find_the_wrong_line",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}

@@ -2,7 +2,7 @@
 
 import sys
 
-from sgdcheck.cli import main
+from sgdcheck.frontends.cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -9,8 +9,8 @@ from typing import Any
 
 import pytest
 
-from sgdcheck.discovery import states_claims
-from sgdcheck.importing import bundled_name, import_file
+from sgdcheck.engine.discovery import states_claims
+from sgdcheck.engine.importing import bundled_name, import_file
 
 REGISTRY = "__sgdcheck_claims__"  # as in language.claims, which is not imported until it is needed
 
@@ -39,7 +39,7 @@ def _documents(config: pytest.Config) -> list[Path]:
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
     """Documents are added here and not as arguments, which doctest and other plugins would take and run."""
     for path in _documents(session.config):
-        from sgdcheck.pytest_items import DocumentFile
+        from sgdcheck.frontends.pytest_items import DocumentFile
 
         name = path.relative_to(session.path) if path.is_relative_to(session.path) else path
         items += session.genitems(DocumentFile.from_parent(session, path=path, nodeid=name.as_posix()))
@@ -52,7 +52,7 @@ class ClaimsModule(pytest.Module):
         try:
             return import_file(self.path)
         except (Exception, SystemExit) as error:
-            from sgdcheck.loading import import_problem
+            from sgdcheck.engine.loading import import_problem
 
             problem = import_problem(self.path, error)
             raise self.CollectError(f"{problem.message}\n{problem.details}") from error
@@ -79,7 +79,7 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
 def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) -> list[pytest.Item] | None:
     if name != REGISTRY:
         return None
-    from sgdcheck.pytest_items import claim_items
+    from sgdcheck.frontends.pytest_items import claim_items
 
     return claim_items(collector, obj)
 

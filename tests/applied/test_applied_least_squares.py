@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
-from sgdcheck.derivations.least_squares import setting
-from sgdcheck.numerics.montecarlo.evaluation import evaluate, sample
-from sgdcheck.numerics.montecarlo.tables import LargeInstance
 from sklearn.linear_model import SGDRegressor
 
 from sgdcheck.applied import DataError, least_squares
+from sgdcheck.derivations.least_squares import setting
+from sgdcheck.numerics.montecarlo.evaluation import evaluate, sample
+from sgdcheck.numerics.montecarlo.tables import LargeInstance
 
 # The noise depends on x, and does not have mean 0 given x.
 X = np.array([[1.0, 0.5], [-0.3, 2.0], [0.7, -1.0], [1.5, 0.2]])

@@ -3,11 +3,10 @@
 from fractions import Fraction
 
 import pytest
-from kernel_kit import A, Bench, G, H, J, N, W, X, Y, a, by, d, e, f, i, j, k, m, p, q, r, t, u, v, x
 
 import sgdcheck as sc
 from sgdcheck import E, for_every, span, total, tr
-from sgdcheck.kernel.certificates import (
+from sgdcheck.kernel.logic.certificates import (
     Combination,
     Conditioned,
     Copy,
@@ -20,12 +19,13 @@ from sgdcheck.kernel.certificates import (
     Step,
     Total,
 )
-from sgdcheck.kernel.coefficients import ONE, Coefficient
-from sgdcheck.kernel.forms import ACTUAL, Affine, Atom, Component, Poly, Var, constant, named, row
-from sgdcheck.kernel.labelling import close
-from sgdcheck.kernel.proofs import verify
+from sgdcheck.kernel.logic.proofs import verify
+from sgdcheck.kernel.normal_form.coefficients import ONE, Coefficient
+from sgdcheck.kernel.normal_form.forms import ACTUAL, Affine, Atom, Component, Poly, Var, constant, named, row
+from sgdcheck.kernel.normal_form.labelling import close
 from sgdcheck.language.propositions import ForAll
 from sgdcheck.language.terms import as_term
+from support.kernel_kit import A, Bench, G, H, J, N, W, X, Y, a, by, d, e, f, i, j, k, m, p, q, r, t, u, v, x
 
 
 @pytest.mark.parametrize(

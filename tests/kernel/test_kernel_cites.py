@@ -1,14 +1,14 @@
 """A result cites every theorem that its proof rests on, even where no step names it, and no other."""
 
 import pytest
-from kernel_kit import H, f, p, q, u, v
 
 from sgdcheck import E, claim, exp, normal, reals, smooth, strongly_convex
-from sgdcheck.kernel.background import CURVATURE_ORDER, EXPONENTIAL, STEIN
-from sgdcheck.kernel.classical import INJECTIVE
+from sgdcheck.kernel.axioms.classical import INJECTIVE
+from sgdcheck.kernel.normal_form.background import CURVATURE_ORDER, EXPONENTIAL, STEIN
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.propositions import Invertible
-from sgdcheck.tactics.prover import prove
+from sgdcheck.prover.prove import prove
+from support.kernel_kit import H, f, p, q, u, v
 
 mu, L = reals("mu L")
 both = (smooth(f, L), strongly_convex(f, mu))

@@ -4,18 +4,18 @@
 # Here a <= b and b >= a are different terms.
 
 import pytest
-from kernel_kit import A, G, H, I, accepts, by, d, f, goal, is_refuted, k, left_by, n, p, q, r, u, v
-from sgdcheck.numerics.enumeration import examine
 
 import sgdcheck as sc
 from sgdcheck import all_of, convex, inner, norm, smooth, strongly_convex
-from sgdcheck.kernel import classical
-from sgdcheck.kernel.certificates import Given, Refused
-from sgdcheck.kernel.forms import named
+from sgdcheck.kernel.axioms import classical
+from sgdcheck.kernel.logic.certificates import Given, Refused
+from sgdcheck.kernel.normal_form.forms import named
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator, Not
 from sgdcheck.language.terms import ONE, ZERO
-from sgdcheck.tactics.prover import prove
+from sgdcheck.numerics.exact.judge import examine
+from sgdcheck.prover.prove import prove
+from support.kernel_kit import A, G, H, I, accepts, by, d, f, goal, is_refuted, k, left_by, n, p, q, r, u, v
 
 L, mu, h = sc.reals("L mu h")
 e = sc.family("e", sc.span(k, 0))

@@ -4,15 +4,25 @@ from dataclasses import fields, replace
 from random import Random
 
 import pytest
-from kernel_kit import A, Bench, G, H, N, X, Y, a, accepts, by, c, f, i, is_refuted, p, q, t, u, v, x
 
 import sgdcheck as sc
 from sgdcheck import E, for_every, norm, span, total, tr
-from sgdcheck.kernel.certificates import Combination, Conditioned, Copy, Given, Multiple, Product, Square, Step, Total
-from sgdcheck.kernel.coefficients import ONE, Coefficient
-from sgdcheck.kernel.forms import ACTUAL, Poly, constant, named
+from sgdcheck.kernel.logic.certificates import (
+    Combination,
+    Conditioned,
+    Copy,
+    Given,
+    Multiple,
+    Product,
+    Square,
+    Step,
+    Total,
+)
+from sgdcheck.kernel.normal_form.coefficients import ONE, Coefficient
+from sgdcheck.kernel.normal_form.forms import ACTUAL, Poly, constant, named
 from sgdcheck.language.claims import Statement
-from sgdcheck.tactics.prover import theorem_of
+from sgdcheck.prover.prove import theorem_of
+from support.kernel_kit import A, Bench, G, H, N, X, Y, a, accepts, by, c, f, i, is_refuted, p, q, t, u, v, x
 
 
 def corrupted(value):

@@ -1,12 +1,37 @@
 """The laws, independence and conditioning: each gives an identity, and not one that is nearly it."""
 
 import pytest
-from kernel_kit import H, J, M, N, S, T, W, X, Y, a, b, by_algebra, c, i, is_refuted, j, k, p, q, s, t, u, walk, x
 
 import sgdcheck as sc
 from sgdcheck import E, Pr, Var, absolute, indicator, is_in, mean, past, total
-from sgdcheck.kernel import laws
+from sgdcheck.kernel.normal_form import laws
 from sgdcheck.language.model import Law
+from support.kernel_kit import (
+    H,
+    J,
+    M,
+    N,
+    S,
+    T,
+    W,
+    X,
+    Y,
+    a,
+    b,
+    by_algebra,
+    c,
+    i,
+    is_refuted,
+    j,
+    k,
+    p,
+    q,
+    s,
+    t,
+    u,
+    walk,
+    x,
+)
 
 K, K2 = sc.random_index("K", N, c), sc.random_index("K'", N)
 picks = sc.random_index("I", N, over=M)

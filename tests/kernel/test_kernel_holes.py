@@ -1,7 +1,16 @@
 """False statements that the kernel once accepted."""
 
 import pytest
-from kernel_kit import (
+
+import sgdcheck as sc
+from sgdcheck import E, absolute, past, span, total
+from sgdcheck.kernel.logic.certificates import Certificate, Given, Refused, Square, Total
+from sgdcheck.kernel.logic.proofs import Goal, Proof, verify
+from sgdcheck.kernel.normal_form.forms import ACTUAL, Var, named
+from sgdcheck.kernel.normal_form.lowering import Normaliser
+from sgdcheck.language.propositions import ForAll
+from sgdcheck.language.terms import ONE, ZERO, as_term
+from support.kernel_kit import (
     ALGEBRA,
     ASSUMED,
     M,
@@ -27,15 +36,6 @@ from kernel_kit import (
     u,
     x,
 )
-
-import sgdcheck as sc
-from sgdcheck import E, absolute, past, span, total
-from sgdcheck.kernel.certificates import Certificate, Given, Refused, Square, Total
-from sgdcheck.kernel.forms import ACTUAL, Var, named
-from sgdcheck.kernel.lowering import Normaliser
-from sgdcheck.kernel.proofs import Goal, Proof, verify
-from sgdcheck.language.propositions import ForAll
-from sgdcheck.language.terms import ONE, ZERO, as_term
 
 ABSURD = Proof("absurd")
 

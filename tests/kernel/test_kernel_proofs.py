@@ -7,7 +7,15 @@ import copy
 import dataclasses
 
 import pytest
-from kernel_kit import (
+
+import sgdcheck as sc
+from sgdcheck import E, all_of, for_every, span, total
+from sgdcheck.kernel.logic.certificates import Given, Refused
+from sgdcheck.kernel.logic.proofs import RULES, Goal, Proof, Theorem, verify
+from sgdcheck.language.notation import SquaredNorm
+from sgdcheck.language.propositions import Converges, ForAll
+from sgdcheck.language.terms import ONE, ZERO, Symbol, as_term
+from support.kernel_kit import (
     ALGEBRA,
     ASSUMED,
     A,
@@ -42,14 +50,6 @@ from kernel_kit import (
     v,
     x,
 )
-
-import sgdcheck as sc
-from sgdcheck import E, all_of, for_every, span, total
-from sgdcheck.kernel.certificates import Given, Refused
-from sgdcheck.kernel.proofs import RULES, Goal, Proof, Theorem, verify
-from sgdcheck.language.notation import SquaredNorm
-from sgdcheck.language.propositions import Converges, ForAll
-from sgdcheck.language.terms import ONE, ZERO, Symbol, as_term
 
 FALSE = ONE <= ZERO
 e_end, e_squared_end = sc.limit(e[k], k), sc.limit(e[k] ** 2, k)

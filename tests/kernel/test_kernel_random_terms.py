@@ -6,11 +6,11 @@ from random import Random
 
 from hypothesis import HealthCheck, Phase, find, given, settings
 from hypothesis import strategies as st
-from support.random_terms import M, N, terms
 
 import sgdcheck as sc
-from sgdcheck.kernel import laws
-from sgdcheck.kernel.facts import setting_for
+from sgdcheck.kernel.logic.facts import setting_for
+from sgdcheck.kernel.normal_form import laws
+from support.random_terms import M, N, terms
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "normal_form.py"))
 SETTINGS = settings(

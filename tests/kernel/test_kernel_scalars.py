@@ -6,19 +6,19 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from kernel_kit import A, M, N, S, X, a, accepts, by, i, j, k, m, n, p, q, r
 
 import sgdcheck as sc
 from sgdcheck import absolute, binomial, exp, for_every, indicator, log, span, sqrt
-from sgdcheck.kernel import reals
-from sgdcheck.kernel.certificates import Entailed
-from sgdcheck.kernel.coefficients import ZERO, Coefficient
-from sgdcheck.kernel.facts import lower_proposition, setting_for
-from sgdcheck.kernel.forms import Affine, Var, at_least_zero, flatten
-from sgdcheck.kernel.integers import Integers, is_bounded
-from sgdcheck.kernel.proofs import Goal, verify
-from sgdcheck.kernel.reals import Constraint
+from sgdcheck.kernel.logic.certificates import Entailed
+from sgdcheck.kernel.logic.facts import lower_proposition, setting_for
+from sgdcheck.kernel.logic.proofs import Goal, verify
+from sgdcheck.kernel.normal_form import reals
+from sgdcheck.kernel.normal_form.coefficients import ZERO, Coefficient
+from sgdcheck.kernel.normal_form.forms import Affine, Var, at_least_zero, flatten
+from sgdcheck.kernel.normal_form.integers import Integers, is_bounded
+from sgdcheck.kernel.normal_form.reals import Constraint
 from sgdcheck.language.conditions import declared_facts
+from support.kernel_kit import A, M, N, S, X, a, accepts, by, i, j, k, m, n, p, q, r
 
 # What follows from the hypotheses, what does not, and the hypotheses.
 ENTAILMENTS = {

@@ -3,7 +3,14 @@
 from fractions import Fraction
 
 import pytest
-from kernel_kit import (
+
+import sgdcheck as sc
+from sgdcheck import E, binomial, indicator, is_in, total, tr
+from sgdcheck.kernel.logic import facts
+from sgdcheck.kernel.logic.proofs import Goal
+from sgdcheck.kernel.normal_form import atoms
+from sgdcheck.kernel.normal_form.lowering import Normaliser
+from support.kernel_kit import (
     ALGEBRA,
     A,
     B,
@@ -40,12 +47,6 @@ from kernel_kit import (
     walk,
     x,
 )
-
-import sgdcheck as sc
-from sgdcheck import E, binomial, indicator, is_in, total, tr
-from sgdcheck.kernel import atoms, facts
-from sgdcheck.kernel.lowering import Normaliser
-from sgdcheck.kernel.proofs import Goal
 
 P = sc.family("P", sc.span(t, 1), (d, d))
 doubling = sc.recursion("y", t, p, lambda y: 2 * y[t - 1] + e[t])

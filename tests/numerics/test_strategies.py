@@ -8,10 +8,10 @@ from zlib import crc32
 import pytest
 from hypothesis import HealthCheck, find, given, settings
 from hypothesis import strategies as st
-from sgdcheck.derivations.minibatch.scalar import fpc_scalar
-from sgdcheck.numerics.instances.choices import tapes
 
 from sgdcheck import E, IllFormed, Var, check, family, indices, instances, mean, reals, sizes, subset, total, vectors
+from sgdcheck.derivations.minibatch.scalar import fpc_scalar
+from sgdcheck.numerics.exact.building.choices import tapes
 
 N, M = sizes("N M")
 i = indices("i")

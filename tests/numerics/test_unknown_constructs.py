@@ -1,16 +1,16 @@
 """A function, node or class that a judge has no rule for is refused, and never taken for one that it knows."""
 
 import pytest
-from sgdcheck.numerics.errors import OutOfReach
-from sgdcheck.numerics.exact import pieces
-from sgdcheck.numerics.montecarlo import requirements
-from sgdcheck.numerics.montecarlo.errors import Unsupported
 
 from sgdcheck import check, exp, reals
-from sgdcheck.kernel.classical import consequences
+from sgdcheck.kernel.axioms.classical import consequences
 from sgdcheck.language.operators import Elementary
 from sgdcheck.language.propositions import InClass
 from sgdcheck.language.terms import SCALAR, Term
+from sgdcheck.numerics.exact.errors import OutOfReach
+from sgdcheck.numerics.exact.evaluation import pieces
+from sgdcheck.numerics.montecarlo import requirements
+from sgdcheck.numerics.montecarlo.errors import Unsupported
 
 a, b = reals("a b")
 CONCAVE = InClass(a, -(a**2), "strongly concave", b)

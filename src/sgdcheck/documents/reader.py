@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from sgdcheck.documents import accounting, sources
-from sgdcheck.documents import declarations as grammar
+from sgdcheck.documents import sources
+from sgdcheck.documents.declarations import grammar
+from sgdcheck.documents.declarations.parts import Part, Schedule
 from sgdcheck.documents.document import Document, DocumentError, Fact, Item, Role, Unread
-from sgdcheck.documents.links import Link, read_formula
-from sgdcheck.documents.meaning import assumptions, declared
-from sgdcheck.documents.meaning.reading import Reading
-from sgdcheck.documents.meaning.scope import Assumption, Entry, Scope
-from sgdcheck.documents.parts import Part, Schedule
+from sgdcheck.documents.elaborate import accounting, assumptions, declared
+from sgdcheck.documents.elaborate.links import Link, read_formula
+from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.scope import Assumption, Entry, Scope
 from sgdcheck.documents.syntax.lexer import lex_display
 from sgdcheck.documents.syntax.parser import has_relation
 from sgdcheck.documents.syntax.tokens import Annotation, Stop, Token, Tokens, Undeclared, spell

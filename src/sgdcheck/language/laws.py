@@ -6,15 +6,7 @@ from sgdcheck.language.model import Law
 from sgdcheck.language.nodes import IllFormed, require
 from sgdcheck.language.operators import Sum
 from sgdcheck.language.propositions import ForAll
-from sgdcheck.language.terms import (
-    ONE,
-    Proposition,
-    Shape,
-    Symbol,
-    Term,
-    require_integers,
-    require_scalar,
-)
+from sgdcheck.language.terms import ONE, Proposition, Shape, Symbol, Term, require_integers, require_scalar
 
 
 class PopulationLaw(Law):

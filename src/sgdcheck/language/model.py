@@ -3,17 +3,7 @@
 from __future__ import annotations
 
 from sgdcheck.language.nodes import IllFormed, Node, require
-from sgdcheck.language.terms import (
-    SCALAR,
-    Kind,
-    Proposition,
-    Shape,
-    Symbol,
-    Term,
-    TermLike,
-    as_terms,
-    require_integers,
-)
+from sgdcheck.language.terms import SCALAR, Kind, Proposition, Shape, Symbol, Term, TermLike, as_terms, require_integers
 
 
 class Range(Node):

@@ -144,7 +144,7 @@ class Term(Node):
         return Entry(self, as_terms(positions))
 
     def _sympy_(self) -> Any:
-        from sgdcheck.language.sympy_bridge import to_sympy
+        from sgdcheck.explain.sympy_bridge import to_sympy
 
         return to_sympy(self)
 

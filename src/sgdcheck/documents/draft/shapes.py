@@ -16,7 +16,7 @@ from sgdcheck.documents.draft.lines import Line, expressions, script_of, sole_ex
 from sgdcheck.documents.draft.names import Name, Spelling, Use, content, is_mean
 from sgdcheck.documents.syntax.parser import Expression, Factor, Listing
 from sgdcheck.documents.syntax.tokens import Tokens, key, split
-from sgdcheck.solver import Solver
+from sgdcheck.runtime.solver import Solver
 
 Rank: TypeAlias = Literal["scalar", "vector", "matrix"]
 Subject: TypeAlias = Name | tuple[Name, int]

@@ -1,4 +1,4 @@
-"""How much input is accepted. docs/formats.md states the same numbers."""
+"""How much input is accepted. docs/reference/formats.md states the same numbers."""
 
 FILE_BYTES = 2_000_000
 NOTEBOOK_BYTES = 50_000_000  # outputs count, and they hold images

@@ -1,0 +1,205 @@
+"""Building an oracle from the assumptions on it: the mean that they give, and as much noise as they leave room for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache, reduce
+
+import numpy as np
+
+from sgdcheck.language.functions import maximum, minimum
+from sgdcheck.language.model import Draw, Source
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Notation
+from sgdcheck.language.operators import Expectation, Gradient, Indicator, Sum
+from sgdcheck.language.propositions import ForAll
+from sgdcheck.language.terms import ONE, Add, Negative, Proposition, Relation, Symbol, Term, as_term, same_shape
+from sgdcheck.language.traversal import find, fresh, rebuild, substitute
+from sgdcheck.numerics.exact.building.choices import Choices, Chooser
+from sgdcheck.numerics.exact.building.patterns import body_of
+from sgdcheck.numerics.exact.building.problem import Group
+from sgdcheck.numerics.exact.building.proposals import UNIT_LAWS, array_shape, propose_value
+from sgdcheck.numerics.exact.errors import OutOfReach
+from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, unknowns
+from sgdcheck.numerics.exact.evaluation.settled import shift
+from sgdcheck.numerics.exact.evaluation.truth import without_roots
+from sgdcheck.numerics.exact.instance import NEVER, FiniteLaw, Oracle
+
+_NOISY_TIMES = 4
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The assumptions on an oracle, as terms in its own indices."""
+
+    means: tuple[Term | None, ...]
+    likely_means: tuple[tuple[Term, ...], ...]
+    bounds: tuple[Relation, ...]
+    is_constrained: bool
+
+
+def _present_draws(node: Node, source: Source) -> Iterator[Draw]:
+    """Those outside recurrences and conditions."""
+    if isinstance(node, Draw):
+        yield from [node] * (node.source is source)
+    elif isinstance(node, Notation):
+        yield from _present_draws(node.meaning, source)
+    elif isinstance(node, Term | Relation) and not hasattr(node, "recurrence"):
+        for child in (node.body,) if isinstance(node, Expectation) else node.children:
+            yield from _present_draws(child, source)
+
+
+def _in_own_indices(assumption: Proposition, source: Source) -> Relation | None:
+    """The relation, moved in time so that it speaks of the draw at the source's own indices."""
+    body = body_of(assumption)
+    draws = list(_present_draws(body, source))
+    if not isinstance(body, Relation) or not draws:
+        return None
+    own = Draw(source, draws[0].which, source.binds)
+    renaming: dict[Node, Node] = {}
+    for index, name in zip(draws[0].indices, source.binds, strict=True):
+        if len(index.free_symbols) != 1:
+            return None
+        try:
+            ahead = shift(index, index.free_symbols[0])
+        except OutOfReach:
+            return None
+        renaming[index.free_symbols[0]] = name - ahead if ahead else name
+    bound = assumption.variables if isinstance(assumption, ForAll) else ()
+    if any(variable not in renaming for variable in bound if variable in body.free_symbols):
+        return None
+    moved = substitute(body, renaming)
+    first = next(_present_draws(moved, source))
+    same_time = {Draw(source, which, first.indices): replace(own, which=which) for which in range(len(source.slots))}
+    return substitute(moved, same_time)
+
+
+def _solved_for(term: Term, draw: Draw, target: Term) -> Term | None:
+    """The mean that makes `term` equal `target`, if the term is the draw's mean plus or minus other things."""
+    if term is draw:
+        return target
+    if isinstance(term, Notation):
+        return _solved_for(term.meaning, draw, target)
+    if isinstance(term, Expectation):
+        return _solved_for(term.body, draw, _unaveraged(target, term))
+    if isinstance(term, Negative):
+        return _solved_for(term.operand, draw, -target)
+    if isinstance(term, Add):
+        for own, other in (term.values(), term.values()[::-1]):
+            if draw not in _present_draws(other, draw.source):
+                return _solved_for(own, draw, target - other)
+    return None
+
+
+def _unaveraged(target: Term, mean: Expectation) -> Term:
+    return (
+        target.body
+        if isinstance(target, Expectation) and target.given == mean.given and target.body.is_random
+        else target
+    )
+
+
+@lru_cache(maxsize=1024)
+def read(source: Source, group: Group) -> Reading:
+    own = [constraint for constraint in group.constraints if source in unknowns(constraint)]
+    relations = [moved for constraint in own if (moved := _in_own_indices(constraint, source)) is not None]
+    draws = [Draw(source, which, source.binds) for which in range(len(source.slots))]
+    means: list[Term | None] = [None] * len(draws)
+    bounds = []
+    for relation in relations:
+        sides = [same_shape(relation.left, relation.right), same_shape(relation.right, relation.left)]
+        solved = ((draw, _solved_for(one, draw, other)) for draw in draws for one, other in sides)
+        found = [(draw, mean) for draw, mean in solved if mean is not None and not list(_present_draws(mean, source))]
+        if relation.operator == "=" and found:
+            draw, mean = found[0]
+            means[draw.which] = means[draw.which] or mean
+        elif relation.left.is_scalar:
+            bounds.append(without_roots(relation)[-1])
+    gradients = [
+        g for g in find(Gradient, *relations) if set(g.free_symbols) <= {*source.binds, *group.unknowns, *group.sizes}
+    ]
+    likely = tuple(
+        tuple(g for g in gradients if g.shape is draw.shape and not list(_present_draws(g, source))) for draw in draws
+    )
+    return Reading(tuple(means), likely, tuple(bounds), bool(relations))
+
+
+def first_oracle(evaluator: Evaluator, choices: Choices, source: Source, group: Group) -> Oracle:
+    """Without noise, unless an equation asks for some. The constants are fitted to this one."""
+    reading, chooser = read(source, group), choices.about(source.slots[0].name)
+    shapes = [array_shape(evaluator, slot.shape, {}) for slot in source.slots]
+    means = []
+    for slot, shape, mean, likely in zip(source.slots, shapes, reading.means, reading.likely_means, strict=True):
+        if mean is None and likely and not chooser.one_in(4):
+            mean = chooser.one_of((Fraction(1), Fraction(1, 2), Fraction(2))) * chooser.one_of(likely)
+        if mean is None:
+            mean = Symbol(f"m_{{{slot.name}}}", "real", slot.shape)
+            evaluator.instance.values[mean] = propose_value(chooser, slot.kind, shape)
+            mean = mean if reading.is_constrained else mean * (1 - 2 * _last_was_positive(source))
+        means.append(mean)
+    quiet = Oracle(tuple(means), ONE, _noise(chooser, source, shapes), -NEVER)
+    exact = [side for bound in reading.bounds if bound.operator == "=" for side in _steady_sides(bound, source)]
+    return replace(quiet, variance=exact[0], quiet_from=NEVER) if exact else quiet
+
+
+def _steady_sides(bound: Relation, source: Source) -> list[Term]:
+    return [
+        side for side in (bound.left, bound.right) if source.binds[0] not in side.free_symbols and not side.is_random
+    ]
+
+
+def _noise(chooser: Chooser, source: Source, shapes: list[tuple[int, ...]]) -> FiniteLaw:
+    law = chooser.one_of(UNIT_LAWS)
+    directions = []
+    for slot, shape in zip(source.slots, shapes, strict=True):
+        direction = np.full(shape, Fraction(0), dtype=object)
+        if slot.kind == "real":
+            direction.flat[chooser.below(direction.size)] = Fraction(1, 1 if len(shapes) == 1 else len(shapes))
+        directions.append(direction)
+    outcomes = tuple(tuple(direction[()] * Fraction(value) for direction in directions) for _, value in law)
+    return FiniteLaw(tuple(probability for probability, _ in law), outcomes)
+
+
+def _last_was_positive(source: Source) -> Term:
+    """1 if the draw before has a positive first entry, and 0 if it has not or if there is none."""
+    time, low = source.binds[0], source.ranges[0].low
+    before = fresh(Symbol("s", "index"), *source.binds, source)
+    last: Term = Draw(source, 0, (before, *source.binds[1:]))
+    first_entry = last.entry(*[1] * len(last.shape.sizes)) if last.shape.sizes else last
+    return Sum(before, time - 1, time - 1, Indicator(first_entry > 0), before >= low)
+
+
+def _at_the_mean(node: Node, source: Source, means: tuple[Term, ...]) -> Node:
+    if isinstance(node, Draw):
+        return means[node.which] if node.source is source and node.indices == source.binds else node
+    if isinstance(node, Notation):
+        return _at_the_mean(node.meaning, source, means)
+    if not list(_present_draws(node, source)):
+        return node
+    return rebuild(node, lambda child: _at_the_mean(child, source, means))
+
+
+@lru_cache(maxsize=1024)
+def _room(source: Source, bounds: tuple[Relation, ...], means: tuple[Term, ...]) -> Term:
+    gaps = [b.right - b.left if b.operator in ("<=", "<") else b.left - b.right for b in bounds if b.operator != "="]
+    rooms = [_at_the_mean(gap, source, means) for gap in gaps]
+    return maximum(0, reduce(minimum, rooms)) if rooms else ONE  # type: ignore[arg-type]
+
+
+def noisier(evaluator: Evaluator, choices: Choices, source: Source, group: Group) -> Iterator[Oracle]:
+    """Oracles to try in place of the quiet one, the noisiest first."""
+    quiet, reading = evaluator.instance.oracles[source], read(source, group)
+    if quiet.quiet_from == NEVER:
+        return
+    chooser = choices.about(source.slots[0].name, "noise")
+    follows_the_past = chooser.one_in(3)
+    steady = [side for bound in reading.bounds for side in _steady_sides(bound, source)]
+    if not follows_the_past and len(steady) == len(reading.bounds):
+        yield replace(quiet, variance=reduce(minimum, steady) if steady else ONE, quiet_from=NEVER)
+    room = _room(source, reading.bounds, quiet.means)
+    room = room * (1 - as_term(Fraction(3, 4)) * _last_was_positive(source)) if follows_the_past else room
+    until = evaluator.integer(source.ranges[0].low, {}) + _NOISY_TIMES
+    for share in (1, Fraction(1, 4), Fraction(1, 100)):
+        yield replace(quiet, variance=room if share == 1 else share * room, quiet_from=until)

@@ -1,0 +1,219 @@
+"""Solving one group of unknowns: guess each in turn, and fit it to the constraints in which it is the last."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import lru_cache
+
+from sgdcheck.language.model import Family, Function, Source
+from sgdcheck.language.terms import Proposition, Symbol
+from sgdcheck.numerics.exact.building import moves, oracles, proposals
+from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey, Choices
+from sgdcheck.numerics.exact.building.patterns import order_of, rules_of, stationary_points, wishes_for
+from sgdcheck.numerics.exact.building.placement import Placer, is_equation
+from sgdcheck.numerics.exact.building.problem import Group, Role, Unknown, is_integer, name_of, unknowns_in
+from sgdcheck.numerics.exact.errors import NoValue
+from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator, unknowns
+from sgdcheck.numerics.exact.evaluation.truth import holds
+from sgdcheck.numerics.exact.instance import Instance
+
+ATTEMPTS = 6
+_BUDGET = Budget(outcomes=5000, work=30_000)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    number: int = 0
+    postponed: tuple[Unknown, ...] = ()
+
+
+@dataclass(frozen=True)
+class Solution:
+    """An instance of a group, or else the constraint that was not met and why."""
+
+    instance: Instance | None
+    attempt: Attempt
+    made: dict[ChoiceKey, tuple[int, int]] = field(default_factory=dict)
+    unmet: Proposition | None = None
+    why: str = ""
+    work: int = 0
+
+
+def solve(group: Group, sizes: Instance, roles: dict[Unknown, Role], blueprint: Blueprint) -> Solution:
+    """After a failure, the next attempt guesses afresh, and may leave another unknown of that constraint until last."""
+    known = dict(blueprint.attempts).get(group)
+    attempt = known if isinstance(known, Attempt) else Attempt()
+    work = 0
+    while True:
+        solver = _Solver(group, sizes, roles, blueprint, attempt)
+        solution = solver.run()
+        work += solver.evaluator.work
+        solution = replace(solution, work=work)
+        is_last = known or attempt.number + 1 == ATTEMPTS or work > _BUDGET.work or not group.constraints
+        if solution.instance is not None or is_last:
+            return solution
+        fixed = {*group.sizes, *(symbol for symbol, _ in blueprint.pinned)}
+        if solution.unmet is not None and fixed.issuperset(unknowns_in(solution.unmet)):
+            return solution
+        postponed = attempt.postponed
+        chooser = Choices(blueprint.tape, attempt.number).about("postpone")
+        involved = [] if solution.unmet is None else _involved(group, solution.unmet)
+        if (attempt.number >= 1 or chooser.one_in(3)) and len(involved) > 1:
+            late = chooser.one_of(involved)
+            kept = () if chooser.below(2) else tuple(own for own in postponed if own is not late)
+            postponed = () if chooser.one_in(3) else (*kept, late)
+        attempt = Attempt(attempt.number + 1, postponed)
+
+
+def _involved(group: Group, unmet: Proposition) -> list[Unknown]:
+    """Its own unknowns, and those of the equations that have already bent one of them."""
+    own = [unknown for unknown in group.unknowns if unknown in unknowns(unmet)]
+    bending = [found for found in group.constraints if is_equation(found) and not unknowns(found).isdisjoint(own)]
+    return [unknown for unknown in group.unknowns if any(unknown in unknowns(found) for found in (unmet, *bending))]
+
+
+@lru_cache(maxsize=4096)
+def _needs(group: Group, constraint: Proposition) -> frozenset[object]:
+    """Its unknowns, and those of the terms that stand for an oracle or a family in it."""
+    needed = set(unknowns(constraint))
+    for _ in range(2):
+        for unknown in group.unknowns:
+            if unknown in needed and isinstance(unknown, Source) and unknown.oracle:
+                reading = oracles.read(unknown, group)
+                exact = [bound for bound in reading.bounds if bound.operator == "="]
+                terms = [*filter(None, reading.means), *(g for likely in reading.likely_means for g in likely), *exact]
+                needed.update(used for term in terms for used in unknowns(term))
+            elif unknown in needed and unknown in rules_of(group):
+                needed |= unknowns(rules_of(group)[unknown].assumption)
+    return frozenset(needed)
+
+
+@lru_cache(maxsize=4096)
+def _schedule(group: Group, order: tuple[Unknown, ...], hinted: bool) -> dict[Unknown, list[Proposition]]:
+    """The constraints in which each unknown is the last."""
+    built_in = [rule.assumption for rule in rules_of(group).values()]
+    waiting: dict[Unknown, list[Proposition]] = {unknown: [] for unknown in order}
+    for constraint in (*(stationary_points(group) if hinted else ()), *group.constraints):
+        last = next((unknown for unknown in reversed(order) if unknown in _needs(group, constraint)), None)
+        if last is not None and constraint not in built_in:
+            waiting[last].append(constraint)
+    return waiting
+
+
+class _Solver:
+    def __init__(
+        self, group: Group, sizes: Instance, roles: dict[Unknown, Role], blueprint: Blueprint, attempt: Attempt
+    ) -> None:
+        self.group, self.roles, self.blueprint, self.attempt = group, roles, blueprint, attempt
+        self.instance = sizes.copy()
+        self.choices = Choices(blueprint.tape, attempt.number, dict(blueprint.changed), blueprint.stretched)
+        self.evaluator = Evaluator(self.instance, group.constraints, _BUDGET)
+        all_tight = bool(group.constraints) and self.choices.about("tight").below(3) == 0
+        self.placer = Placer(self.evaluator, attempt.number == ATTEMPTS - 1, all_tight)
+        self.by_construction = [rule.assumption for rule in rules_of(group).values()]
+        self.suspects: list[Proposition] = []
+
+    def run(self) -> Solution:
+        try:
+            is_solved = self._place_all() and self._add_noise() and self._recheck()
+        except (NoValue, RecursionError) as error:
+            return Solution(None, self.attempt, unmet=next(iter(self.suspects), None), why=str(error))
+        if is_solved:
+            return Solution(self.instance, self.attempt, self.choices.made)
+        return self._failure()
+
+    def _failure(self) -> Solution:
+        for constraint in self.suspects:
+            try:
+                if not holds(self.evaluator, constraint):
+                    return Solution(None, self.attempt, unmet=constraint)
+            except NoValue as error:
+                return Solution(None, self.attempt, unmet=constraint, why=str(error))
+        return Solution(None, self.attempt)
+
+    def _place_all(self) -> bool:
+        has_both = len({is_integer(unknown) for unknown in self.group.unknowns}) == 2
+        integers_last = has_both and self.choices.about("order").one_in(2)
+        order = order_of(self.group, integers_last, self.attempt.postponed)
+        pinned = tuple(symbol for symbol, _ in self.blueprint.pinned)
+        order = (*pinned, *(unknown for unknown in order if unknown not in pinned))
+        for unknown, constraints in _schedule(self.group, order, self.attempt.number != ATTEMPTS - 2).items():
+            self.suspects = constraints
+            self._propose(unknown, any(map(is_equation, constraints)))
+            if constraints and not self._place(unknown, constraints):
+                return False
+        return True
+
+    def _propose(self, unknown: Unknown, has_equations: bool) -> None:
+        evaluator, choices, instance = self.evaluator, self.choices, self.instance
+        if isinstance(unknown, Symbol):
+            instance.values[unknown] = self._value_for(unknown)
+        elif isinstance(unknown, Function):
+            wishes = wishes_for(unknown, self.group)
+            instance.functions[unknown] = proposals.propose_functions(evaluator, choices, unknown, wishes)
+        elif isinstance(unknown, Source) and unknown.oracle:
+            instance.oracles[unknown] = oracles.first_oracle(evaluator, choices, unknown, self.group)
+        elif isinstance(unknown, Source):
+            instance.laws[unknown] = proposals.propose_law(evaluator, choices, unknown, has_equations)
+        elif self.roles.get(unknown, "free") != "free":
+            keys = [indices for indices, _ in proposals.members_of(evaluator, unknown)]
+            instance.members[unknown] = {
+                key: Fraction(1 + choices.about(name_of(unknown), key).below(4)) for key in keys
+            }
+        else:
+            instance.members[unknown] = proposals.propose_members(evaluator, choices, unknown)
+            if rule := rules_of(self.group).get(unknown):
+                instance.rules[unknown] = rule.formula
+                instance.members[unknown] = {k: v for k, v in instance.members[unknown].items() if k[0] < rule.first}
+
+    def _value_for(self, symbol: Symbol) -> proposals.Guess:
+        pinned = dict(self.blueprint.pinned)
+        if symbol in pinned:
+            return Fraction(pinned[symbol])
+        chooser = self.choices.about(symbol.name)
+        if symbol.is_integer:
+            return proposals.propose_integer(chooser, self.roles[symbol], self.blueprint.level)
+        shape = proposals.array_shape(self.evaluator, symbol.shape, {})
+        if shape and self.group.constraints and self.choices.about("coincide").one_in(8):
+            chooser = self.choices.about("coinciding", len(shape))
+        value = proposals.propose_value(chooser, symbol.kind, shape, self.instance.samples)
+        if shape:
+            return value * (proposals.scale(self.choices, symbol.name) * chooser.stretch())
+        return value * chooser.stretch() if symbol.kind == "real" and value else value
+
+    def _place(self, unknown: Unknown, constraints: list[Proposition]) -> bool:
+        placer, instance = self.placer, self.instance
+        chooser = self.choices.about(name_of(unknown), "place")
+        if isinstance(unknown, Family):
+            return placer.place_members(unknown, constraints, chooser)
+        if isinstance(unknown, Function):
+            return placer.place(moves.function_moves(instance, unknown), constraints, chooser)
+        if isinstance(unknown, Source):
+            return (
+                placer.hold(constraints)
+                if unknown.oracle
+                else placer.place(moves.law_moves(instance, unknown), constraints, chooser)
+            )
+        if unknown in dict(self.blueprint.pinned) or (unknown.sort != "real" and placer.hold(constraints)):
+            return placer.hold(constraints)
+        if (equation := placer.defined_by(unknown, constraints)) is not None:
+            self.by_construction.append(equation)
+            return placer.hold([constraint for constraint in constraints if constraint is not equation])
+        return unknown.kind != "sample" and placer.place(moves.symbol_moves(instance, unknown), constraints, chooser)
+
+    def _add_noise(self) -> bool:
+        for source, quiet in list(self.instance.oracles.items()):
+            self.suspects = [own for own in self.group.constraints if source in _needs(self.group, own)]
+            for oracle in (*oracles.noisier(self.evaluator, self.choices, source, self.group), quiet):
+                self.instance.oracles[source] = replace(oracle)
+                self.evaluator.forget(source)
+                if self.placer.hold(self.suspects):
+                    break
+        return True
+
+    def _recheck(self) -> bool:
+        """Every constraint, on the final instance, by an evaluator that remembers nothing of the search."""
+        fresh = Evaluator(self.instance, self.group.constraints, _BUDGET)
+        self.suspects = [own for own in self.group.constraints if own not in self.by_construction]
+        return all(holds(fresh, constraint) for constraint in self.suspects)

@@ -1,0 +1,1 @@
+"""Declarations: their grammar, and where each applies."""

@@ -1,0 +1,219 @@
+"""What an `assume` line says, and which assumptions bear on a statement."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from itertools import product
+
+from sgdcheck.documents.elaborate import declared, definitions, names, relations, sums
+from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.scope import Assumption, Meaning, Scope, Terms
+from sgdcheck.documents.syntax.parser import parse
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, spell, split
+from sgdcheck.language import functions
+from sgdcheck.language.conditions import stated_facts
+from sgdcheck.language.model import Indexed
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Norm
+from sgdcheck.language.operators import Gradient
+from sgdcheck.language.propositions import All, ForAll, FunctionClass, InClass, Invertible, conjuncts, quantify
+from sgdcheck.language.terms import Add, Mul, Negative, Proposition, Relation, Symbol, Term
+from sgdcheck.language.traversal import find, fresh, substitute
+
+Propositions = tuple[Proposition, ...]
+
+_CLASSES: dict[str, FunctionClass] = {"convex": "convex", "smooth": "smooth", "strongly convex": "strongly convex"}
+_OF_MATRICES: dict[str, Callable[[Term], Proposition]] = {
+    "positive definite": lambda matrix: matrix > 0,
+    "positive semidefinite": lambda matrix: matrix >= 0,
+    "symmetric": lambda matrix: matrix.equals(matrix.T),
+    "invertible": Invertible,
+}
+
+
+def propositions(scope: Scope, assumption: Assumption, quantified: bool = True) -> Propositions:
+    """An index that an assumption leaves free stands for all its values, unless it is not to be `quantified`."""
+    if assumption not in scope.propositions:
+        with declared.resolving(scope, assumption, assumption.token):
+            reading = Reading.of(scope, assumption.body)
+            reading.in_assumption, reading.in_index = True, not quantified
+            whole = definitions.settled(reading, lambda: _read(reading, assumption), assumption.token)
+            parts = conjuncts(whole)
+            scope.propositions[assumption] = tuple(map(_for_every_index, parts)) if quantified else parts
+    return scope.propositions[assumption]
+
+
+def in_force(scope: Scope) -> Propositions:
+    """What is assumed, and what the declarations state: a size is at least 1, and a law's parameter is in range.
+
+    A line that a later declaration has left with no meaning is about something else, and lapses.
+    """
+    found: list[Proposition] = []
+    for assumption in scope.assumptions:
+        with suppress(Stop):
+            found += propositions(scope, assumption)
+    for entry in scope.all_entries():
+        if entry.keyword != "define" and entry.kind and (entry.kind.arguments or entry.clauses.spans):
+            with suppress(Stop):
+                meaning = declared.meaning(Reading(scope), entry, entry.pattern.head)
+                found += _implied(
+                    meaning.use(tuple(declared.index_symbols(entry.pattern).values()), meaning.parameters)
+                )
+    return tuple(dict.fromkeys(found))
+
+
+@lru_cache(maxsize=4096)
+def _implied(node: Node) -> Propositions:
+    return stated_facts(node)
+
+
+def _read(reading: Reading, assumption: Assumption) -> Proposition:
+    clauses, at = assumption.clauses, assumption.token
+    indices = {span.variable: Symbol(span.variable, "index") for span in clauses.spans}
+    with reading.binding(indices):
+        stand_ins = definitions.apart([declared.symbol(reading, name, kind) for name, kind in clauses.types])
+        premises: list[Proposition] = []
+        for span in clauses.spans:
+            index = indices[span.variable]
+            premises.append(index >= declared.size(reading, span.low, span.token))
+            premises += [index <= declared.size(reading, span.high, span.token)] if span.high else []
+        with reading.binding(stand_ins):
+            for condition in clauses.where:
+                premises += relations.propositions(reading, parse(condition, at).items)
+            body = (
+                _properties(reading, assumption) if assumption.properties else _relation(reading, assumption.body, at)
+            )
+    whole = quantify((*indices.values(), *stand_ins.values()), tuple(premises), body)
+    return whole if whole.fault else _as_smoothness(_with_variables(whole, definitions.renamed(stand_ins, whole)))
+
+
+def _as_smoothness(claim: Proposition) -> Proposition:
+    """A Lipschitz gradient, written out, is what L-smooth means. The judges know far more of it under that name."""
+    match claim:
+        case ForAll(variables, premises, Relation(Norm(change, None), "<=", Mul(constant, Norm(step, None)))):
+            match change:
+                case Add(Gradient(variable, body, u) as at_u, Negative(Gradient(_, _, v) as at_v)):
+                    smooth = InClass(variable, body, "smooth", constant)
+                    others = tuple(each for each in variables if each not in (u, v))
+                    is_same_function = substitute(at_v.body, {at_v.variable: variable}) is at_u.body
+                    is_everywhere = len(others) == len(variables) - 2 and step in (u - v, v - u)
+                    found = quantify(others, premises, smooth)
+                    if is_same_function and is_everywhere and {u, v}.isdisjoint(found.free_symbols):
+                        return claim if found.fault else found
+    return claim
+
+
+def _with_variables(whole: Proposition, renaming: dict[Symbol, Symbol]) -> Proposition:
+    if not renaming or not isinstance(whole, ForAll):
+        return whole
+    variables = tuple(renaming.get(variable, variable) for variable in whole.variables)
+    premises = tuple(substitute(premise, renaming) for premise in whole.premises)
+    return ForAll(variables, premises, substitute(whole.body, renaming))
+
+
+def _relation(reading: Reading, tokens: Tokens, at: Token) -> Proposition:
+    *premises, conclusion = (relations.event(reading, parse(part, at)) for part in split(tokens, r"\implies"))
+    return quantify((), tuple(part for premise in premises for part in conjuncts(premise)), conclusion)
+
+
+def _for_every_index(claim: Proposition) -> Proposition:
+    """The claim for each value of its free indices at which its terms are in range."""
+    indices = tuple(symbol for symbol in claim.free_symbols if symbol.kind == "index")
+    premises: list[Proposition] = []
+    for condition in sums.in_range(claim) if indices else ():
+        if isinstance(condition, ForAll) and set(condition.variables).isdisjoint(condition.body.free_symbols):
+            condition = condition.body  # it stands in a sum, but does not depend on that sum's index
+        if not isinstance(condition, ForAll) and not condition.is_random and set(indices) & set(condition.free_symbols):
+            premises.append(condition)
+    whole_numbers = [index >= 0 for index in indices if (index >= 1) not in premises]
+    return quantify(indices, tuple(dict.fromkeys(premises + whole_numbers)), claim)
+
+
+def _properties(reading: Reading, assumption: Assumption) -> Proposition:
+    found: list[Proposition] = []
+    for subject, (phrase, written) in product(split(assumption.body, ","), assumption.properties):
+        if not subject:
+            raise Stop(assumption.token, "a name is missing from this list")
+        if phrase in _OF_MATRICES:
+            found.append(_OF_MATRICES[phrase](reading.read(subject, assumption.token)))
+        elif phrase == "convergent":
+            found.append(_convergent(reading.read(subject, assumption.token), subject[0]))
+        else:
+            found.append(_of_function(reading, subject, phrase, reading.read(written, subject[0]) if written else None))
+    return functions.all_of(*found)
+
+
+def _convergent(term: Term, at: Token) -> Proposition:
+    try:
+        return functions.converges(term)
+    except TypeError as error:
+        raise Stop(at, "only a series or a limit can be convergent") from error
+
+
+def _of_function(reading: Reading, subject: Tokens, phrase: str, constant: Term | None) -> Proposition:
+    others, variable, body = _as_function(reading, subject, [] if constant is None else [constant])
+    if phrase in _CLASSES:
+        return quantify(others, (), InClass(variable, body, _CLASSES[phrase], constant))
+    assert constant is not None  # a differentiable function is Lipschitz where its gradient is bounded
+    slope = functions.norm(functions.gradient(body, variable))
+    return All((constant >= 0, ForAll((*others, variable), (), slope**2 <= constant**2)))
+
+
+def _as_function(reading: Reading, subject: Tokens, avoiding: list[Term]) -> tuple[tuple[Symbol, ...], Symbol, Term]:
+    r"""For `f`, `f_i` or `\ell(z, \cdot)`: the arguments that may be anything, the variable, and the value there."""
+    at = subject[0]
+    bracket = next((n for n, token in enumerate(subject) if token.is_sign("(")), len(subject))
+    meaning, indices = _function_named(reading, subject[:bracket], at)
+    written = split(subject[bracket + 1 : -1], ",", ";") if subject[bracket:] else [()] * len(meaning.parameters)
+    real = [n for n, parameter in enumerate(meaning.parameters) if parameter.sort == "real"]
+    marked = [n for n, part in enumerate(written) if key(part) == r"\cdot"] or real
+    if len(written) != len(meaning.parameters) or len(marked) != 1:
+        raise Stop(at, "it is not clear in which argument this holds", r"Mark it with \cdot, as in f(a, \cdot).")
+    given = {n: reading.read(part, at) for n, part in enumerate(written) if part and n != marked[0]}
+    avoiding = [
+        *avoiding,
+        *given.values(),
+        meaning.use(indices, tuple(replace(p, name="") for p in meaning.parameters)),
+    ]
+    variables: dict[int, Symbol] = {}
+    for position, parameter in enumerate(meaning.parameters):
+        if position not in given:
+            variables[position] = fresh(parameter, *avoiding, *variables.values())
+    value = meaning.use(indices, tuple(given.get(n) or variables[n] for n in range(len(written))))
+    variable = variables.pop(marked[0])
+    return tuple(variables.values()), variable, value
+
+
+def _function_named(reading: Reading, name: Tokens, at: Token) -> tuple[Meaning, Terms]:
+    factor = parse(name, at).expression().factor
+    for found in names.find(reading, factor, None) if factor else ():
+        if factor and found.entry.is_function and not found.match.rest:
+            return declared.meaning(reading, found.entry, at), names.indices_of(reading, factor, found)
+    raise Undeclared(at, spell(name), f"It must be a function: declare it with `let {spell(name)}: function(d)`.")
+
+
+@lru_cache(maxsize=4096)
+def ingredients(node: Node) -> frozenset[Node]:
+    """The symbols, families, functions and draws that a node is made of."""
+    return frozenset((*node.free_symbols, *find(Indexed, node)))
+
+
+def needed_by(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Propositions:
+    """The assumptions that bear on the roots, less those that go without saying for what the statement uses."""
+    kept = _bearing_on(roots, assumptions)
+    implied = {fact for root in roots for fact in _implied(root)}
+    implied |= {fact for assumption in kept for fact in _implied(assumption) if fact is not assumption}
+    return tuple(assumption for assumption in kept if assumption not in implied)
+
+
+def _bearing_on(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Propositions:
+    """The assumptions that shared symbols connect to the roots, and any that have no symbols."""
+    reached = frozenset[Node]().union(*map(ingredients, roots))
+    kept: set[Proposition] = set()
+    while new := [a for a in assumptions if a not in kept and (reached & ingredients(a) or not ingredients(a))]:
+        kept.update(new)
+        reached = reached.union(*map(ingredients, new))
+    return tuple(dict.fromkeys(assumption for assumption in assumptions if assumption in kept))

@@ -1,0 +1,121 @@
+"""Which chains of a display are claimed, and under which premises."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sgdcheck.documents.elaborate.scope import Scope
+from sgdcheck.documents.syntax.groups import is_word
+from sgdcheck.documents.syntax.layout import Chain, chains
+from sgdcheck.documents.syntax.parser import has_relation
+from sgdcheck.documents.syntax.rows import is_name
+from sgdcheck.documents.syntax.tokens import Annotation, Token, Tokens, flatten, is_bracketed, key, split, visible
+from sgdcheck.documents.syntax.vocabulary import ROW
+from sgdcheck.documents.syntax.words import is_label
+
+_BINDERS = (r"\sum", r"\prod", r"\lim", "E", r"\mathbb{E}", r"\mathbf{E}")
+_SANS_FONTS = (r"\mathsf", r"\mathtt")
+
+
+@dataclass
+class Claim:
+    """A chain, less any link that defines a name, with the chains that imply it."""
+
+    chain: Chain
+    premises: list[Chain]
+    members: list[Tokens]
+    signs: list[Token]
+    arrow: Token | None = None
+
+    @property
+    def chains(self) -> list[Chain]:
+        return [*self.premises, self.chain]
+
+    @property
+    def conditions(self) -> list[Tokens]:
+        return list(dict.fromkeys(condition for chain in self.chains for condition in chain.conditions))
+
+
+def claims_in(scope: Scope, stated: Sequence[Chain], annotations: Sequence[Annotation]) -> list[Claim]:
+    r"""`A \implies B \implies C` claims B given A, and C given B. Each of them may be a list."""
+    lists = _lists(stated)
+    claims = []
+    for before, listed, after in zip([[], *lists], lists, [*lists[1:], []], strict=False):
+        arrow = listed[0].arrow
+        if arrow or not (after and after[0].arrow):
+            claims += [Claim(chain, before if arrow else [], *chain.parts(), arrow) for chain in listed]
+    for claim in claims:
+        _refuse_what_is_unclear(scope, claim)
+    return claims + [claim for annotation in annotations for claim in _under_brace(annotation, claims)]
+
+
+def _lists(stated: Sequence[Chain]) -> list[list[Chain]]:
+    lists: list[list[Chain]] = []
+    for chain in stated:
+        if lists and (chain.follows == "and" or (chain.follows == "comma" and not chain.is_set_off)):
+            lists[-1].append(chain)
+        else:
+            lists.append([chain])
+    return lists
+
+
+def _refuse_what_is_unclear(scope: Scope, claim: Claim) -> None:
+    if condition := _condition_on_one_row(claim.chain):
+        claim.chain.refuse(condition[0], "it is not clear to which rows of the chain this condition applies")
+    if letter := _letter_in_two_shapes(scope, tuple(token for chain in claim.chains for token in chain.tokens)):
+        claim.chain.refuse(letter, "this letter stands in two shapes, which may be two symbols")
+
+
+def _condition_on_one_row(chain: Chain) -> Tokens | None:
+    """A condition is for the whole chain only if it stands on the first row or on the last, and no other has one."""
+    breaks = [token.offset for token in chain.tokens if token.is_sign(ROW)]
+    by_row: dict[int, list[Tokens]] = {}
+    for condition in filter(has_relation, chain.conditions):
+        by_row.setdefault(sum(offset < condition[0].offset for offset in breaks), []).append(condition)
+    is_repeated = len({tuple(map(key, conditions)) for conditions in by_row.values()}) == 1
+    if not by_row or (is_repeated and (0 in by_row or len(breaks) in by_row)):
+        return None
+    return by_row[max(by_row)][0]
+
+
+def _letter_in_two_shapes(scope: Scope, tokens: Tokens) -> Token | None:
+    r"""`x` and `\mathsf x` are read as one name, as the two epsilons are. Side by side they need not be one."""
+    shapes: dict[str, tuple[str, bool]] = {}
+    for token in flatten(tokens):
+        if token.kind == "letter" and scope.is_declared(token.text):
+            shape = token.text, token.typed in _SANS_FONTS
+            if shapes.setdefault(scope.declared_shape(token.text), shape) != shape:
+                return token
+    return None
+
+
+def _under_brace(annotation: Annotation, claims: Sequence[Claim]) -> Iterator[Claim]:
+    r"""`\underbrace{a}_{\le b}` claims that a ≤ b, under the conditions of its chain. A label claims nothing."""
+    subject, note = visible(annotation.subject), visible(annotation.note)
+    if not subject or not note or has_relation(subject):
+        return
+    says_value = note[0].kind != "relation"
+    if says_value and key(note) != "0" and _is_caption(note):
+        return
+    equals = (replace(note[0], kind="relation", text="=", arguments=()),) if says_value else ()
+    outer = next((claim for claim in claims if subject[0] in flatten(claim.chain.tokens)), None)
+    for chain in chains((*subject, *equals, *note)):
+        if says_value and key(note) != "0":
+            chain.refuse(note[0], "it is not clear whether this is the value of the term above it, or a label")
+        elif outer is None or _is_bound(subject[0], outer):
+            chain.refuse(note[0], "a note on a term inside a sum, an expectation or a premise is not checked")
+        chain.conditions += outer.chain.conditions if outer else []
+        yield Claim(chain, outer.premises if outer else [], *chain.parts())
+
+
+def _is_caption(note: Tokens) -> bool:
+    has_words = any(map(is_word, flatten(note)))
+    return has_words or has_relation(note) or is_name(note) or is_label(key(note)) or is_bracketed(note)
+
+
+def _is_bound(start: Token, claim: Claim) -> bool:
+    """Whether an operator before a token, in the same term of a sum, may take it in."""
+    summands = (list(flatten(part)) for member in claim.members for part in split(member, "+", "-"))
+    summand = next((tokens for tokens in summands if start in tokens), [])
+    return any(token.kind == "function" or token.text in _BINDERS for token in summand if token.offset < start.offset)

@@ -1,0 +1,238 @@
+"""What `let`, `draw` and `define` make of a name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from sgdcheck.documents.elaborate import definitions, recurrences, shapes
+from sgdcheck.documents.elaborate import reading as readings
+from sgdcheck.documents.elaborate.patterns import Pattern
+from sgdcheck.documents.elaborate.scope import Assumption, Entry, Kind, Meaning, Scope
+from sgdcheck.documents.syntax.parser import parse
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
+from sgdcheck.language import laws, terms
+from sgdcheck.language.model import AnyLaw, Apply, Draw, Family, Function, Iterate, Law, Member, Range, Slot, Source
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.terms import SCALAR, Shape, Symbol, Term
+from sgdcheck.language.traversal import find, fresh
+
+if TYPE_CHECKING:
+    from sgdcheck.documents.elaborate.reading import Reading
+
+MOST_NESTED = 30
+Counts = dict[str, tuple[int, ...]]
+"""For each word, how many arguments it may take."""
+
+TYPES: Counts = {"integer": (0,), "real": (0,), "sample": (0,), "vector": (1,), "matrix": (2,), "symmetric": (1,)}
+FUNCTIONS: Counts = {"function": (1, 2, 3)}
+LAWS: Counts = {"subset": (2,), "index": (1, 2), "bernoulli": (1,), "permutation": (1,), "normal": (2,)}
+_SORTS: dict[str, terms.Kind] = {"integer": "integer", "sample": "sample", "symmetric": "symmetric"}
+
+
+def meaning(reading: Reading, entry: Entry, at: Token) -> Meaning:
+    scope = reading.scope
+    if reading.defining and entry in reading.defining.members:
+        return reading.defining.meaning(reading, entry, at)
+    if entry not in scope.meanings:
+        if entry in scope.resolving:
+            advice = "A recursion needs one index, and its first term declared with `let` or `define`."
+            raise Stop(at, f"`{entry.pattern.name}` is defined in terms of itself", advice)
+        if len(scope.resolving) > MOST_NESTED:
+            raise Stop(at, f"definitions rest on one another deeper than the limit of {MOST_NESTED}")
+        with resolving(scope, entry, at):
+            scope.meanings[entry] = _resolve(scope, entry)
+    return definitions.remembering(reading, scope.meanings[entry])
+
+
+@contextmanager
+def resolving(scope: Scope, declaration: Entry | Assumption, at: Token) -> Iterator[None]:
+    scope.resolving.append(declaration)
+    try:
+        yield
+    except Stop as stop:
+        stop.use = at
+        raise
+    finally:
+        scope.resolving.pop()
+
+
+def _resolve(scope: Scope, entry: Entry) -> Meaning:
+    if entry.keyword == "define":
+        return recurrences.meaning(scope, entry) or definitions.meaning(scope, entry)
+    reading = readings.Reading(scope)
+    indices = index_symbols(entry.pattern)
+    with reading.binding(indices):
+        spans = ranges(reading, entry, indices)
+        made = _drawn(reading, entry, spans) if entry.keyword == "draw" else _fixed(reading, entry, spans)
+    if reading.free:
+        raise Undeclared(entry.pattern.head, next(iter(reading.free)), "Give it a range with `for`, or `let` it.")
+    sound(made.use(tuple(indices.values()), made.parameters), entry.pattern.head)
+    return made
+
+
+def sound(node: Node, at: Token) -> None:
+    if node.fault:
+        raise Stop(at, f"this has no meaning: {node.fault}")
+
+
+def index_symbols(pattern: Pattern) -> dict[str, Symbol]:
+    found = {piece.variable: Symbol(piece.variable, "index") for piece in pattern.indices}
+    if len(found) < len(pattern.indices):
+        raise Stop(pattern.head, "this name has the same index twice")
+    return found
+
+
+def ranges(reading: Reading, entry: Entry, indices: dict[str, Symbol]) -> tuple[Range, ...]:
+    spans = {span.variable: span for span in entry.clauses.spans}
+    if entry.keyword != "define" and any(piece.offset for piece in entry.pattern.indices):
+        raise Stop(entry.pattern.head, "the index of a family must be a plain letter")
+    return tuple(
+        Range(index, size(reading, span.low, span.token), size(reading, span.high, span.token) if span.high else None)
+        for name, index in indices.items()
+        if (span := spans.get(name))
+    )
+
+
+def size(reading: Reading, tokens: Tokens, at: Token) -> Term:
+    term = shapes.countable(reading.read(tokens, at), at)
+    sound(term, at)
+    if not term.is_integer or term.is_random:
+        raise Stop(tokens[0], f"`{term}` must be a fixed integer here")
+    return term
+
+
+def first_index(entry: Entry) -> int | None:
+    """Where the range of a family with one index starts, if that is a number."""
+    if len(entry.pattern.indices) != 1:
+        return None
+    (piece,) = entry.pattern.indices
+    lows = [key(span.low) for span in entry.clauses.spans if span.variable == piece.variable]
+    return int(lows[0]) + piece.offset if lows and re.fullmatch(r"-?\d{1,6}", lows[0]) else None
+
+
+def slot(reading: Reading, name: str, kind: Kind) -> Slot:
+    if kind.word not in TYPES:
+        raise Stop(kind.token, f"`{kind.word}` is not a type of value", f"The types are {', '.join(TYPES)}.")
+    sizes = [size(reading, argument, kind.token) for argument in kind.arguments]
+    if any((value := terms.constant_value(each)) is not None and value < 1 for each in sizes):
+        raise Stop(kind.token, "a size must be at least 1")
+    return Slot(name, _SORTS.get(kind.word, "real"), Shape(*sizes * (2 if kind.word == "symmetric" else 1)))
+
+
+def symbol(reading: Reading, name: str, kind: Kind) -> Symbol:
+    typed = slot(reading, name, kind)
+    return Symbol(name, typed.kind, typed.shape)
+
+
+def _fixed(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
+    name, kind = _printed(reading.scope, entry), entry.kind
+    assert kind is not None
+    if kind.word == "function":
+        value, parameters = Slot(name), [_function_parameter(reading, each, kind.token) for each in kind.arguments]
+    else:
+        value, parameters = slot(reading, name, kind), definitions.parameters(reading, entry)
+    if parameters:
+        takes = (Slot("z", "sample") if each.sort == "sample" else Slot("u", "real", each.shape) for each in parameters)
+        function = Function(spans, value, tuple(takes))
+        return Meaning(lambda indices, arguments: Apply(function, indices, arguments), tuple(parameters))
+    if spans:
+        family = Family(spans, value)
+        return Meaning(lambda indices, _: Member(family, indices))
+    return Meaning(lambda *_: Symbol(name, value.kind, value.shape))
+
+
+def _printed(scope: Scope, entry: Entry) -> str:
+    """x_i and x^{(i)} both print with a subscript, and must not become one family."""
+    pattern = entry.pattern
+    alike = (other.pattern for other in scope.named(pattern.letter, "") if other.key != entry.key)
+    clashes = any((other.name, len(other.indices)) == (pattern.name, len(pattern.indices)) for other in alike)
+    is_raised = any(mark.sign != "_" and not mark.is_fixed for mark in pattern.marks)
+    return pattern.name + "'" * (clashes and is_raised)
+
+
+def _function_parameter(reading: Reading, written: Tokens, at: Token) -> Symbol:
+    word = key(written)
+    if word in ("sample", "real", "1"):
+        return Symbol("z", "sample") if word == "sample" else Symbol("u")
+    return Symbol("u", "real", Shape(size(reading, written, at)))
+
+
+def _drawn(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
+    kind = entry.kind
+    assert kind is not None
+    if kind.word in TYPES:
+        law: Law = AnyLaw()
+        slots = tuple(slot(reading, pattern.name, each) for pattern, each in entry.drawn)
+    else:
+        law, drawn = _law(reading, kind, spans)
+        slots = (Slot(entry.pattern.name, drawn.kind, drawn.shape),)
+    source = Source(spans, slots, law, entry.oracle)
+    which = [pattern for pattern, _ in entry.drawn].index(entry.pattern)
+    bare = Draw(source, which) if not source.fault and source.is_identically_distributed else None
+    return Meaning(lambda indices, _: Draw(source, which, indices), bare=bare)
+
+
+def _law(reading: Reading, kind: Kind, spans: tuple[Range, ...]) -> tuple[Law, Slot]:
+    at, (first, *others) = kind.token, kind.arguments
+    if kind.word == "bernoulli":
+        return laws.Bernoulli(reading.read(first, at)), Slot("", "integer")
+    if kind.word == "normal":
+        mean, variance = reading.read(first, at), reading.term(parse(others[0], at).expression())
+        variance = reading.sized(shapes.with_size(variance, mean.shape.rows), at)
+        mean = shapes.fitted(mean, Shape(variance.shape.rows))
+        return laws.Normal(mean, variance), Slot("", "real", mean.shape)
+    population = size(reading, first, at)
+    if kind.word == "subset":
+        return laws.Subset(population, size(reading, others[0], at)), Slot("", "set")
+    if kind.word == "permutation":
+        return laws.Permutation(population), Slot("", "permutation")
+    if not others:
+        return laws.UniformIndex(population), Slot("", "integer")
+    return laws.WeightedIndex(population, *_weight(reading, others[0], at, (population, *spans))), Slot("", "integer")
+
+
+def _weight(reading: Reading, written: Tokens, at: Token, avoiding: Sequence[Node]) -> tuple[Symbol, Term]:
+    """The probabilities as a family p, a vector p, or a formula in one index."""
+    member = fresh(Symbol("i", "index"), *avoiding)
+    if len(written) == 1 and any(entry.pattern.indices for entry in reading.scope.named(written[0].text)):
+        index = Token("letter", "#", at.place, at.offset)
+        with reading.binding({"#": member}):
+            return member, reading.read(
+                (*written, Token("script", "_", at.place, at.offset, arguments=((index,),))), at
+            )
+    weight = reading.read(written, at)
+    if weight.shape.is_vector:
+        return member, weight.entry(member)
+    return (reading.free.popitem()[1] if len(reading.free) == 1 else member), weight
+
+
+def shapes_in_use(scope: Scope) -> list[Shape]:
+    sizes = dimensions(scope)
+    return [SCALAR, *(Shape(rows) for rows in sizes), *(Shape(rows, columns) for rows in sizes for columns in sizes)]
+
+
+def dimensions(scope: Scope) -> list[Term]:
+    """The sizes of the declared vectors and matrices."""
+    found: dict[Term, None] = {}
+    for entry in scope.all_entries():
+        for kind in (entry.kind, *(kind for _, kind in entry.clauses.types)):
+            if kind is not None and kind.word in ("vector", "matrix", "symmetric", "function"):
+                written = (argument for argument in kind.arguments if key(argument) not in ("sample", "real"))
+                found.update(dict.fromkeys(readings.Reading(scope).read(each, kind.token) for each in written))
+    return list(found)
+
+
+def iterates(reading: Reading) -> list[Iterate]:
+    """A member of each declared recursion that can be read."""
+    found: list[Iterate] = []
+    for entry in reading.scope.all_entries():
+        if entry.keyword == "define" and recurrences.starts(reading.scope, entry):
+            try:
+                member = meaning(reading, entry, entry.pattern.head).use((Symbol("t", "index"),), ())
+            except Stop:
+                continue
+            found += find(Iterate, member)[:1]
+    return found

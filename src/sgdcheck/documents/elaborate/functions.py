@@ -1,0 +1,323 @@
+"""Brackets, norms, fractions, indicators and the named functions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial, reduce
+from typing import TYPE_CHECKING
+
+from sgdcheck.documents.elaborate import (
+    declared,
+    extremes,
+    gradients,
+    moments,
+    names,
+    products,
+    relations,
+    scripts,
+    shapes,
+    sums,
+)
+from sgdcheck.documents.elaborate.maps import Map, Value
+from sgdcheck.documents.syntax.parser import Factor, Listing, has_relation, parse, parse_script
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, split
+from sgdcheck.documents.syntax.vocabulary import GAP, ROW
+from sgdcheck.language import functions as language
+from sgdcheck.language.laws import Subset
+from sgdcheck.language.model import Draw
+from sgdcheck.language.notation import Covariance, Inner, Norm, Variance
+from sgdcheck.language.operators import Indicator, SpectralNorm, Sum, Trace
+from sgdcheck.language.terms import ONE, ZERO, Proposition, Symbol, Term
+from sgdcheck.language.traversal import apply, fresh
+
+if TYPE_CHECKING:
+    from sgdcheck.documents.elaborate.products import Row
+    from sgdcheck.documents.elaborate.reading import Reading
+
+GROUPS = ("()", "[]", r"\{\}")
+_LETTERS = {
+    **dict.fromkeys(("E", r"\mathbb{E}", r"\mathbf{E}"), "E"),
+    **dict.fromkeys(("P", r"\mathbb{P}", r"\mathbf{P}"), "Pr"),
+    **dict.fromkeys((r"\mathbb{V}", r"\mathbf{V}", r"\mathbb{D}"), "Var"),
+    **dict.fromkeys((r"\mathbf{1}", r"\chi"), "indicator"),
+}
+_BEFORE_BRACKET = {"V": "Var", "D": "Var"}
+_IF = ("if", "for", "when", "当", "若", "时")
+_OTHERWISE = ("otherwise", "else", "o.w", "否则", "其他", "其它")
+_INDICATORS = ("I", r"\mathbb{I}", r"\mathbf{I}", "1")
+
+
+def is_function(reading: Reading, factor: Factor, following: Factor | None = None) -> bool:
+    return _function_name(reading, factor, following) is not None
+
+
+def _function_name(reading: Reading, factor: Factor, following: Factor | None) -> str | None:
+    head = factor.head
+    if head.kind == "function":
+        return head.text
+    if head.kind not in ("letter", "number") or names.bound(reading, factor) or names.find(reading, factor, following):
+        return None
+    has_bracket = following is not None and following.fence in GROUPS
+    if head.text in _INDICATORS:
+        in_script = any(has_relation(_unbraced(script)) for script in factor.scripts)
+        in_bracket = following is not None and has_bracket and has_relation(following.inside[0].tokens)
+        return "indicator" if in_script or in_bracket else None
+    if head.text == "P" and not has_bracket:
+        return None
+    return _LETTERS.get(head.text) or (_BEFORE_BRACKET.get(head.text) if has_bracket and not factor.scripts else None)
+
+
+def _unbraced(script: Token) -> Tokens:
+    tokens = script.arguments[0] if script.arguments else ()
+    return tokens[1:-1] if tokens and tokens[0].is_sign(r"\{", "[", "(") and tokens[-1].kind == "sign" else tokens
+
+
+def call(reading: Reading, factor: Factor, row: Row) -> Term:
+    head = factor.head
+    name = _function_name(reading, factor, row.peek())
+    if head.kind == "function" and head.remark and all(reading.scope.named(letter) for letter in head.remark):
+        advice = rf"Write \operatorname{{{head.remark}}}, or put \cdot between the letters."
+        raise Stop(head, f"`{head.remark}` may be a function or a product of declared names", advice)
+    if name in ("E", "Var", "Cov", "Pr"):
+        return moments.moment(reading, name, factor, row)
+    if name == "indicator":
+        return _indicator(reading, factor, row)
+    below = [script for script in factor.scripts if script.text == "_"]
+    powers = tuple(script for script in factor.scripts if script.text != "_")
+    if name in ("min", "max") and len(below) == len(factor.scripts) == 1:
+        return extremes.extreme(reading, factor, row)
+    if (below and name != "log") or any(scripts.content(power).startswith("-") for power in powers):
+        raise Stop(head, f"`{name}` with this script is not supported", "Only the least or greatest of a list is read.")
+    following = row.peek()
+    if following is not None and (following.fence in GROUPS or is_loose(following)):
+        bracket = row.take(head)
+        operands, powers = [reading.whole(part) for part in bracket.inside[0].expressions()], powers + bracket.scripts
+        if name in ("tr", "log", "exp") and _may_be_inside(bracket):
+            problem = f"this power may be inside or outside `{name}`"
+            raise Stop(bracket.scripts[-1], problem, "Put brackets around all that is raised, or all that it takes.")
+        if name == "tr" and row.peek():
+            reading.guess = reading.guess or Stop(head, "it is not clear where this trace ends", "Add brackets.")
+    else:
+        operands = [_bare_operand(reading, head, row)]
+    value = _elementary(head, operands)
+    match value:
+        case Trace(Covariance(left, right, given)) if left is right and following and not following.fence:
+            value = Variance(left, given)
+    if below:
+        value /= language.log(reading.read(below[0].arguments[0], below[0]))
+    return scripts.on_term(reading, value, powers)
+
+
+def _may_be_inside(bracket: Factor) -> bool:
+    """Whether a raised bracket would be needed anyway, as that of tr (A + B)² is."""
+    is_raised = any(script.text == "^" for script in bracket.scripts)
+    return is_raised and bracket.fence == "()" and bracket.inside[0].items[0].members[0].factor is None
+
+
+def is_loose(factor: Factor) -> bool:
+    return factor.head.kind == "command" and not factor.head.text
+
+
+def _bare_operand(reading: Reading, head: Token, row: Row) -> Term:
+    if head.text == "tr":
+        return products.row_term(reading, row.rest(head))
+    if row.peek() is None:
+        raise Stop(head, "nothing follows this")
+    operand = products.operand(reading, row)
+    following = row.peek()
+    ends = following is None or following.is_sign(*products.TIMES, r"\sum") or following.head.kind == "function"
+    if isinstance(operand, Map) or not ends:
+        raise Stop(head, f"it is not clear where the argument of `{head.text}` ends", "Put it in brackets.")
+    return operand
+
+
+def _elementary(head: Token, operands: list[Term]) -> Term:
+    if head.text in ("min", "max") and len(operands) > 1:
+        return reduce(language.minimum if head.text == "min" else language.maximum, operands)
+    if head.text in ("min", "max") or len(operands) > 1:
+        raise Stop(head, f"`{head.text}` is read with {'two or more arguments' if len(operands) == 1 else 'one'}")
+    if head.text == "tr":
+        return Trace(operands[0])
+    if head.text != "sqrt" and operands[0].shape.is_square:
+        raise Stop(head, f"`{head.text}` of a matrix is not supported")
+    return {"exp": language.exp, "log": language.log, "sqrt": language.sqrt}[head.text](operands[0])
+
+
+def _indicator(reading: Reading, factor: Factor, row: Row) -> Term:
+    below = next((script for script in factor.scripts if script.text == "_"), None)
+    following = row.peek()
+    if below is not None and has_relation(_unbraced(below)):
+        listing, rest = parse(_unbraced(below), below), tuple(s for s in factor.scripts if s is not below)
+    elif following is not None and following.fence in GROUPS and not factor.scripts:
+        listing, rest = following.inside[0], row.take(factor.head).scripts
+    else:
+        raise Stop(factor.head, "this is read only as the indicator of a relation; a vector of ones is not supported")
+    return scripts.on_term(reading, Indicator(relations.event(reading, listing)), rest)
+
+
+def command(reading: Reading, factor: Factor, row: Row) -> Value:
+    head = factor.head
+    if head.text == r"\cases":
+        return scripts.applied(reading, _cases(reading, head), factor.scripts)
+    parts = [listing.expression() for listing in factor.inside]
+    if is_loose(factor):
+        if not row.is_one_factor or row.negative or factor.scripts:
+            raise Stop(head, "these braces do not show, and it is not clear whether they group", "Write brackets.")
+        return reading.value(parts[0])
+    first, *others = (reading.term(part) for part in parts)
+    if head.text == r"\frac":
+        value = first / reading.sized(others[0], head)
+    elif head.text == r"\binom":
+        value = language.binomial(shapes.countable(first, head), shapes.countable(others[0], head))
+    else:
+        value = first ** (1 / others[0]) if others else language.sqrt(reading.sized(first, head))
+    return scripts.applied(reading, value, factor.scripts)
+
+
+def _cases(reading: Reading, head: Token) -> Term:
+    """The sum of each value times the indicator of its case."""
+    earlier: list[Proposition] = []
+    total: Term | None = None
+    rows = [row for row in split(head.arguments[0], ROW) if row]
+    for number, row in enumerate(rows, 1):
+        written, *rest = split(row, "&")
+        condition = _trimmed(tuple(token for part in rest for token in part if not _is_case_word(token)))
+        value = reading.read(_trimmed(written), head)
+        events = [relations.negation(event) for event in earlier]
+        if condition:
+            event = relations.event(reading, parse(condition, head))
+            if number == len(rows) and not relations.is_exhaustive([*earlier, event]):
+                raise Stop(condition[0], "the cases may not cover everything", r"End with \text{otherwise}.")
+            events = [event, *(other for other in events if other is not event)]
+            earlier.append(event)
+        elif number < len(rows) or not events or not any(map(_says_otherwise, row)):
+            raise Stop(row[0], "this case has no condition")
+        if value is not ZERO:
+            indicator = language.indicator(*events)
+            part = indicator if value is ONE else indicator * value
+            total = part if total is None else total + part
+    return ZERO if total is None else total
+
+
+def _says_otherwise(token: Token) -> bool:
+    return token.kind == "text" and token.text.strip(" .,").lower() in _OTHERWISE
+
+
+def _is_case_word(token: Token) -> bool:
+    return token.kind == "text" and token.text.strip(" .,").lower() in (*_OTHERWISE, *_IF)
+
+
+def _trimmed(tokens: Tokens) -> Tokens:
+    while tokens and tokens[-1].is_sign(",", ".", ";", GAP):
+        tokens = tokens[:-1]
+    return tokens
+
+
+def bracket(reading: Reading, factor: Factor) -> Value:
+    inside, head = factor.inside[0], factor.head
+    if factor.fence == "[]" and has_relation(inside.tokens):
+        return scripts.applied(reading, Indicator(relations.event(reading, inside)), factor.scripts)
+    if factor.fence in GROUPS and (len(inside.items) > 1 or inside.given):
+        raise Stop(head, "a set or a tuple has no value that can be checked", "If it is a call, declare the function.")
+    if factor.fence in GROUPS:
+        return scripts.applied(reading, _group(reading, inside), factor.scripts)
+    if factor.fence == r"\langle\rangle":
+        return _inner(reading, factor)
+    if factor.fence == r"\left.\right|":
+        return _evaluated(reading, factor)
+    if factor.fence not in ("|", r"\|"):
+        raise Stop(head, "these brackets do not match")
+    operand = reading.whole(inside.expression())
+    if factor.fence == r"\|" or operand.shape.is_vector:
+        return _norm(reading, operand, factor)
+    if isinstance(operand, Draw) and not operand.fault and isinstance(law := language.law_of(operand), Subset):
+        return scripts.applied(reading, law.size, factor.scripts)
+    if not operand.is_scalar:
+        raise Stop(head, "bars around a matrix may mean its determinant or a norm", r"For a norm write \|.")
+    return scripts.applied(reading, language.absolute(operand), factor.scripts)
+
+
+def _group(reading: Reading, inside: Listing) -> Value:
+    r"""A bracket may hold an operator with no name, `U \mapsto ...`."""
+    (item,) = inside.items
+    if [sign.text for sign in item.signs] != [r"\mapsto"]:
+        return reading.value(inside.expression())
+    name = names.spelling(item.members[0].tokens, item.first) or ""
+    for shape in reversed(declared.shapes_in_use(reading.scope)):
+        variable = Symbol(name, "real", shape)
+        with reading.binding({name: variable}):
+            body = reading.whole(item.members[1])
+        if name and not body.fault and body.shape is shape:
+            return Map(name, shape, partial(_at_argument, body, variable))
+    raise Stop(item.signs[0], "this map does not keep the shape of any declared vector or matrix")
+
+
+def _at_argument(body: Term, variable: Symbol, argument: Term) -> Term:
+    return apply(body, {variable: argument})
+
+
+def _subscript_apart(factor: Factor) -> tuple[Token | None, Tokens]:
+    below = next((script for script in factor.scripts if script.text == "_"), None)
+    return below, tuple(script for script in factor.scripts if script is not below)
+
+
+def _inner(reading: Reading, factor: Factor) -> Value:
+    inside = factor.inside[0]
+    parts = replace(inside, items=inside.items + inside.given, given=()).expressions()
+    if len(parts) != 2:
+        raise Stop(factor.head, "an inner product takes two arguments with a comma between them")
+    left, right = (reading.sized(part, factor.head) for part in shapes.fit(*map(reading.term, parts)))
+    below, rest = _subscript_apart(factor)
+    if below is not None and (scripts.content(below) not in ("2", "F") or _is_weight(reading, below, left)):
+        right = reading.read(below.arguments[0], below) * right
+    return scripts.applied(reading, Inner(left, right), rest)
+
+
+def _is_weight(reading: Reading, below: Token, operand: Term) -> bool:
+    return operand.shape.is_vector and bool(names.find(reading, Factor(below.arguments[0][0]), None))
+
+
+def _norm(reading: Reading, operand: Term, factor: Factor) -> Value:
+    below, rest = _subscript_apart(factor)
+    kind = "2" if below is None else scripts.content(below)
+    is_matrix = len(operand.shape.sizes) == 2
+    if below is not None and operand.is_scalar and operand.is_random:
+        raise Stop(below, "this may be the norm of a random variable", "Write it with E, or leave the subscript off.")
+    if kind in ("2", "op", "sp", r"\ell_2", r"\ell^2", r"2\to2"):
+        norm: Term = SpectralNorm(operand) if is_matrix else Norm(operand)
+    elif kind.lower() in ("f", "fro") and not (below and _is_weight(reading, below, operand)):
+        norm = Norm(operand)
+    elif kind == "1" and operand.shape.is_vector:
+        index = fresh(Symbol("k", "index"), operand)
+        norm = Sum(index, ONE, operand.shape.sizes[0], language.absolute(operand.entry(index)))
+    elif kind == r"\infty" and operand.shape.is_vector:
+        norm = extremes.greatest_coordinate(reading, factor.head, operand)
+    else:
+        assert below is not None
+        if kind in (r"\infty", "*") or (weight := reading.read(below.arguments[0], below)).is_scalar:
+            raise Stop(below, "this norm is not supported", "The Euclidean, spectral, Frobenius and weighted ones are.")
+        norm = Norm(operand, weight)
+    return scripts.applied(reading, norm, rest)
+
+
+def _evaluated(reading: Reading, factor: Factor) -> Value:
+    r"""`\left. ... \right|_{u = a}`."""
+    below, rest = _subscript_apart(factor)
+    assert below is not None
+    equation, *others = parse_script(below).unconditioned()
+    name = names.spelling(equation.members[0].tokens, below)
+    if others or name is None or [sign.text for sign in equation.signs] != ["="]:
+        raise Stop(below, "this is read only as `name = value`")
+    argument = reading.whole(equation.members[1])
+    with reading.binding({name: Symbol(f"{{{name}}}", "real", argument.shape)}):
+        sums.require_own_names(below, [Symbol(name, "index")], reading.whole(factor.inside[0].expression()))
+    variable = fresh(Symbol(name, "real", argument.shape), argument)
+    with reading.binding({name: variable}):
+        body = reading.whole(factor.inside[0].expression())
+    return scripts.applied(reading, gradients.at_point(body, variable, argument), rest)
+
+
+def sized_zero(reading: Reading, factor: Factor) -> Value | None:
+    if factor.head.text != "0" or not any(script.text == "_" for script in factor.scripts):
+        return None
+    return scripts.applied(reading, *names.constant(reading, factor, is_identity=False))

@@ -1,0 +1,182 @@
+"""Gradients of declared functions, and derivatives of expressions."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from sgdcheck.documents.elaborate import assumptions, declared, names, patterns, products, scripts
+from sgdcheck.documents.elaborate.maps import Value
+from sgdcheck.documents.elaborate.scope import Meaning, Terms
+from sgdcheck.documents.syntax.parser import Expression, Factor
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
+from sgdcheck.language import functions
+from sgdcheck.language.model import Function
+from sgdcheck.language.operators import At, Gradient
+from sgdcheck.language.terms import Relation, Symbol, Term
+from sgdcheck.language.traversal import find, fresh, substitute
+
+if TYPE_CHECKING:
+    from sgdcheck.documents.elaborate.names import Found
+    from sgdcheck.documents.elaborate.products import Row
+    from sgdcheck.documents.elaborate.reading import Reading
+
+_POINT = re.compile(r"(?:\\\w+\{)?(?:[uvwxyz]|\\(?:theta|beta|phi|omega))\}?")
+"""The letters that name an argument, and are not used for indices or batches."""
+
+
+def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
+    head = nabla.head
+    below = next((script.arguments[0] for script in nabla.scripts if script.text == "_"), None)
+    after = tuple(script for script in nabla.scripts if script.text != "_")
+    if not all(map(scripts.is_transpose, after)):
+        raise Stop(head, "second derivatives are not supported")
+    if below is None and head.text == r"\partial":
+        raise Stop(head, "a subdifferential is not supported", r"For the gradient write \nabla.")
+    start = row.position
+    target = row.take(head)
+    if target.head.kind == "letter":
+        found = next((each for each in names.find(reading, target, row.peek()) if each.entry.is_function), None)
+        compound = replace(target, head=patterns.with_nabla(head, target.head))
+        own = names.find(reading, compound, row.peek())
+        if own and (own[0].takes_bracket or not (found and found.takes_bracket)):
+            return scripts.applied(reading, names.value(reading, compound, row), after)
+        if found and found.takes_bracket:
+            return scripts.applied(reading, _of_call(reading, target, found, row, below), after)
+        if below is None and not reading.scope.named(target.head.text) and not names.bound(reading, target):
+            name = target.head.text
+            raise Undeclared(target.head, name, f"Declare it with `let {name}: function(d)`.")
+    if below is None:
+        raise Stop(head, "it is not clear at which point this gradient is taken", r"Write \nabla f(x) or \nabla_x.")
+    row.position = start
+    return scripts.applied(reading, _of_expression(reading, below, products.row_term(reading, row.rest(head))), after)
+
+
+def primed(reading: Reading, factor: Factor, found: Found, row: Row) -> Value:
+    """f'(x)."""
+    primes = [script for script in found.match.rest if script.text == "'"]
+    if len(primes) > 1:
+        raise Stop(primes[1], "second derivatives are not supported")
+    rest = tuple(script for script in found.match.rest if script.text != "'")
+    return _of_call(reading, factor, found._replace(match=found.match._replace(rest=rest)), row, None)
+
+
+def _of_call(reading: Reading, factor: Factor, found: Found, row: Row, below: Tokens | None) -> Value:
+    unknown = names.unknown(factor)
+    meaning = declared.meaning(reading, found.entry, factor.head)
+    indices = names.indices_of(reading, factor, found)
+    bracket = row.take(factor.head)
+    written = bracket.inside[0].expressions()
+    arguments = names.arguments(reading, meaning, written)
+    which = _differentiated(found, meaning, bracket, written, below)
+    value = _partial(meaning, indices, arguments, which)
+    subject = _subject(reading, below) if below else None
+    if subject is not None and subject.is_integer and value.shape.is_vector:
+        value = value.entry(subject)
+    elif isinstance(subject, Symbol) and _is_composed(subject, arguments, which):
+        if subject.shape is arguments[which].shape:
+            problem = "this may be the gradient at that point, or that of the composed function"
+            raise Stop(factor.head, problem, r"For the first, leave the subscript off \nabla.")
+        value = functions.gradient(meaning.use(indices, arguments), subject)
+    elif below and key(below) != key(written[which].tokens):
+        _require_name_of_argument(reading, below, found, written, which)
+    return scripts.applied(reading, scripts.applied(reading, value, found.match.rest, unknown), bracket.scripts)
+
+
+def _subject(reading: Reading, below: Tokens) -> Term | None:
+    try:
+        return reading.read(below, below[0])
+    except Undeclared:
+        return None
+
+
+def _is_composed(subject: Symbol, arguments: Terms, which: int) -> bool:
+    """Whether the call depends on the subject otherwise than by being the argument that is differentiated."""
+    others = [argument for n, argument in enumerate(arguments) if n != which or argument is not subject]
+    return any(subject in argument.free_symbols for argument in others)
+
+
+def _require_name_of_argument(
+    reading: Reading, below: Tokens, found: Found, written: tuple[Expression, ...], which: int
+) -> None:
+    r"""The w of `\nabla_w f(w_t)` only names the argument. An index, a batch or another symbol would say more."""
+    name, argument = key(below), written[which].tokens
+    letter = re.sub(r"\\(?:bar|hat|tilde)\{(.*)\}", r"\1", argument[0].text)
+    is_its_letter = name == letter and all(script.kind == "script" for script in argument[1:])
+    is_parameter = found.entry.pattern.parameters[which : which + 1] == (name,)
+    is_elsewhere = any(other.tokens[0].text == below[0].text for n, other in enumerate(written) if n != which)
+    if (is_its_letter or is_parameter) and not is_elsewhere:
+        return
+    is_dummy = _POINT.fullmatch(name) and not is_elsewhere and _subject(reading, below) is None
+    if not is_dummy or reading.settle((found.entry, which), name) != name:
+        raise Stop(below[0], "it is not clear what this subscript does to the gradient", "Leave it off, or declare it.")
+
+
+def _partial(meaning: Meaning, indices: Terms, arguments: Terms, which: int) -> Term:
+    def at(argument: Term) -> Term:
+        return meaning.use(indices, (*arguments[:which], argument, *arguments[which + 1 :]))
+
+    shape = meaning.parameters[which].shape
+    variable = fresh(Symbol("u", "real", shape), at(Symbol("", "real", shape)), *arguments)
+    return Gradient(variable, at(variable), arguments[which])
+
+
+def _differentiated(
+    found: Found, meaning: Meaning, bracket: Factor, written: tuple[Expression, ...], below: Tokens | None
+) -> int:
+    """Which argument a gradient is for."""
+    real = [n for n, parameter in enumerate(meaning.parameters) if parameter.sort == "real"]
+    sides = [len(split(side, ",")) for side in split(bracket.inside[0].tokens, ";")]
+    choices = [real]
+    if below:
+        choices += [[n for n in real if key(written[n].tokens) == key(below)]]
+        choices += [[n for n in real if found.entry.pattern.parameters[n : n + 1] == (key(below),)]]
+        choices += [[n for n in real if written[n].tokens[0].text == key(below)]]
+    elif len(sides) == 2 and sides.count(1) == 1:
+        choices += [[0 if sides[0] == 1 else len(written) - 1]]
+    for choice in choices:
+        if len(choice) == 1:
+            return choice[0]
+    raise Stop(bracket.head, "it is not clear which argument is differentiated", r"Name it, as in \nabla_w.")
+
+
+def _of_expression(reading: Reading, below: Tokens, body: Term) -> Term:
+    variable = reading.read(below, below[0])
+    if not isinstance(variable, Symbol) or variable.kind != "real":
+        raise Stop(below[0], "an expression is differentiated only by a real, vector or matrix declared with `let`")
+    fixed = {variable, *(symbol for symbol in body.free_symbols if symbol.is_integer), *find(Function, body)}
+    for assumed in () if reading.scope.resolving else assumptions.in_force(reading.scope):
+        is_equation = isinstance(assumed, Relation) and assumed.operator == "=" and variable in assumed.free_symbols
+        if is_equation and assumptions.ingredients(assumed) & assumptions.ingredients(body) - fixed:
+            raise Stop(below[0], "an assumption ties this variable to other symbols here", "Use `define`.")
+    return functions.gradient(body, variable)
+
+
+def at_point(body: Term, variable: Symbol, argument: Term) -> Term:
+    """The body, evaluated where its variable has the value of the argument."""
+    if not isinstance(body, Gradient) or body.argument is not variable or variable in body.body.free_symbols:
+        return At(variable, body, argument)
+    return Gradient(variable, substitute(body.body, {body.variable: variable}), argument)
+
+
+def derivative(reading: Reading, factor: Factor, row: Row) -> Value | None:
+    r"""`\frac{\partial f(x)}{\partial x}`, or `\frac{d}{dx}` before what it takes."""
+    if factor.head.text != r"\frac":
+        return None
+    above, below = factor.head.arguments
+    if len(below) < 2 or not _is_differential(reading, above[0], below) or below[0].text != above[0].text:
+        return None
+    top = factor.inside[0].expression().summands
+    if len(top) > 1 or top[0].factors[0].scripts:
+        raise Stop(above[0], "only a first derivative of one product is read")
+    taken = products.Row(top[0].factors[1:], alone=False) if len(above) > 1 else row.rest(factor.head)
+    value = _of_expression(reading, below[1:], products.row_term(reading, taken))
+    return scripts.applied(reading, value, factor.scripts)
+
+
+def _is_differential(reading: Reading, token: Token, below: Tokens) -> bool:
+    """Even where d is the dimension, nobody leaves it to cancel in d/dx."""
+    is_one_name = below[1].kind == "letter" and all(script.text == "_" for script in below[2:])
+    is_plain_d = token.text == "d" and (token.remark == "upright" or is_one_name or not reading.scope.named("d"))
+    return token.is_sign(r"\partial") or is_plain_d

@@ -1,0 +1,252 @@
+"""The links that one formula states, and the names that it defines."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from sgdcheck.documents.elaborate import conditioning, definitions, displays, ellipsis, relations
+from sgdcheck.documents.elaborate.claims import Claim, claims_in
+from sgdcheck.documents.elaborate.linear import shifted
+from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.scope import Entry, Scope
+from sgdcheck.documents.syntax.layout import chains
+from sgdcheck.documents.syntax.parser import parse
+from sgdcheck.documents.syntax.rows import is_decimal_comma, is_name
+from sgdcheck.documents.syntax.tokens import Annotation, Stop, Token, Tokens, flatten, is_bracketed, key, split, visible
+from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
+from sgdcheck.language import functions
+from sgdcheck.language.propositions import All, ForAll, conjuncts
+from sgdcheck.language.terms import Proposition
+from sgdcheck.language.traversal import substitute
+
+Propositions = tuple[Proposition, ...]
+
+
+@dataclass
+class Link:
+    """`outcome` is what the link claims where its `conditions` hold, or why it cannot be read."""
+
+    sign: Token
+    tokens: Tokens
+    outcome: Proposition | Stop
+    conditions: Propositions = ()
+    premises: Propositions = ()  # those of the conditions that stand before an arrow
+
+    @property
+    def is_sound(self) -> bool:
+        return isinstance(self.outcome, Proposition) and not self.outcome.fault
+
+
+@dataclass
+class Formula:
+    """`supposed` has the side conditions and the premises."""
+
+    links: list[Link] = field(default_factory=list)
+    defined: list[Definition] = field(default_factory=list)
+    supposed: list[Tokens] = field(default_factory=list)
+
+    @property
+    def tokens(self) -> Iterator[Token]:
+        """All that has a part in it."""
+        parts = (*(link.tokens for link in self.links), *(name.tokens for name in self.defined), *self.supposed)
+        return flatten(token for part in parts for token in part)
+
+
+class Definition(NamedTuple):
+    entry: Entry
+    name: Tokens
+    sign: Token
+
+    @property
+    def tokens(self) -> Tokens:
+        return (*self.name, replace(self.sign, text="="), *self.entry.body)
+
+
+@dataclass
+class _Step:
+    """A link that is still to be read."""
+
+    sign: Token
+    tokens: Tokens
+    read: Callable[[Reading], Proposition]
+
+
+def read_formula(scope: Scope, tokens: Tokens, annotations: Sequence[Annotation] = ()) -> Formula:
+    """Definitions come first, since `..., where a = ...` defines a name after its use."""
+    formula = Formula()
+    claims = claims_in(scope, displays.with_side_conditions(scope, chains(tokens)), annotations)
+    for claim in claims:
+        if claim.signs and not claim.premises:
+            _take_definitions(scope, formula, claim)
+    for arrow, alike in groupby(claims, lambda claim: claim.arrow):
+        links = [link for claim in alike for link in _links(scope, claim)]
+        formula.links += [_both_ways(links, arrow)] if links and arrow and arrow.text == r"\iff" else links
+    formula.links.sort(key=lambda link: link.sign.offset)
+    premises = (visible(premise.tokens) for claim in claims for premise in claim.premises)
+    conditions = (condition for claim in claims if claim.chain.parts()[1] for condition in claim.conditions)
+    formula.supposed = [part for part in dict.fromkeys((*premises, *conditions)) if part and part[0].kind != "bad"]
+    return formula
+
+
+def _take_definitions(scope: Scope, formula: Formula, claim: Claim) -> None:
+    def defines(name: Tokens, sign: Token, body: Tokens) -> bool:
+        entry = displays.definition(scope, name, sign, body, claim.chain.conditions)
+        if entry is not None and (failure := displays.declare(scope, entry, sign)) is not None:
+            formula.links.append(Link(sign, (*name, sign, *body), failure))
+        elif entry is not None:
+            formula.defined.append(Definition(entry, name, sign))
+        return entry is not None
+
+    members, signs = claim.members, claim.signs
+    if signs[0].text in ("=", DEFINES) and defines(members[0], signs[0], members[1]):
+        del members[0], signs[0]
+    if signs and signs[-1].text in (DEFINES, DEFINES_RIGHT) and defines(members[-1], signs[-1], members[-2]):
+        del members[-1], signs[-1]
+
+
+def _links(scope: Scope, claim: Claim) -> list[Link]:
+    steps = list(_steps(claim.members, claim.signs))
+    if not steps:
+        return [] if claim.chain.parts()[1] else _hidden(visible(claim.chain.tokens))
+    written = [part for chain in claim.chains for part in (chain.tokens, *chain.conditions)]
+    start = Reading.of(scope, tuple(token for part in written for token in part))
+    links, reading = _read(start, claim, steps)
+    if reading.claimed & set(reading.free):
+        start = replace(start, kept_free=frozenset(reading.free))
+        links, reading = _read(start, claim, steps)
+    if reading.vector_variance:
+        as_matrix, _ = _read(replace(start, variance_is_matrix=True), claim, steps)
+        links = _with_variance_settled(links, as_matrix, reading.vector_variance)
+    return links
+
+
+def _hidden(tokens: Tokens) -> list[Link]:
+    """A row with no relation claims nothing, unless a bracket or an unknown sign may hide one."""
+    bad = next((token for token in flatten(tokens) if token.kind == "bad"), None)
+    unscripted = flatten(token for token in tokens if token.kind != "script")
+    sign = bad or next((token for token in unscripted if token.kind == "relation"), None)
+    if sign is None:
+        return []
+    try:
+        parse(tokens if bad is None else (bad,), sign)
+    except Stop as stop:
+        return [Link(stop.token, tokens, stop)]
+    return [Link(sign, tokens, Stop(sign, "this relation stands inside a term, and nothing is said of the term"))]
+
+
+def _read(start: Reading, claim: Claim, steps: list[_Step]) -> tuple[list[Link], Reading]:
+    reading = replace(start, free={}, claimed=set(), uses={})
+    try:
+        bound, conditions = displays.side_conditions(reading, claim.conditions)
+        with reading.binding(bound):
+            listings = [parse(visible(premise.tokens), premise.tokens[0]) for premise in claim.premises]
+            supposed = tuple(part for listing in listings for part in relations.stated(reading, listing))
+    except Stop as stop:
+        return [Link(step.sign, step.tokens, stop) for step in steps], reading
+    with reading.binding(bound):
+        reading.facts = conditions + supposed
+        links = [Link(step.sign, step.tokens, _attempt(reading, step), reading.facts, supposed) for step in steps]
+    return list(map(_on_every_outcome, links)), reading
+
+
+def _attempt(reading: Reading, step: _Step) -> Proposition | Stop:
+    reading.guess, reading.steps, reading.means = None, 0, []
+    try:
+        claim = step.read(reading)
+        conditioning.require_one_meaning(reading, claim)
+    except Stop as stop:
+        return stop
+    except RecursionError:
+        return Stop(step.sign, "the formula nests too deeply to be read", "Define names for some of its parts.")
+    return reading.guess if claim.fault and reading.guess else claim
+
+
+def _on_every_outcome(link: Link) -> Link:
+    """An assumption holds on every outcome, which is not what a condition beside a random claim says."""
+    if isinstance(link.outcome, Stop) or not link.outcome.is_random:
+        return link
+    if not any(condition.is_random for condition in link.conditions):
+        return link
+    problem = "a claim that holds only on some outcomes is not supported"
+    return replace(link, outcome=Stop(link.sign, problem, "Multiply both sides by an indicator."))
+
+
+def _both_ways(links: list[Link], arrow: Token) -> Link:
+    """All that follows an equivalence is one link."""
+    first, premises = links[0], links[0].premises
+    link = replace(first, tokens=tuple(token for part in links for token in part.tokens))
+    claims = [part.outcome for part in links if isinstance(part.outcome, Proposition)]
+    if len(claims) < len(links):
+        return replace(link, outcome=next(part.outcome for part in links if isinstance(part.outcome, Stop)))
+    if not premises or any(part.is_random for part in (*claims, *premises)):
+        return replace(link, outcome=Stop(arrow, "an equivalence is read only between claims that are not random"))
+    claim = functions.all_of(*claims)
+    both = All((ForAll((), premises, claim), ForAll((), conjuncts(claim), functions.all_of(*premises))))
+    return replace(link, outcome=both, conditions=first.conditions[: -len(premises)])
+
+
+def _with_variance_settled(as_trace: list[Link], as_matrix: list[Link], at: Token) -> list[Link]:
+    """The variance of a vector is read in the way that gives more of the chain a meaning."""
+    sound = [sum(link.is_sound for link in links) for links in (as_trace, as_matrix)]
+    if sound[0] != sound[1]:
+        return as_trace if sound[0] > sound[1] else as_matrix
+    for first, second in zip(as_trace, as_matrix, strict=True):
+        if (first.is_sound or second.is_sound) and first != second:
+            first.outcome = definitions.variance_is_unclear(at)
+    return as_trace
+
+
+def _steps(members: list[Tokens], signs: list[Token]) -> Iterator[_Step]:
+    position = 0
+    while position < len(signs):
+        left, sign, right = members[position], signs[position], members[position + 1]
+        position += 1
+        if key(right) == DOTS and position < len(signs):
+            read = partial(_across_dots, left=left, signs=(sign, signs[position]), right=members[position + 1])
+            yield _Step(sign, (*left, sign, *right, signs[position], *members[position + 1]), read)
+            position += 1
+        elif not _claims_nothing(left, sign, right):
+            yield _Step(sign, (*left, sign, *right), partial(_link, left=left, sign=sign, right=right))
+
+
+def _claims_nothing(left: Tokens, sign: Token, right: Tokens) -> bool:
+    r"""Whether it states a type, a law or an update. Between two sequences, `\sim` is a claim about their growth."""
+    if sign.text == r"\sim":
+        is_law = bool(right) and right[0].kind == "letter" and len(split(right, "+", "-", "/")) == 1
+        listed = split(left[1:-1] if is_bracketed(left) else left, ",")
+        return is_law and all(is_name(name) or key(name) == DOTS for name in listed)
+    if sign.text in displays.STATES_NOTHING:
+        return True
+    if sign.text == r"\to":
+        return len(split(left, ":")) == 2
+    return sign.text == r"\in" and relations.is_whole_space(right) and right[0].text in relations.REALS
+
+
+def _link(reading: Reading, left: Tokens, sign: Token, right: Tokens) -> Proposition:
+    for before, after in pairwise(split(left, ",")):
+        if is_decimal_comma(before, after):
+            raise Stop(after[0], "this comma may be part of a number", "Write a decimal point, or a space after it.")
+    subjects, other = parse(left, sign).expressions(), parse(right, sign).expression()
+    return functions.all_of(*(relations.link(reading, subject, sign, other) for subject in subjects))
+
+
+def _across_dots(reading: Reading, left: Tokens, signs: tuple[Token, Token], right: Tokens) -> Proposition:
+    r"""`a_1 \le \cdots \le a_n` is one link, from each term to the next. Other dots stand for steps left out."""
+    sign = signs[0] if signs[0].text != "=" else signs[1]
+    if {each.text for each in signs} - {"=", sign.text} or sign.text not in relations.OPERATORS:
+        raise Stop(signs[1], "the relations on the two sides of the dots are not read together")
+    first, last = reading.read(left, sign), reading.read(right, sign)
+    try:
+        run = None if first.fault or last.fault else ellipsis.run(reading, [first], sign, [last])
+    except Stop:
+        run = None
+    if run is None:
+        return _link(reading, left, sign, right)
+    this, following = run.body, substitute(run.body, {run.index: run.index + 1})
+    pair = (following, this) if run.descending else (this, following)
+    each = relations.related(reading, pair[0], sign, pair[1])
+    return ForAll((run.index,), (run.index >= run.low, run.index <= shifted(run.high, -1)), each)

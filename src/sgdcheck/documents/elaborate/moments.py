@@ -1,0 +1,99 @@
+"""Expectations, variances, covariances and probabilities: how far each reaches."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sgdcheck.documents.elaborate import conditioning, draws, functions, names, products, relations, scripts
+from sgdcheck.documents.elaborate.scope import Mean
+from sgdcheck.documents.syntax.parser import Factor, Listing
+from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared
+from sgdcheck.language.model import Past
+from sgdcheck.language.notation import Conditions, Covariance, Probability, Variance
+from sgdcheck.language.operators import Expectation, Indicator
+from sgdcheck.language.terms import Term
+
+if TYPE_CHECKING:
+    from sgdcheck.documents.elaborate.products import Row
+    from sgdcheck.documents.elaborate.reading import Reading
+
+
+def moment(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
+    head = factor.head
+    below = [script for script in factor.scripts if script.text == "_"]
+    powers = tuple(script for script in factor.scripts if script.text != "_")
+    if len(below) > 1 or not all(scripts.content(power).isdigit() for power in powers):
+        raise Stop(factor.scripts[-1], "this script is not known here")
+    is_nested = reading.in_mean
+    bracket = _own_bracket(reading, name, row)
+    with reading.within(in_mean=True):
+        if bracket is not None:
+            operands = _operands(reading, name, bracket.inside[0], head)
+        elif name == "Pr":
+            raise Stop(head, "a probability needs its event in brackets")
+        else:
+            rest = row.rest(head)
+            if name != "E" and not _is_one_operand(reading, rest):
+                raise Stop(head, f"it is not clear where the argument of `{name}` ends", "Put it in brackets.")
+            operands = [products.row_term(reading, rest)]
+    if head.text in ("V", "D") and not (operands[0].is_random and operands[0].is_scalar):
+        raise Undeclared(head, head.text, r"Declare the function, or for the variance write \operatorname{Var}.")
+    reading.means.append(mean := Mean(head, frozenset(use.source for use in draws.uses_of(operands) if use.source)))
+    given = conditioning.conditions(reading, bracket.inside[0].given, operands) if bracket else ()
+    if below:
+        operands, fixed = conditioning.subscripted(reading, below[0], operands)
+        given = tuple(dict.fromkeys(given + fixed))
+    mean.names_past = not mean.iterate_as_past and any(isinstance(condition, Past) for condition in given)
+    if bracket is not None and name == "E" and _may_reach_on(reading, bracket) and operands[0].is_random:
+        if any(script.text == "^" and not _transposes(script, operands[0]) for script in bracket.scripts):
+            advice = "Write E[X]^2 or E[X^2], or declare `read E(X)^2 as outside` or `as inside`."
+            raise Stop(bracket.scripts[0], "this power may be inside or outside the expectation", advice)
+        row.loose_mean = None if is_nested else head
+    value = _moment(reading, name, operands, given, head)
+    return scripts.on_term(reading, value, powers + (bracket.scripts if bracket else ()))
+
+
+def _is_one_operand(reading: Reading, row: Row) -> bool:
+    """Whether it is one factor, or one call. Var X / n may be (Var X) / n."""
+    first, *others = row.factors
+    takes_bracket = len(others) == 1 and any(found.takes_bracket for found in names.find(reading, first, others[0]))
+    return not others or takes_bracket
+
+
+def _transposes(script: Token, operand: Term) -> bool:
+    return scripts.is_transpose(script) or (scripts.content(script) == "T" and not operand.is_scalar)
+
+
+def _may_reach_on(reading: Reading, bracket: Factor) -> bool:
+    return bracket.fence == "()" and not bracket.inside[0].given and reading.scope.power_after_mean is None
+
+
+def _own_bracket(reading: Reading, name: str, row: Row) -> Factor | None:
+    """The bracket that holds all that is averaged, if there is one."""
+    bracket = row.peek()
+    if bracket is None or not (bracket.fence in functions.GROUPS or functions.is_loose(bracket)):
+        return None
+    reaches_on = name == "E" and bracket.fence == "()" and not bracket.inside[0].given
+    if reaches_on and reading.scope.power_after_mean == "inside":
+        return None
+    return row.take(bracket.head)
+
+
+def _operands(reading: Reading, name: str, inside: Listing, head: Token) -> list[Term]:
+    if name == "Pr":
+        return [Indicator(relations.events(reading, inside.items))]
+    written = Listing(inside.items, (), inside.tokens).expressions()
+    if len(written) > (2 if name == "Cov" else 1):
+        raise Stop(written[-1].tokens[0], f"`{head.text}` does not take this many arguments")
+    return [reading.whole(expression) for expression in written]
+
+
+def _moment(reading: Reading, name: str, operands: list[Term], given: Conditions, head: Token) -> Term:
+    first = operands[0]
+    if name == "Pr" and isinstance(first, Indicator):
+        return Probability(first.event, given)
+    if name == "Var" and first.shape.is_vector:
+        reading.vector_variance = head
+    if name == "Cov" or (name == "Var" and first.shape.is_vector and reading.variance_is_matrix):
+        return Covariance(first, operands[-1], given)
+    return Variance(first, given) if name == "Var" else Expectation(first, given)

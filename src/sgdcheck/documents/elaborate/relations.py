@@ -1,0 +1,264 @@
+"""Relations, memberships and events."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from sgdcheck.documents.elaborate import extremes, maps, products, shapes, spectra, sums
+from sgdcheck.documents.elaborate.linear import linear
+from sgdcheck.documents.elaborate.maps import Map, Value
+from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
+from sgdcheck.documents.syntax.rows import is_name
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
+from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS, MODIFIED
+from sgdcheck.language import functions
+from sgdcheck.language.model import Draw
+from sgdcheck.language.notation import Named, Series
+from sgdcheck.language.operators import Limit
+from sgdcheck.language.propositions import All, ForAll, In, Not, conjuncts
+from sgdcheck.language.terms import Operator, Proposition, Relation, Term, Zero, constant_value
+
+if TYPE_CHECKING:
+    from sgdcheck.documents.elaborate.reading import Reading
+
+_ORDERS: dict[str, Operator] = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">"}
+_PSD_ORDERS: dict[str, Operator] = {r"\preceq": "<=", r"\prec": "<", r"\succeq": ">=", r"\succ": ">"}
+OPERATORS: dict[str, Operator] = {"=": "=", DEFINES: "=", DEFINES_RIGHT: "=", r"\ne": "!=", **_ORDERS, **_PSD_ORDERS}
+_OPPOSITES: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_NOT_CHECKED = {
+    r"\approx": ("an approximation or an order of growth cannot be checked", "State a bound with its constants."),
+    MODIFIED: ("the mark on this sign may make it another relation", "If it is a label, put it in brackets."),
+    r"\to": ("an arrow is not read", r"Write the limit as \lim_{t \to \infty}."),
+}
+REALS = (r"\mathbb{R}", r"\mathbf{R}")
+SPACES = (*REALS, r"\mathbb{N}", r"\mathbb{Z}")
+
+
+def link(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition:
+    if sign.text in (r"\in", r"\notin"):
+        with reading.within(in_index=right.tokens[0].kind == "letter" or reading.in_index):
+            element = reading.whole(left)
+        inside = membership(reading, element, right)
+        return inside if sign.text == r"\in" else negation(inside)
+    if sign.text not in OPERATORS:
+        raise Stop(sign, *_NOT_CHECKED.get(sign.text, ("this relation cannot be checked", "")))
+    if right.is_sign(r"\infty") or [token.text for token in right.tokens] == ["+", r"\infty"]:
+        return _against_infinity(reading.whole(left), sign)
+    if sign.text in _ORDERS and (_is_extreme(left) or _is_extreme(right)):
+        return _against_extreme(reading, left, sign, right)
+    bound = spectra.eigenvalue_bound(reading, left, _ORDERS[sign.text], right) if sign.text in _ORDERS else None
+    if bound is not None:
+        return bound
+    return related(reading, reading.value(left), sign, reading.value(right))
+
+
+def _is_extreme(member: Expression) -> bool:
+    r"""Whether all of a member is `\min_k ...` or `\max_k ...`."""
+    (summand, *others), first = member.summands, member.summands[0].factors[0]
+    is_named = first.head.kind == "function" and first.head.text in ("min", "max")
+    return is_named and not others and not summand.negative and [script.text for script in first.scripts] == ["_"]
+
+
+def _against_extreme(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition:
+    """The greatest term is below a bound if every term is, and the least if some term is."""
+    is_left = _is_extreme(left)
+    first, *factors = (left if is_left else right).summands[0].factors
+    index, limits, term = sums.over_range(reading, first, products.Row(factors, alone=False))
+    bound = reading.whole(right if is_left else left)
+    if index in bound.free_symbols:
+        raise Stop(first.head, f"`{index}` is used on both sides", "Give this index another letter.")
+    each = related(reading, term, sign, bound) if is_left else related(reading, bound, sign, term)
+    is_below = is_left == (sign.text in (r"\le", "<"))
+    if each.fault or is_below == (first.head.text == "max"):
+        return ForAll((index,), limits, each)
+    low, high = (limit.right for limit in limits if isinstance(limit, Relation))
+    if constant_value(low) is not None:
+        extreme = extremes.running(reading, first.head, first.head.text, (index, low, high), term)
+        return related(reading, extreme, sign, bound) if is_left else related(reading, bound, sign, extreme)
+    if each.is_random:
+        raise Stop(first.head, "the least or greatest of random terms is read only from a fixed first index")
+    return ForAll((), (low <= high,), Not(ForAll((index,), limits, negation(each))))
+
+
+def related(reading: Reading, first: Value, sign: Token, second: Value) -> Proposition:
+    left, right = (reading.sized(term, sign) for term in shapes.fit(*_as_terms(first, sign, second)))
+    if sign.text in _ORDERS and left.shape is right.shape and not left.is_scalar:
+        advice = r"Write \preceq or \succeq for the PSD order." if left.shape.is_square else "Compare coordinates."
+        raise Stop(sign, f"it is not clear which order is meant on a {left.shape}", advice)
+    return Relation(left, OPERATORS[sign.text], right)
+
+
+def _as_terms(left: Value, sign: Token, right: Value) -> tuple[Term, Term]:
+    """Two operators are equal if they agree on every matrix."""
+    shape = next((side.shape for side in (left, right) if isinstance(side, Map)), None)
+    first, second = (maps.as_map(side, shape) if shape else None for side in (left, right))
+    if first is None or second is None:
+        return maps.as_term(left), maps.as_term(right)
+    if OPERATORS[sign.text] != "=":
+        raise Stop(sign, "operators are compared only for equality", "Apply both sides to a matrix.")
+    variable = first.variable(second(Zero(first.shape)))
+    return first(variable), second(variable)
+
+
+def _against_infinity(term: Term, sign: Token) -> Proposition:
+    while isinstance(term, Named):
+        term = term.value
+    if term.fault:
+        return term.equals(term)
+    if isinstance(term, Series | Limit) and sign.text == "<":
+        return functions.converges(term)
+    if isinstance(term, Series) and sign.text == "=" and term.is_scalar:
+        # A series that does not converge tends to infinity if its terms are not negative.
+        return All((functions.diverges(term), ForAll((term.index,), (term.index >= term.low,), term.body >= 0)))
+    raise Stop(sign, "only a series or a limit is compared with infinity")
+
+
+def is_whole_space(tokens: Tokens) -> bool:
+    """Whether it is all the reals, vectors, matrices or integers, and not only the positive ones."""
+    sizes = [token.arguments[0] for token in tokens[1:] if (token.kind, token.text) == ("script", "^")]
+    is_sized = all(size[0].kind in ("letter", "number") or size[0].is_sign("(") for size in sizes)
+    return bool(tokens) and tokens[0].text in SPACES and is_sized and len(sizes) == len(tokens) - 1 <= 1
+
+
+def _in_whole_space(reading: Reading, element: Expression, space: Tokens) -> list[Proposition]:
+    """What it says beyond a type. The natural numbers start at 0, which assumes the least."""
+    if space[0].text in REALS:
+        return []
+    if len(space) > 1 or not (number := reading.index(element.tokens, space[0])).is_integer:
+        raise Stop(space[0], "only an integer is read as a member of this", "Declare it as `integer`.")
+    return [number >= 0] if space[0].text == r"\mathbb{N}" else []
+
+
+def membership(reading: Reading, element: Term, written: Expression) -> Proposition:
+    factors = written.summands[0].factors
+    is_one_term = len(written.summands) == 1 and written.tokens[0] is factors[0].head
+    if is_one_term and len(factors) == 3 and factors[1].is_sign(r"\setminus") and not factors[1].scripts:
+        return All((_member(reading, element, factors[0]), negation(_member(reading, element, factors[2]))))
+    if written.factor is None:
+        raise Stop(written.tokens[0], "this set is not known", "A drawn subset, an interval or a range is read.")
+    return _member(reading, element, written.factor)
+
+
+def _member(reading: Reading, element: Term, factor: Factor) -> Proposition:
+    if not factor.fence and [key((script,)) for script in factor.scripts][-1:] == ["^c"]:
+        return negation(_member(reading, element, replace(factor, scripts=factor.scripts[:-1])))
+    if not factor.fence:
+        subset = products.row_term(reading, products.Row([factor]))
+        if not isinstance(subset, Draw) or subset.sort != "set":
+            raise Stop(factor.head, "this is not a set", "Declare it with `draw S: subset(N, M)`.")
+        return In(element, subset)
+    parts = factor.inside[0].expressions()
+    if factor.scripts or factor.fence[0] not in "([\\" or factor.head.text == r"\langle":
+        raise Stop(factor.head, "this set is not known")
+    if factor.fence == r"\{\}":
+        if any(part.is_sign(DOTS) for part in parts):
+            return functions.all_of(*_range(reading, element, parts))
+        cases = [element.equals(reading.whole(part)) for part in parts]
+        return cases[0] if len(cases) == 1 else Not(All(tuple(map(negation, cases))))
+    if factor.fence == "[]" and len(parts) == 1:
+        if not element.is_integer:
+            raise Stop(factor.head, "a range is read only for an integer")
+        return All((element >= 1, element <= reading.index(parts[0].tokens, factor.head)))
+    if len(parts) != 2 or not element.is_scalar or factor.fence not in ("()", "(]", "[)", "[]"):
+        raise Stop(factor.head, "an interval has two ends, and holds scalars")
+    is_endless = (key(parts[0].tokens) == r"-\infty", key(parts[1].tokens).lstrip("+") == r"\infty")
+    ends = [None if endless else reading.whole(part) for part, endless in zip(parts, is_endless, strict=True)]
+    low = [] if ends[0] is None else [Relation(ends[0], "<" if factor.fence[0] == "(" else "<=", element)]
+    high = [] if ends[1] is None else [Relation(element, "<" if factor.fence[1] == ")" else "<=", ends[1])]
+    if not low + high:
+        raise Stop(factor.head, "this interval holds everything")
+    return functions.all_of(*low, *high)
+
+
+def _range(reading: Reading, element: Term, parts: Sequence[Expression]) -> list[Proposition]:
+    r"""`1, 2, \dots, N`, in steps of one."""
+    at = parts[0].tokens[0]
+    dots = next(n for n, part in enumerate(parts) if part.is_sign(DOTS))
+    before, after = ([reading.index(part.tokens, at) for part in side] for side in (parts[:dots], parts[dots + 1 :]))
+    steps = [linear(b - a) for side in (before, after) for a, b in zip(side, side[1:], strict=False)]
+    if not before or not element.is_integer or any(step is None or step.value != 1 for step in steps):
+        raise Stop(at, "a range is read only for an integer, in steps of 1")
+    return [element >= before[0], *(element <= last for last in after[-1:])]
+
+
+def propositions(reading: Reading, items: Sequence[Comparison]) -> list[Proposition]:
+    r"""All that a list says. In `i, j \in S` the relation is for both, and `i = 1, \dots, N` is a range."""
+    found: list[Proposition] = []
+    subjects: list[Expression] = []
+    position = 0
+    while position < len(items):
+        item = items[position]
+        position += 1
+        if item.follows_colon and all(is_name(subject.tokens) for subject in subjects):
+            subjects = []  # `i: x_i > 0`
+        subjects.append(item.members[0])
+        if not item.signs:
+            continue
+        tail = _range_tail(items[position:]) if [sign.text for sign in item.signs] == ["="] else []
+        position += len(tail)
+        compared_with = {token.text for member in item.members[1:] for token in flatten(member.tokens)}
+        for subject in subjects:
+            if subject is not subjects[-1] and key(subject.tokens) in compared_with:
+                continue  # `i, j > i`
+            if tail:
+                found += _range(reading, reading.index(subject.tokens, item.first), [item.members[1], *tail])
+            elif [sign.text for sign in item.signs] == [r"\in"] and is_whole_space(item.members[1].tokens):
+                found += _in_whole_space(reading, subject, item.members[1].tokens)
+            else:
+                found += _chain(reading, (subject, *item.members[1:]), item.signs)
+        subjects = []
+    if subjects:
+        raise Stop(subjects[0].tokens[0], "a relation is needed here")
+    return found
+
+
+def _range_tail(items: Sequence[Comparison]) -> list[Expression]:
+    tail: list[Expression] = []
+    for item in items:
+        if item.signs or (len(tail) > 1 and tail[-2].is_sign(DOTS) and item.members[0].tokens[0].kind == "letter"):
+            break
+        tail.append(item.members[0])
+    return tail if any(part.is_sign(DOTS) for part in tail) else []
+
+
+def _chain(reading: Reading, members: Sequence[Expression], signs: Sequence[Token]) -> list[Proposition]:
+    links = [link(reading, *each) for each in zip(members, signs, members[1:], strict=False)]
+    return [part for each in links for part in ((each,) if each.fault else conjuncts(each))]
+
+
+def stated(reading: Reading, listing: Listing) -> list[Proposition]:
+    return propositions(reading, listing.unconditioned())
+
+
+def event(reading: Reading, listing: Listing) -> Proposition:
+    return events(reading, listing.unconditioned())
+
+
+def events(reading: Reading, items: Sequence[Comparison]) -> Proposition:
+    braced = items[0].members[0].factor
+    is_grouped = braced is not None and braced.fence in ("()", "[]", r"\{\}") and not braced.scripts
+    if len(items) == 1 and not items[0].signs and braced and is_grouped:
+        return event(reading, braced.inside[0])
+    if colons := [item.first for item in items if item.follows_colon]:
+        raise Stop(colons[0], "a colon is not read in an event")
+    found = propositions(reading, items)
+    if not found:
+        raise Stop(items[0].first, "this is not an event")
+    return functions.all_of(*found)
+
+
+def negation(claim: Proposition) -> Proposition:
+    if isinstance(claim, Relation) and claim.left.is_scalar:
+        return Relation(claim.left, _OPPOSITES[claim.operator], claim.right)
+    return claim.operand if isinstance(claim, Not) else Not(claim)
+
+
+def is_exhaustive(cases: list[Proposition]) -> bool:
+    """Whether the spelling of the cases shows that one of them always holds."""
+    covered: dict[tuple[Term, Term], str] = {}
+    for case in cases:
+        if isinstance(case, Relation) and case.operator != "!=":
+            covered[case.left, case.right] = covered.get((case.left, case.right), "") + case.operator
+    return any(negation(case) in cases for case in cases) or any(set(signs) == set("<=>") for signs in covered.values())

@@ -1,0 +1,360 @@
+"""Sums, products and limits over an index."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from sgdcheck.documents.elaborate import names, products, relations, shapes
+from sgdcheck.documents.elaborate.linear import linear, shifted
+from sgdcheck.documents.elaborate.maps import Map, Value
+from sgdcheck.documents.syntax.groups import is_word
+from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, parse_script
+from sgdcheck.documents.syntax.rows import is_name
+from sgdcheck.documents.syntax.tokens import Stop, Token, flatten, key
+from sgdcheck.documents.syntax.vocabulary import DOTS
+from sgdcheck.language import functions
+from sgdcheck.language.conditions import range_conditions, within
+from sgdcheck.language.model import Apply
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Named, Series
+from sgdcheck.language.operators import Indicator, Limit, Product, Sum
+from sgdcheck.language.propositions import ForAll, In, conjuncts
+from sgdcheck.language.terms import ONE, Proposition, Relation, Symbol, Term
+from sgdcheck.language.traversal import find
+
+if TYPE_CHECKING:
+    from sgdcheck.documents.elaborate.products import Row
+    from sgdcheck.documents.elaborate.reading import Reading
+
+_LAST_COUNTED_DOWN_TO = 2
+
+
+@dataclass
+class _Limits:
+    index: Symbol
+    low: Term | None = None
+    high: Term | None = None
+    endless: bool = False
+    where: tuple[Proposition, ...] = ()
+
+
+def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
+    head = factor.head
+    marks = {script.text: script for script in factor.scripts}
+    if len(marks) < len(factor.scripts) or "'" in marks:
+        raise Stop(head, "this has a script too many")
+    body = row.rest(head, _reach(reading, marks["_"], row) if head.text == r"\prod" and "_" in marks else None)
+    if head.text == r"\lim":
+        return _limit(reading, head, marks, body)
+    if not marks and _is_double_sign(reading, head, body):
+        return products.row_value(reading, body)
+    if "_" not in marks:
+        return _with_no_index(reading, head, marks, body)
+    items = _subscript(marks["_"])
+    indices = {name: Symbol(name, "index") for name in _summed(reading, items, body, marks["_"])}
+    if reading.defining and reading.defining.variable in indices.values():
+        raise Stop(head, "a sum in a recursion needs an index other than its time")
+    with reading.binding(indices):
+        limits, events = _written_limits(reading, list(indices.values()), items, marks.get("^"))
+        reading.facts += tuple(events)
+        value = products.row_value(reading, body)
+    if isinstance(value, Map):
+        return value.then(lambda term: _close(reading, head, limits, term), f"({head.text} {value.name})")
+    return _close(reading, head, limits, value)
+
+
+def _subscript(script: Token) -> tuple[Comparison, ...]:
+    r"""Its items. In `i \mid a_i > 0` the bar does the work of a colon."""
+    listing = parse_script(script)
+    colon = replace(script, kind="sign", text=":", arguments=())
+    return (*listing.items, *(replace(item, separator=colon) for item in listing.given[:1]), *listing.given[1:])
+
+
+def _is_double_sign(reading: Reading, head: Token, body: Row) -> bool:
+    r"""Whether this is the first sign of `\sum\sum_{i \ne j}`, whose one subscript binds both indices."""
+    second, *terms = body.factors
+    below = next((script for script in second.scripts if script.text == "_"), None)
+    if not second.is_sign(head.text) or below is None:
+        return False
+    return len(_summed(reading, _subscript(below), products.Row(terms), below)) == 2
+
+
+def _reach(reading: Reading, below: Token, row: Row) -> int | None:
+    r"""How many factors a product takes: up to the last with its index, so `\prod_k B_k e_0` leaves e_0 outside."""
+    index = _first_letter(below)
+    factors, count = row.factors[row.position :], 0
+    for position, factor in enumerate(factors):
+        if factor.is_sign(r"\sum", r"\prod"):
+            if any(script.text == "_" and _first_letter(script) == index for script in factor.scripts):
+                break
+            is_inside = any(token.text == index for later in factors[position:] for token in _tokens(later))
+            return None if is_inside or not count else count
+        if any(token.text == index for token in _tokens(factor)) or _completes(reading, factors, position, count):
+            count = position + 1
+    return count or None
+
+
+def _completes(reading: Reading, factors: Sequence[Factor], position: int, count: int) -> bool:
+    """Whether a factor is the argument or the denominator of the `count` factors before it."""
+    if count and position == count:
+        return any(found.takes_bracket for found in names.find(reading, factors[count - 1], factors[position]))
+    return count > 0 and position == count + 1 and factors[count].is_sign("/")
+
+
+def _first_letter(script: Token) -> str:
+    return next((token.text for token in script.arguments[0] if token.kind == "letter"), "")
+
+
+def over_range(reading: Reading, factor: Factor, body: Row) -> tuple[Symbol, tuple[Proposition, ...], Term]:
+    r"""For `\min_k` or `\max_k` over finitely many integers: the index, its range, and the term."""
+    total = repeated(reading, replace(factor, head=replace(factor.head, kind="sign", text=r"\sum")), body)
+    if not isinstance(total, Sum) or total.fault or not _picks_members(total):
+        raise Stop(factor.head, "this is not supported: only the least or greatest of finitely many scalars is read")
+    if _reach(reading, factor.scripts[0], products.Row(body.factors)) not in (None, len(body.factors)):
+        raise Stop(factor.head, f"it is not clear where this `{factor.head.text}` ends", "Put brackets around it.")
+    return total.index, (total.index >= total.low, total.index <= total.high), total.body
+
+
+def _picks_members(total: Sum) -> bool:
+    """A variable that indexes nothing may well be a real number or a vector."""
+    is_index = any(total.index in condition.free_symbols for condition in in_range(total.body))
+    return is_index and total.where is None and total.is_scalar and not total.low.is_random
+
+
+def _name(reading: Reading, expression: Expression) -> str | None:
+    """Its spelling, if it could be an index: not a word, and not a member of a family."""
+    factor = expression.factor
+    if factor is None or not is_name(expression.tokens) or is_word(factor.head):
+        return None
+    is_member = any(found.entry.pattern.indices for found in names.find(reading, factor, None))
+    return None if is_member and not names.bound(reading, factor) else key(expression.tokens)
+
+
+def _before_colon(items: Sequence[Comparison]) -> list[Comparison]:
+    return list(takewhile(lambda item: not item.follows_colon, items))
+
+
+def _summed(reading: Reading, items: Sequence[Comparison], body: Row, script: Token) -> list[str]:
+    """The indices that a subscript binds."""
+    stated: list[str] = []
+    for item in takewhile(lambda item: not item.members[0].is_sign(DOTS), _before_colon(items)):
+        signs, name = [sign.text for sign in item.signs], _name(reading, item.members[0])
+        is_condition = bool(stated) and signs in ([r"\in"], [r"\notin"]) and name in reading.bound
+        is_second = bool(stated) and not items[0].signs and name not in reading.bound  # as in `i, j > i`
+        if name and (is_second or signs in ([], ["="], [r"\in"], [r"\notin"])) and not is_condition:
+            stated.append(name)
+    compared = [member for item in _before_colon(items) for member in item.members]
+    found = stated or _compared(reading, compared, body)
+    if not found:
+        raise Stop(script, "the index of this is not clear", "Write it as i=1.")
+    return list(dict.fromkeys(found))
+
+
+def _compared(reading: Reading, members: list[Expression], body: Row) -> list[str]:
+    """In `i < j` each letter is summed that the terms use, unless it has a meaning outside the sum."""
+    used = {token.text for factor in body.factors for token in _tokens(factor)}
+    named = {name: member.factor for member in members if (name := _name(reading, member)) and member.factor}
+    new = [name for name, factor in named.items() if not names.is_known(reading, factor)]
+    indexing = [name for name in new if named[name].head.text in used]
+    if len(indexing) > 1:
+        reading.claimed.update(indexing)
+    return [name for name in indexing if name not in reading.kept_free] or (indexing or new or list(named))[:1]
+
+
+def _tokens(factor: Factor) -> list[Token]:
+    inner = (token for listing in factor.inside for token in listing.tokens)
+    return list(flatten((factor.head, *factor.scripts, *inner)))
+
+
+def _written_limits(
+    reading: Reading, indices: list[Symbol], items: Sequence[Comparison], upper: Token | None
+) -> tuple[list[_Limits], list[Proposition]]:
+    has_range = any(item.members[0].is_sign(DOTS) for item in items)
+    written = list(items) if has_range else _with_lower_limits(indices, items, upper)
+    with reading.within(in_index=True):
+        events = relations.propositions(reading, written)
+    limits = [_Limits(index) for index in indices]
+    if upper is not None:
+        is_endless = key(upper.arguments[0]).lstrip("+") == r"\infty"
+        high = None if is_endless else shapes.countable(reading.read(upper.arguments[0], upper), upper)
+        for each in limits:
+            each.high, each.endless = high, is_endless
+    for event in events:
+        mentioned = [each for each in limits if each.index in event.free_symbols] or limits
+        if not _take_as_limit(mentioned[-1], event, upper or items[0].first):
+            mentioned[-1].where += (event,)
+    return limits, events + [each.index <= each.high for each in limits if each.high is not None]
+
+
+def _with_lower_limits(indices: list[Symbol], items: Sequence[Comparison], upper: Token | None) -> list[Comparison]:
+    """The relations in a subscript, with `i = 1` as `i ≥ 1`. A bare index says nothing."""
+    letters = [index.name for index in indices]
+    written, start = list(items), len(_before_colon(items))
+    for position, item in enumerate(items):
+        if any(token.text in relations.SPACES for token in item.members[-1].tokens):
+            raise Stop(item.members[-1].tokens[0], "a sum over this set is not supported", "Write its limits.")
+        if [sign.text for sign in item.signs] == ["="] and position < start and key(item.members[0].tokens) in letters:
+            if upper is None and any(token.kind == "letter" for token in item.members[1].tokens):
+                raise Stop(item.signs[0], "this may be a lower limit or a condition", "Write the upper limit.")
+            written[position] = replace(item, signs=(replace(item.signs[0], text=r"\ge"),))
+    while written and not written[-1].signs and key(written[-1].members[0].tokens) in letters:
+        written.pop()
+    return written
+
+
+def _take_as_limit(limits: _Limits, event: Proposition, at: Token) -> bool:
+    if not isinstance(event, Relation) or event.operator in ("=", "!="):
+        return False
+    small, large = (event.left, event.right) if "<" in event.operator else (event.right, event.left)
+    gap = 0 if "=" in event.operator else 1
+    if small is limits.index and large.is_integer and limits.high is None and not limits.endless:
+        limits.high = shapes.countable(shifted(large, -gap) if gap else large, at)
+    elif large is limits.index and small.is_integer and limits.low is None:
+        limits.low = shapes.countable(shifted(small, gap) if gap else small, at)
+    else:
+        return False
+    return True
+
+
+def _close(reading: Reading, head: Token, written: list[_Limits], body: Term) -> Term:
+    if body.fault:
+        return body
+    indices = [each.index for each in written]
+    require_own_names(head, indices, body)
+    limits = [_completed(reading, head, each, written, indices, body) for each in written]
+    for each in reversed(limits):
+        body = _sum(head, each, body) if head.text == r"\sum" else _product(head, each, body)
+    return body
+
+
+def require_own_names(at: Token, variables: Sequence[Symbol], body: Term) -> None:
+    r"""With `define a = 1/n`, the author of `\lim_n a` means the declared n, which is not the one that is bound."""
+    bound_names = {variable.name for variable in variables}
+    if hidden := [symbol for symbol in body.free_symbols if symbol.name in bound_names and symbol not in variables]:
+        problem = f"`{hidden[0].name}` is bound here, but a declaration uses it as a fixed value"
+        raise Stop(at, problem, "Make it an index or an argument of that declaration.")
+
+
+def _completed(
+    reading: Reading, head: Token, limits: _Limits, written: list[_Limits], indices: list[Symbol], body: Term
+) -> _Limits:
+    """Limits that are not written are those of the other indices, of a subset, or of the families in the sum."""
+    low, high = limits.low, limits.high
+    needs_high = high is None and not limits.endless
+    subsets = [e.subset for event in limits.where for e in (event, relations.negation(event)) if isinstance(e, In)]
+    if subsets and not subsets[0].fault:
+        low, high = low or ONE, functions.law_of(subsets[0]).population if needs_high else high
+    for other in written:
+        low = low or _outside(other.low, indices)
+        high = high or (_outside(other.high, indices) if needs_high else None)
+    if low is None or (high is None and needs_high):
+        lows, highs = _family_ranges(limits.index, body, indices)
+        if not lows:
+            lows, highs = _declared_ranges(reading, limits.index)
+        if (low is None and len(lows) != 1) or (high is None and needs_high and (len(highs) > 1 or not lows)):
+            raise Stop(head, f"the range of `{limits.index.name}` is not clear", "Write its limits.")
+        low, high = low or lows[0], high or (highs[0] if highs and needs_high else None)
+    return replace(limits, low=low, high=high)
+
+
+def _outside(limit: Term | None, indices: list[Symbol]) -> Term | None:
+    return limit if limit is not None and set(indices).isdisjoint(limit.free_symbols) else None
+
+
+def in_range(node: Node) -> list[Proposition]:
+    """That each index lies in the range of its family, those of a function that is differentiated included."""
+    found = [condition for condition, _ in range_conditions(node)]
+    for call in find(Apply, node) + find(Named, node):
+        own = call.requires if isinstance(call, Named) else within(call.function.ranges, call.indices)
+        found += [condition for condition in own if set(condition.free_symbols) <= set(node.free_symbols)]
+    return [part for condition in found for part in conjuncts(condition)]
+
+
+def _family_ranges(index: Symbol, body: Term, indices: list[Symbol]) -> tuple[list[Term], list[Term]]:
+    """The lower and the upper limits that the families in the terms set on an index."""
+    found: dict[str, list[Term]] = {">=": [], "<=": []}
+    for condition in in_range(body):
+        inner = condition.variables if isinstance(condition, ForAll) else ()
+        bound = condition.body if isinstance(condition, ForAll) else condition
+        if not isinstance(bound, Relation) or bound.operator not in found or index in inner:
+            continue
+        form, limit = linear(bound.left), _outside(bound.right, [*inner, *indices[indices.index(index) :]])
+        if form and limit and form.coefficients == ((index, 1),):
+            found[bound.operator].append(shifted(limit, -form.constant))
+    return _tightest(found[">="], sign=1), _tightest(found["<="], sign=-1)
+
+
+def _tightest(limits: list[Term], sign: int) -> list[Term]:
+    """Of limits that differ by constants, the one that keeps every term defined."""
+    distinct = list(dict.fromkeys(limits))
+    forms = [form for limit in distinct if (form := linear(limit))]
+    if len(forms) < len(distinct) or len({form.coefficients for form in forms}) != 1:
+        return distinct
+    return [max(forms, key=lambda form: sign * form.constant).term()]
+
+
+def _declared_ranges(reading: Reading, index: Symbol) -> tuple[list[Term], list[Term]]:
+    spans = [
+        span for entry in reading.scope.all_entries() for span in entry.clauses.spans if span.variable == index.name
+    ]
+    lows = dict.fromkeys(reading.read(span.low, span.token) for span in spans)
+    return list(lows), list(dict.fromkeys(reading.read(span.high, span.token) for span in spans if span.high))
+
+
+def _sum(head: Token, limits: _Limits, body: Term) -> Term:
+    assert limits.low is not None
+    where = functions.all_of(*limits.where) if limits.where else None
+    if limits.high is not None and _counts_down(limits.low, limits.high):
+        raise Stop(head, "this sum may be empty, or may count down", "Write the lesser limit below.")
+    if limits.high is not None:
+        return Sum(limits.index, limits.low, limits.high, body, where)
+    return Series(limits.index, limits.low, body if where is None else Indicator(where) * body)
+
+
+def _product(head: Token, limits: _Limits, body: Term) -> Term:
+    low, high = limits.low, limits.high
+    if low is None or high is None or (limits.where and not body.is_scalar):
+        raise Stop(head, "this product is not supported", "Give it a lower and an upper limit, and no condition.")
+    if limits.where:
+        body = 1 + Indicator(functions.all_of(*limits.where)) * (body - 1)
+    if not _counts_down(low, high):
+        return Product(limits.index, low, high, body, head.remark == "descending")
+    return Product(limits.index, high, low, body, not body.is_scalar)
+
+
+def _counts_down(low: Term, high: Term) -> bool:
+    """Whether it runs from t down to 1, or the like. From t to 10 is upwards, and from 1 to 0 is empty."""
+    start, end = linear(low), linear(high)
+    if start is None or end is None or end.value is None:
+        return False
+    if start.value is not None:
+        return start.value > end.value + 1
+    return end.value <= _LAST_COUNTED_DOWN_TO and any(coefficient > 0 for _, coefficient in start.coefficients)
+
+
+def _with_no_index(reading: Reading, head: Token, marks: dict[str, Token], body: Row) -> Term:
+    """The index is the one that is left free in the terms."""
+    free = dict(reading.free)
+    term = products.row_term(reading, body)
+    loose = [symbol for symbol in term.free_symbols if symbol.kind == "index" and symbol.name not in reading.bound]
+    if len(loose) != 1 or marks:
+        raise Stop(head, "the index of this is not clear", "Write its limits, as in _{i=1}^N.")
+    reading.free = free
+    return _close(reading, head, [_Limits(loose[0])], term)
+
+
+def _limit(reading: Reading, head: Token, marks: dict[str, Token], body: Row) -> Term:
+    item = parse_script(marks["_"]).items[0] if list(marks) == ["_"] else None
+    name = _name(reading, item.members[0]) if item else None
+    if name is None or key(marks["_"].arguments[0]) not in (name, rf"{name}\to\infty", rf"{name}\to+\infty"):
+        raise Stop(head, "only the limit of a sequence is read", r"Write \lim_{t \to \infty}.")
+    index = Symbol(name, "index")
+    with reading.binding({name: index}):
+        term = products.row_term(reading, body)
+    if term.is_random:
+        raise Stop(head, "the limit of a random sequence is not supported", "Take its expectation first.")
+    require_own_names(head, [index], term)
+    return Limit(index, term)

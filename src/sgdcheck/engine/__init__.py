@@ -1,0 +1,1 @@
+"""From files to results: loading, judging and the workers."""

@@ -1,0 +1,236 @@
+"""What a check finds, as plain data. The terminal, JSON, pytest and the reports all read these."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+
+from sgdcheck.engine.options import Effort, Options
+
+if TYPE_CHECKING:
+    from sgdcheck.documents.document import Fact
+    from sgdcheck.language.claims import Severity
+    from sgdcheck.numerics.exact.evidence import Counterexample, Enumeration
+    from sgdcheck.numerics.montecarlo.judge import Simulation
+
+Verdict: TypeAlias = Literal["proved", "tested", "refuted", "ill-formed", "unchecked"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+
+class Status(IntEnum):
+    """The exit status of the command."""
+
+    OK = 0
+    FAULT_FOUND = 1
+    BAD_INPUT = 2
+    CONFLICT = 3
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A term or a statement, printed both ways. The LaTeX has no delimiters."""
+
+    latex: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """A line of a proof. `depth` is how far it is indented."""
+
+    depth: int
+    text: str
+    formula: Formula | None = None
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A small edit of a wrong statement, and the verdict on what it gives."""
+
+    description: str
+    statement: Formula
+    verdict: Verdict
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result:
+    """The verdict on one statement: a claim, a link of its chain, or a link in a document."""
+
+    id: str
+    verdict: Verdict
+    reason: str | None = None  # why the verdict is not `proved`, and what to do
+
+    # Where it stands. Lines, columns and cells count from 1.
+    file: str = ""
+    line: int = 0
+    column: int | None = None
+    cell: int | None = None
+    source_line: str = ""
+    in_document: bool = False
+
+    # What it says. The statement is None if it could not be read.
+    statement: Formula | None = None
+    sides: tuple[Formula, Formula, Formula] | None = None  # of a relation: left, sign, right
+    declarations: tuple[Formula, ...] = ()
+    assumptions: tuple[Formula, ...] = ()
+    conditions: tuple[Formula, ...] = ()
+    granted: tuple[Formula, ...] = ()  # hypotheses that the declarations and the free indices bring
+    conventions: tuple[str, ...] = ()  # what else is taken for granted, such as that moments exist
+    needs: tuple[Formula, ...] = ()  # hypotheses that the text does not state, and under which it is proved
+
+    # What its author says of it.
+    title: str = ""
+    source: str = ""
+    why: str = ""
+    remarks: tuple[str, ...] = ()
+    headline: bool = False
+    expect: Literal["proved", "tested", "refuted"] = "proved"
+    severity: Severity | None = None
+    correction: str | None = None  # the id of the claim that corrects an erratum
+    parent: str | None = None  # for a link `id#n`, the id of its claim
+    link: int | None = None  # and its n
+    links: tuple[Result, ...] = ()  # for a claim of several links, their results
+
+    # The evidence. A judge that was not asked leaves None.
+    proof: tuple[Step, ...] = ()
+    cites: tuple[str, ...] = ()
+    cited: bool = False  # it only restates the theorem that it cites
+    lemmas: tuple[str, ...] = ()
+    residual: Formula | None = None  # the term that did not cancel
+    subterm: Formula | None = None  # the part that is ill-formed
+    enumeration: Enumeration | None = None
+    simulation: Simulation | None = None
+    fix: Fix | None = None
+    conflict: bool = False  # a numeric judge contradicts the kernel's proof: a bug in the checker
+    alarm: bool = False  # Monte Carlo contradicts a statement that is neither proved nor refuted
+    lapsed: bool = False  # a recorded erratum of which no part is false any more
+    errors: tuple[str, ...] = ()  # judges that crashed or ran out of time
+    seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def erratum(self) -> bool:
+        """Whether it is a recorded erratum, or a link of one."""
+        return self.expect == "refuted"
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        return self.enumeration.counterexample if self.enumeration else None
+
+    @property
+    def is_false(self) -> bool:
+        return self.verdict in ("refuted", "ill-formed")
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether it makes the command exit with 1."""
+        return self.lapsed or (self.is_false and not self.erratum)
+
+    def __repr__(self) -> str:
+        from sgdcheck.frontends.diagnostics import explain, plain
+
+        shown = (self, *(link for link in self.links if not link))
+        return plain(line for result in shown for line in explain(result))
+
+    def _repr_markdown_(self) -> str:
+        from sgdcheck.reports.markdown import result_markdown
+
+        return result_markdown(self)
+
+    def __bool__(self) -> bool:
+        """So that `assert check(...)` can fail: true only if it is proved, and every link too."""
+        return self.verdict == "proved" and all(self.links)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Input that could not be used: a failed import, an unreadable file, a mistake in a declaration."""
+
+    file: str
+    message: str  # whole: it names the file
+    line: int | None = None
+    details: str = ""  # such as a traceback
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A package of the bundled derivations, or a module that is in none, with its docstring."""
+
+    name: str
+    title: str
+    introduction: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    """The results of one module or document, in its order. A claim comes before its links."""
+
+    file: str
+    kind: Literal["module", "document"]
+    title: str  # the first line of a module's docstring, or else the file's name
+    introduction: str = ""  # the rest of the docstring
+    module: str | None = None  # for a bundled derivation, the name to import it by
+    chapter: Chapter | None = None  # and what it is a section of
+    results: tuple[Result, ...] = ()
+    advice: str = ""  # what to do next, as for a document with no declarations
+    notes: tuple[str, ...] = ()  # what was passed over, such as an input that could not be read
+    context: tuple[Fact, ...] = ()  # what a document declares, defines and assumes
+    passed_over: int = 0  # how many relations got no result, such as inline ones
+
+    @property
+    def claims(self) -> tuple[Result, ...]:
+        """The results that are not links of a claim."""
+        return tuple(result for result in self.results if result.parent is None)
+
+    def links_of(self, claim: Result) -> tuple[Result, ...]:
+        return tuple(result for result in self.results if result.parent == claim.id)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Run:
+    """One whole check."""
+
+    pages: tuple[Page, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    paths: tuple[str, ...] = ()  # as they were given; none for the bundled derivations
+    options: Options = Options()
+    versions: dict[str, str] = field(default_factory=dict)  # of sgdcheck, Python and the libraries that judge
+    seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def seed(self) -> int:
+        return self.options.seed
+
+    @property
+    def effort(self) -> Effort:
+        return self.options.effort
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        return tuple(result for page in self.pages for result in page.results)
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        found = Counter(result.verdict for result in self.results)
+        return {verdict: found[verdict] for verdict in VERDICTS}
+
+    def __getitem__(self, id: str) -> Result:
+        return {result.id: result for result in self.results}[id]
+
+    @property
+    def status(self) -> Status:
+        results = self.results
+        if any(result.conflict for result in results):
+            return Status.CONFLICT
+        if self.problems or all(result.verdict == "unchecked" for result in results):
+            return Status.BAD_INPUT
+        unproved = any(result.verdict != "proved" and not result.erratum for result in results)
+        if any(result.is_fault for result in results) or (self.options.strict and unproved):
+            return Status.FAULT_FOUND
+        return Status.OK
+
+    def __repr__(self) -> str:
+        from sgdcheck.frontends.diagnostics import findings, plain, problem_lines, summary
+
+        return plain([*findings(self), *problem_lines(self), *summary(self)])

@@ -1,0 +1,1 @@
+"""Proofs and closed forms, written for people."""

@@ -1,0 +1,1 @@
+"""Small edits that mend a false statement."""

@@ -1,0 +1,1 @@
+"""The ways in: the command, its text and JSON, pytest, and Python."""

@@ -1,0 +1,225 @@
+"""The `sgdcheck` command. It imports nothing heavy until the arguments are read, so that --help is quick."""
+
+from __future__ import annotations
+
+import argparse
+import codecs
+import io
+import os
+import signal
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sgdcheck.engine.options import DEFAULT_TIMEOUT, Options
+
+if TYPE_CHECKING:
+    from sgdcheck.engine.results import Run
+
+BAD_CALL = 2
+INTERRUPTED = 128 + signal.SIGINT
+
+EXIT_STATUS = """exit status:
+  0  nothing wrong was found
+  1  a statement is refuted or ill-formed, or a recorded erratum no longer is
+  2  a bad call, unreadable input, or nothing could be checked
+  3  a numeric judge contradicts a proof, which is a bug in sgdcheck"""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    _keep_symbols()
+    # Being terminated unwinds like Ctrl-C, so that the workers are stopped too.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = int(arguments.action(arguments))
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        print("sgdcheck: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # piped into `head`; Python flushes again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BAD_CALL
+    except Exception:  # left to Python, it would exit with 1, which says that a statement is false
+        traceback.print_exc()
+        return _fail("this is a bug in sgdcheck; please report it")
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _keep_symbols() -> None:
+    """Files and pipes get UTF-8. Windows would give them a code page that has no ⪯ or ∑.
+
+    A terminal keeps its encoding, as does any stream under PYTHONIOENCODING. What that lacks is written as an escape.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=stream.encoding if is_chosen else "utf-8", errors="backslashreplace")
+
+
+def parser() -> argparse.ArgumentParser:
+    style: dict[str, Any] = {"formatter_class": argparse.RawDescriptionHelpFormatter, "epilog": EXIT_STATUS}
+    top = argparse.ArgumentParser(prog="sgdcheck", description="A proof checker for the mathematics of SGD.", **style)
+    top.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
+    commands = top.add_subparsers(title="commands", required=True, metavar="COMMAND")
+
+    def command(action: Callable[[argparse.Namespace], int], **extra: Any) -> argparse.ArgumentParser:
+        made = commands.add_parser(action.__name__, help=action.__doc__, description=action.__doc__, **extra)
+        made.set_defaults(action=action, refuse=made.error)
+        return made
+
+    checking = command(check, **style)
+    checking.add_argument("--json", action="store_true", help="print the results as JSON, and nothing else")
+    _add_check_options(checking)
+
+    reporting = command(report, **style)
+    _add_output(reporting)
+    _add_check_options(reporting)
+
+    teaching = command(lessons)
+    _add_output(teaching)
+    teaching.add_argument("--student", action="store_true", help="leave out the solutions")
+
+    drafting = command(draft)
+    drafting.add_argument("file", metavar="FILE", help="a Markdown or LaTeX document, or a notebook")
+    _add_reading_options(drafting)
+    return top
+
+
+def _add_output(command: argparse.ArgumentParser) -> None:
+    command.add_argument("-o", "--output", metavar="DIR", type=Path, required=True, help="the folder to write into")
+
+
+def _add_check_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    limits = " or ".join(f"{seconds:g} at {effort} effort" for effort, seconds in DEFAULT_TIMEOUT.items())
+    add("paths", metavar="PATH", nargs="*", help="modules, documents or folders (default: the bundled derivations)")
+    add("-k", dest="select", metavar="TEXT", default="", help="only the statements whose ids contain TEXT")
+    add("-v", "--verbose", action="store_true", help="list every statement, and show why each erratum fails")
+    add("--effort", choices=list(DEFAULT_TIMEOUT), default="quick", help="how much numeric evidence (default: quick)")
+    add("--seed", metavar="N", type=int, default=0, help="the seed of the numeric judges (default: 0)")
+    add("--jobs", metavar="N", type=_count, help="worker processes (default: by the cores and the input; 0: none)")
+    add("--strict", action="store_true", help="exit with 1 unless all but recorded errata are proved")
+    add("--timeout", metavar="SECONDS", type=float, help=f"for each statement (default: {limits})")
+    add("--declarations", metavar="FILE", help="declarations for the documents (default: DOCUMENT.sgdcheck)")
+    add("--inline", action="store_true", help="judge inline formulas too")
+    _add_reading_options(command)
+
+
+def _add_reading_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--macros", metavar="FILE", help="a LaTeX file of macro definitions")
+    command.add_argument("--encoding", metavar="NAME", type=_encoding, default="utf-8", help="if it is not UTF-8")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number, not {text!r}")
+    return int(text)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(codecs.lookup(name).name)  # also refuses the codecs that are not for text
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"unknown encoding {name!r}; try gbk, latin-1 or utf-16") from None
+    return name
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *ignored: Any, **also_ignored: Any) -> None:
+        from sgdcheck.engine.runner import version
+
+        print(f"sgdcheck {version('sgdcheck')}")
+        parser.exit()
+
+
+def check(arguments: argparse.Namespace) -> int:
+    """Check derivations and documents."""
+    from sgdcheck.frontends import terminal
+    from sgdcheck.frontends.json_output import dumps
+
+    checked = _run(arguments)
+    if arguments.json:
+        print(dumps(checked))
+        terminal.show_problems(checked)
+    else:
+        terminal.show(checked, arguments.verbose)
+    return checked.status
+
+
+def report(arguments: argparse.Namespace) -> int:
+    """Check, and write the results as notebooks and a web page."""
+    from sgdcheck.frontends import terminal
+
+    if arguments.output.exists() and not arguments.output.is_dir():
+        arguments.refuse(f"{arguments.output} is not a folder")
+    checked = _run(arguments)
+    terminal.show(checked, arguments.verbose)
+    if not checked.results:
+        return checked.status
+
+    from sgdcheck.reports.write import write_report
+
+    failed = _write(lambda: write_report(checked, arguments.output, lessons=not arguments.paths), arguments.output)
+    return max(checked.status, failed)
+
+
+def lessons(arguments: argparse.Namespace) -> int:
+    """Write the course notebooks."""
+    from sgdcheck.reports.lessons import write_lessons
+
+    return _write(lambda: write_lessons(arguments.output, student=arguments.student), arguments.output)
+
+
+def draft(arguments: argparse.Namespace) -> int:
+    """Print a first block of declarations for a document."""
+    from sgdcheck.documents.document import DocumentError
+    from sgdcheck.documents.draft import draft as first_block
+    from sgdcheck.documents.sources import Unreadable
+
+    try:
+        print(first_block(arguments.file, arguments.macros, arguments.encoding))
+    except (DocumentError, Unreadable) as error:
+        return _fail(error)
+    return 0
+
+
+def _fail(error: Exception | str) -> int:
+    print(f"error: {error}", file=sys.stderr)
+    return BAD_CALL
+
+
+def _run(arguments: argparse.Namespace) -> Run:
+    from sgdcheck.engine.runner import run
+    from sgdcheck.frontends import terminal
+
+    options = {field.name: getattr(arguments, field.name) for field in fields(Options)}
+    try:
+        Options(**options)
+    except ValueError as error:
+        arguments.refuse(str(error))
+    with terminal.progress_bar() as progress:
+        return run(arguments.paths, jobs=arguments.jobs, progress=progress, **options)
+
+
+def _write(write: Callable[[], list[Path]], folder: Path) -> int:
+    from sgdcheck.frontends import terminal
+    from sgdcheck.reports.output import ReportError, ReportWarning
+
+    try:
+        with warnings.catch_warnings(record=True) as caught, terminal.waiting(f"Writing {folder}"):
+            warnings.simplefilter("always", ReportWarning)
+            written = write()
+    except (ReportError, OSError) as error:
+        return _fail(error)
+    for warning in caught:
+        print(f"warning: {warning.message}", file=sys.stderr)
+    index = folder / "index.html"
+    print(f"Wrote {len(written)} files to {folder}" + (f"; open {index}" if index in written else ""))
+    return 0

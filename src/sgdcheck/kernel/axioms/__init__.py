@@ -1,0 +1,1 @@
+"""The classical theorems that the kernel takes on trust."""

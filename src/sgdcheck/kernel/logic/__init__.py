@@ -1,0 +1,1 @@
+"""Facts, certificates and the rules of proof."""

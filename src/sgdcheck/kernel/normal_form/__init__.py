@@ -1,0 +1,1 @@
+"""Terms as sums of products of indexed atoms, and the rules that simplify them."""

@@ -1,0 +1,1 @@
+"""Finding a certificate for one relation."""

@@ -1,0 +1,283 @@
+"""Finding a certificate for one relation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+from sgdcheck.kernel.logic.certificates import Certificate, Combination, Entailed, Given, Refused, Step, Total
+from sgdcheck.kernel.logic.facts import Frontier, lower_proposition
+from sgdcheck.kernel.logic.proofs import Goal, certificate
+from sgdcheck.kernel.normal_form.coefficients import ONE
+from sgdcheck.kernel.normal_form.forms import (
+    ACTUAL,
+    Affine,
+    Closure,
+    Component,
+    Monomial,
+    Poly,
+    atoms_in,
+    constant,
+    named,
+    sum_of,
+)
+from sgdcheck.kernel.normal_form.independence import clusters, sites
+from sgdcheck.kernel.normal_form.reals import INTERPRETED_HEADS
+from sgdcheck.language.operators import Sum
+from sgdcheck.language.propositions import conjuncts
+from sgdcheck.language.terms import Proposition
+from sgdcheck.language.traversal import find
+from sgdcheck.prover.certificates.candidates import Candidates
+from sgdcheck.prover.certificates.cone import Entry
+from sgdcheck.prover.certificates.equations import Equations, monomials_of, patterns, value_of
+from sgdcheck.prover.certificates.linear import Echelon
+from sgdcheck.prover.certificates.matching import occurrences, opened
+from sgdcheck.prover.certificates.semidefinite import Doubts, decompose
+from sgdcheck.prover.certificates.squares import Block, Squares, nonnegative
+from sgdcheck.prover.meter import Meter, size_of
+
+MAX_COLUMNS = 500
+
+
+class Generators(NamedTuple):
+    """Nonnegative forms to combine. In `columns` the blocks are numbered first, and then the facts."""
+
+    blocks: list[Block]
+    facts: list[Step]
+    columns: dict[Entry, Poly]
+
+
+class Closer:
+    """One goal, unfolded to one frontier."""
+
+    def __init__(self, goal: Goal, frontier: Frontier = ()) -> None:
+        self.goal, self.frontier, self.checker = goal, frontier, goal.checker(frontier)
+        wanted = lower_proposition(self.checker.nf, goal.conclusion)
+        self.poly, self.sign = wanted.poly, wanted.sign
+        self.meter = Meter()
+        self.equations = Equations(self.checker, self.meter)
+        self.rest = self.poly
+        """What no equation could cancel."""
+        self.doubts = Doubts()
+        self._tried: set[object] = set()
+
+    def _accepted(self, step: Step | None) -> Certificate | None:
+        if step is None:
+            return None
+        try:
+            certificate(self.goal, found := Certificate(step, self.frontier))
+        except Refused:
+            return None
+        return found
+
+    def by_adding_up(self, terms: Proposition) -> Certificate | None:
+        """The goal may be just the sum, or the expectation, of some hypotheses."""
+        facts, parts = enumerate(self.checker.setting.facts), conjuncts(terms)
+        used = [(n, tuple(map(named, fact.symbols)) or (ACTUAL,)) for n, fact in facts if fact.origin in parts]
+        totals = Combination(tuple((ONE, Total(Given(number), over)) for number, over in used))
+        return self._accepted(totals) if used else None
+
+    def by_algebra(self) -> Certificate | None:
+        """The normal form, the equations, and the arithmetic of scalars."""
+        if not self.poly and self.sign in ("=", ">="):
+            return Certificate(Combination(()), self.frontier)
+        if found := self._accepted(self._sum_of_hypotheses()):
+            return found
+        self.equations.rewrite(self.equations.use_lemmas(monomials_of(self.checker, [self.poly])))
+        return self._cancelled()
+
+    def _sum_of_hypotheses(self) -> Step | None:
+        """The ends of a chain differ by the sum of its links."""
+        facts = [
+            (n, fact)
+            for n, fact in enumerate(self.checker.setting.facts)
+            if not fact.symbols and fact.sign in ("=", ">=", ">")
+        ]
+        span: Echelon[Monomial] = Echelon(max)
+        for number, fact in reversed(facts):
+            if fact.poly.coefficient is None and fact.condition == constant(1):
+                span.add(fact.poly.terms, number)
+        rest, taken = span.reduce(self.poly.terms)
+        return None if rest else Combination(tuple((value, Given(number)) for number, value in taken.items()))
+
+    def by_wider_algebra(self, level: int) -> Certificate | None:
+        """The equations used in both directions, `level` times over."""
+        shortest, before = self.rest, len(self.equations.rows)
+        met = self.equations.rewrite(monomials_of(self.checker, [self.poly]))
+        self.equations.add_neighbours(self.goal.conclusion)
+        if level == 1 and len(self.equations.rows) > before and (found := self._cancelled()):
+            return found
+        for _ in range(level):
+            met = self.equations.widen(met)
+        found = self._cancelled() if len(self.equations.rows) > before else None
+        self.rest = min(shortest, self.rest, key=len)
+        return found
+
+    def _cancelled(self) -> Certificate | None:
+        self.rest, taken = self.equations.cancel(self.poly)
+        if self.sign in ("=", ">=") and self.checker.is_zero(self.rest):
+            factors = (factor for value, _ in taken.terms for factor, _ in value.denominator.factors()[1])
+            self.doubts.nonzero += [factor for factor in factors if not self.checker.nf.reals.has_sign(factor, "!=")]
+            return self._accepted(taken)
+        parts = {part for monomial in self.rest.terms for part in monomial}
+        if self.sign == "psd" or len(parts) > 12 or any(_is_axis(part) for part in parts):
+            return None
+        return self._accepted(Entailed(self.poly, self.sign, (taken, *self._scalar_facts(self.rest))))
+
+    def _scalar_facts(self, poly: Poly) -> list[Step]:
+        """What is known of the single components of a form, those under roots and in denominators included."""
+        found: dict[Poly, Step] = {}
+        pending = list(_components(poly))
+        facts = enumerate(self.checker.setting.facts)
+        ground = [(n, fact) for n, fact in facts if fact.poly.free <= {ACTUAL} and fact.sign != "psd"]
+        for n, fact in ground:  # a sum that has a closed form is scalar too, but z3 has not been told of it
+            is_untold = fact.poly.coefficient and fact.origin is not None and find(Sum, fact.origin)
+            if is_untold and (value := value_of(self.checker, Given(n))):
+                found[value] = Given(n)
+        for monomial in pending:  # the list grows as we go
+            target = opened(monomial)
+            steps = [nonnegative(self.checker, target)]
+            for pattern in patterns(self.checker, "=", ">=", ">", "!="):
+                matches = occurrences(self.checker.nf, pattern, target) if pattern.fact.cites is None else ()
+                steps += [each.instance for each in matches if not each.rest.bound]
+            steps += [Given(n) for n, fact in ground if (monomial in _components(fact.poly))]
+            for step in steps:
+                if step and (value := value_of(self.checker, step)) and len(found) < 16 and len(value) < 16:
+                    found.setdefault(value, step)
+                    pending += [new for new in _components(value) if new not in pending and len(pending) < 16]
+        return list(found.values())
+
+    def by_squares(self, level: int) -> Certificate | None:
+        """A nonnegative combination of the hypotheses and of squares. A higher level tries more of them."""
+        for generators in self._generators(level):
+            for margin in self._margins():
+                if found := self._accepted(self._combine(generators, margin)):
+                    return found
+        return None
+
+    def _margins(self) -> list[Step | None]:
+        """What is positive, for a strict inequality to hold by."""
+        if self.sign == ">=":
+            return [None]
+        facts = enumerate(self.checker.setting.facts)
+        strict = [Given(n) for n, fact in facts if fact.sign == ">" and not fact.symbols and not fact.poly.coefficient]
+        return [*strict[-2:], Entailed(constant(1), ">")]
+
+    def _generators(self, level: int) -> Iterator[Generators]:
+        """Ever more facts and words: each round takes in those that the last one's monomials suggest."""
+        poly, equations = self.poly, self.equations
+        candidates = Candidates(self.checker, self.goal.conclusion, poly)
+        candidates.at_oracle_times()
+        if level > 1:
+            candidates.add_totals()
+        squares = Squares(equations, depth=1 + (level > 1))
+        squares.add_plain_uses(poly, traces=level > 1 or poly.coefficient is not None)
+        polys = [poly, *(Poly([(monomial, ONE)]) for monomial in equations.use_lemmas(poly.terms))]
+        for round_number in range(level + 1):
+            if round_number == (level == 1):  # a lemma often does without the function's class
+                candidates.meet(equations.rewrite(poly.terms))
+                candidates.at_points(equations.rewrite(monomials_of(self.checker, [poly, *candidates.found])), level)
+                polys += candidates.found
+            met = equations.rewrite(monomials_of(self.checker, polys))
+            met = equations.widen(met) if level > 2 else met
+            candidates.meet(met)
+            self.meter.spend(size_of(monomial for each in candidates.found for monomial in each.terms))
+            squares.see(equations.rewrite([*met, *(m for each in candidates.found for m in each.terms)]))
+            blocks = squares.blocks()
+            if len(candidates.found) + sum(len(block.words) ** 2 for block in blocks) // 2 > MAX_COLUMNS:
+                return
+            columns = {Entry(len(blocks) + n, 0, 0): value for n, value in enumerate(candidates.found)}
+            for n, block in enumerate(blocks):
+                for (i, left), (j, right) in combinations_with_replacement(enumerate(block.words), 2):
+                    columns[Entry(n, i, j)] = squares.product(block.frame, left, right)
+            polys = [poly, *columns.values()]
+            equations.rewrite(monomial for each in polys for monomial in each.terms)
+            if (problem := (frozenset(columns.values()), len(equations.rows))) not in self._tried:
+                self._tried.add(problem)
+                yield Generators(blocks, list(candidates.found.values()), columns)
+
+    def _combine(self, generators: Generators, margin: Step | None) -> Step | None:
+        """Write the goal, or some multiple of it less the margin, in the generators."""
+        blocks, facts, columns = generators
+        wanted, own = self.poly, len(blocks) + len(facts)
+        if margin is not None:
+            wanted, columns = -self.checker.value(margin).poly, {**columns, Entry(own, 0, 0): -self.poly}
+        goal, *reduced = (rest for rest, _ in self.equations.reduce([wanted, *columns.values()]))
+        remainders = dict(zip(columns, reduced, strict=True))
+        squares = decompose(self.checker.nf.reals, goal, remainders, self.doubts, self.meter)
+        if squares is None:
+            return None
+        terms = []
+        for number, multiplier, weights in squares:
+            if number == own:
+                wanted += self.poly.scaled(multiplier)
+            elif number >= len(blocks):
+                terms.append((multiplier, facts[number - len(blocks)]))
+            else:
+                word = sum_of(blocks[number].words[i].scaled(weight) for i, weight in weights.items())
+                terms.append((multiplier, blocks[number].frame.square(self.checker, word)))
+        if (total := value_of(self.checker, Combination(tuple(terms)))) is None:
+            return None
+        step = Combination((*terms, *self.equations.cancel(wanted - total)[1].terms))
+        return step if margin is None else Entailed(self.poly, ">", (margin, step))
+
+
+def _is_axis(part: Component) -> bool:
+    return any(variable.name in ("row", "column") for variable in part.free)
+
+
+def _components(poly: Poly) -> Iterator[Monomial]:
+    for part in dict.fromkeys(part for monomial in poly.terms for part in monomial):
+        yield (part,)
+        if part.lone_atom and part.lone_atom.head in INTERPRETED_HEADS:
+            for argument in part.lone_atom.args:
+                if isinstance(argument, Closure):
+                    yield from _components(argument.body)
+
+
+def times_in(poly: Poly) -> list[tuple[Affine, int]]:
+    """Each symbolic time that something could be unfolded at, and the least value at which that is possible."""
+    found = []
+    for atom in atoms_in(poly):
+        if atom.head in ("iterate", "matrix power", "power", "product"):
+            time = atom.index(len(atom.args) - atom.rank - 1)
+            fixed = Affine({term: weight for term, weight in time.terms.items() if not term.free}, time.constant)
+            if fixed.terms and (atom.head != "iterate" or not time.free):
+                first = (
+                    atom.node.first_step
+                    if atom.head == "iterate"
+                    else atom.index(1).constant
+                    if atom.head == "product"
+                    else 1
+                )
+                found.append((fixed, first))
+    return list(dict.fromkeys(found))
+
+
+def is_entangled(closer: Closer) -> bool:
+    """Whether an iterate stands beside a draw that it depends on, so that unfolding it would help."""
+    for draft in map(opened, closer.poly.terms):
+        for world in frozenset().union(*[atom.free for atom in draft.atoms if "iterate" in atom]):
+            found = sites(closer.checker.nf, draft.atoms, world) if world.is_world else {}
+            for group in clusters(closer.checker.nf, found, draft.guards):
+                if {"iterate", "draw"} <= {site.head for site in group}:
+                    return True
+    return any(atom.head == "conditional" and "iterate" in atom.args[1] for atom in atoms_in(closer.poly))
+
+
+def frontier_of(poly: Poly, depth: int = 0) -> Frontier:
+    """Unfold down to the earliest time that the form mentions, and then `depth` steps more."""
+    earliest: dict[Affine, int] = {}
+    for time, _ in times_in(poly):
+        earliest[Affine(time.terms)] = min(time.constant, earliest.get(Affine(time.terms), 0))
+    return tuple(sorted((time, offset - depth) for time, offset in earliest.items() if offset - depth))
+
+
+def frontier_of_hypotheses(closer: Closer) -> Frontier:
+    """Of a closer that has unfolded nothing: one step back at each time where a hypothesis speaks of that step."""
+    facts = (fact for fact in closer.checker.setting.facts if not fact.symbols)
+    known = {time for fact in facts for time, _ in times_in(fact.poly)}
+    offsets = {Affine(time.terms): 0 for time, _ in times_in(closer.poly)} | dict(frontier_of(closer.poly))
+    earlier = {time: offset - (time.plus(offset - 1) in known) for time, offset in offsets.items()}
+    return tuple(sorted((time, offset) for time, offset in earlier.items() if offset))

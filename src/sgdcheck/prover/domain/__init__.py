@@ -1,0 +1,1 @@
+"""Where a statement is defined, and whether that narrows it."""

@@ -1,0 +1,186 @@
+"""The prover's front door: a statement in, a theorem or an honest failure out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from sgdcheck.explain.steps import ProofLine, explain, lemmas_of
+from sgdcheck.kernel.logic.certificates import Refused
+from sgdcheck.kernel.logic.facts import is_arithmetic
+from sgdcheck.kernel.logic.proofs import Goal, Proof, Theorem, verify
+from sgdcheck.kernel.normal_form.forms import Unsupported
+from sgdcheck.language.claims import Induction, Statement
+from sgdcheck.language.conditions import conditions
+from sgdcheck.language.terms import Relation, Term
+from sgdcheck.prover.citations import is_citation
+from sgdcheck.prover.effort import ALGEBRA, GUESS, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort
+from sgdcheck.prover.lemmas import goal_of
+from sgdcheck.prover.names import LemmaNames, Note
+from sgdcheck.prover.questions import poles
+from sgdcheck.prover.readback import read_back
+from sgdcheck.prover.rules.diagonal import by_eigenvalues
+from sgdcheck.prover.rules.preparations import comparisons
+from sgdcheck.prover.search import EXHAUSTED, Earlier, Search
+
+MAX_RESIDUAL_TERMS = 24
+
+Screen = Callable[[Statement], bool]
+Outcome = tuple[Theorem | None, tuple[Note, ...]]
+"""A theorem, or what stood in the way."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    proved: bool
+    cites: tuple[str, ...] = ()
+    lemmas: tuple[str, ...] = ()
+    steps: tuple[ProofLine, ...] = ()
+    residual: Term | None = None
+    """Left minus right, after all that cancels; for an inequality, the larger side minus the smaller."""
+    reason: str | None = None
+    is_citation: bool = False
+    """Whether the statement only restates the theorem that it cites."""
+
+
+def _anything(_: Statement) -> bool:
+    return True
+
+
+def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anything) -> Attempt:
+    """Without `thorough`, only the normal form and the equations are tried.
+
+    `may_hold` tells which earlier statements are worth trying as lemmas: it takes long to fail on a false one.
+    """
+    theorem, notes = _search(statement, may_hold) if thorough else _alone(statement, ALGEBRA)
+    names = LemmaNames(statement)
+    if theorem is None:
+        notes = (thorough and _missing_signs(statement, may_hold)) or notes
+        return Attempt(False, residual=_residual(statement), reason=" ".join(map(names.spell, notes)) or None)
+    steps = tuple(explain(theorem.goal, theorem.proof, names))
+    return Attempt(True, theorem.cites, lemmas_of(theorem, names), steps, is_citation=is_citation(theorem))
+
+
+def _missing_signs(statement: Statement, may_hold: Screen) -> tuple[str, ...]:
+    """An integer that is no size may be negative. Authors seldom mean that, and no instance tries it."""
+    goal = goal_of(statement)
+    integers = [symbol for symbol in statement.conclusion.free_symbols if symbol.kind == "integer"]
+    signs = tuple(each >= 0 for each in integers if not Search(theorem_of).solve(goal.showing(each >= 0), ALGEBRA))
+    if signs and _search(replace(statement, assumptions=statement.assumptions + signs), may_hold, is_short=True)[0]:
+        return (f"There is a proof if {' and '.join(map(str, signs))}, which is not assumed. Assume it.",)
+    return ()
+
+
+def is_soon_proved(statement: Statement) -> bool:
+    """For a statement that is worth only a short search."""
+    return _search(statement, _anything, is_short=True)[0] is not None
+
+
+def theorem_of(statement: Statement) -> Theorem | None:
+    return _search(statement, _anything)[0]
+
+
+def _search(statement: Statement, may_hold: Screen, is_short: bool = False) -> Outcome:
+    return _in_context(statement, _context(statement), may_hold, is_short)
+
+
+def _context(statement: Statement) -> Hashable:
+    """Equal statements may differ in what came before them, and so may their proofs."""
+    return tuple((earlier, earlier.is_link, _context(earlier)) for earlier in statement.earlier)
+
+
+@lru_cache(maxsize=2048)
+def _in_context(statement: Statement, context: Hashable, may_hold: Screen, is_short: bool) -> Outcome:
+    """What a short search does not prove leans on the earlier statements, and only then gets a long one."""
+    earlier, is_chain = statement.earlier, statement.is_chain
+    steps = SHORT_SEARCH if is_short else MAX_STEPS * (1 + len(statement.hints))  # a hint may be a proof of its own
+    if earlier:
+        outcome = _alone(statement, ALGEBRA if is_chain else Effort(), SHORT_SEARCH)
+        if outcome[0] is None and (lemmas := _lemmas(earlier, may_hold, is_chain)):
+            outcome = _with_lemmas(statement, lemmas, steps)
+        if outcome[0] is not None:
+            return outcome
+    is_diagonal = not statement.fault and any(by_eigenvalues(goal_of(statement)))
+    outcome = _alone(statement, Effort(), SHORT_SEARCH if is_diagonal and not statement.hints else steps)
+    if is_diagonal and outcome[0] is None:
+        theorem = _diagonalised(statement, steps)
+        return (theorem, ()) if theorem else _alone(statement, Effort(), steps)
+    return outcome
+
+
+def _diagonalised(statement: Statement, steps: int) -> Theorem | None:
+    """This cites the spectral theorem, so the hints or a short search for a proof without it come first."""
+
+    def find(search: Search, goal: Goal) -> Proof | None:
+        def from_matrices(extended: Goal) -> Proof | None:
+            return search.given(extended, list(comparisons(goal)), GUESS, search.at(Effort()))
+
+        citations = ((each.name, *each.arguments) for each in by_eigenvalues(goal))
+        proofs = (search.by(goal, "cite", each, from_matrices, search.at(Effort())) for each in citations)
+        return next(filter(None, proofs), None)
+
+    return _verified(statement, find, steps)[0]
+
+
+def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) -> tuple[Earlier, ...]:
+    """An equation that algebra gives at once says nothing new. A link's may, under conditions that only it has.
+
+    An earlier line of a document gets only short searches: each of a dozen later lines would repeat a long one.
+    """
+    theorems = []
+    for each in [each for each in earlier if not each.fault]:
+        is_equation = isinstance(each.conclusion, Relation) and each.conclusion.operator == "="
+        is_routine = is_equation and not (
+            is_chain and any(not is_arithmetic(one) for one in conditions(each.conclusion))
+        )
+        if not (is_routine and _alone(each, ALGEBRA)[0]) and may_hold(each):
+            theorems.append(_search(each, may_hold, is_short=not is_chain)[0])
+    return tuple(Earlier(theorem, is_chain) for theorem in theorems if theorem)
+
+
+@lru_cache(maxsize=2048)
+def _alone(statement: Statement, effort: Effort, steps: int = MAX_STEPS) -> Outcome:
+    hints = () if effort is ALGEBRA else statement.hints
+    return _verified(statement, lambda search, goal: search.solve(goal, effort, hints), steps)
+
+
+@lru_cache(maxsize=2048)
+def _with_lemmas(statement: Statement, lemmas: tuple[Earlier, ...], steps: int) -> Outcome:
+    def find(search: Search, goal: Goal) -> Proof | None:
+        def rest(extended: Goal) -> Proof | None:
+            return search.solve(extended, ROUTINE) or search.solve(extended, Effort(), inductions)
+
+        inductions = [hint for hint in statement.hints if isinstance(hint, Induction)]
+        others = [hint for hint in statement.hints if not isinstance(hint, Induction)]
+        return search.given(goal, [*others, *lemmas], Effort(), rest)
+
+    return _verified(statement, find, steps)
+
+
+def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None], steps: int) -> Outcome:
+    if statement.fault:
+        return None, (str(statement.fault),)
+    goal, search = goal_of(statement), Search(theorem_of, steps)
+    try:
+        if proof := find(search, goal):
+            return verify(goal, proof), ()
+    except RecursionError:
+        search.notes.append("The terms are nested too deeply for the prover.")
+    except Refused as error:
+        search.notes.append(f"The kernel refused the proof that was found: {error}.")
+    exhausted = [EXHAUSTED] if search.steps > steps else []
+    return None, tuple(dict.fromkeys(search.notes + exhausted))[:3]
+
+
+def _residual(statement: Statement) -> Term | None:
+    claim, goal = statement.conclusion, goal_of(statement)
+    if isinstance(claim, Relation) and not statement.fault:
+        with suppress(Unsupported, RecursionError):
+            search = Search(theorem_of)
+            closer = next(search.closers(goal.assuming(*poles(next(search.closers(goal))))))
+            closer.by_algebra()
+            if 0 < len(closer.rest) <= MAX_RESIDUAL_TERMS:
+                return read_back(closer.checker.nf, closer.rest, claim.left.shape, goal.parts)
+    return None

@@ -1,0 +1,144 @@
+"""A relation between sums or expectations may follow from one between their terms."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from sgdcheck.kernel.logic.proofs import Goal
+from sgdcheck.kernel.normal_form.algebra import Draft
+from sgdcheck.kernel.normal_form.atoms import FOLDED, reciprocal
+from sgdcheck.kernel.normal_form.forms import ACTUAL, Affine, Monomial, Poly, Unsupported, Var, atoms_in, sum_of
+from sgdcheck.language.model import Iterate
+from sgdcheck.language.notation import Notation
+from sgdcheck.language.operators import Expectation
+from sgdcheck.language.propositions import All, ForAll
+from sgdcheck.language.terms import Add, Mul, Negative, Proposition, Quotient, Relation, Symbol, Term, as_term, relate
+from sgdcheck.language.traversal import apply, find
+from sgdcheck.prover.certificates.closing import Closer
+from sgdcheck.prover.certificates.matching import opened
+from sgdcheck.prover.readback import Reader, transposed
+
+Span = tuple[Affine, Affine]
+"""The limits of a sum."""
+
+INDEX = Var("term")
+
+
+def _sums(monomial: Monomial) -> dict[Span, Draft]:
+    """For each range that the monomial is a sum over, its term."""
+    draft, found = opened(monomial), {}
+    coordinates = {at.single for outer in draft.atoms for atom in atoms_in(outer) for at in atom.coordinates}
+    for variable in sorted(draft.bound, key=lambda variable: len(draft.using(variable))):
+        own = [
+            g for g in draft.guards if variable in g.index(0).terms and g.free.intersection(draft.bound) == {variable}
+        ]
+        ends = {guard.index(0).terms[variable]: guard.index(0) for guard in own if guard.head == "ge"}
+        if variable.size and variable not in coordinates:
+            span = (Affine(constant=1), variable.size)
+        elif ends.keys() == {1, -1} and len(own) == 2:
+            span = (variable.affine.minus(ends[1]), variable.affine.plus(ends[-1]))
+        else:
+            continue
+        found[span] = Draft([variable, *draft.without(variable).bound], draft.without(*own).atoms)
+    return found
+
+
+def termwise(closer: Closer) -> Iterator[Proposition]:
+    """Relations between terms, from which the goal follows by adding up."""
+    claim, nf = closer.goal.conclusion, closer.checker.nf
+    if not isinstance(claim, Relation) or closer.sign not in ("=", ">=", "psd"):
+        return
+    if ACTUAL not in closer.poly.free and _is_nonlinear(closer.poly):
+        yield Relation(_pointwise(claim.left), claim.operator, _pointwise(claim.right))
+    sums = {monomial: _sums(monomial) for monomial in closer.poly.terms}
+    for span, _ in Counter(span for each in sums.values() for span in each).most_common(2):
+        outside = [monomial for monomial in sums if span not in sums[monomial]]
+        if outside and (closer.sign == "=" or _has_ends(closer, outside)):
+            continue  # such a sum telescopes, and its terms have no bound of their own
+        parts, share = [], reciprocal(nf, nf.number(span[1].minus(span[0]).plus(1)))
+        for monomial, coefficient in closer.poly:
+            if term := sums[monomial].get(span):
+                parts.append(nf.put(term.without(term.bound[0]), {term.bound[0]: INDEX.affine}).scaled(coefficient))
+            else:
+                parts.append(nf.multiply(Poly([(monomial, coefficient)]), share))
+        try:
+            reader = Reader(nf, closer.goal.parts)
+            symbol = reader.symbol(INDEX)
+            body = reader.poly(sum_of(parts), nf.axes(claim.left.shape))
+            limits = (symbol >= reader.integer(span[0]), symbol <= reader.integer(span[1]))
+        except Unsupported:
+            continue
+        relation = relate(
+            transposed(body) if claim.left.shape.rows is None else body, "=" if closer.sign == "=" else ">=", 0
+        )
+        if not relation.fault:
+            yield ForAll((symbol,), limits, relation)
+
+
+def _has_ends(closer: Closer, outside: list[Monomial]) -> bool:
+    """Whether an iterate, or the value that one starts from, stands outside the sums."""
+    atoms = list(atoms_in(Poly((monomial, closer.poly.terms[monomial]) for monomial in outside)))
+    starts = {start for each in find(Iterate, closer.goal.conclusion) for start in each.recurrence.starts[each.which]}
+    return any(atom.head == "iterate" or atom.node in starts for atom in atoms)
+
+
+def telescoping(goal: Goal) -> Iterator[Proposition]:
+    """A sum along a recursion is at most P(start) + c if each term is at most the fall in P and its share of c."""
+    claim = goal.conclusion
+    if not isinstance(claim, Relation) or claim.operator not in ("<=", ">=") or not claim.left.is_scalar:
+        return
+    small, large = (claim.left, claim.right) if claim.operator == "<=" else (claim.right, claim.left)
+    for iterate in find(Iterate, small)[:1]:
+        start, addends = iterate.recurrence.starts[iterate.which][0], _addends(large)
+        moving = [each for each in addends if start in each.free_symbols]
+        if not isinstance(start, Symbol) or not moving or find(Iterate, large):
+            continue
+        rest = sum((each for each in addends if each not in moving), start=as_term(0))
+        for terms in termwise(Closer(goal.showing(small <= rest), ((FOLDED, 0),))):
+            match terms:
+                case ForAll((index,), (Relation(_, _, low), Relation(_, _, high)), Relation(term, _, _)):
+                    first = as_term(iterate.recurrence.first)
+                    times = (time if low is first else time - low + first for time in (index, index + 1, high + 1))
+                    values = (Iterate(iterate.recurrence, iterate.which, time) for time in times)
+                    potential = sum(moving[1:], start=moving[0])
+                    before, after, last = (Expectation(apply(potential, {start: value})) for value in values)
+                    yield All((ForAll((index,), terms.premises, term + before - after >= 0), last >= 0))
+
+
+def _addends(term: Term) -> list[Term]:
+    return _addends(term.left) + _addends(term.right) if isinstance(term, Add) and not _is_difference(term) else [term]
+
+
+def _is_difference(term: Add) -> bool:
+    return isinstance(term.right, Negative)
+
+
+def _pointwise(term: Term) -> Term:
+    """A random term whose expectation this is."""
+    match term:
+        case Expectation(body, ()):
+            return body
+        case Notation():
+            return _pointwise(term.meaning)
+        case Add(left, right):
+            return _pointwise(left) + _pointwise(right)
+        case Negative(operand):
+            return -_pointwise(operand)
+        case Quotient(numerator, denominator):
+            return _pointwise(numerator) / denominator
+        case Mul(left, right):
+            return _pointwise(left) * right if find(Expectation, left) else left * _pointwise(right)
+    return term
+
+
+def divides_under_sums(closer: Closer) -> bool:
+    """Several denominators under a sum cancel far more easily in one term."""
+    parts = (part for monomial in closer.poly.terms for part in monomial if part.bound)
+    return any(len({atom for atom in part.atoms if atom.head == "reciprocal" and atom.free}) > 1 for part in parts)
+
+
+def _is_nonlinear(poly: Poly) -> bool:
+    """Whether something other than a polynomial is averaged. Only z3 can compare such terms, outcome by outcome."""
+    atoms = (atom for atom in atoms_in(poly) if any(variable.is_world for variable in atom.free))
+    return any(atom.head in ("event", "abs", "sqrt", "min", "max", "exp", "log", "ge") for atom in atoms)

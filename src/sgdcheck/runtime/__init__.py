@@ -1,0 +1,1 @@
+"""Time limits, and running z3 under them."""

@@ -1,0 +1,65 @@
+"""The order of a report, its sentences, and the diagram of what a result rests on."""
+
+from sgdcheck.engine.options import Options
+from sgdcheck.engine.results import Page, Result, Run
+from sgdcheck.numerics.exact.evidence import Enumeration
+from sgdcheck.numerics.montecarlo.judge import Simulation
+from sgdcheck.reports import wording
+from sgdcheck.reports.diagram import diagram_of
+from sgdcheck.reports.notebook import note_notebook
+from sgdcheck.reports.outline import outline
+
+
+def note_of(*results):
+    (note,) = outline(Run(pages=(Page(file="a.py", kind="module", title="A", results=results),)))
+    return note
+
+
+def test_the_diagram_puts_each_claim_above_what_it_uses():
+    note = note_of(
+        Result(id="base", verdict="proved", cites=("a classic",)),
+        Result(id="unused", verdict="proved"),
+        Result(id="middle", verdict="proved", lemmas=("base",), cites=("a classic",)),
+        Result(id="small", verdict="proved", lemmas=("base",), headline=True),
+        Result(id="final", verdict="proved", lemmas=("base", "middle"), headline=True),
+    )
+    diagram = diagram_of(note)
+    assert [row if isinstance(row, str) else row.title for row in diagram.rows] == [
+        "final",
+        "middle",
+        "base",
+        "a classic",
+    ]
+    assert sorted(diagram.arcs) == [(0, 1), (0, 2), (1, 2), (2, 3)]
+    assert any("attachments" in cell for cell in note_notebook(note, Run()).cells)
+
+
+def test_a_false_link_in_a_true_claim_is_on_the_first_screen():
+    link = Result(id="a#1", verdict="refuted", parent="a", link=1)
+    finding = note_of(Result(id="a", verdict="proved", links=(link,)), link).finding
+    assert finding.summary == "The claim is proved. 1 claim has a wrong link."
+    assert [entry.failures for entry in finding.wrong] == [(link,)]
+
+
+def test_a_conflict_and_a_lapsed_erratum_are_warnings():
+    note = note_of(
+        Result(id="a", verdict="refuted", conflict=True),
+        Result(id="b", verdict="proved", expect="refuted", lapsed=True),
+    )
+    first, second = (entry.alerts[0] for entry in note.finding.alerts)
+    assert "bug in sgdcheck" in first
+    assert "was not refuted" in second
+
+
+def test_the_evidence_has_its_figures():
+    exact = Enumeration(instances=25, outcomes=1200, largest={"N": 8})
+    sampled = Simulation("consistent", 40_000, ({"N": 10_000},), margin=0.013, error_rate=1e-6, method="betting")
+    assert wording.evidence(Result(id="a", verdict="proved", enumeration=exact, simulation=sampled)) == {
+        "Exact enumeration": "held on 25 instances (1,200 outcomes in all), up to N = 8.",
+        "Monte Carlo": "consistent within 1.3% on 40,000 samples at (N = 10,000); error rate 1e-06 (betting).",
+    }
+
+
+def test_the_command_repeats_the_options():
+    run = Run(paths=("my notes.md",), options=Options(seed=3, select="4", inline=True))
+    assert wording.command(run) == "sgdcheck report 'my notes.md' -o out --seed 3 --effort quick -k 4 --inline"
