@@ -33,6 +33,7 @@ from sgdcheck import (
     vectors,
 )
 from sgdcheck.documents.reader import read
+from sgdcheck.explain.steps import proof_lines
 from sgdcheck.language.claims import Statement
 from sgdcheck.prover.domain import conditions as domain
 from sgdcheck.prover.effort import Effort
@@ -56,8 +57,9 @@ def test_a_true_line_is_proved_with_no_hint_and_no_lemma(link):
 
 
 def test_the_certificate_is_shown_in_matrix_notation():
-    attempt = prove(Statement(H <= L * I, (E(x * x.T * x * x.T) <= L * H, L > 0)))
-    formulas = [str(line.formula) for line in attempt.steps]
+    statement = Statement(H <= L * I, (E(x * x.T * x * x.T) <= L * H, L > 0))
+    attempt = prove(statement)
+    formulas = [str(line.formula) for line in proof_lines(statement, attempt.theorem)]
     assert attempt.proved and not attempt.cites
     assert any("E[‖" in formula and formula.endswith("≥ 0") for formula in formulas)
 
@@ -102,8 +104,8 @@ def test_equal_statements_share_a_proof_and_each_names_its_own_lemmas():
 
     assert theorem_of(user("first", q**3 >= 0)) is theorem_of(user("second", q**3 >= 0))
     for name in ("first", "second"):
-        attempt = prove(user(name, q**3 >= 0))
-        assert attempt.lemmas == (name,) and attempt.steps[0].text == f"By {name}:"
+        attempt = prove(statement := user(name, q**3 >= 0))
+        assert attempt.lemmas == (name,) and proof_lines(statement, attempt.theorem)[0].text == f"By {name}:"
         unproved = claim("unproved", q >= 3, by=claim(name, q >= 4))
         assert f"The hint {name} could" in prove(unproved.statement).reason
 

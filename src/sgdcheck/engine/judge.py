@@ -20,6 +20,7 @@ from sgdcheck.engine import undefined
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Fix, Formula, Result, Step, Verdict
 from sgdcheck.engine.tasks import Task, described, formula, ill_formed
+from sgdcheck.explain.steps import proof_lines
 from sgdcheck.fixes import suggestions as fixes
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Node
@@ -116,7 +117,7 @@ def _weigh(result: Result, statement: Statement, options: Options, panel: Panel)
     attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough, _screen(seed)), PROVER_SHARE)
     proved = attempt is not None and attempt.proved
     if attempt:
-        steps = panel.ask("printing the proof", lambda: _steps(attempt))
+        steps = panel.ask("printing the proof", lambda: _steps(statement, attempt))
         residual = panel.ask("printing the proof", lambda: _printed(attempt.residual))
         result = replace(result, proof=steps or (), residual=residual, cites=attempt.cites, lemmas=attempt.lemmas)
         result = replace(result, cited=attempt.is_citation)
@@ -215,8 +216,9 @@ def _stronger(first: Enumeration, second: Enumeration | None) -> Enumeration:
     return max(first, second, key=lambda found: (found.counterexample is not None, found.witness, found.instances))
 
 
-def _steps(attempt: prover.Attempt) -> tuple[Step, ...]:
-    return tuple(Step(line.depth, line.text, _printed(line.formula)) for line in attempt.steps)
+def _steps(statement: Statement, attempt: prover.Attempt) -> tuple[Step, ...]:
+    lines = proof_lines(statement, attempt.theorem) if attempt.theorem else ()
+    return tuple(Step(line.depth, line.text, _printed(line.formula)) for line in lines)
 
 
 def _printed(node: Node | None) -> Formula | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sgdcheck.explain.moments import MomentReader, about_the_means
 from sgdcheck.explain.sympy_bridge import to_sympy
-from sgdcheck.kernel.normal_form.forms import Poly, Unsupported, atoms_in, constant
+from sgdcheck.kernel.interface import Poly, Unsupported, atoms_in, constant
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import declared_facts
 from sgdcheck.language.model import Iterate

@@ -5,13 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import count
 
-from sgdcheck.kernel.normal_form.algebra import Draft
-from sgdcheck.kernel.normal_form.atoms import reciprocal
-from sgdcheck.kernel.normal_form.coefficients import ONE, Coefficient
-from sgdcheck.kernel.normal_form.forms import Atom, Monomial, Poly, Var, constant, sum_of
-from sgdcheck.kernel.normal_form.labelling import renaming
-from sgdcheck.kernel.normal_form.lowering import Normaliser
-from sgdcheck.kernel.normal_form.reals import number
+from sgdcheck.kernel.interface import (
+    ONE,
+    Atom,
+    Coefficient,
+    Draft,
+    Monomial,
+    Normaliser,
+    Poly,
+    Var,
+    constant,
+    number,
+    reciprocal,
+    renaming,
+    sum_of,
+)
 from sgdcheck.language.model import Apply, Iterate, Member
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named

@@ -5,10 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sgdcheck.kernel.logic.certificates import Checker, Combination, Entailed, Given, Square, Step, Total, parts_of
-from sgdcheck.kernel.logic.proofs import Goal, Proof, Theorem, apply_rule
-from sgdcheck.kernel.normal_form.coefficients import ONE, Coefficient
-from sgdcheck.kernel.normal_form.forms import Poly, Unsupported
+from sgdcheck.kernel.interface import (
+    ONE,
+    Checker,
+    Coefficient,
+    Combination,
+    Entailed,
+    Given,
+    Goal,
+    Poly,
+    Proof,
+    Square,
+    Step,
+    Theorem,
+    Total,
+    Unsupported,
+    apply_rule,
+    parts_of,
+)
+from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.operators import Expectation, Trace
@@ -23,15 +38,8 @@ class ProofLine(NamedTuple):
     formula: Node | None = None
 
 
-def subproofs(proof: Proof) -> Iterator[Proof]:
-    yield proof
-    for premise in proof.premises:
-        yield from subproofs(premise)
-
-
-def lemmas_of(theorem: Theorem, names: LemmaNames) -> tuple[str, ...]:
-    used = (names.of(proof.arguments[0].goal) for proof in subproofs(theorem.proof) if proof.rule == "lemma")
-    return tuple(dict.fromkeys(name for name in used if name))
+def proof_lines(statement: Statement, theorem: Theorem) -> tuple[ProofLine, ...]:
+    return tuple(explain(theorem.goal, theorem.proof, LemmaNames(statement)))
 
 
 def explain(goal: Goal, proof: Proof, names: LemmaNames, depth: int = 0) -> Iterator[ProofLine]:
@@ -57,7 +65,7 @@ def _headings(
     added = goals[-1].hypotheses[-1] if goals and goals[-1].hypotheses else None
     match proof.rule:
         case "have":
-            inner = [each for each in subproofs(proof.premises[-2]) if each.rule != "introduce"][0]
+            inner = [each for each in proof.premises[-2].walk() if each.rule != "introduce"][0]
             if inner.rule == "lemma" and inner.premises[-1].rule == "assumption":
                 return {last: (f"By {names.of(inner.arguments[0].goal) or 'an earlier line'}:", arguments[0])}, {
                     last: 0

@@ -5,11 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from sgdcheck.kernel.axioms.classical import EXCHANGE
-from sgdcheck.kernel.logic.certificates import Entailed, Given, Product, Square, Step, Total, parts_of
-from sgdcheck.kernel.logic.facts import lower_proposition
-from sgdcheck.kernel.logic.proofs import Goal, Proof, Theorem, apply_rule
-from sgdcheck.kernel.normal_form.forms import Unsupported
+from sgdcheck.kernel.interface import (
+    EXCHANGE,
+    Entailed,
+    Given,
+    Goal,
+    Product,
+    Proof,
+    Square,
+    Step,
+    Theorem,
+    Total,
+    Unsupported,
+    apply_rule,
+    lower_proposition,
+    parts_of,
+)
 from sgdcheck.language.operators import Elementary, Sum
 from sgdcheck.language.terms import Relation
 from sgdcheck.language.traversal import find

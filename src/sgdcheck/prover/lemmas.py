@@ -6,9 +6,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from sgdcheck.kernel.logic.facts import guards_of, is_arithmetic, lower_proposition, setting_for
-from sgdcheck.kernel.logic.proofs import Goal, Theorem
-from sgdcheck.kernel.normal_form.forms import Unsupported
+from sgdcheck.kernel.interface import (
+    Goal,
+    Theorem,
+    Unsupported,
+    guards_of,
+    is_arithmetic,
+    lower_proposition,
+    setting_for,
+)
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts
 from sgdcheck.language.model import Indexed, Recurrence

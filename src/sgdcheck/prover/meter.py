@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf
 
-from sgdcheck.kernel.normal_form.forms import Monomial
+from sgdcheck.kernel.interface import Monomial
 
 GUARD_WEIGHT = 4
 """A limit of a sum costs this many plain factors, since sums are cut along each other's limits."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sgdcheck.kernel.logic.proofs import Goal
+from sgdcheck.kernel.interface import Goal, Proof
 from sgdcheck.language.claims import Have, Hint, Statement, Use
 from sgdcheck.language.conditions import declared_facts
 from sgdcheck.prover.lemmas import goal_of
@@ -32,6 +32,10 @@ class LemmaNames:
     def of(self, lemma: Goal) -> str:
         """Empty for a lemma that has no name."""
         return self._names.get(_as_proved(lemma), "")
+
+    def used_by(self, proof: Proof) -> tuple[str, ...]:
+        names = (self.of(step.arguments[0].goal) for step in proof.walk() if step.rule == "lemma")
+        return tuple(dict.fromkeys(filter(None, names)))
 
     def spell(self, note: Note) -> str:
         if isinstance(note, str):

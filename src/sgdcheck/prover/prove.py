@@ -7,11 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from sgdcheck.explain.steps import ProofLine, explain, lemmas_of
-from sgdcheck.kernel.logic.certificates import Refused
-from sgdcheck.kernel.logic.facts import is_arithmetic
-from sgdcheck.kernel.logic.proofs import Goal, Proof, Theorem, verify
-from sgdcheck.kernel.normal_form.forms import Unsupported
+from sgdcheck.kernel.interface import Goal, Proof, Refused, Theorem, Unsupported, is_arithmetic, verify
 from sgdcheck.language.claims import Induction, Statement
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Relation, Term
@@ -37,7 +33,7 @@ class Attempt:
     proved: bool
     cites: tuple[str, ...] = ()
     lemmas: tuple[str, ...] = ()
-    steps: tuple[ProofLine, ...] = ()
+    theorem: Theorem | None = None
     residual: Term | None = None
     """Left minus right, after all that cancels; for an inequality, the larger side minus the smaller."""
     reason: str | None = None
@@ -59,8 +55,7 @@ def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anyth
     if theorem is None:
         notes = (thorough and _missing_signs(statement, may_hold)) or notes
         return Attempt(False, residual=_residual(statement), reason=" ".join(map(names.spell, notes)) or None)
-    steps = tuple(explain(theorem.goal, theorem.proof, names))
-    return Attempt(True, theorem.cites, lemmas_of(theorem, names), steps, is_citation=is_citation(theorem))
+    return Attempt(True, theorem.cites, names.used_by(theorem.proof), theorem, is_citation=is_citation(theorem))
 
 
 def _missing_signs(statement: Statement, may_hold: Screen) -> tuple[str, ...]:

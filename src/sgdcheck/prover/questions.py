@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from sgdcheck.kernel.logic.facts import is_arithmetic
-from sgdcheck.kernel.logic.proofs import Goal
-from sgdcheck.kernel.normal_form.atoms import FOLDED
-from sgdcheck.kernel.normal_form.coefficients import Coefficient
-from sgdcheck.kernel.normal_form.forms import Affine, Atom, Poly, atoms_in
-from sgdcheck.kernel.normal_form.reals import is_integer_atom, unknown
+from sgdcheck.kernel.interface import (
+    FOLDED,
+    Affine,
+    Atom,
+    Coefficient,
+    Goal,
+    Poly,
+    atoms_in,
+    is_arithmetic,
+    is_integer_atom,
+    unknown,
+)
 from sgdcheck.language.model import Indexed, Iterate, Member, Recurrence
 from sgdcheck.language.operators import Repeated
 from sgdcheck.language.propositions import ForAll

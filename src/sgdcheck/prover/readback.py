@@ -11,10 +11,22 @@ from fractions import Fraction
 from functools import reduce
 from itertools import count
 
-from sgdcheck.kernel.normal_form.coefficients import Coefficient
-from sgdcheck.kernel.normal_form.forms import ACTUAL, Affine, Atom, Closure, Component, Monomial, Poly, Unsupported, Var
-from sgdcheck.kernel.normal_form.labelling import Renaming, open_closure, open_monomial
-from sgdcheck.kernel.normal_form.lowering import Normaliser
+from sgdcheck.kernel.interface import (
+    ACTUAL,
+    Affine,
+    Atom,
+    Closure,
+    Coefficient,
+    Component,
+    Monomial,
+    Normaliser,
+    Poly,
+    Renaming,
+    Unsupported,
+    Var,
+    open_closure,
+    open_monomial,
+)
 from sgdcheck.language import terms
 from sgdcheck.language.model import Apply, Draw, Image, Iterate, Member, Past
 from sgdcheck.language.nodes import Node

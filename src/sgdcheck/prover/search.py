@@ -7,10 +7,18 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from sgdcheck.kernel.logic.certificates import Certificate, Refused
-from sgdcheck.kernel.logic.proofs import Goal, Proof, Theorem, apply_rule, instance, is_assumed
-from sgdcheck.kernel.normal_form.atoms import FOLDED
-from sgdcheck.kernel.normal_form.forms import Unsupported
+from sgdcheck.kernel.interface import (
+    FOLDED,
+    Certificate,
+    Goal,
+    Proof,
+    Refused,
+    Theorem,
+    Unsupported,
+    apply_rule,
+    instance,
+    is_assumed,
+)
 from sgdcheck.language.claims import Cite, Have, Hint, Induction, Statement, Use
 from sgdcheck.language.model import Draw
 from sgdcheck.language.propositions import All, ForAll

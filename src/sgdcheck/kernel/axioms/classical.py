@@ -136,18 +136,18 @@ def exchanges_gradient(*roots: Node) -> bool:
     return any(variable in call.free_symbols for variable, call in calls)
 
 
-Theorem = tuple[str, list[Proposition], list[Proposition]]
+Implication = tuple[str, list[Proposition], list[Proposition]]
 """A name, what must be proved, and what follows."""
 
 
-def _monotone_convergence(limit: Limit, bound: Term, start: Term = ZERO) -> Theorem:
+def _monotone_convergence(limit: Limit, bound: Term, start: Term = ZERO) -> Implication:
     n = fresh(limit.index, limit, bound, start)
     now, then = (substitute(limit.body, {limit.index: time}) for time in (n, n + 1))
     premises: list[Proposition] = [ForAll((n,), (n >= start,), each) for each in (now <= then, now <= bound)]
     return "monotone convergence in the PSD order", premises, [Converges(limit)]
 
 
-def _p_series(series: Series, scale: Term, power: Term, shift: Term = ZERO + 1) -> Theorem:
+def _p_series(series: Series, scale: Term, power: Term, shift: Term = ZERO + 1) -> Implication:
     """The terms are scale / (k + shift)**power."""
     k = fresh(series.index, series, scale, power, shift)
     term = substitute(series.body, {series.index: k})
@@ -161,7 +161,7 @@ def _p_series(series: Series, scale: Term, power: Term, shift: Term = ZERO + 1) 
     )
 
 
-def _ratio_test(series: Series, ratio: Term) -> Theorem:
+def _ratio_test(series: Series, ratio: Term) -> Implication:
     """Each term's squared norm is at most `ratio` times that of the term before."""
     k = fresh(series.index, series, ratio)
     now, then = (SquaredNorm(substitute(series.body, {series.index: time})) for time in (k, k + 1))
@@ -169,7 +169,7 @@ def _ratio_test(series: Series, ratio: Term) -> Theorem:
     return "the ratio test", [ratio < 1, shrinks], [Converges(series.meaning)]
 
 
-def _injective(invertible: InvertibleOperator) -> Theorem:
+def _injective(invertible: InvertibleOperator) -> Implication:
     """A linear map of a space of vectors or matrices to itself, which takes only 0 to 0."""
     variable, body = invertible.variable, invertible.body
     if variable.kind != "real" or body.shape is not variable.shape:
@@ -182,7 +182,7 @@ def _injective(invertible: InvertibleOperator) -> Theorem:
     return INJECTIVE, [is_linear, ForAll((u,), (at_u.equals(0),), u.equals(0))], [invertible]
 
 
-def _contraction(limit: Limit, ratio: Term, start: Term = ZERO) -> Theorem:
+def _contraction(limit: Limit, ratio: Term, start: Term = ZERO) -> Implication:
     """The ratio test on the series of a sequence's steps."""
     n = fresh(limit.index, limit, ratio, start)
     now, then, after = (substitute(limit.body, {limit.index: time}) for time in (n, n + 1, n + 2))
@@ -190,44 +190,44 @@ def _contraction(limit: Limit, ratio: Term, start: Term = ZERO) -> Theorem:
     return "the ratio test", [ratio < 1, shrinks], [Converges(limit)]
 
 
-def _psd_product(left: Term, right: Term) -> Theorem:
+def _psd_product(left: Term, right: Term) -> Implication:
     return SPECTRAL_THEOREM, [left >= 0, right >= 0, (left * right).equals(right * left)], [left * right >= 0]
 
 
-def _psd_powers(matrix: Term) -> Theorem:
+def _psd_powers(matrix: Term) -> Implication:
     n = fresh(Symbol("n", "index"), matrix)
     return SPECTRAL_THEOREM, [matrix >= 0], [ForAll((n,), (n >= 0,), matrix**n >= 0)]
 
 
-def _matrix_root(matrix: Term) -> Theorem:
+def _matrix_root(matrix: Term) -> Implication:
     root = matrix ** Fraction(1, 2)
     return SPECTRAL_THEOREM, [matrix >= 0], [root >= 0, (root * root).equals(matrix)]
 
 
-def _inverse_root(matrix: Term) -> Theorem:
+def _inverse_root(matrix: Term) -> Implication:
     return SPECTRAL_THEOREM, [matrix >= 0, Invertible(matrix)], [Invertible(matrix ** Fraction(1, 2))]
 
 
-def _psd_inverse(matrix: Term) -> Theorem:
+def _psd_inverse(matrix: Term) -> Implication:
     return SPECTRAL_THEOREM, [matrix >= 0], [matrix**-1 >= 0]
 
 
-def _spectral_norm(matrix: Term) -> Theorem:
+def _spectral_norm(matrix: Term) -> Implication:
     size = SpectralNorm(matrix)
     return SPECTRAL_THEOREM, [], [matrix.T * matrix <= size**2 * Identity(matrix.shape.sizes[1])]
 
 
-def _symmetric_norm(matrix: Term) -> Theorem:
+def _symmetric_norm(matrix: Term) -> Implication:
     bound = SpectralNorm(matrix) * Identity(matrix.shape.sizes[0])
     return SPECTRAL_THEOREM, [matrix.equals(matrix.T)], [matrix <= bound, -bound <= matrix]
 
 
-def _norm_bound(matrix: Term, bound: Term) -> Theorem:
+def _norm_bound(matrix: Term, bound: Term) -> Implication:
     premises: list[Proposition] = [bound >= 0, matrix.T * matrix <= bound**2 * Identity(matrix.shape.sizes[1])]
     return SPECTRAL_THEOREM, premises, [SpectralNorm(matrix) <= bound]
 
 
-def _eigenvalues(matrix: Term, claim: Relation, known: Proposition) -> Theorem:
+def _eigenvalues(matrix: Term, claim: Relation, known: Proposition) -> Implication:
     """The claim holds if it does for every number of which `known` holds."""
     h = fresh(Symbol("h", "real"), matrix, claim, known)
     facts = conjuncts(known)
@@ -236,7 +236,7 @@ def _eigenvalues(matrix: Term, claim: Relation, known: Proposition) -> Theorem:
     return SPECTRAL_THEOREM, [matrix.equals(matrix.T), *facts, *conditions(claim, known), for_numbers], [claim]
 
 
-def _minimiser(variable: Symbol, body: Term, point: Term) -> Theorem:
+def _minimiser(variable: Symbol, body: Term, point: Term) -> Implication:
     u = fresh(variable, body, point, variable)
     least = ForAll((u,), (), substitute(body, {variable: point}) <= substitute(body, {variable: u}))
     return (
@@ -246,7 +246,7 @@ def _minimiser(variable: Symbol, body: Term, point: Term) -> Theorem:
     )
 
 
-THEOREMS: dict[str, Callable[..., Theorem]] = {
+THEOREMS: dict[str, Callable[..., Implication]] = {
     "monotone convergence": _monotone_convergence,
     "minimiser": _minimiser,
     "p-series": _p_series,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from inspect import signature
 from typing import Any
@@ -54,6 +54,12 @@ class Proof:
     rule: str
     arguments: tuple[Any, ...] = ()
     premises: tuple[Proof, ...] = ()
+
+    def walk(self) -> Iterator[Proof]:
+        """This proof and all that lie within it, but not those of its lemmas."""
+        yield self
+        for premise in self.premises:
+            yield from premise.walk()
 
 
 _KERNEL = object()

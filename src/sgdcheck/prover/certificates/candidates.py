@@ -6,23 +6,29 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, permutations
 from typing import NamedTuple
 
-from sgdcheck.kernel.axioms.classical import COCOERCIVITY, DESCENT_LEMMA, GRADIENT_INEQUALITY
-from sgdcheck.kernel.logic.certificates import Checker, Conditioned, Given, Step, Total
-from sgdcheck.kernel.logic.facts import Fact
-from sgdcheck.kernel.normal_form.algebra import Draft
-from sgdcheck.kernel.normal_form.forms import (
+from sgdcheck.kernel.interface import (
     ACTUAL,
+    COCOERCIVITY,
+    DESCENT_LEMMA,
+    GRADIENT_INEQUALITY,
     Affine,
     Atom,
+    Checker,
     Closure,
+    Conditioned,
+    Draft,
+    Fact,
+    Given,
     Monomial,
     Poly,
+    Renaming,
+    Step,
+    Total,
     Unsupported,
     Var,
     atoms_in,
     named,
 )
-from sgdcheck.kernel.normal_form.labelling import Renaming
 from sgdcheck.language.model import Apply, Function, Iterate, Past
 from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.operators import Expectation, Gradient

@@ -6,24 +6,33 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
-from sgdcheck.kernel.logic.certificates import Certificate, Combination, Entailed, Given, Refused, Step, Total
-from sgdcheck.kernel.logic.facts import Frontier, lower_proposition
-from sgdcheck.kernel.logic.proofs import Goal, certificate
-from sgdcheck.kernel.normal_form.coefficients import ONE
-from sgdcheck.kernel.normal_form.forms import (
+from sgdcheck.kernel.interface import (
     ACTUAL,
+    INTERPRETED_HEADS,
+    ONE,
     Affine,
+    Certificate,
     Closure,
+    Combination,
     Component,
+    Entailed,
+    Frontier,
+    Given,
+    Goal,
     Monomial,
     Poly,
+    Refused,
+    Step,
+    Total,
     atoms_in,
+    certificate,
+    clusters,
     constant,
+    lower_proposition,
     named,
+    sites,
     sum_of,
 )
-from sgdcheck.kernel.normal_form.independence import clusters, sites
-from sgdcheck.kernel.normal_form.reals import INTERPRETED_HEADS
 from sgdcheck.language.operators import Sum
 from sgdcheck.language.propositions import conjuncts
 from sgdcheck.language.terms import Proposition

@@ -5,11 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from sgdcheck.kernel.logic.certificates import Checker, Combination, Given, Multiple, Refused, Step, Total
-from sgdcheck.kernel.logic.facts import Fact
-from sgdcheck.kernel.normal_form.cells import refine
-from sgdcheck.kernel.normal_form.coefficients import Coefficient
-from sgdcheck.kernel.normal_form.forms import Affine, Atom, Monomial, Poly, Unsupported, atoms_in, named
+from sgdcheck.kernel.interface import (
+    Affine,
+    Atom,
+    Checker,
+    Coefficient,
+    Combination,
+    Fact,
+    Given,
+    Monomial,
+    Multiple,
+    Poly,
+    Refused,
+    Step,
+    Total,
+    Unsupported,
+    atoms_in,
+    named,
+    refine,
+)
 from sgdcheck.language.terms import Proposition
 from sgdcheck.prover.certificates.linear import Echelon, Vector
 from sgdcheck.prover.certificates.matching import HIDDEN_HEADS, Pattern, occurrences, opened, patterns_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
-from sgdcheck.kernel.normal_form.coefficients import ONE, ZERO, Coefficient
+from sgdcheck.kernel.interface import ONE, ZERO, Coefficient
 
 K = TypeVar("K", bound=Hashable)
 Vector = dict[K, Coefficient]

@@ -7,12 +7,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 
-from sgdcheck.kernel.logic.certificates import Copy, Given, Step
-from sgdcheck.kernel.logic.facts import Fact
-from sgdcheck.kernel.normal_form.algebra import Algebra, Draft
-from sgdcheck.kernel.normal_form.forms import Affine, Atom, Closure, Monomial, Var, atoms_in, equal, named
-from sgdcheck.kernel.normal_form.labelling import Renaming, close, open_monomial
-from sgdcheck.kernel.normal_form.reals import INTERPRETED_HEADS
+from sgdcheck.kernel.interface import (
+    INTERPRETED_HEADS,
+    Affine,
+    Algebra,
+    Atom,
+    Closure,
+    Copy,
+    Draft,
+    Fact,
+    Given,
+    Monomial,
+    Renaming,
+    Step,
+    Var,
+    atoms_in,
+    close,
+    equal,
+    named,
+    open_monomial,
+)
 from sgdcheck.language.terms import Symbol, constant_value
 
 MAX_MATCHES = 24

@@ -9,9 +9,17 @@ from random import Random
 
 import z3
 
-from sgdcheck.kernel.normal_form.coefficients import ONE, Coefficient
-from sgdcheck.kernel.normal_form.forms import Component
-from sgdcheck.kernel.normal_form.reals import SOLVER, STEP_LIMIT, Constraint, Reals, is_integer_atom, name_of
+from sgdcheck.kernel.interface import (
+    ONE,
+    SOLVER,
+    STEP_LIMIT,
+    Coefficient,
+    Component,
+    Constraint,
+    Reals,
+    is_integer_atom,
+    name_of,
+)
 from sgdcheck.runtime.solver import solver_for
 
 Point = dict[Component, float]

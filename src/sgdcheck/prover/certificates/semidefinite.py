@@ -15,9 +15,7 @@ from itertools import chain, combinations, combinations_with_replacement, islice
 
 import numpy as np
 
-from sgdcheck.kernel.normal_form.coefficients import ONE, ZERO, Coefficient
-from sgdcheck.kernel.normal_form.forms import Monomial, Poly, sum_of
-from sgdcheck.kernel.normal_form.reals import Constraint, Reals
+from sgdcheck.kernel.interface import ONE, ZERO, Coefficient, Constraint, Monomial, Poly, Reals, sum_of
 from sgdcheck.prover.certificates.cone import Entry, Equation, Floats, Solution, Support, entries, solve
 from sgdcheck.prover.certificates.linear import Echelon, Vector, added, combined
 from sgdcheck.prover.certificates.samples import Point, evaluate, near_the_boundary, sample_point

@@ -7,28 +7,36 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice, permutations, product
 
-from sgdcheck.kernel.logic.certificates import Checker, Entailed, Given, Product, Refused, Square, Step, Total
-from sgdcheck.kernel.normal_form.algebra import Draft
-from sgdcheck.kernel.normal_form.atoms import has_sign
-from sgdcheck.kernel.normal_form.coefficients import Coefficient
-from sgdcheck.kernel.normal_form.forms import (
+from sgdcheck.kernel.interface import (
+    INTERPRETED_HEADS,
+    SITE_HEADS,
     Affine,
     Atom,
+    Checker,
+    Coefficient,
     Component,
+    Draft,
+    Entailed,
+    Given,
     Monomial,
     Poly,
+    Product,
+    Refused,
+    Square,
+    Step,
+    Total,
     Unsupported,
     Var,
     atoms_in,
     column,
     constant,
     equal,
+    has_sign,
+    is_integer_atom,
     named,
+    renaming,
     row,
 )
-from sgdcheck.kernel.normal_form.independence import SITE_HEADS
-from sgdcheck.kernel.normal_form.labelling import renaming
-from sgdcheck.kernel.normal_form.reals import INTERPRETED_HEADS, is_integer_atom
 from sgdcheck.prover.certificates.equations import Equations, patterns, value_of
 from sgdcheck.prover.certificates.matching import occurrences, opened
 from sgdcheck.prover.meter import size_of

@@ -5,9 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import lru_cache
 
-from sgdcheck.kernel.logic.facts import is_arithmetic, setting_for
-from sgdcheck.kernel.logic.proofs import Goal
-from sgdcheck.kernel.normal_form.forms import Unsupported
+from sgdcheck.kernel.interface import Goal, Unsupported, is_arithmetic, setting_for
 from sgdcheck.language.claims import Statement, Use
 from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts, range_conditions, stated_facts
 from sgdcheck.language.nodes import Fault, Place

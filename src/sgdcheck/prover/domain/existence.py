@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from sgdcheck.kernel.logic.certificates import Refused
-from sgdcheck.kernel.logic.proofs import Goal, verify
+from sgdcheck.kernel.interface import Goal, Refused, verify
 from sgdcheck.language.claims import Statement, Use
 from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator
 from sgdcheck.language.terms import Proposition

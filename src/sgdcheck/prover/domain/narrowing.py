@@ -13,9 +13,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice, product
 
-from sgdcheck.kernel.logic.facts import is_arithmetic
-from sgdcheck.kernel.logic.proofs import Goal
-from sgdcheck.kernel.normal_form.forms import Unsupported
+from sgdcheck.kernel.interface import Goal, Unsupported, is_arithmetic
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import asks_for_range, stated_facts, traced_conditions
 from sgdcheck.language.model import Apply, Draw, Image, Iterate, Member, Source

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sgdcheck.kernel.axioms.eigenvalues import for_eigenvalue
-from sgdcheck.kernel.logic.proofs import Goal
-from sgdcheck.kernel.normal_form.forms import Unsupported
+from sgdcheck.kernel.interface import Goal, Unsupported, for_eigenvalue
 from sgdcheck.language.claims import Cite
 from sgdcheck.language.notation import Inner, Notation, SquaredNorm
 from sgdcheck.language.operators import Expectation, SpectralNorm, Trace

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from sgdcheck.kernel.logic.proofs import Goal
+from sgdcheck.kernel.interface import Goal
 from sgdcheck.language.model import Draw, Iterate
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Series

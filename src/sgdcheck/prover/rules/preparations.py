@@ -8,9 +8,7 @@ from functools import reduce
 from itertools import combinations, permutations, product
 from operator import mul
 
-from sgdcheck.kernel.logic.facts import is_arithmetic
-from sgdcheck.kernel.logic.proofs import Goal
-from sgdcheck.kernel.normal_form.forms import Monomial, Poly
+from sgdcheck.kernel.interface import Goal, Monomial, Poly, is_arithmetic
 from sgdcheck.language.claims import Cite, Have, Hint, Induction
 from sgdcheck.language.extremes import as_extreme
 from sgdcheck.language.model import Apply, Draw, Iterate

@@ -5,10 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from sgdcheck.kernel.logic.proofs import Goal
-from sgdcheck.kernel.normal_form.algebra import Draft
-from sgdcheck.kernel.normal_form.atoms import FOLDED, reciprocal
-from sgdcheck.kernel.normal_form.forms import ACTUAL, Affine, Monomial, Poly, Unsupported, Var, atoms_in, sum_of
+from sgdcheck.kernel.interface import (
+    ACTUAL,
+    FOLDED,
+    Affine,
+    Draft,
+    Goal,
+    Monomial,
+    Poly,
+    Unsupported,
+    Var,
+    atoms_in,
+    reciprocal,
+    sum_of,
+)
 from sgdcheck.language.model import Iterate
 from sgdcheck.language.notation import Notation
 from sgdcheck.language.operators import Expectation
