@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import draws, filtrations, laws, names, relations, replacing
-from sgdcheck.documents.elaborate.draws import Use
-from sgdcheck.documents.elaborate.linear import linear
+from sgdcheck.documents.elaborate import filtrations, laws, names, relations, replacing
 from sgdcheck.documents.elaborate.scope import Terms
 from sgdcheck.documents.syntax.parser import Comparison, Expression, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared, key, split
 from sgdcheck.documents.syntax.vocabulary import DOTS
+from sgdcheck.language.analysis import draws
+from sgdcheck.language.analysis.draws import Use
+from sgdcheck.language.analysis.linear import linear
 from sgdcheck.language.model import Declared, Draw, Iterate, Past
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Conditions, Named, Notation

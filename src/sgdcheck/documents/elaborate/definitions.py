@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sgdcheck.documents.elaborate import declared, relations, shapes
 from sgdcheck.documents.elaborate import reading as readings
-from sgdcheck.documents.elaborate.linear import collected, linear, shifted
 from sgdcheck.documents.elaborate.scope import Entry, Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, spell
+from sgdcheck.language.analysis.linear import collected, linear, shifted
 from sgdcheck.language.declare import Definition
 from sgdcheck.language.model import Draw, Iterate, Member
 from sgdcheck.language.nodes import Node

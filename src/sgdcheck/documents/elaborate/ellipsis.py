@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate.linear import Linear, collected, linear, shifted
 from sgdcheck.documents.elaborate.maps import Value
 from sgdcheck.documents.elaborate.outlines import Outline, outline
 from sgdcheck.documents.syntax.tokens import Stop, Token
+from sgdcheck.language.analysis.linear import Linear, collected, linear, shifted
 from sgdcheck.language.notation import Series
 from sgdcheck.language.operators import Product, Sum
 from sgdcheck.language.terms import Negative, Relation, Symbol, Term

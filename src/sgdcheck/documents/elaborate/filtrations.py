@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import declared, draws
-from sgdcheck.documents.elaborate.draws import Use
-from sgdcheck.documents.elaborate.linear import Linear, linear, shifted
+from sgdcheck.documents.elaborate import declared
 from sgdcheck.documents.syntax.tokens import Stop, Token
+from sgdcheck.language.analysis import draws
+from sgdcheck.language.analysis.draws import Use
+from sgdcheck.language.analysis.linear import Linear, linear, shifted
 from sgdcheck.language.model import Draw, Iterate, Past
 from sgdcheck.language.terms import Term, constant_value
 from sgdcheck.language.traversal import find

@@ -6,10 +6,11 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import draws, names, shapes
+from sgdcheck.documents.elaborate import names, shapes
 from sgdcheck.documents.syntax.parser import Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DOTS
+from sgdcheck.language.analysis import draws
 from sgdcheck.language.laws import Bernoulli, Normal, UniformIndex, WeightedIndex
 from sgdcheck.language.model import Draw, Law, Member, Source
 from sgdcheck.language.terms import ONE, Term

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from sgdcheck.documents.elaborate import conditioning, definitions, displays, ellipsis, relations
 from sgdcheck.documents.elaborate.claims import Claim, claims_in
-from sgdcheck.documents.elaborate.linear import shifted
 from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.elaborate.scope import Entry, Scope
 from sgdcheck.documents.syntax.layout import chains
@@ -19,6 +18,7 @@ from sgdcheck.documents.syntax.rows import is_decimal_comma, is_name
 from sgdcheck.documents.syntax.tokens import Annotation, Stop, Token, Tokens, flatten, is_bracketed, key, split, visible
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
 from sgdcheck.language import functions
+from sgdcheck.language.analysis.linear import shifted
 from sgdcheck.language.propositions import All, ForAll, conjuncts
 from sgdcheck.language.terms import Proposition
 from sgdcheck.language.traversal import substitute

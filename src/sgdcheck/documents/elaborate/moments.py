@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import conditioning, draws, functions, names, products, relations, scripts
+from sgdcheck.documents.elaborate import conditioning, functions, names, products, relations, scripts
 from sgdcheck.documents.elaborate.scope import Mean
 from sgdcheck.documents.syntax.parser import Factor, Listing
 from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared
+from sgdcheck.language.analysis import draws
 from sgdcheck.language.model import Past
 from sgdcheck.language.notation import Conditions, Covariance, Probability, Variance
 from sgdcheck.language.operators import Expectation, Indicator

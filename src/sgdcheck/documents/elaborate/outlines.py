@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from sgdcheck.documents.elaborate.linear import Linear, linear
 from sgdcheck.documents.elaborate.shapes import is_symmetric
+from sgdcheck.language.analysis.linear import Linear, linear
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Product, Repeated

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from sgdcheck.documents.elaborate import declared, definitions, names, shapes
 from sgdcheck.documents.elaborate import reading as readings
-from sgdcheck.documents.elaborate.linear import collected, linear, shifted
 from sgdcheck.documents.elaborate.scope import Entry, Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten
+from sgdcheck.language.analysis.linear import collected, linear, shifted
 from sgdcheck.language.model import Iterate, Previous, Recurrence, Slot
 from sgdcheck.language.notation import Named
 from sgdcheck.language.terms import ZERO, Shape, Symbol, Term

@@ -7,13 +7,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sgdcheck.documents.elaborate import extremes, maps, products, shapes, spectra, sums
-from sgdcheck.documents.elaborate.linear import linear
 from sgdcheck.documents.elaborate.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
 from sgdcheck.documents.syntax.rows import is_name
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS, MODIFIED
 from sgdcheck.language import functions
+from sgdcheck.language.analysis.linear import linear
+from sgdcheck.language.analysis.relations import opposite
 from sgdcheck.language.model import Draw
 from sgdcheck.language.notation import Named, Series
 from sgdcheck.language.operators import Limit
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 _ORDERS: dict[str, Operator] = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">"}
 _PSD_ORDERS: dict[str, Operator] = {r"\preceq": "<=", r"\prec": "<", r"\succeq": ">=", r"\succ": ">"}
 OPERATORS: dict[str, Operator] = {"=": "=", DEFINES: "=", DEFINES_RIGHT: "=", r"\ne": "!=", **_ORDERS, **_PSD_ORDERS}
-_OPPOSITES: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _NOT_CHECKED = {
     r"\approx": ("an approximation or an order of growth cannot be checked", "State a bound with its constants."),
     MODIFIED: ("the mark on this sign may make it another relation", "If it is a label, put it in brackets."),
@@ -251,7 +251,7 @@ def events(reading: Reading, items: Sequence[Comparison]) -> Proposition:
 
 def negation(claim: Proposition) -> Proposition:
     if isinstance(claim, Relation) and claim.left.is_scalar:
-        return Relation(claim.left, _OPPOSITES[claim.operator], claim.right)
+        return opposite(claim)
     return claim.operand if isinstance(claim, Not) else Not(claim)
 
 

@@ -7,20 +7,18 @@ from typing import TYPE_CHECKING
 from sgdcheck.documents.elaborate import names, scripts, shapes
 from sgdcheck.documents.syntax.parser import Expression
 from sgdcheck.documents.syntax.tokens import Stop
+from sgdcheck.language.analysis.relations import MIRRORED, OPPOSITE
 from sgdcheck.language.propositions import Not
 from sgdcheck.language.terms import Identity, Operator, Proposition, Relation, Term
 
 if TYPE_CHECKING:
     from sgdcheck.documents.elaborate.reading import Reading
 
-_MIRRORED: dict[Operator, Operator] = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
-_OPPOSITE: dict[Operator, Operator] = {"<=": ">", "<": ">=", ">=": "<", ">": "<="}
-
 
 def eigenvalue_bound(reading: Reading, left: Expression, operator: Operator, right: Expression) -> Proposition | None:
     r"""None unless all of one side is `\lambda_{\min}(A)` or `\lambda_{\max}(A)`."""
     if (extreme := _extreme(reading, left)) is None:
-        extreme, operator, right = _extreme(reading, right), _MIRRORED[operator], left
+        extreme, operator, right = _extreme(reading, right), MIRRORED[operator], left
     if extreme is None:
         return None
     (which, matrix), bound, at = extreme, reading.whole(right), right.tokens[0]
@@ -35,7 +33,7 @@ def eigenvalue_bound(reading: Reading, left: Expression, operator: Operator, rig
         return Relation(matrix, operator, scaled)
     if matrix.is_random or bound.is_random:
         raise Stop(at, "this bound on a random eigenvalue is not supported")
-    return Not(Relation(matrix, _OPPOSITE[operator], scaled))
+    return Not(Relation(matrix, OPPOSITE[operator], scaled))
 
 
 def _extreme(reading: Reading, member: Expression) -> tuple[str, Term] | None:

@@ -8,7 +8,6 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from sgdcheck.documents.elaborate import names, products, relations, shapes
-from sgdcheck.documents.elaborate.linear import linear, shifted
 from sgdcheck.documents.elaborate.maps import Map, Value
 from sgdcheck.documents.syntax.groups import is_word
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, parse_script
@@ -16,6 +15,7 @@ from sgdcheck.documents.syntax.rows import is_name
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DOTS
 from sgdcheck.language import functions
+from sgdcheck.language.analysis.linear import linear, shifted
 from sgdcheck.language.conditions import range_conditions, within
 from sgdcheck.language.model import Apply
 from sgdcheck.language.nodes import Node

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from sgdcheck.documents.elaborate.linear import Linear, linear, shifted
+from sgdcheck.language.analysis.linear import Linear, linear, shifted
 from sgdcheck.language.model import Draw, Iterate, Past, Recurrence, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation
