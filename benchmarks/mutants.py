@@ -75,7 +75,7 @@ def bundled(select: str = "") -> dict[str, Statement]:
     if problems:
         raise SystemExit("\n".join(problem.message for problem in problems))
     tasks = (task for source in sources for task in source.tasks)
-    return {task.result.id: task.statement for task in tasks if task.statement and not task.result.erratum}
+    return {task.question.id: task.statement for task in tasks if task.statement and not task.question.erratum}
 
 
 def mutants(statement: Statement, count: int, chance: random.Random) -> Iterator[Mutant]:

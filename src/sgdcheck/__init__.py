@@ -8,8 +8,10 @@ from importlib import import_module
 from typing import Any
 
 from sgdcheck.former_names import FormerNames
+from sgdcheck.frontends.display import install_views
 
 sys.meta_path.append(FormerNames())
+install_views()
 
 _PUBLIC = {
     "sgdcheck.language.claims": "chain claim erratum",

@@ -15,7 +15,7 @@ def stating(id):
 
 def loaded(*paths, **options):
     sources, problems = load(paths, Options(**options))
-    return [task.result.id for source in sources for task in source.tasks], problems
+    return [task.question.id for source in sources for task in source.tasks], problems
 
 
 @pytest.fixture(autouse=True)

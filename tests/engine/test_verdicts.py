@@ -7,9 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from sgdcheck import chain, claim, erratum, family, indices, reals, sizes, vectors
-from sgdcheck.engine import judge
+from sgdcheck.engine.judging import evidence
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Page, Run, Status
+from sgdcheck.fixes import suggestions
 from sgdcheck.frontends.api import check
 from sgdcheck.numerics.exact.evidence import Counterexample, Enumeration
 from sgdcheck.numerics.montecarlo.judge import Simulation
@@ -44,10 +45,10 @@ def hang(*arguments, **keywords):
 def script(monkeypatch):
     def script(exact=HELD, attempt=PROOF, sampled=CONSISTENT, fix=None):
         answers = {
-            (judge.enumeration, "examine"): exact,
-            (judge.prover, "prove"): attempt,
-            (judge.montecarlo, "simulate"): sampled,
-            (judge.fixes, "suggest"): fix,
+            (evidence.enumeration, "examine"): exact,
+            (evidence.prover, "prove"): attempt,
+            (evidence.montecarlo, "simulate"): sampled,
+            (suggestions, "suggest"): fix,
         }
         for (module, name), answer in answers.items():
             monkeypatch.setattr(module, name, answer if callable(answer) else lambda *_, answer=answer, **__: answer)
@@ -143,8 +144,8 @@ def test_a_crash_is_reported_and_the_other_judges_are_heard(script, judges, verd
 )
 def test_a_judge_that_hangs_is_stopped(script, monkeypatch, judges, verdict):
     script(**judges)
-    monkeypatch.setattr(judge.domain, "out_of_range", lambda statement: None)
-    monkeypatch.setattr(judge.domain, "open_conditions", lambda statement: ())
+    monkeypatch.setattr(evidence.domain, "out_of_range", lambda statement: None)
+    monkeypatch.setattr(evidence.domain, "open_conditions", lambda statement: ())
     result = check(a <= b, timeout=0.5)
     assert result.verdict == verdict
     assert "time ran out" in result.errors[0]

@@ -13,7 +13,7 @@ import pytest
 from sgdcheck import claim, have, reals
 from sgdcheck.engine import workers
 from sgdcheck.engine.options import Options
-from sgdcheck.engine.results import Result
+from sgdcheck.engine.results import Question
 from sgdcheck.engine.runner import run
 from sgdcheck.engine.schedule import Schedule, foundations, related_groups
 from sgdcheck.engine.tasks import Task, claim_tasks
@@ -51,7 +51,7 @@ class Trap:
 def test_a_worker_that_hangs_or_dies_costs_one_statement(monkeypatch):
     a = reals("a")
     (sound,) = claim_tasks(claim("sound", a.equals(a)))
-    traps = [Task(Result(id=kind, verdict="unchecked"), Trap(kind), kind) for kind in ("dies", "hangs")]
+    traps = [Task(Question(id=kind), Trap(kind), kind) for kind in ("dies", "hangs")]
     with closing(workers.Pool()) as pool:
         pool.grow(1)
         broken = dict(pool.judge(traps, Options(timeout=0.1)))

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from sgdcheck import derivations, reals
-from sgdcheck.engine import importing, judge
+from sgdcheck.engine import importing
+from sgdcheck.engine.judging import evidence
 from sgdcheck.language.claims import Statement
 
 HEADER = 'from sgdcheck import *\na, b = reals("a b")\n'
@@ -54,8 +55,8 @@ def test_what_is_not_as_expected_fails(pytester, run_pytest):
 
 
 def test_tested_passes_only_where_it_is_expected(pytester, run_pytest, monkeypatch):
-    failure = judge.prover.prove(Statement(reals("a").equals(1)))
-    monkeypatch.setattr(judge.prover, "prove", lambda *arguments: failure)
+    failure = evidence.prover.prove(Statement(reals("a").equals(1)))
+    monkeypatch.setattr(evidence.prover, "prove", lambda *arguments: failure)
     pytester.makepyfile(claims_a=HEADER + 'claim("bold", a**2 >= 0)\nclaim("modest", b**2 >= 0, expect="tested")')
     run_pytest().stdout.fnmatch_lines(["*::bold FAILED*", "*::modest PASSED*", '*expect="tested"*'])
 

@@ -16,7 +16,7 @@ from sgdcheck.derivations.minibatch import scalar, vector, with_replacement
 from sgdcheck.engine.loading import load
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.runner import run
-from sgdcheck.engine.tasks import described
+from sgdcheck.engine.tasks import unjudged
 from sgdcheck.reports.lessons import execute, lesson_names, read_lesson
 from sgdcheck.reports.mathml import to_mathml
 from sgdcheck.reports.outline import Entry, Note, Section
@@ -68,7 +68,7 @@ def risk_run():
 def test_each_derivation_is_in_cells_of_its_own_source_with_typeset_outputs(module, risk_run):
     homes = [with_replacement, scalar, vector] if module is minibatch else [risk]
     sources, _ = load([home.__file__ for home in homes], Options())
-    sections = [Section(source.page, [Entry(described(task)) for task in source.tasks]) for source in sources]
+    sections = [Section(source.page, [Entry(unjudged(task)) for task in source.tasks]) for source in sources]
     cells = worked_cells(Note("note", "", "", sections), risk_run)
     code = [cell for cell in cells if cell.cell_type == "code"]
     steps = [cell for cell in code[1:] if "claim, seed=" not in cell.source]
@@ -108,7 +108,7 @@ def test_a_users_words_stay_text(users_report):
 def bundled_statements():
     sources, problems = load((), Options())
     assert not problems
-    return [described(task) for source in sources for task in source.tasks]
+    return [unjudged(task) for source in sources for task in source.tasks]
 
 
 def test_every_bundled_formula_can_be_typeset(bundled_statements):

@@ -11,7 +11,7 @@ import pytest
 import z3
 
 from sgdcheck import check, reals
-from sgdcheck.engine import judge
+from sgdcheck.engine.judging import evidence
 from sgdcheck.kernel.normal_form import reals as kernel
 from sgdcheck.runtime import deadline
 from sgdcheck.runtime.deadline import Deadline, OutOfTime
@@ -54,7 +54,7 @@ def test_a_question_that_is_cut_off_is_not_cached_and_spoils_no_other(endless, c
 def test_one_question_cannot_use_up_a_long_timeout(endless, monkeypatch):
     monkeypatch.setattr(deadline, "LEAST_QUERY_SECONDS", 0.2)
     monkeypatch.setattr(deadline, "QUERY_SHARE", 0)
-    monkeypatch.setattr(judge.prover, "prove", endless)
+    monkeypatch.setattr(evidence.prover, "prove", endless)
     result = check(reals("a") ** 2 >= 0, timeout=10**6)
     assert (result.verdict, result.reason) == ("unchecked", "time ran out in the prover; raise --timeout")
 

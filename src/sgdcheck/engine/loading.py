@@ -16,22 +16,23 @@ from sgdcheck.documents.document import DocumentError
 from sgdcheck.engine import importing
 from sgdcheck.engine.discovery import files_in
 from sgdcheck.engine.options import Options
-from sgdcheck.engine.results import Chapter, Page, Problem, Result
-from sgdcheck.engine.tasks import Task, claim_tasks, document_tasks, selected, shown
+from sgdcheck.engine.printing import short_path
+from sgdcheck.engine.results import Chapter, Page, Problem, Question
+from sgdcheck.engine.tasks import Task, claim_tasks, document_tasks, selected
 from sgdcheck.language.claims import REGISTRY
 from sgdcheck.language.nodes import Place
 
 
 @dataclass(frozen=True)
-class Source:
+class Loaded:
     page: Page  # still without its results
     tasks: list[Task]
 
 
-def load(paths: Sequence[str], options: Options) -> tuple[list[Source], tuple[Problem, ...]]:
+def load(paths: Sequence[str], options: Options) -> tuple[list[Loaded], tuple[Problem, ...]]:
     """With no path, the bundled derivations."""
     importing.forget_users_modules()
-    sources: list[Source] = []
+    sources: list[Loaded] = []
     problems = [Problem(path, f"{path}: no such file or folder") for path in paths if _absent(path)]
     files = _files([path for path in paths if not _absent(path)]) if paths else list(importing.bundled_files())
     for file in _main_files(files, options):
@@ -65,11 +66,11 @@ def _nothing_in(paths: Sequence[str], options: Options) -> Problem:
 
 def _files(paths: Sequence[str]) -> list[Path]:
     """Each file once, however many of the paths lead to it."""
-    found: dict[Path, Path] = {}
+    files: dict[Path, Path] = {}
     for path in map(Path, paths):
         for file in _under(path) if path.is_dir() else [path]:
-            found.setdefault(file.resolve(), file)
-    return list(found.values())
+            files.setdefault(file.resolve(), file)
+    return list(files.values())
 
 
 def _main_files(files: list[Path], options: Options) -> list[Path]:
@@ -98,7 +99,7 @@ def _under(folder: Path) -> Iterator[Path]:
     return files_in(folder, FORMATS)
 
 
-def _load_module(file: Path) -> Source | Problem:
+def _load_module(file: Path) -> Loaded | Problem:
     try:
         with importing.output_to_stderr():
             return _module_source(importing.import_file(file), file)
@@ -110,7 +111,7 @@ def _load_module(file: Path) -> Source | Problem:
 
 def import_problem(path: Path, error: BaseException) -> Problem:
     """The error, with its traceback from the first line of the user's own code."""
-    file, trace = shown(path), traceback.TracebackException.from_exception(error)
+    file, trace = short_path(path), traceback.TracebackException.from_exception(error)
     from_module = dropwhile(lambda frame: frame.name != "<module>", trace.stack)
     trace.stack[:] = [frame for frame in from_module if not frame.filename.startswith("<frozen importlib")]
     line = trace.stack[0].lineno if trace.stack else getattr(error, "lineno", None)
@@ -118,14 +119,14 @@ def import_problem(path: Path, error: BaseException) -> Problem:
     return Problem(file, message, line, "".join(trace.format()).rstrip())
 
 
-def _module_source(module: ModuleType, file: Path) -> Source:
+def _module_source(module: ModuleType, file: Path) -> Loaded:
     """The claims that the module made itself, and not those that it imported as lemmas."""
     title, introduction = _docstring(module, file.name)
-    page = Page(file=shown(file), kind="module", title=title, introduction=introduction)
+    page = Page(file=short_path(file), kind="module", title=title, introduction=introduction)
     if name := importing.bundled_name(file):
         top = ".".join(name.split(".")[:3])
         page = replace(page, module=name, chapter=Chapter(top, *_docstring(sys.modules[top], top)))
-    return Source(page, [task for claim in vars(module).get(REGISTRY, ()) for task in claim_tasks(claim)])
+    return Loaded(page, [task for claim in vars(module).get(REGISTRY, ()) for task in claim_tasks(claim)])
 
 
 def _docstring(module: ModuleType, default: str) -> tuple[str, str]:
@@ -134,7 +135,7 @@ def _docstring(module: ModuleType, default: str) -> tuple[str, str]:
     return title, introduction.strip()
 
 
-def load_document(file: Path, options: Options) -> Source | Problem:
+def load_document(file: Path, options: Options) -> Loaded | Problem:
     from sgdcheck.documents.reader import read
 
     beside = f"{file}.sgdcheck"
@@ -158,50 +159,50 @@ def load_document(file: Path, options: Options) -> Source | Problem:
     notes = (*document.notes, *([f"Read as definitions, and so not judged: {defined}."] if defined else []))
     page = Page(file=str(file), kind="document", title=file.name, advice=advice, notes=notes)
     page = replace(page, context=document.context, passed_over=document.passed_over)
-    return Source(page, document_tasks(document))
+    return Loaded(page, document_tasks(document))
 
 
 def _line_in(place: Place, main: str) -> str:
     return f"line {place.line}" if place.file == main else f"{place.file}, line {place.line}"
 
 
-def _without_repeated_files(sources: Sequence[Source]) -> list[Source]:
+def _without_repeated_files(sources: Sequence[Loaded]) -> list[Loaded]:
     """A file that two documents include is judged with the first, and the second says so."""
     first_use: dict[Path, str] = {}
     kept = []
     for source in sources:
         main = source.page.file
-        files = dict.fromkeys(task.result.file for task in source.tasks if task.result.in_document)
+        files = dict.fromkeys(task.question.file for task in source.tasks if task.question.in_document)
         users = {file: first_use.setdefault(Path(file).resolve(), main) for file in files}
         notes = [
             f"{file} was judged as part of {user}, and not again here." for file, user in users.items() if user != main
         ]
-        tasks = [task for task in source.tasks if users.get(task.result.file, main) == main]
+        tasks = [task for task in source.tasks if users.get(task.question.file, main) == main]
         page = replace(source.page, notes=(*source.page.notes, *notes))
         if notes and not tasks:
             page = replace(page, advice="It has no relation in a display of its own.")
-        kept.append(Source(page, tasks))
+        kept.append(Loaded(page, tasks))
     return kept
 
 
-def _without_repeated_ids(sources: Sequence[Source]) -> tuple[list[Source], list[Problem]]:
+def _without_repeated_ids(sources: Sequence[Loaded]) -> tuple[list[Loaded], list[Problem]]:
     """An id names one claim. A later claim with the same id is an error, and is left out."""
     first_use: dict[str, Task] = {}
     kept, problems = [], []
     for source in sources:
         tasks, is_repeat = [], False
         for task in source.tasks:
-            result = task.result
-            if result.parent is None and not result.in_document:
-                first = first_use.setdefault(result.id, task)
+            question = task.question
+            if question.parent is None and not question.in_document:
+                first = first_use.setdefault(question.id, task)
                 if is_repeat := first is not task:
-                    problems.append(repeated_id(result, first.result))
+                    problems.append(repeated_id(question, first.question))
             if not is_repeat:
                 tasks.append(task)
         kept.append(replace(source, tasks=tasks))
     return kept, problems
 
 
-def repeated_id(later: Result, first: Result) -> Problem:
+def repeated_id(later: Question, first: Question) -> Problem:
     message = f"{later.file}:{later.line}: the id {later.id!r} is already used at {first.file}:{first.line}"
     return Problem(later.file, message, later.line)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from sgdcheck.engine.options import Effort, Options
+from sgdcheck.engine.views import VIEWS
 
 if TYPE_CHECKING:
     from sgdcheck.documents.document import Fact
@@ -54,15 +55,13 @@ class Fix:
     verdict: Verdict
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Result:
-    """The verdict on one statement: a claim, a link of its chain, or a link in a document."""
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """What is asked, apart from the statement itself: where it stands, and what its author says of it."""
 
     id: str
-    verdict: Verdict
-    reason: str | None = None  # why the verdict is not `proved`, and what to do
 
-    # Where it stands. Lines, columns and cells count from 1.
+    # Lines, columns and cells count from 1.
     file: str = ""
     line: int = 0
     column: int | None = None
@@ -70,17 +69,6 @@ class Result:
     source_line: str = ""
     in_document: bool = False
 
-    # What it says. The statement is None if it could not be read.
-    statement: Formula | None = None
-    sides: tuple[Formula, Formula, Formula] | None = None  # of a relation: left, sign, right
-    declarations: tuple[Formula, ...] = ()
-    assumptions: tuple[Formula, ...] = ()
-    conditions: tuple[Formula, ...] = ()
-    granted: tuple[Formula, ...] = ()  # hypotheses that the declarations and the free indices bring
-    conventions: tuple[str, ...] = ()  # what else is taken for granted, such as that moments exist
-    needs: tuple[Formula, ...] = ()  # hypotheses that the text does not state, and under which it is proved
-
-    # What its author says of it.
     title: str = ""
     source: str = ""
     why: str = ""
@@ -91,36 +79,77 @@ class Result:
     correction: str | None = None  # the id of the claim that corrects an erratum
     parent: str | None = None  # for a link `id#n`, the id of its claim
     link: int | None = None  # and its n
-    links: tuple[Result, ...] = ()  # for a claim of several links, their results
-
-    # The evidence. A judge that was not asked leaves None.
-    proof: tuple[Step, ...] = ()
-    cites: tuple[str, ...] = ()
-    cited: bool = False  # it only restates the theorem that it cites
-    lemmas: tuple[str, ...] = ()
-    residual: Formula | None = None  # the term that did not cancel
-    subterm: Formula | None = None  # the part that is ill-formed
-    enumeration: Enumeration | None = None
-    simulation: Simulation | None = None
-    fix: Fix | None = None
-    conflict: bool = False  # a numeric judge contradicts the kernel's proof: a bug in the checker
-    alarm: bool = False  # Monte Carlo contradicts a statement that is neither proved nor refuted
-    lapsed: bool = False  # a recorded erratum of which no part is false any more
-    errors: tuple[str, ...] = ()  # judges that crashed or ran out of time
-    seconds: float = field(default=0.0, compare=False)
 
     @property
     def erratum(self) -> bool:
         """Whether it is a recorded erratum, or a link of one."""
         return self.expect == "refuted"
 
+
+@dataclass(frozen=True, kw_only=True)
+class Printout:
+    """The statement as it was understood, in print."""
+
+    statement: Formula | None = None  # None if it could not be read
+    sides: tuple[Formula, Formula, Formula] | None = None  # of a relation: left, sign, right
+    declarations: tuple[Formula, ...] = ()
+    assumptions: tuple[Formula, ...] = ()
+    granted: tuple[Formula, ...] = ()  # hypotheses that the declarations and the free indices bring
+    conventions: tuple[str, ...] = ()  # what else is taken for granted, such as that moments exist
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """What the judges found. One that was not asked leaves None."""
+
+    conditions: tuple[Formula, ...] = ()  # under which the statement is defined; the judges look only there
+    proof: tuple[Step, ...] = ()
+    cites: tuple[str, ...] = ()
+    lemmas: tuple[str, ...] = ()
+    residual: Formula | None = None  # the term that did not cancel
+    enumeration: Enumeration | None = None
+    simulation: Simulation | None = None
+
     @property
     def counterexample(self) -> Counterexample | None:
         return self.enumeration.counterexample if self.enumeration else None
 
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    """What the evidence comes to."""
+
+    verdict: Verdict
+    reason: str | None = None  # why the verdict is not `proved`, and what to do
+    needs: tuple[Formula, ...] = ()  # hypotheses that the text does not state, and under which it is proved
+    subterm: Formula | None = None  # the part that is ill-formed
+    cited: bool = False  # it is proved, but only restates the theorem that it cites
+    conflict: bool = False  # a numeric judge contradicts the kernel's proof: a bug in the checker
+    alarm: bool = False  # Monte Carlo contradicts a statement that is neither proved nor refuted
+
     @property
     def is_false(self) -> bool:
         return self.verdict in ("refuted", "ill-formed")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result(Question, Printout, Evidence, Decision):
+    """The verdict on one statement: a claim, a link of its chain, or a link in a document.
+
+    Its four parts are made apart, and are joined here so that a user can write `result.line` and `result.verdict`.
+    """
+
+    fix: Fix | None = None
+    errors: tuple[str, ...] = ()  # judges that crashed or ran out of time
+    seconds: float = field(default=0.0, compare=False)
+
+    # These two take the results of a whole claim to tell.
+    links: tuple[Result, ...] = ()  # for a claim of several links, their results
+    lapsed: bool = False  # a recorded erratum of which no part is false any more
+
+    @classmethod
+    def of(cls, question: Question, printout: Printout, evidence: Evidence, decision: Decision, **rest: Any) -> Result:
+        return cls(**vars(question), **vars(printout), **vars(evidence), **vars(decision), **rest)
 
     @property
     def is_fault(self) -> bool:
@@ -128,15 +157,10 @@ class Result:
         return self.lapsed or (self.is_false and not self.erratum)
 
     def __repr__(self) -> str:
-        from sgdcheck.frontends.diagnostics import explain, plain
-
-        shown = (self, *(link for link in self.links if not link))
-        return plain(line for result in shown for line in explain(result))
+        return VIEWS["result"](self)
 
     def _repr_markdown_(self) -> str:
-        from sgdcheck.reports.markdown import result_markdown
-
-        return result_markdown(self)
+        return VIEWS["result in Markdown"](self)
 
     def __bool__(self) -> bool:
         """So that `assert check(...)` can fail: true only if it is proved, and every link too."""
@@ -212,8 +236,8 @@ class Run:
 
     @property
     def counts(self) -> dict[Verdict, int]:
-        found = Counter(result.verdict for result in self.results)
-        return {verdict: found[verdict] for verdict in VERDICTS}
+        tally = Counter(result.verdict for result in self.results)
+        return {verdict: tally[verdict] for verdict in VERDICTS}
 
     def __getitem__(self, id: str) -> Result:
         return {result.id: result for result in self.results}[id]
@@ -231,6 +255,4 @@ class Run:
         return Status.OK
 
     def __repr__(self) -> str:
-        from sgdcheck.frontends.diagnostics import findings, plain, problem_lines, summary
-
-        return plain([*findings(self), *problem_lines(self), *summary(self)])
+        return VIEWS["run"](self)

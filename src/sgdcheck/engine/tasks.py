@@ -5,86 +5,33 @@ from __future__ import annotations
 import linecache
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from typing import Any
 
 from sgdcheck.documents.document import Document, Item
-from sgdcheck.engine.conventions import conventions
-from sgdcheck.engine.results import Formula, Result
+from sgdcheck.engine.printing import formula, printout, short_path
+from sgdcheck.engine.results import Decision, Evidence, Printout, Question, Result
 from sgdcheck.language.claims import Claim, Statement
-from sgdcheck.language.conditions import free_index_facts, stated_facts
-from sgdcheck.language.nodes import Fault, Node, Place
-from sgdcheck.language.printing import describe, latex, text
-from sgdcheck.language.terms import Relation
+from sgdcheck.language.nodes import Fault, Place
 from sgdcheck.language.unequal_laws import SameLawAssumed, with_own_laws
-
-SIGNS = {"!=": Formula(r"\ne", "≠"), "<=": Formula(r"\le", "≤"), ">=": Formula(r"\ge", "≥")}
-PSD_SIGNS = {
-    "<=": Formula(r"\preceq", "⪯"),
-    ">=": Formula(r"\succeq", "⪰"),
-    "<": Formula(r"\prec", "≺"),
-    ">": Formula(r"\succ", "≻"),
-}
 
 
 @dataclass(frozen=True)
 class Task:
-    result: Result  # what is known before any judge is asked
+    question: Question
     statement: Statement | None  # None if it could not be read
     group: str  # shared by a claim and its links, or by the links of one formula
-
-
-def shown(file: str | Path) -> str:
-    """A path from the current folder, if it lies under it."""
-    path = Path(file)
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
-def formula(node: Node) -> Formula:
-    return Formula(latex(node), text(node))
-
-
-def described(task: Task) -> Result:
-    """The task's result with its statement in print, where it can be printed."""
-    if (statement := task.statement) is None:
-        return task.result
-    try:
-        return replace(
-            task.result,
-            statement=formula(statement.conclusion),
-            sides=_sides(statement.conclusion),
-            assumptions=tuple(map(formula, statement.assumptions)),
-            granted=tuple(map(formula, (*stated_facts(*statement.parts), *free_index_facts(*statement.parts)))),
-            conventions=conventions(statement),
-            declarations=tuple(Formula(*line) for line in describe(*statement.parts)),
-        )
-    except Exception as error:
-        return replace(task.result, errors=(f"printing it failed: {type(error).__name__}: {error}",))
-
-
-def _sides(conclusion: Node) -> tuple[Formula, Formula, Formula] | None:
-    if not isinstance(conclusion, Relation):
-        return None
-    signs = SIGNS | PSD_SIGNS if conclusion.left.shape.is_square else SIGNS
-    sign = signs.get(conclusion.operator, Formula(conclusion.operator, conclusion.operator))
-    return formula(conclusion.left), sign, formula(conclusion.right)
-
-
-def ill_formed(result: Result, fault: Fault) -> Result:
-    subterm = formula(fault.subterm)
-    reason = f"{subterm.text}: {fault.message}"
-    file = shown(fault.place.file)
-    # In Python a term is often built some lines above the claim that uses it.
-    if not result.in_document and file.endswith(".py") and (file, fault.place.line) != (result.file, result.line):
-        reason += f" (at {file}:{fault.place.line})"
-    return replace(result, verdict="ill-formed", subterm=subterm, reason=reason)
+    refusal: str | None = None  # why no judge is to be asked
+    fault: Fault | None = None  # a part of the statement that has no meaning
 
 
 def claim_tasks(claim: Claim) -> list[Task]:
-    """The claim's own result, and then its links if it has several."""
-    common = Result(id=claim.id, verdict="unchecked", expect=claim.expect, source=claim.source)
+    """The claim's own task, and then those of its links if it has several."""
     several = len(claim.links) > 1
-    own = replace(
-        common,
+    whole = _claim_task(
+        claim,
+        claim.statement,
+        claim.place,
+        id=claim.id,
         title=claim.title,
         why="" if several else claim.links[0].why,
         remarks=claim.remarks,
@@ -92,24 +39,29 @@ def claim_tasks(claim: Claim) -> list[Task]:
         severity=claim.severity,
         correction=claim.correction.id if claim.correction else None,
     )
-    tasks = [_task(claim, own, claim.statement, claim.place)]
-    if several:
-        for number, (link, statement) in enumerate(zip(claim.links, claim.link_statements, strict=True), 1):
-            result = replace(common, id=statement.name, why=link.why, parent=claim.id, link=number)
-            tasks.append(_task(claim, result, statement, link.place))
-    return tasks
+    links = zip(claim.links, claim.link_statements, strict=True) if several else ()
+    return [whole] + [
+        _claim_task(claim, statement, link.place, id=statement.name, why=link.why, parent=claim.id, link=number)
+        for number, (link, statement) in enumerate(links, 1)
+    ]
 
 
-def _task(claim: Claim, result: Result, statement: Statement, place: Place) -> Task:
-    written = linecache.getline(place.file, place.line).rstrip()
-    result = replace(result, file=shown(place.file), line=place.line, source_line=written)
+def _claim_task(claim: Claim, statement: Statement, place: Place, **said: Any) -> Task:
+    question = Question(
+        file=short_path(place.file),
+        line=place.line,
+        source_line=linecache.getline(place.file, place.line).rstrip(),
+        expect=claim.expect,
+        source=claim.source,
+        **said,
+    )
     try:
         fault = claim.fault_in(statement)
     except RecursionError:
-        return Task(replace(result, reason="its terms nest too deeply; write a long sum with total()"), None, claim.id)
-    if fault:
-        result = ill_formed(result, fault if fault.place.file else fault._replace(place=place))
-    return Task(result, statement, claim.id)
+        return Task(question, None, claim.id, "its terms nest too deeply; write a long sum with total()")
+    if fault and not fault.place.file:
+        fault = fault._replace(place=place)
+    return Task(question, statement, claim.id, fault=fault)
 
 
 def document_tasks(document: Document) -> list[Task]:
@@ -117,19 +69,9 @@ def document_tasks(document: Document) -> list[Task]:
 
 
 def _document_task(item: Item, group: str) -> Task:
-    task = Task(_document_result(item), item.statement, group)
-    try:
-        return replace(task, statement=item.statement and with_own_laws(item.statement))
-    except SameLawAssumed as doubt:
-        return Task(replace(described(task), reason=str(doubt)), None, group)
-
-
-def _document_result(item: Item) -> Result:
     file, line, column, cell = item.place
-    result = Result(
+    question = Question(
         id=item.id,
-        verdict="unchecked",
-        reason=str(item.unread) if item.unread else None,
         file=file,
         line=line,
         column=column,
@@ -139,14 +81,46 @@ def _document_result(item: Item) -> Result:
         expect="tested" if item.erratum is None else "refuted",
         remarks=(item.erratum,) if item.erratum else (),
     )
-    fault = item.statement.fault if item.statement else None
-    return ill_formed(result, fault) if fault else result
+    if item.statement is None:
+        return Task(question, None, group, str(item.unread) if item.unread else None)
+    try:
+        return Task(question, with_own_laws(item.statement), group, fault=item.statement.fault)
+    except SameLawAssumed as doubt:
+        return Task(question, item.statement, group, str(doubt))
+
+
+def ill_formed(question: Question, fault: Fault) -> Decision:
+    subterm = formula(fault.subterm)
+    reason = f"{subterm.text}: {fault.message}"
+    file, line = short_path(fault.place.file), fault.place.line
+    # In Python a term is often built some lines above the claim that uses it.
+    if not question.in_document and file.endswith(".py") and (file, line) != (question.file, question.line):
+        reason += f" (at {file}:{line})"
+    return Decision(verdict="ill-formed", subterm=subterm, reason=reason)
+
+
+def printed(statement: Statement | None) -> tuple[Printout, tuple[str, ...]]:
+    """The statement in print, or else the error that stopped that. A verdict does not wait on the printer."""
+    try:
+        return (Printout() if statement is None else printout(statement)), ()
+    except Exception as error:
+        return Printout(), (f"printing it failed: {type(error).__name__}: {error}",)
+
+
+def unjudged(task: Task, failure: str | None = None) -> Result:
+    """The result with no judge's word in it: the task was refused, or `failure` says how its judging broke off."""
+    in_print, errors = printed(task.statement)
+    if task.fault:
+        decision = ill_formed(task.question, task.fault)
+    else:
+        decision = Decision(verdict="unchecked", reason=task.refusal or failure)
+    return Result.of(task.question, in_print, Evidence(), decision, errors=(failure,) if failure else errors)
 
 
 def selected(tasks: Sequence[Task], part: str) -> list[Task]:
     """Those whose ids contain `part`. An erratum is kept whole, since any one link may be the false one."""
-    errata = {task.group for task in tasks if task.result.erratum and part in task.result.id}
-    return [task for task in tasks if part in task.result.id or task.group in errata]
+    errata = {task.group for task in tasks if task.question.erratum and part in task.question.id}
+    return [task for task in tasks if part in task.question.id or task.group in errata]
 
 
 def assemble(tasks: Sequence[Task], results: Sequence[Result]) -> tuple[Result, ...]:

@@ -13,14 +13,13 @@ import time
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import replace
 
 import loky
 
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Result
 from sgdcheck.engine.schedule import Schedule, foundations, related_groups
-from sgdcheck.engine.tasks import Task, described
+from sgdcheck.engine.tasks import Task, unjudged
 
 GRACE = 3
 """Seconds past the timeout after which a worker that has not stopped by itself is ended."""
@@ -93,10 +92,7 @@ class Worker:
                 reason = "the process that was judging it died, perhaps for lack of memory"
             else:
                 reason = f"it could not be judged: {type(error).__name__}: {error}"
-        result = described(task)
-        if result.verdict == "ill-formed":
-            return replace(result, errors=(reason,))
-        return replace(result, reason=reason, errors=(reason,))
+        return unjudged(task, reason)
 
     def stop(self) -> None:
         self._executor.shutdown(kill_workers=True)
@@ -120,7 +116,7 @@ class Pool:
 
     def judge(self, tasks: Sequence[Task], options: Options) -> Iterator[tuple[int, Result]]:
         """Each task's position and result, as they finish."""
-        yield from ((position, task.result) for position, task in enumerate(tasks) if task.statement is None)
+        yield from ((position, unjudged(task)) for position, task in enumerate(tasks) if task.statement is None)
         schedule = Schedule(related_groups(tasks), len(self._workers), foundations(tasks))
         running: dict[Future[Result], tuple[int, int]] = {}
 

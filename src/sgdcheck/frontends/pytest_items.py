@@ -11,8 +11,9 @@ import pytest
 
 from sgdcheck.engine.loading import load_document, repeated_id
 from sgdcheck.engine.options import Options
-from sgdcheck.engine.results import Problem, Result
-from sgdcheck.engine.tasks import Task, assemble, claim_tasks, shown
+from sgdcheck.engine.printing import short_path
+from sgdcheck.engine.results import Problem, Question, Result
+from sgdcheck.engine.tasks import Task, assemble, claim_tasks
 from sgdcheck.frontends.diagnostics import explain, plain
 from sgdcheck.language.claims import Claim
 
@@ -40,7 +41,7 @@ class StatementItem(pytest.Item):
             raise pytest.skip.Exception(results[0].reason or "unchecked", _use_item_location=True)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, max(self.tasks[0].result.line - 1, 0), f"[sgdcheck] {self.name}"
+        return self.path, max(self.tasks[0].question.line - 1, 0), f"[sgdcheck] {self.name}"
 
 
 def _fails(result: Result) -> bool:
@@ -57,15 +58,15 @@ def _message(result: Result) -> str:
 def _items(parent: pytest.Collector, tasks: Iterable[Task]) -> Iterator[pytest.Item]:
     for _, members in groupby(tasks, lambda task: task.group):
         group = list(members)
-        for together in [group] if group[0].result.erratum else [[task] for task in group]:
-            yield StatementItem.from_parent(parent, name=_name(together[0].result), tasks=together)
+        for together in [group] if group[0].question.erratum else [[task] for task in group]:
+            yield StatementItem.from_parent(parent, name=_name(together[0].question), tasks=together)
 
 
-def _name(result: Result) -> str:
+def _name(question: Question) -> str:
     """pytest puts the file in front."""
-    if not result.in_document:
-        return result.id
-    return f"{Path(result.file).name}{result.id.removeprefix(result.file)}"
+    if not question.in_document:
+        return question.id
+    return f"{Path(question.file).name}{question.id.removeprefix(question.file)}"
 
 
 def claim_items(module: pytest.Collector, claims: Sequence[Claim]) -> list[pytest.Item]:
@@ -73,14 +74,14 @@ def claim_items(module: pytest.Collector, claims: Sequence[Claim]) -> list[pytes
     for claim in claims:
         first = known.setdefault(claim.id, claim)
         if first is not claim:
-            problem = repeated_id(claim_tasks(claim)[0].result, claim_tasks(first)[0].result)
+            problem = repeated_id(claim_tasks(claim)[0].question, claim_tasks(first)[0].question)
             raise module.CollectError(problem.message)
     return list(_items(module, (task for claim in claims for task in claim_tasks(claim))))
 
 
 class DocumentFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        source = load_document(Path(shown(self.path)), Options())
+        source = load_document(Path(short_path(self.path)), Options())
         if isinstance(source, Problem):
             raise self.CollectError(source.message)
         if not source.tasks:

@@ -96,6 +96,6 @@ def test_each_file_is_judged_once_and_with_its_main_file(write, paths):
     write({"a.tex": r"\[ a = b \]", "main.tex": LET + r"\input{a}", "slides.tex": LET + r"\input{a} \[ b = b \]"})
     (main, slides), problems = load(paths, Options())
     assert not problems
-    assert [(task.result.file, task.statement is not None) for task in main.tasks] == [("a.tex", True)]
-    assert [task.result.file for task in slides.tasks] == ["slides.tex"]
+    assert [(task.question.file, task.statement is not None) for task in main.tasks] == [("a.tex", True)]
+    assert [task.question.file for task in slides.tasks] == ["slides.tex"]
     assert slides.page.notes == ("a.tex was judged as part of main.tex, and not again here.",)

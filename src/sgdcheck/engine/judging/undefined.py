@@ -23,9 +23,9 @@ def divergence(statement: Statement, seed: int) -> Enumeration | None:
     conditions = domain.open_conditions(statement)
     for converges in filter(conditions.__contains__, _claimed_limits(statement.conclusion)):
         others = tuple(condition for condition in conditions if not find(Converges, condition))
-        found = examine(Statement(converges, domain.granted(statement).hypotheses + others), seed)
-        if example := found.counterexample:
-            return replace(found, counterexample=replace(example, note=f"{converges.limit} does not exist"))
+        enumeration = examine(Statement(converges, domain.granted(statement).hypotheses + others), seed)
+        if example := enumeration.counterexample:
+            return replace(enumeration, counterexample=replace(example, note=f"{converges.limit} does not exist"))
     return None
 
 

@@ -1,0 +1,97 @@
+"""Gathering what the three judges say of a statement that has a meaning.
+
+The exact judge goes first: a counterexample is cheaper than a failed search for a proof, and
+`proved` needs its witness, since contradictory assumptions prove anything.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+from sgdcheck.engine.judging.panel import Panel
+from sgdcheck.engine.options import Options
+from sgdcheck.engine.printing import formula
+from sgdcheck.engine.results import Evidence, Formula, Question, Step
+from sgdcheck.explain.steps import proof_lines
+from sgdcheck.language.claims import Statement
+from sgdcheck.language.nodes import Node
+from sgdcheck.numerics.exact import judge as enumeration
+from sgdcheck.numerics.exact.evidence import Enumeration
+from sgdcheck.numerics.montecarlo import judge as montecarlo
+from sgdcheck.prover import prove as prover
+from sgdcheck.prover.domain import conditions as domain
+
+SCREENING_INSTANCES = 10
+PROVER_SHARE = 0.8
+"""Of the time that is left. The rest is for a counterexample, since the prover searches longest on what is false."""
+
+
+def open_conditions(statement: Statement, panel: Panel) -> tuple[Formula, ...]:
+    return panel.ask("the list of conditions", lambda: tuple(map(formula, domain.open_conditions(statement)))) or ()
+
+
+def contradiction(statement: Statement, options: Options, panel: Panel) -> str | None:
+    """Why no instance meets the assumptions, if that can be shown. A search for one would be the longest of all."""
+    if panel.ask("enumeration", lambda: enumeration.is_easily_met(statement, options.seed)):
+        return None
+    return panel.ask("the prover", lambda: domain.contradiction(statement))
+
+
+def gather(
+    question: Question, statement: Statement, conditions: tuple[Formula, ...], options: Options, panel: Panel
+) -> tuple[Evidence, prover.Attempt | None]:
+    seed, effort = options.seed, options.effort
+    exact = panel.ask("enumeration", lambda: enumeration.examine(statement, seed, effort))
+
+    # Of a refuted statement the prover is asked only for what does not cancel, and as an audit of the kernel.
+    thorough = not (exact and exact.counterexample)
+    attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough, _screen(seed)), PROVER_SHARE)
+    steps = attempt and panel.ask("printing the proof", lambda: _steps(statement, attempt))
+    residual = attempt and panel.ask("printing the proof", lambda: _optional_formula(attempt.residual))
+
+    # A claim that expects no proof is rechecked on every run, so its long search waits for full effort.
+    expects_no_proof = question.expect == "tested" and not question.in_document
+    is_settled = (attempt and attempt.proved) or (effort == "quick" and expects_no_proof)
+    if exact and exact.applies and not exact.counterexample and not (is_settled and exact.witness):
+        exact = _stronger(exact, panel.ask("enumeration", lambda: enumeration.examine(statement, seed, "deep")))
+
+    sampled = None
+    if exact and exact.witness and not exact.counterexample and not panel.out_of_time:
+        sampled = panel.ask("Monte Carlo", lambda: montecarlo.simulate(statement, seed, effort))
+    evidence = Evidence(
+        conditions=conditions,
+        proof=steps or (),
+        cites=attempt.cites if attempt else (),
+        lemmas=attempt.lemmas if attempt else (),
+        residual=residual,
+        enumeration=exact,
+        simulation=sampled,
+    )
+    return evidence, attempt
+
+
+@cache
+def _screen(seed: int) -> Callable[[Statement], bool]:
+    """Spares the prover a search on an earlier line that is false. It keys its proofs by this very function."""
+
+    @lru_cache(maxsize=2048)
+    def may_hold(statement: Statement) -> bool:
+        return enumeration.examine(statement, seed, instances=SCREENING_INSTANCES, shrink=False).counterexample is None
+
+    return may_hold
+
+
+def _stronger(first: Enumeration, second: Enumeration | None) -> Enumeration:
+    if second is None:
+        return first
+    return max(first, second, key=lambda run: (run.counterexample is not None, run.witness, run.instances))
+
+
+def _steps(statement: Statement, attempt: prover.Attempt) -> tuple[Step, ...]:
+    lines = proof_lines(statement, attempt.theorem) if attempt.theorem else ()
+    return tuple(Step(line.depth, line.text, _optional_formula(line.formula)) for line in lines)
+
+
+def _optional_formula(node: Node | None) -> Formula | None:
+    return None if node is None else formula(node)
