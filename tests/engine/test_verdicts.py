@@ -22,9 +22,9 @@ HELD = Enumeration(instances=25, witness=True)
 FAILED = Enumeration(instances=3, witness=True, counterexample=Counterexample({"a": "1"}, "1", "2"))
 NO_WITNESS = Enumeration(reason="nothing met the assumptions")
 NOT_FINITE = Enumeration(witness=True, applies=False, reason="it is about a limit")
-PROOF = SimpleNamespace(proved=True, cites=(), lemmas=(), is_citation=False, steps=(), residual=None, reason=None)
+PROOF = SimpleNamespace(proved=True, cites=(), lemmas=(), is_citation=False, theorem=None, residual=None, reason=None)
 NO_PROOF = SimpleNamespace(
-    proved=False, cites=(), lemmas=(), is_citation=False, steps=(), residual=a - b, reason="it is stuck"
+    proved=False, cites=(), lemmas=(), is_citation=False, theorem=None, residual=a - b, reason="it is stuck"
 )
 CONSISTENT, CONTRADICTED = Simulation("consistent"), Simulation("contradicted")
 
