@@ -64,7 +64,7 @@ def rounding_too_far(right: Any, row: Any) -> Any:
 
 def strictly_above_the_tangent(right: Any, query: Any, atom: Any) -> Any:
     found = right(query, atom)
-    return [axiom.replace(">=", ">") for axiom in found] if atom.head == "exp" else found
+    return [axiom.replace(">=", ">") for axiom in found] if atom.detail == ("exp",) else found
 
 
 def without_a_premise(right: Any, goal: Any, rule: str, *arguments: Any) -> Any:

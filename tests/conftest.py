@@ -44,3 +44,22 @@ def command(capfd):
         return SimpleNamespace(status=status, out=out, err=err, data=data, results=results, verdicts=verdicts)
 
     return command
+
+
+@pytest.fixture
+def new_primitive():
+    """Makes a function of which nothing is known but the given fields. Caches outlive a test, so names must differ."""
+    from sgdcheck.language.primitives import record
+
+    made = []
+
+    def make(name, **fields):
+        blank = dict.fromkeys(["sympy", "definition", "theorem", "derivative", "curvature"])
+        blank |= {"signature": record.pointwise(1), "written": record.Prefix((name,)), "analytic": False}
+        blank |= {"domain": record.nothing, "facts": record.nothing, "sample": record.unchanged}
+        made.append(name)
+        return record.Primitive(name=name, **(blank | fields))
+
+    yield make
+    for name in made:
+        del record.REGISTRY[name]

@@ -1,15 +1,14 @@
-"""Rules for algebra, the elementary functions and events."""
+"""Rules for algebra and events."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from functools import lru_cache, reduce
 
 import numpy as np
 
 from sgdcheck.language.notation import Named, Notation, SquaredNorm
-from sgdcheck.language.operators import At, Elementary, Indicator, SpectralNorm, Trace
+from sgdcheck.language.operators import At, Indicator, SpectralNorm, Trace
 from sgdcheck.language.propositions import All, Not
 from sgdcheck.language.terms import (
     SCALAR,
@@ -38,7 +37,6 @@ from sgdcheck.numerics.montecarlo.values import (
     by_value,
     ends,
     entry_sum,
-    magnitude,
     masked,
     matrix_product,
     monotone,
@@ -269,39 +267,6 @@ def _matrix_power(base: Array, halves: int, scope: Scope) -> Array:
     scope.budget.spend(10 * BY_VALUE_COST)
     _spend_on_factoring(base, scope)
     return for_each_matrix(power, base)
-
-
-@rule(Elementary)
-def _elementary(node: Elementary, scope: Scope) -> Value:
-    arguments = [scope.value(argument) for argument in node.arguments]
-    first = arguments[0]
-    if node.name == "abs":
-        return magnitude(first)
-    if node.name == "binomial":
-        return _binomial(arguments, scope)
-    if node.name in ("sqrt", "log") and isinstance(first, Interval):
-        arguments = [monotone(lambda array: np.maximum(array, 0), first)]
-    elif node.name == "log":
-        arguments = [undefined_unless(ends(first)[0] > 0, first)]
-    rising: dict[str, Callable[..., Array]]
-    rising = {"sqrt": np.sqrt, "exp": np.exp, "log": np.log, "min": np.minimum, "max": np.maximum}
-    if node.name not in rising:
-        raise Unsupported(f"the function {node.name} is not computed in sampling")
-    return monotone(rising[node.name], *arguments)
-
-
-def _binomial(arguments: list[Value], scope: Scope) -> Value:
-    def count(n: int, k: int) -> Array:
-        scope.budget.spend(BY_VALUE_COST)
-        if not 0 <= k <= n:
-            return scalar(0)
-        overflows = math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1) > 700
-        return scalar(math.nan if overflows else math.comb(n, k))
-
-    n, k = arguments
-    if isinstance(n, Interval) or isinstance(k, Interval):
-        return between(0, np.inf)
-    return undefined_unless(np.isfinite(n + k), by_value([np.nan_to_num(n), np.nan_to_num(k)], count))
 
 
 @rule(Indicator)

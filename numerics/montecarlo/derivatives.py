@@ -6,7 +6,9 @@ from functools import lru_cache, reduce
 
 from sgdcheck.language.model import Apply
 from sgdcheck.language.notation import Notation, SquaredNorm
-from sgdcheck.language.operators import At, Elementary, Expectation, Indicator, Sum, Trace
+from sgdcheck.language.operators import At, Expectation, Sum, Trace
+from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.exponential import LOG
 from sgdcheck.language.terms import (
     ONE,
     ZERO,
@@ -24,7 +26,7 @@ from sgdcheck.language.terms import (
 )
 from sgdcheck.language.traversal import fresh, substitute
 from sgdcheck.numerics.montecarlo.errors import Unsupported
-from sgdcheck.numerics.montecarlo.nodes import Curvature, Slope
+from sgdcheck.numerics.montecarlo.nodes import Curvature, Entrywise, Slope
 
 
 def _scaled(factor: Term, term: Term) -> Term:
@@ -106,19 +108,29 @@ def _weights_of_parts(term: Term, weight: Term) -> list[tuple[Term, Term]]:
         case Quotient(numerator, denominator):
             return [(numerator, weight / denominator), (denominator, -_pairing(weight, term) / denominator)]
         case Power(base, exponent) if term.is_scalar:
-            logarithm = Elementary("log", (base,))
-            return [(base, weight * exponent * base ** (exponent - 1)), (exponent, weight * term * logarithm)]
-        case Elementary(name, (argument,)) if name in ("sqrt", "exp", "log"):
-            return [(argument, weight * {"sqrt": 1 / (2 * term), "exp": term, "log": 1 / argument}[name])]
-        case Elementary("abs", (argument,)):
-            return [(argument, weight * argument / term)]
-        case Elementary("min" | "max" as name, (left, right)):
-            takes_left = Indicator(left <= right if name == "min" else left >= right)
-            return [(left, weight * takes_left), (right, weight * (1 - takes_left))]
+            return [(base, weight * exponent * base ** (exponent - 1)), (exponent, weight * term * LOG(base))]
+        case Call(primitive, arguments) if term.is_lifted:
+            scalar = primitive.generic_call
+            return [(Entrywise(scalar.free_symbols, scalar, arguments), weight)]
+        case Call(primitive, arguments) if primitive.derivative:
+            return [
+                (part, weight * slope) for part, slope in zip(arguments, primitive.derivative(*arguments), strict=True)
+            ]
+        case Entrywise():
+            return [(part, _entrywise_weight(term, place, weight)) for place, part in enumerate(term.arguments)]
         case Apply(_, _, arguments) if term.is_scalar:
             numeric = [(place, part) for place, part in enumerate(arguments) if part.sort != "sample"]
             return [(part, _scaled(weight, Slope(term, place))) for place, part in numeric]
     return []
+
+
+def _entrywise_weight(term: Entrywise, place: int, weight: Term) -> Term:
+    """Each entry of the weight times the partial derivative there. For a scalar argument, their sum."""
+    slope = derivative(term.body, term.variables[place])
+    if term.arguments[place].is_scalar:
+        return _pairing(weight, Entrywise(term.variables, slope, term.arguments))
+    factor = fresh(Symbol("<weight>"), *term.variables)
+    return Entrywise((factor, *term.variables), factor * slope, (weight, *term.arguments))
 
 
 def curvature(body: Term, variable: Symbol) -> Term:

@@ -11,7 +11,7 @@ import numpy as np
 from sgdcheck.language.model import Source
 from sgdcheck.language.terms import Term
 from sgdcheck.language.traversal import find
-from sgdcheck.numerics.montecarlo import arithmetic, draws, expectations, functions, repeated, sequences  # noqa: F401
+from sgdcheck.numerics.montecarlo import arithmetic, draws, expectations, functions, primitives, repeated, sequences  # noqa: F401
 from sgdcheck.numerics.montecarlo.scope import Scope
 from sgdcheck.numerics.montecarlo.tables import LargeInstance
 from sgdcheck.numerics.montecarlo.values import Array

@@ -7,7 +7,7 @@ from functools import lru_cache
 from sgdcheck.language.model import Apply, Draw, Past, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.operators import Repeated
-from sgdcheck.language.terms import ONE, SCALAR, Shape, Term
+from sgdcheck.language.terms import ONE, SCALAR, Shape, Symbol, Term
 
 
 class Outcome(Node):
@@ -49,6 +49,21 @@ class Tabulated(Repeated):
 
     def infer_shape(self) -> Shape:
         return Shape(self.high, ONE)
+
+
+class Entrywise(Term):
+    """The scalar formula `body`, with each entry of the arguments in turn for its `variables`."""
+
+    variables: tuple[Symbol, ...]
+    body: Term
+    arguments: tuple[Term, ...]
+
+    @property
+    def binds(self) -> tuple[Symbol, ...]:
+        return self.variables
+
+    def infer_shape(self) -> Shape:
+        return next((argument.shape for argument in self.arguments if not argument.is_scalar), SCALAR)
 
 
 class Slope(Term):

@@ -16,7 +16,8 @@ from sgdcheck.language import model, operators, terms
 from sgdcheck.language.model import Iterate
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation
-from sgdcheck.language.operators import Elementary, Gradient, SpectralNorm
+from sgdcheck.language.operators import Gradient, SpectralNorm
+from sgdcheck.language.primitives import Call
 from sgdcheck.language.propositions import All, ForAll, InClass, Invertible, Not
 from sgdcheck.language.terms import Operator, Proposition, Relation, Symbol, Term, relate
 from sgdcheck.language.traversal import find, substitute, walk
@@ -40,7 +41,6 @@ ROUNDING = 1e-11
 CLEARLY = 1e-7
 NEGATED: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<=": ">", "<": ">=", ">=": "<", ">": "<="}
 
-ANALYTIC_FUNCTIONS = ("sqrt", "exp", "log", "binomial")
 ANALYTIC_TERMS = (
     *(terms.Number, Symbol, terms.Zero, terms.Identity, Notation),
     *(terms.Add, terms.Negative, terms.Mul, terms.Quotient, terms.Power, terms.Transpose, terms.Entry),
@@ -155,8 +155,8 @@ class Requirement:
 
 def _is_analytic(node: Node) -> bool:
     """Of the node's own operation. What a notation means is among the nodes too."""
-    if isinstance(node, Elementary):
-        return node.name in ANALYTIC_FUNCTIONS
+    if isinstance(node, Call):  # a probe is real, so a function of integers does not move with it
+        return node.primitive.analytic or set(node.primitive.signature.takes) == {"integer"}
     return not isinstance(node, Term) or isinstance(node, ANALYTIC_TERMS)
 
 

@@ -3,10 +3,10 @@
 import pytest
 
 from sgdcheck import check, exp, reals
+from sgdcheck.kernel.normal_form.calls import unknown
 from sgdcheck.kernel.normal_form.coefficients import ONE
 from sgdcheck.kernel.normal_form.errors import Unsupported
 from sgdcheck.kernel.normal_form.forms import Atom
-from sgdcheck.kernel.normal_form.reals import unknown
 from sgdcheck.numerics.exact.errors import OutOfReach
 from sgdcheck.numerics.exact.evaluation import linear
 from sgdcheck.numerics.exact.evaluation.tensors import scalar

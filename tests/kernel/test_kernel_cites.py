@@ -4,8 +4,9 @@ import pytest
 
 from sgdcheck import E, claim, exp, normal, reals, smooth, strongly_convex
 from sgdcheck.kernel.axioms.classical import INJECTIVE
-from sgdcheck.kernel.normal_form.background import CURVATURE_ORDER, EXPONENTIAL, STEIN
+from sgdcheck.kernel.normal_form.background import CURVATURE_ORDER, STEIN
 from sgdcheck.language.claims import Statement
+from sgdcheck.language.primitives.exponential import EXPONENTIAL
 from sgdcheck.language.propositions import Invertible
 from sgdcheck.prover.prove import prove
 from support.kernel_kit import H, f, p, q, u, v

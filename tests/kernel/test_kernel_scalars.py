@@ -18,6 +18,7 @@ from sgdcheck.kernel.normal_form.forms import Affine, Var, at_least_zero, flatte
 from sgdcheck.kernel.normal_form.integers import Integers, is_bounded
 from sgdcheck.kernel.normal_form.reals import Constraint
 from sgdcheck.language.conditions import declared_facts
+from sgdcheck.language.primitives.exponential import EXPONENTIAL
 from support.kernel_kit import A, M, N, S, X, a, accepts, by, i, j, k, m, n, p, q, r
 
 # What follows from the hypotheses, what does not, and the hypotheses.
@@ -74,11 +75,11 @@ def test_entailment_and_its_near_miss(name):
 
 
 def test_every_function_that_z3_knows_has_a_row():
-    assert {name.partition(":")[0] for name in ENTAILMENTS} >= reals.INTERPRETED_HEADS
+    assert {name.partition(":")[0] for name in ENTAILMENTS} >= reals.INTERPRETED_HEADS - {"call"}
 
 
 def test_a_fact_about_the_exponential_is_cited():
-    assert verify(*entailment(exp(p) >= 1 + p)).cites == (reals.EXPONENTIAL,)
+    assert verify(*entailment(exp(p) >= 1 + p)).cites == (EXPONENTIAL,)
     assert verify(*entailment(p**2 >= 0)).cites == ()
 
 

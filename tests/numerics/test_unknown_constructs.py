@@ -4,7 +4,6 @@ import pytest
 
 from sgdcheck import check, exp, reals
 from sgdcheck.kernel.axioms.classical import consequences
-from sgdcheck.language.operators import Elementary
 from sgdcheck.language.propositions import InClass
 from sgdcheck.language.terms import SCALAR, Term
 from sgdcheck.numerics.exact.errors import OutOfReach
@@ -23,14 +22,15 @@ class Sign(Term):
         return SCALAR
 
 
-def test_a_new_function_is_not_taken_for_the_logarithm():
-    result = check(Elementary("tanh", (a,)) <= 1)
+def test_a_new_function_is_not_taken_for_the_logarithm(new_primitive):
+    result = check(new_primitive("squash")(a) <= 1)
     assert (result.verdict, result.errors) == ("unchecked", ())
-    assert "no rule for the function tanh" in result.reason
+    assert "no rule for the function squash" in result.reason
 
 
-@pytest.mark.parametrize("new", [Sign(a), Elementary("floor", (a,))])
-def test_a_new_term_is_not_taken_to_be_smooth(new):
+@pytest.mark.parametrize("is_call", [False, True])
+def test_a_new_term_is_not_taken_to_be_smooth(is_call, new_primitive):
+    new = new_primitive("floor")(a) if is_call else Sign(a)
     with pytest.raises(Unsupported):
         requirements.Requirement(new <= b, (a,))._at_probes(None)
     assert pieces._may_have_corners(a, new * a)

@@ -7,4 +7,5 @@ from sgdcheck.numerics.exact.evaluation import (
     declarations,  # noqa: F401
     expectations,  # noqa: F401
     limits,  # noqa: F401
+    primitives,  # noqa: F401
 )

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from math import comb
-
 import numpy as np
 
 from sgdcheck.language.conditions import branch_events
 from sgdcheck.language.notation import Named, Notation
-from sgdcheck.language.operators import Elementary, Indicator, Product, SpectralNorm, Sum, Trace
+from sgdcheck.language.operators import Indicator, Product, SpectralNorm, Sum, Trace
 from sgdcheck.language.propositions import All, In, Not
 from sgdcheck.language.terms import (
     Add,
@@ -135,7 +133,7 @@ def _power(evaluator: Evaluator, term: Power, scope: Scope) -> Tensor:
         if (base.signs() != 1).any():
             raise Undefined("a real power needs a positive base")
     elif type(exponent.data) is int and exponent.denominator <= 2:
-        root = base if exponent.denominator == 1 else _square_root(evaluator, base)
+        root = base if exponent.denominator == 1 else square_root(evaluator, base)
         return _scalar_power(evaluator, root, exponent.data)
     axes = union((base.axes, exponent.axes))
     powers = np.frompyfunc(entries.power, 2, 1)(base.spread(axes).objects(), exponent.spread(axes).objects())
@@ -148,7 +146,7 @@ def _scalar_power(evaluator: Evaluator, base: Tensor, count: int) -> Tensor:
     return linear.integer_power(evaluator.reciprocal(base) if count < 0 else base, abs(count))
 
 
-def _square_root(evaluator: Evaluator, value: Tensor) -> Tensor:
+def square_root(evaluator: Evaluator, value: Tensor) -> Tensor:
     root = evaluator.root(value)
     if root.bound is None:
         root.square = value
@@ -165,34 +163,6 @@ def _matrix_power(evaluator: Evaluator, term: Power, base: Tensor, exponent: Ten
     base = linear.inverse(base) if exponent.data < 0 else base
     whole = linear.integer_power(base, abs(exponent.data) // exponent.denominator)
     return whole if exponent.denominator == 1 else whole @ linear.each_outcome(linear.matrix_root, base)
-
-
-@rule(Elementary)
-def _elementary(evaluator: Evaluator, term: Elementary, scope: Scope) -> Tensor:
-    if term.name == "binomial":
-        return evaluator.by_cases(term.arguments, scope, _binomial)
-    first, second = evaluator.value(term.arguments[0], scope), evaluator.value(term.arguments[-1], scope)
-    match term.name:
-        case "sqrt":
-            return _square_root(evaluator, first)
-        case "abs":
-            return evaluator.positive_part(first) * integer(2) - first
-        case "max":
-            return second + evaluator.positive_part(first - second)
-        case "min":
-            return first - evaluator.positive_part(first - second)
-        case "exp":
-            return first.map(entries.exp)
-        case "log":
-            return first.map(entries.log)
-    raise OutOfReach(f"the exact judge has no rule for the function {term.name}")
-
-
-def _binomial(arguments: Indices) -> Tensor:
-    n, k = arguments
-    if n > entries.LARGEST_EXPONENT:
-        raise OutOfReach("a binomial coefficient is too large")
-    return scalar(comb(n, k) if 0 <= k <= n else 0)
 
 
 @rule(Sum)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from sgdcheck.language.notation import Notation, SquaredNorm
-from sgdcheck.language.operators import Elementary, SpectralNorm
+from sgdcheck.language.operators import SpectralNorm
+from sgdcheck.language.primitives import Call, elementary
 from sgdcheck.language.propositions import All, Converges, ForAll, In, InClass, Invertible, InvertibleOperator, Not
 from sgdcheck.language.terms import Identity, Mul, Proposition, Relation, Term, relate
 from sgdcheck.numerics.exact.errors import OutOfRange, OutOfReach
@@ -141,9 +142,9 @@ def _plain(term: Term) -> Term:
 
 def _square_of_norm(term: Term) -> Term | None:
     """Only of a root that is defined everywhere."""
-    if not isinstance(term, Elementary):
-        return None
-    if term.name == "abs":
-        return term.arguments[0] ** 2
-    inner = term.arguments[0]
-    return inner if term.name == "sqrt" and isinstance(inner, SquaredNorm) and inner.weight is None else None
+    match term:
+        case Call(elementary.ABS, (inner,)) if inner.is_scalar:
+            return inner**2
+        case Call(elementary.SQRT, (SquaredNorm(_, None) as inner,)):
+            return inner
+    return None

@@ -10,10 +10,10 @@ import sympy
 from sgdcheck.language import terms
 from sgdcheck.language.model import Draw, Member
 from sgdcheck.language.notation import Named, Notation
-from sgdcheck.language.operators import Elementary, Indicator, Sum, Trace
+from sgdcheck.language.operators import Indicator, Sum, Trace
+from sgdcheck.language.primitives import Call
 from sgdcheck.language.terms import Relation, Term
 
-_FUNCTIONS = {"abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max}
 _RELATIONS = {"=": "==", "!=": "!=", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
 
 
@@ -28,6 +28,15 @@ def _symbol(name: str, term: Term) -> Any:
         return sympy.Symbol(plain_name(name))
     rows, columns = (1 if size is None else to_sympy(size) for size in (term.shape.rows, term.shape.columns))
     return sympy.MatrixSymbol(plain_name(name), rows, columns)
+
+
+def _call(call: Call, function: Any) -> Any:
+    arguments = list(map(to_sympy, call.arguments))
+    if not call.is_lifted:
+        return function(*arguments)
+    place = sympy.Dummy("i"), sympy.Dummy("j")
+    entry = function(*(argument[place] if argument.is_Matrix else argument for argument in arguments))
+    return sympy.FunctionMatrix(*_symbol("", call).shape, sympy.Lambda(place, entry))
 
 
 def to_sympy(term: Term | Relation) -> Any:
@@ -64,8 +73,8 @@ def to_sympy(term: Term | Relation) -> Any:
             return to_sympy(operand) if operand.is_scalar else to_sympy(operand).T
         case Trace(operand):
             return to_sympy(operand) if operand.is_scalar else sympy.Trace(to_sympy(operand))
-        case Elementary(name, arguments):
-            return (_FUNCTIONS.get(name) or getattr(sympy, name))(*map(to_sympy, arguments))
+        case Call(primitive) if primitive.sympy is not None:
+            return _call(term, getattr(sympy, primitive.sympy))
         case Indicator(Relation() as event):
             return sympy.Piecewise((1, to_sympy(event)), (0, True))
         case Sum(index, low, high, body, None) if term.is_scalar:

@@ -11,7 +11,8 @@ from sgdcheck.fixes.sites import Site
 from sgdcheck.language.model import Apply, Draw, Iterate, Member
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Covariance, Named, Norm, SquaredNorm, Variance
-from sgdcheck.language.operators import Elementary, Expectation, Product, Repeated, Trace
+from sgdcheck.language.operators import Expectation, Product, Repeated, Trace
+from sgdcheck.language.primitives import Call, elementary
 from sgdcheck.language.terms import (
     ONE,
     ZERO,
@@ -163,7 +164,7 @@ def square(site: Site, term: Term, vocabulary: Vocabulary) -> Iterator[Term]:
             yield Norm(operand, weight)
         case Norm(operand, weight):
             yield SquaredNorm(operand, weight)
-        case Elementary("sqrt", (operand,)):
+        case Call(elementary.SQRT, (operand,)):
             yield operand
         case Power(base, Number(value)):
             yield base
@@ -174,7 +175,7 @@ def square(site: Site, term: Term, vocabulary: Vocabulary) -> Iterator[Term]:
             if not isinstance(term, Mul | Negative | Identity | Zero) and (term.is_scalar or term.shape.is_square):
                 yield term**2
     if isinstance(term, Symbol) and site.field == "denominator" and _is_value(site):
-        yield Elementary("sqrt", (term,))
+        yield elementary.SQRT(term)
 
 
 def transpose(site: Site, term: Term, _: Vocabulary) -> Iterator[Term]:

@@ -26,6 +26,7 @@ from sgdcheck.kernel.logic.facts import Fact, Frontier, guards_of, is_arithmetic
 from sgdcheck.kernel.logic.proofs import Goal, Proof, Theorem, apply_rule, certificate, instance, is_assumed, verify
 from sgdcheck.kernel.normal_form.algebra import Algebra, Draft
 from sgdcheck.kernel.normal_form.atoms import FOLDED, has_sign, reciprocal
+from sgdcheck.kernel.normal_form.calls import number, primitive_of, unknown
 from sgdcheck.kernel.normal_form.cells import refine
 from sgdcheck.kernel.normal_form.coefficients import ONE, ZERO, Coefficient
 from sgdcheck.kernel.normal_form.forms import (
@@ -57,8 +58,6 @@ from sgdcheck.kernel.normal_form.reals import (
     Reals,
     is_integer_atom,
     name_of,
-    number,
-    unknown,
 )
 
 # fmt: off
@@ -78,7 +77,7 @@ __all__ = [
 
     # Forms. A Poly is a sum of Monomials with Coefficients; a Monomial is a product of Components, which sum Atoms.
     "Poly", "Monomial", "Component", "Atom", "Closure", "constant", "sum_of", "atoms_in", "Unsupported", "Coefficient",
-    "ZERO", "ONE",
+    "ZERO", "ONE", "primitive_of",
 
     # Indices: variables, integer combinations of them, the world in which a draw is made, and the axes of a matrix.
     "Var", "Affine", "named", "equal", "ACTUAL", "row", "column",

@@ -11,17 +11,8 @@ from sgdcheck.language.laws import PopulationLaw
 from sgdcheck.language.model import Apply, Draw, Image, Indexed, Iterate, Member, Range, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, Notation, Probability
-from sgdcheck.language.operators import (
-    At,
-    Elementary,
-    Expectation,
-    Indicator,
-    Limit,
-    Mapping,
-    OperatorInverse,
-    Repeated,
-    Sum,
-)
+from sgdcheck.language.operators import At, Expectation, Indicator, Limit, Mapping, OperatorInverse, Repeated, Sum
+from sgdcheck.language.primitives import Call, Lambda
 from sgdcheck.language.propositions import (
     All,
     Converges,
@@ -54,7 +45,7 @@ _ALWAYS_DEFINED = frozenset(
     [terms.Number, Symbol, terms.Zero, Identity, Shape, terms.Add, terms.Negative, Mul, terms.Transpose, Relation]
     + [Range, model.Slot, model.Family, model.Function, Source, model.Past, model.Previous, model.Recurrence]
     + [model.AnyLaw, laws.Subset, laws.Permutation, laws.UniformIndex, laws.WeightedIndex, laws.Bernoulli, laws.Normal]
-    + [operators.Trace, operators.SpectralNorm, Indicator, Sum, operators.Product, operators.Gradient, At]
+    + [operators.Trace, operators.SpectralNorm, Indicator, Sum, operators.Product, operators.Gradient, At, Lambda]
     + [All, propositions.Not, ForAll, InClass, Converges, Invertible, InvertibleOperator]
 )
 """The nodes that are defined wherever their parts are. Every other one has a case in `_own_conditions`."""
@@ -242,7 +233,7 @@ def _evaluated_parts(node: Node) -> Iterator[_Part]:
         yield from (parts[factor] for factor in (node.left, node.right))
     elif isinstance(node, ForAll):
         yield _Part(node.body, node.variables, node.premises)
-    elif isinstance(node, Mapping | At | InClass | InvertibleOperator | Limit):
+    elif isinstance(node, Mapping | At | Lambda | InClass | InvertibleOperator | Limit):
         yield from (_Part(child, anywhere=node.binds[0]) for child in node.children)
     elif isinstance(node, Iterate):
         recurrence, time = node.recurrence, fresh(node.recurrence.time, node)
@@ -259,10 +250,8 @@ def _own_conditions(node: Node) -> Propositions:
             return _nonzero(denominator)
         case Power(base, exponent):
             return _power_conditions(base, exponent)
-        case Elementary("sqrt", (argument,)):
-            return (argument >= 0,)
-        case Elementary("log", (argument,)):
-            return (argument > 0,)
+        case Call():
+            return node.domain
         case Member(declaration, indices) | Apply(declaration, indices, _):
             return within(declaration.ranges, indices)
         case Draw(source, _, indices) if indices:
@@ -284,7 +273,7 @@ def _own_conditions(node: Node) -> Propositions:
         case Expectation(_, given) if events := tuple(item for item in given if isinstance(item, Proposition)):
             others = tuple(item for item in given if not isinstance(item, Proposition))
             return (Probability(All(events), others).meaning > 0,)
-        case Elementary("exp" | "abs" | "min" | "max" | "binomial") | Draw() | In() | Expectation() | Notation():
+        case Draw() | In() | Expectation() | Notation():
             return ()
     if type(node) not in _ALWAYS_DEFINED:
         raise NotImplementedError(f"the domain of {type(node).__name__} is not listed in language/conditions.py")

@@ -12,17 +12,9 @@ from sgdcheck.language.laws import PopulationLaw, Subset
 from sgdcheck.language.model import Draw, Family, Past, Range
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Covariance, Inner, Norm, Probability, Series, Variance
-from sgdcheck.language.operators import (
-    Elementary,
-    Expectation,
-    Gradient,
-    Indicator,
-    Limit,
-    Product,
-    SpectralNorm,
-    Sum,
-    Trace,
-)
+from sgdcheck.language.operators import Expectation, Gradient, Indicator, Limit, Product, SpectralNorm, Sum, Trace
+from sgdcheck.language.primitives.elementary import ABS, BINOMIAL, MAX, MIN, SQRT
+from sgdcheck.language.primitives.exponential import EXP, LOG
 from sgdcheck.language.propositions import All, Converges, In, InClass, Not, quantify
 from sgdcheck.language.terms import ONE, Identity, Proposition, Symbol, Term, TermLike, as_term, as_terms
 from sgdcheck.language.traversal import fresh, substitute
@@ -144,33 +136,33 @@ def norm(term: Term, weight: Term | None = None) -> Term:
 
 
 def sqrt(term: TermLike) -> Term:
-    """The nonnegative root of a scalar, or the PSD root of a matrix."""
+    """The nonnegative root of a scalar or of each entry of a vector, or the PSD root of a matrix."""
     operand = as_term(term)
-    return Elementary("sqrt", (operand,)) if operand.is_scalar else operand ** Fraction(1, 2)
+    return operand ** Fraction(1, 2) if len(operand.shape.sizes) == 2 else SQRT(operand)
 
 
 def exp(term: TermLike) -> Term:
-    return Elementary("exp", as_terms((term,)))
+    return EXP(term)
 
 
 def log(term: TermLike) -> Term:
-    return Elementary("log", as_terms((term,)))
+    return LOG(term)
 
 
 def absolute(term: TermLike) -> Term:
-    return Elementary("abs", as_terms((term,)))
+    return ABS(term)
 
 
 def minimum(left: TermLike, right: TermLike) -> Term:
-    return Elementary("min", as_terms((left, right)))
+    return MIN(left, right)
 
 
 def maximum(left: TermLike, right: TermLike) -> Term:
-    return Elementary("max", as_terms((left, right)))
+    return MAX(left, right)
 
 
 def binomial(n: TermLike, k: TermLike) -> Term:
-    return Elementary("binomial", as_terms((n, k)))
+    return BINOMIAL(n, k)
 
 
 def gradient(term: Term, variable: Symbol, at: Term | None = None) -> Term:

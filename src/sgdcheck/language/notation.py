@@ -6,7 +6,8 @@ from functools import cached_property
 
 from sgdcheck.language.model import Past
 from sgdcheck.language.nodes import IllFormed, require
-from sgdcheck.language.operators import Elementary, Expectation, Indicator, Limit, Sum, Trace
+from sgdcheck.language.operators import Expectation, Indicator, Limit, Sum, Trace
+from sgdcheck.language.primitives.elementary import SQRT
 from sgdcheck.language.terms import (
     Kind,
     Proposition,
@@ -97,7 +98,7 @@ class Norm(Notation):
     weight: Term | None = None
 
     def expand(self) -> Term:
-        return Elementary("sqrt", (SquaredNorm(self.operand, self.weight),))
+        return SQRT(SquaredNorm(self.operand, self.weight))
 
     def __pow__(self, exponent: TermLike) -> Term:
         value = constant_value(as_term(exponent))

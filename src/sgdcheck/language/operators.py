@@ -1,9 +1,8 @@
-"""Terms beyond arithmetic: sums, expectations, gradients, limits and the elementary functions."""
+"""Terms beyond arithmetic: sums, expectations, gradients and limits."""
 
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Literal, TypeAlias
 
 from sgdcheck.language.model import Past
 from sgdcheck.language.nodes import IllFormed, require
@@ -21,8 +20,6 @@ from sgdcheck.language.terms import (
     require_integers,
     require_scalar,
 )
-
-ElementaryName: TypeAlias = Literal["sqrt", "exp", "log", "abs", "min", "max", "binomial"]
 
 
 def require_event(event: Proposition) -> None:
@@ -51,22 +48,6 @@ class SpectralNorm(Term):
 
     def infer_shape(self) -> Shape:
         require(len(numeric_shape(self.operand).sizes) == 2, "only a matrix has a spectral norm")
-        return SCALAR
-
-
-class Elementary(Term):
-    """A function of scalars. `log` is natural; `binomial(n, k)` is 0 unless 0 <= k <= n."""
-
-    name: ElementaryName
-    arguments: tuple[Term, ...]
-
-    def infer_shape(self) -> Shape:
-        count = 2 if self.name in ("min", "max", "binomial") else 1
-        require(len(self.arguments) == count, f"{self.name} takes {count} argument(s)")
-        for argument in self.arguments:
-            require_scalar(argument, f"an argument of {self.name}")
-        if self.name == "binomial":
-            require_integers(self.arguments, "an argument of a binomial coefficient")
         return SCALAR
 
 

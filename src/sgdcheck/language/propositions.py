@@ -99,6 +99,11 @@ class InvertibleOperator(Proposition):
         return (self.variable,)
 
 
+def implies(*propositions: Proposition) -> Proposition:
+    """The last follows from the others."""
+    return ForAll((), propositions[:-1], propositions[-1])
+
+
 def conjuncts(proposition: Proposition) -> tuple[Proposition, ...]:
     """The parts of a conjunction, with a quantifier repeated on each."""
     if isinstance(proposition, All):

@@ -21,7 +21,8 @@ from sgdcheck.kernel.interface import (
     lower_proposition,
     parts_of,
 )
-from sgdcheck.language.operators import Elementary, Sum
+from sgdcheck.language.operators import Sum
+from sgdcheck.language.primitives import Call
 from sgdcheck.language.terms import Relation
 from sgdcheck.language.traversal import find
 
@@ -78,13 +79,14 @@ def _is_one_fact(goal: Goal, proof: Proof, cited: tuple[object, ...]) -> bool:
         with suppress(Unsupported):
             gap = lower_proposition(checker.nf, goal.conclusion).poly
             theorems = [fact.poly for fact in checker.setting.facts if fact.cites]  # z3 is told that mu <= L
-            return gap in theorems or any(gap == lower_proposition(checker.nf, bound).poly for bound in _tangents(goal))
+            return gap in theorems or any(
+                gap == lower_proposition(checker.nf, bound).poly for bound in _theorems_of_calls(goal)
+            )
     return EXCHANGE in checker.cites(certificate.step, goal.conclusion) and not find(Sum, goal.conclusion)
 
 
-def _tangents(goal: Goal) -> Iterator[Relation]:
-    """The bounds that z3 is given for each exponential and logarithm."""
-    for call in find(Elementary, goal.conclusion):
-        if call.name in ("exp", "log"):
-            (argument,) = call.arguments
-            yield 1 + argument <= call if call.name == "exp" else call <= argument - 1
+def _theorems_of_calls(goal: Goal) -> Iterator[Relation]:
+    """The bounds that z3 is given for each call, where they do more than say what the function means."""
+    for call in find(Call, goal.conclusion):
+        if call.primitive.theorem is not None:
+            yield from (fact for fact in call.facts if isinstance(fact, Relation) and fact.operator != "=")

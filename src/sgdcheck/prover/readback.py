@@ -26,22 +26,13 @@ from sgdcheck.kernel.interface import (
     Var,
     open_closure,
     open_monomial,
+    primitive_of,
 )
 from sgdcheck.language import terms
 from sgdcheck.language.model import Apply, Draw, Image, Iterate, Member, Past
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, SquaredNorm
-from sgdcheck.language.operators import (
-    Elementary,
-    Expectation,
-    Gradient,
-    Indicator,
-    Limit,
-    Product,
-    SpectralNorm,
-    Sum,
-    Trace,
-)
+from sgdcheck.language.operators import Expectation, Gradient, Indicator, Limit, Product, SpectralNorm, Sum, Trace
 from sgdcheck.language.propositions import All, In
 from sgdcheck.language.terms import Identity, Proposition, Shape, Symbol, Term, Transpose, Zero, as_term, relate
 from sgdcheck.language.traversal import fresh, walk
@@ -334,8 +325,8 @@ def _operation(atom: Atom, args: list[Term]) -> Term:
             return SpectralNorm(args[0])
         case "event":
             return Indicator(relate(args[0], atom.detail[0], 0))
-        case "sqrt" | "exp" | "log" | "abs" | "min" | "max" | "binomial":
-            return Elementary(atom.head, tuple(args))
+    if primitive := primitive_of(atom):
+        return primitive(*args)
     raise Unsupported(f"no term is read from {atom.head}")
 
 

@@ -8,6 +8,7 @@ from math import comb
 import numpy as np
 
 from sgdcheck.language import laws, model, notation, operators, propositions, terms
+from sgdcheck.language.primitives import Call
 from sgdcheck.language.traversal import step_at
 
 COMPARE = {
@@ -172,9 +173,11 @@ class Reference:
                 return matrix(at(operand)[tuple(p - 1 for p in (*whole(positions), 1)[:2])])
             case operators.Indicator(event):
                 return matrix(int(self.holds(event, bound, outcome)))
-            case operators.Elementary(name, arguments):
+            case Call(primitive, arguments):
                 return matrix(
-                    {"abs": abs, "max": max, "min": min, "binomial": comb}[name](*(at(a).item() for a in arguments))
+                    {"abs": abs, "max": max, "min": min, "binomial": comb}[primitive.name](
+                        *(at(a).item() for a in arguments)
+                    )
                 )
             case operators.Repeated(index, low, high, body):
                 first, last = whole((low, high))

@@ -27,6 +27,7 @@ from sgdcheck.language.laws import Subset
 from sgdcheck.language.model import Draw
 from sgdcheck.language.notation import Covariance, Inner, Norm, Variance
 from sgdcheck.language.operators import Indicator, SpectralNorm, Sum, Trace
+from sgdcheck.language.primitives import primitive_named
 from sgdcheck.language.terms import ONE, ZERO, Proposition, Symbol, Term
 from sgdcheck.language.traversal import apply, fresh
 
@@ -92,14 +93,14 @@ def call(reading: Reading, factor: Factor, row: Row) -> Term:
     if following is not None and (following.fence in GROUPS or is_loose(following)):
         bracket = row.take(head)
         operands, powers = [reading.whole(part) for part in bracket.inside[0].expressions()], powers + bracket.scripts
-        if name in ("tr", "log", "exp") and _may_be_inside(bracket):
+        if name not in ("sqrt", "min", "max") and _may_be_inside(bracket):
             problem = f"this power may be inside or outside `{name}`"
             raise Stop(bracket.scripts[-1], problem, "Put brackets around all that is raised, or all that it takes.")
         if name == "tr" and row.peek():
             reading.guess = reading.guess or Stop(head, "it is not clear where this trace ends", "Add brackets.")
     else:
         operands = [_bare_operand(reading, head, row)]
-    value = _elementary(head, operands)
+    value = _applied(head, operands)
     match value:
         case Trace(Covariance(left, right, given)) if left is right and following and not following.fence:
             value = Variance(left, given)
@@ -131,16 +132,19 @@ def _bare_operand(reading: Reading, head: Token, row: Row) -> Term:
     return operand
 
 
-def _elementary(head: Token, operands: list[Term]) -> Term:
-    if head.text in ("min", "max") and len(operands) > 1:
-        return reduce(language.minimum if head.text == "min" else language.maximum, operands)
-    if head.text in ("min", "max") or len(operands) > 1:
-        raise Stop(head, f"`{head.text}` is read with {'two or more arguments' if len(operands) == 1 else 'one'}")
-    if head.text == "tr":
-        return Trace(operands[0])
-    if head.text != "sqrt" and operands[0].shape.is_square:
-        raise Stop(head, f"`{head.text}` of a matrix is not supported")
-    return {"exp": language.exp, "log": language.log, "sqrt": language.sqrt}[head.text](operands[0])
+def _applied(head: Token, operands: list[Term]) -> Term:
+    name = head.text
+    count = 1 if name == "tr" else len(primitive_named(name).signature.takes)
+    takes_list = name in ("min", "max")
+    if len(operands) < count if takes_list else len(operands) != count:
+        wanted = "two or more arguments" if takes_list else "one" if count == 1 else f"{count} arguments"
+        raise Stop(head, f"`{name}` is read with {wanted}")
+    if name in ("tr", "sqrt"):
+        return Trace(operands[0]) if name == "tr" else language.sqrt(operands[0])
+    primitive = primitive_named(name)
+    if primitive.signature.is_pointwise and any(operand.shape.is_square for operand in operands):
+        raise Stop(head, f"`{name}` of a matrix is not supported")  # it may not be meant entry by entry
+    return reduce(primitive, operands) if takes_list else primitive(*operands)
 
 
 def _indicator(reading: Reading, factor: Factor, row: Row) -> Term:

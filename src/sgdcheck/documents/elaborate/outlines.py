@@ -12,6 +12,7 @@ from sgdcheck.language.analysis.linear import Linear, linear
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Product, Repeated
+from sgdcheck.language.primitives import Primitive
 from sgdcheck.language.terms import (
     Identity,
     Mul,
@@ -105,7 +106,7 @@ def _parts(node: Node, values: _Values) -> object:
         return node.name, *(_key(part, values) for part in node.indices + node.arguments)
     if isinstance(node, Repeated):
         values = {**values, node.index: Linear(0, ((Symbol("#", "index"), 1),))}
-    labels = [value for value in node.values() if isinstance(value, str | int)]
+    labels = [value for value in node.values() if isinstance(value, str | int | Primitive)]
     return type(node), *labels, *(_key(child, values) for child in node.children)
 
 

@@ -10,9 +10,10 @@ from sgdcheck.documents.elaborate import ellipsis, functions, gradients, maps, n
 from sgdcheck.documents.elaborate.maps import Map, Value
 from sgdcheck.documents.syntax.parser import Factor, Summand
 from sgdcheck.documents.syntax.tokens import Stop, Token, key
-from sgdcheck.documents.syntax.vocabulary import DOTS
+from sgdcheck.documents.syntax.vocabulary import DOTS, INFIX
 from sgdcheck.language.notation import Inner
 from sgdcheck.language.operators import Expectation, Product
+from sgdcheck.language.primitives import primitive_named
 from sgdcheck.language.terms import ONE, Number, Symbol, Term
 from sgdcheck.language.traversal import fresh
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 MOST_DIGITS = 100
 TIMES = (r"\cdot", r"\times", "*")
+_BETWEEN_FACTORS = (*TIMES, "/", r"\circ", DOTS, *INFIX)
 
 
 class Row:
@@ -65,7 +67,7 @@ def row_value(reading: Reading, row: Row) -> Value:
     items: list[Value | Token] = []
     while factor := row.peek():
         head = factor.head
-        if not factor.is_sign(*TIMES, "/", r"\circ", DOTS):
+        if not factor.is_sign(*_BETWEEN_FACTORS):
             items.append(_checked_operand(reading, row))
             continue
         row.take(head)
@@ -77,6 +79,8 @@ def row_value(reading: Reading, row: Row) -> Value:
             items = [_divide(reading, _combine(reading, items), row, head)]
         elif head.text == r"\circ" and not isinstance(items[-1], Map):
             raise Stop(head, r"\circ is read only after an operator", r"Declare one with `define S \circ M = ...`.")
+        elif head.text in INFIX:
+            items[-1] = _infix(reading, items, row, head)
         elif head.text == DOTS:
             items.append(head)
         elif head.text == r"\cdot" and isinstance(items[-1], Term) and items[-1].shape.is_vector:
@@ -101,7 +105,7 @@ def _is_array(item: Value | Token) -> bool:
 
 def _require_product(first: Factor, second: Factor) -> None:
     r"""Neighbours are multiplied, unless they may be `1\,000`, `2\frac12` or a term and the number of its line."""
-    if first.is_sign(*TIMES, "/", r"\circ", DOTS):
+    if first.is_sign(*_BETWEEN_FACTORS):
         return
     is_fraction = second.head.text == r"\frac" and all(key(part).isdecimal() for part in second.head.arguments)
     if _is_numeral(first) and (_is_numeral(second) or (is_fraction and not second.scripts)):
@@ -126,6 +130,17 @@ def _dot(reading: Reading, items: list[Value | Token], row: Row, dot: Token) -> 
         return items
     right = row_term(reading, row.rest(dot))
     return [Inner(left, right)] if right.shape is left.shape else [left, right]
+
+
+def _infix(reading: Reading, items: list[Value | Token], row: Row, sign: Token) -> Term:
+    r"""It takes one factor on each side. In `A u \odot v` it might take two, so only scalars may stand before."""
+    *before, left = items
+    right, following = _checked_operand(reading, row), row.peek()
+    are_scalars = all(isinstance(item, Term) and item.is_scalar for item in before)
+    ends = following is None or following.is_sign(sign.text)
+    if not (are_scalars and ends and isinstance(left, Term) and isinstance(right, Term)):
+        raise Stop(sign, f"it is not clear which factors `{sign.text}` takes", "Put brackets around each side.")
+    return primitive_named(INFIX[sign.text])(reading.sized(left, sign), reading.sized(right, sign))
 
 
 def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value:

@@ -23,7 +23,7 @@ MOST_PARTS = 100
 MOST_BRACKETS = 50
 MOST_SCRIPTS = 8
 
-OPERATORS = (r"\cdot", r"\times", "*", "/", r"\circ", r"\sum", r"\prod", r"\lim", r"\nabla", r"\partial")
+OPERATORS = (r"\cdot", r"\times", "*", "/", r"\circ", r"\sum", r"\prod", r"\lim", r"\nabla", r"\partial", *known.INFIX)
 _SYMBOLS = (known.DOTS, r"\infty", "!", r"\setminus")
 _SEPARATORS = (",", ";", ":", r"\land")
 _BARS = {"|": "|", r"\lvert": "|", r"\rvert": "|", r"\|": r"\|", r"\lVert": r"\|", r"\rVert": r"\|"}

@@ -1,5 +1,7 @@
 """The LaTeX that is understood, with one spelling for each meaning."""
 
+from sgdcheck.language.primitives import all_primitives
+from sgdcheck.language.primitives.record import Infix, Prefix, Template
 from sgdcheck.language.printing.names import LETTERS
 
 
@@ -88,21 +90,20 @@ SIGNS = {sign: sign for sign in "+-/()[],;:.|&!*"} | _table(
     }
 )
 
-FUNCTIONS = _table(
-    {
-        "E": "E",
-        "Var": "Var var VAR",
-        "Cov": "Cov cov COV",
-        "tr": "tr Tr trace Trace",
-        "Pr": "Pr Prob",
-        "exp": "exp",
-        "log": "log ln",
-        "min": "min",
-        "max": "max",
-        "sqrt": "sqrt",
-    }
+
+def _spelled(*forms: type) -> dict[str, str]:
+    records = (primitive for primitive in all_primitives() if isinstance(primitive.written, forms))
+    return {spelling: primitive.name for primitive in records for spelling in primitive.written.spellings}
+
+
+INFIX = _spelled(Infix)
+"""The name of the primitive that each sign stands for."""
+SIGNS |= {sign: sign for sign in INFIX}
+_CALLED = _spelled(Prefix, Template) | _table(
+    {"E": "E", "Var": "Var var VAR", "Cov": "Cov cov COV", "tr": "tr Tr trace Trace", "Pr": r"\Pr Prob"}
 )
-FUNCTION_COMMANDS = _commands("Pr exp log ln min max")
+FUNCTIONS = {spelling.removeprefix("\\"): name for spelling, name in _CALLED.items()}
+FUNCTION_COMMANDS = frozenset(spelling for spelling in _CALLED if spelling.startswith("\\"))
 
 FONTS = _table(
     {
@@ -148,7 +149,7 @@ UNSUPPORTED = _commands(
     """pm mp odot otimes oplus int iint oint det sin cos tan tanh sup inf arg argmin argmax limsup liminf lfloor rfloor
     lceil rceil cancelto cup emptyset exists perp dagger"""
 )
-"""LaTeX's own, and so no macro that the user has failed to name."""
+"""LaTeX's own, and so no macro that the user has failed to name. One that a primitive has as a spelling is read."""
 
 BRACES = _commands("underbrace overbrace underbracket overbracket")
 SIZES = frozenset(rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))

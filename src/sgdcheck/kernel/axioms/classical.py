@@ -17,6 +17,7 @@ from sgdcheck.language.model import Apply
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Inner, Series, SquaredNorm
 from sgdcheck.language.operators import At, Expectation, Gradient, Limit, OperatorInverse, SpectralNorm
+from sgdcheck.language.primitives import Call
 from sgdcheck.language.propositions import (
     Converges,
     ForAll,
@@ -126,12 +127,12 @@ def _is_same_function(first: InClass, second: InClass) -> bool:
 
 
 def exchanges_gradient(*roots: Node) -> bool:
-    """Whether an expectation of an unknown function is differentiated, which the normal form does under the E."""
+    """Whether an expectation of a function is differentiated, which the normal form does under the E."""
     calls = (
         (g.variable, call)
         for g in find(Gradient, *roots)
         for mean in find(Expectation, g.body)
-        for call in find(Apply, mean)
+        for call in (*find(Apply, mean), *find(Call, mean))
     )
     return any(variable in call.free_symbols for variable, call in calls)
 

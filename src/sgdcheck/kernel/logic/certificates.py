@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from sgdcheck.kernel.axioms.classical import EXCHANGE, exchanges_gradient
 from sgdcheck.kernel.logic.facts import FactSign, Frontier, Setting
+from sgdcheck.kernel.normal_form.calls import Sign
 from sgdcheck.kernel.normal_form.cells import refine
 from sgdcheck.kernel.normal_form.coefficients import ONE, Coefficient
 from sgdcheck.kernel.normal_form.forms import (
@@ -33,7 +34,7 @@ from sgdcheck.kernel.normal_form.forms import (
 )
 from sgdcheck.kernel.normal_form.independence import sites
 from sgdcheck.kernel.normal_form.integers import is_bounded
-from sgdcheck.kernel.normal_form.reals import INTERPRETED_HEADS, Constraint, Sign, is_integer_atom
+from sgdcheck.kernel.normal_form.reals import INTERPRETED_HEADS, Constraint, is_integer_atom
 from sgdcheck.language.model import Past, Source
 from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.language.traversal import find

@@ -16,7 +16,8 @@ from sgdcheck.kernel.normal_form.lowering import Bound, Normaliser
 from sgdcheck.kernel.normal_form.reals import Constraint
 from sgdcheck.language.model import Family, Member, Range, Slot
 from sgdcheck.language.notation import Named
-from sgdcheck.language.operators import Elementary, Limit
+from sgdcheck.language.operators import Limit
+from sgdcheck.language.primitives import Call
 from sgdcheck.language.propositions import (
     All,
     Converges,
@@ -87,7 +88,7 @@ def _truth(nf: Normaliser, proposition: Proposition, bound: Bound) -> Poly:
     raise Unsupported(f"{proposition} has no normal form")
 
 
-_ARITHMETIC = (Symbol, Number, Add, Negative, Mul, Quotient, Power, Elementary, Member, Named, Relation, ForAll, Not)
+_ARITHMETIC = (Symbol, Number, Add, Negative, Mul, Quotient, Power, Call, Member, Named, Relation, ForAll, Not)
 
 
 @lru_cache(maxsize=2**12)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from math import gcd, isqrt
 
 from sgdcheck.kernel.normal_form.algebra import Algebra, Draft
+from sgdcheck.kernel.normal_form.calls import Sign, known_values, number, scalar_argument
 from sgdcheck.kernel.normal_form.coefficients import ONE, Coefficient
 from sgdcheck.kernel.normal_form.forms import (
     ACTUAL,
@@ -23,8 +24,9 @@ from sgdcheck.kernel.normal_form.forms import (
     sum_of,
 )
 from sgdcheck.kernel.normal_form.labelling import close
-from sgdcheck.kernel.normal_form.reals import Constraint, Sign, number
+from sgdcheck.kernel.normal_form.reals import Constraint
 from sgdcheck.kernel.normal_form.sums import MAX_WRITTEN_OUT
+from sgdcheck.language.primitives import primitive_named
 from sgdcheck.language.terms import Symbol
 from sgdcheck.language.traversal import step_at
 
@@ -297,18 +299,24 @@ def _event(algebra: Algebra, atom: Atom, _: Guards) -> Poly | None:
     return Poly() if algebra.reals.has_sign(-value, denied) else None
 
 
-def _elementary(algebra: Algebra, atom: Atom, _: Guards) -> Poly | None:
+def _sqrt(algebra: Algebra, atom: Atom, _: Guards) -> Poly | None:
     value = atom.closure(0).body.coefficient
-    if value is None:
+    if value is None or value.constant is None or value.constant < 0:
         return None
-    if (atom.head, value.constant) in (("exp", Fraction(0)), ("log", Fraction(1))):
-        return constant(int(atom.head == "exp"))
-    if atom.head == "sqrt" and value.constant is not None and value.constant >= 0:
-        root = Fraction(isqrt(value.constant.numerator), isqrt(value.constant.denominator))
-        return constant(Coefficient.of(root)) if root**2 == value.constant else None
-    if atom.head == "abs":
-        return next((constant(side) for side in (value, -value) if algebra.reals.has_sign(side, ">=")), None)
-    return None
+    root = Fraction(isqrt(value.constant.numerator), isqrt(value.constant.denominator))
+    return constant(Coefficient.of(root)) if root**2 == value.constant else None
+
+
+def _abs(algebra: Algebra, atom: Atom, _: Guards) -> Poly | None:
+    value = atom.closure(0).body.coefficient
+    sides = () if value is None else (value, -value)
+    return next((constant(side) for side in sides if algebra.reals.has_sign(side, ">=")), None)
+
+
+def _call(algebra: Algebra, atom: Atom, _: Guards) -> Poly | None:
+    values = known_values(primitive_named(atom.detail[0]))
+    point = tuple(scalar_argument(atom, position).constant for position in range(len(atom.args))) if values else ()
+    return constant(values[point]) if point in values else None
 
 
 def _inverse(algebra: Algebra, atom: Atom, _: Guards) -> Poly | None:
@@ -334,7 +342,9 @@ LATE: dict[str, AtomRule] = {
     "binomial": _binomial,
     "event": _event,
     "inverse": _inverse,
-    **dict.fromkeys(("sqrt", "abs", "exp", "log"), _elementary),
+    "sqrt": _sqrt,
+    "abs": _abs,
+    "call": _call,
 }
 
 

@@ -1,13 +1,13 @@
 """The theorems that the normal form and z3 apply by themselves, where no step of a proof names them.
 
-To learn whether a proof rests on one, the kernel replays it with that theorem barred.
+To learn whether a proof rests on one, the kernel replays it with that theorem barred. The `theorem` of a
+primitive of scalars is one of them too.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-EXPONENTIAL = "1 + x <= exp(x), and the monotonicity of exp and log"
 CURVATURE_ORDER = "mu <= L for a function that is mu-strongly convex and L-smooth"
 STEIN = "Stein's identity for the moments of a normal law"
 

@@ -172,6 +172,7 @@ class Atom(Form):
     | oracle, past                   | the world of its past, and a draw or a time              |
     | iterate                        | a world, if it is random, and the time                   |
     | apply                          | indices and arguments; `detail` lists the derivatives    |
+    | call                           | the arguments of the primitive that `detail` names       |
     | conditional                    | a world, the body and what is given                      |
     | reciprocal, inverse, root, ... | closures, and for a power or product the integers        |
     """

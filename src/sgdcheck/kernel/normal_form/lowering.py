@@ -12,6 +12,7 @@ from sgdcheck.kernel.normal_form import atoms, laws, sums
 from sgdcheck.kernel.normal_form.algebra import Algebra
 from sgdcheck.kernel.normal_form.atoms import reciprocal, scalar
 from sgdcheck.kernel.normal_form.background import Background, Barred
+from sgdcheck.kernel.normal_form.calls import OWN_HEADS
 from sgdcheck.kernel.normal_form.coefficients import Coefficient
 from sgdcheck.kernel.normal_form.derivatives import differentiate
 from sgdcheck.kernel.normal_form.expectation import condition, take_expectations
@@ -39,6 +40,8 @@ from sgdcheck.kernel.normal_form.reals import Reals
 from sgdcheck.language import model, operators, terms
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation, SquaredNorm
+from sgdcheck.language.primitives import Call, Lambda
+from sgdcheck.language.primitives.elementary import SQRT
 from sgdcheck.language.propositions import All, In, Not
 from sgdcheck.language.terms import Proposition, Relation, Shape, Symbol, Term, constant_value
 
@@ -150,6 +153,9 @@ class Normaliser(Algebra):
 
     def argument(self, term: Term, bound: Bound) -> Affine | Closure:
         """A sample is a name for a point of any set; a numeric argument is its normal form."""
+        if isinstance(term, Lambda):
+            _require_fixed(term.variable.shape, bound)
+            return self.closure(term.body, bound | {term.variable}, [named(term.variable)])
         while isinstance(term, Notation) and term.sort == "sample":
             term = term.meaning
         if term.sort != "sample":
@@ -314,7 +320,7 @@ def _(term: terms.Power, nf: Normaliser, bound: Bound) -> Poly:
     if term.is_scalar:
         base, exponent = nf.closure(term.base, bound), nf.lower(term.exponent, bound)
         if value is not None and value.denominator == 2:
-            return nf.lower(operators.Elementary("sqrt", (term.base,)) ** (2 * value), bound)
+            return nf.lower(SQRT(term.base) ** (2 * value), bound)
         if (whole := nf.as_affine(exponent)) is not None:
             return nf.product(Atom("power", (base, whole)))
         return nf.product(Atom("real power", (base, scalar(exponent))))
@@ -353,13 +359,22 @@ def _(term: operators.SpectralNorm, nf: Normaliser, bound: Bound) -> Poly:
 
 
 @_lower.register
-def _(term: operators.Elementary, nf: Normaliser, bound: Bound) -> Poly:
-    first = term.arguments[0]
-    is_norm = term.name == "sqrt" and isinstance(first, SquaredNorm) and first.weight is None
-    args: tuple[Affine | Closure, ...] = tuple(nf.closure(each, bound) for each in term.arguments)
-    if term.name == "binomial":
-        args = tuple(nf.integer(each, bound) for each in term.arguments)
-    return nf.product(Atom(term.name, args, detail=("of a sum of squares",) * is_norm))
+def _(term: Call, nf: Normaliser, bound: Bound) -> Poly:
+    """An opaque function of its arguments, unless its record defines it. An array is lowered by its entry."""
+    primitive = term.primitive
+    if term.defined_entry is not None or term.is_lifted:
+        entry = primitive(*term.operands) if term.defined_entry is None else term.defined_entry
+        at = {named(index): axis.affine for index, axis in zip(term.positions, nf.axes(term.shape), strict=True)}
+        return nf.substitute(nf.lower(entry, bound | set(term.positions)), at)
+    roles = zip(primitive.signature.takes, term.arguments, strict=True)
+    args = tuple(nf.integer(part, bound) if role == "integer" else nf.argument(part, bound) for role, part in roles)
+    if primitive in OWN_HEADS:
+        first = term.arguments[0]
+        is_norm = primitive is SQRT and isinstance(first, SquaredNorm) and first.weight is None
+        return nf.product(Atom(OWN_HEADS[primitive], args, detail=("of a sum of squares",) if is_norm else ()))
+    # The closure of a function does not show the size of its variable.
+    space = next((part.variable.shape for part in term.arguments if isinstance(part, Lambda)), None)
+    return nf.tensor("call", term.shape, args, node=space, detail=(primitive.name,))
 
 
 @_lower.register

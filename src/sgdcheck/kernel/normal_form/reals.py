@@ -12,18 +12,26 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations
-from typing import Literal, TypeAlias
 
 import z3
 
-from sgdcheck.kernel.normal_form.background import EXPONENTIAL, Background
+from sgdcheck.kernel.normal_form.background import Background
+from sgdcheck.kernel.normal_form.calls import (
+    Implication,
+    Sign,
+    number,
+    polynomial_facts,
+    primitive_of,
+    scalar_argument,
+    unknown,
+)
 from sgdcheck.kernel.normal_form.coefficients import ONE, ZERO, Coefficient, digest
-from sgdcheck.kernel.normal_form.forms import Affine, Atom, Component, Var, flatten
+from sgdcheck.kernel.normal_form.forms import Atom, Component, Var
 from sgdcheck.kernel.normal_form.integers import Integers, instances
 from sgdcheck.kernel.normal_form.labelling import Renaming
+from sgdcheck.language.primitives import primitive_named
+from sgdcheck.language.primitives.exponential import EXP
 from sgdcheck.runtime.solver import Solver, solver_for
-
-Sign: TypeAlias = Literal["=", "!=", ">=", ">"]
 
 STEP_LIMIT = 400_000
 """z3's own count of work, so that an answer does not depend on the speed of the machine."""
@@ -44,17 +52,6 @@ class Constraint:
     @property
     def generators(self) -> tuple[Component, ...]:
         return self.value.generators + self.condition.generators
-
-
-def unknown(atom: Atom) -> Coefficient:
-    return Coefficient.generator(Component((), (atom,)))
-
-
-def number(affine: Affine) -> Coefficient:
-    total = Coefficient.of(affine.constant)
-    for term, weight in affine.terms.items():
-        total += Coefficient.of(weight) * unknown(term if isinstance(term, Atom) else Atom("index", (term.affine,)))
-    return total
 
 
 def is_integer_atom(atom: Atom) -> bool:
@@ -97,6 +94,10 @@ class Query:
     def states(self, constraint: Constraint) -> str:
         stated = self.holds(constraint.value, constraint.sign)
         return stated if constraint.condition == ONE else implies(self.holds(constraint.condition, "!="), stated)
+
+    def follows(self, implication: Implication) -> str:
+        formulas = [self.holds(value, sign) for value, sign in implication]
+        return implies(*formulas) if len(formulas) > 1 else formulas[0]
 
     def is_one_if(self, value: Coefficient, event: str) -> str:
         return f"(ite {event} {self.holds(value - ONE, '=')} {self.holds(value, '=')})"
@@ -182,7 +183,12 @@ class Reals:
     def _understood(self, generator: Component) -> Atom | None:
         """The atom that an unknown stands for, if z3 may be told what it means."""
         atom = generator.lone_atom
-        return None if atom and atom.head in ("exp", "log") and not self.background.allows(EXPONENTIAL) else atom
+        if atom is None or atom.head != "call":
+            return atom
+        primitive = primitive_named(atom.detail[0])
+        if not primitive.signature.is_of_scalars:
+            return None
+        return atom if primitive.theorem is None or self.background.allows(primitive.theorem) else None
 
     def _about(self, generator: Component) -> list[Constraint]:
         found = [constraint for constraint in self.constraints if generator in _bounded_by(constraint)]
@@ -206,7 +212,7 @@ class Reals:
 def _bounded_by(constraint: Constraint) -> tuple[Component, ...]:
     """Its unknowns, and those inside its absolute values: |q| < 1 is about q."""
     atoms = [atom for part in constraint.generators if (atom := part.lone_atom) and atom.head == "abs"]
-    return constraint.generators + tuple(inner for atom in atoms for inner in _argument(atom, 0).generators)
+    return constraint.generators + tuple(inner for atom in atoms for inner in scalar_argument(atom, 0).generators)
 
 
 def _instance(constraint: Constraint, values: Renaming) -> Constraint:
@@ -216,16 +222,10 @@ def _instance(constraint: Constraint, values: Renaming) -> Constraint:
     return Constraint(constraint.value.at(renamed), constraint.sign, constraint.condition.at(renamed))
 
 
-def _argument(atom: Atom, position: int) -> Coefficient:
-    argument = atom.args[position]
-    return number(argument) if isinstance(argument, Affine) else flatten(argument.body)
-
-
 INTERPRETED_HEADS = frozenset(
-    ["ge", "eq", "index", "event", "reciprocal", "sqrt", "abs", "min", "max", "exp", "log", "binomial"]
-    + ["power", "real power"]
+    ["ge", "eq", "index", "event", "reciprocal", "sqrt", "abs", "binomial", "call", "power", "real power"]
 )
-ORDERED_HEADS = ("exp", "log", "power", "real power")
+ORDERED_HEADS = ("call", "power")
 
 
 def axioms(query: Query, atom: Atom) -> list[str]:
@@ -237,7 +237,7 @@ def axioms(query: Query, atom: Atom) -> list[str]:
         return [holds(y, ">=")]
     if atom.head not in INTERPRETED_HEADS:
         return []
-    x, z = _argument(atom, 0), _argument(atom, -1)
+    x, z = scalar_argument(atom, 0), scalar_argument(atom, -1)
     match atom.head:
         case "ge" | "eq":
             gap = f"(or {holds(x, '>=')} {holds(-x - ONE, '>=')})"
@@ -252,13 +252,8 @@ def axioms(query: Query, atom: Atom) -> list[str]:
             return [holds(y, ">="), f"(ite {holds(x, '>=')} {holds(y * y - x, '=')} {holds(y, '=')})"]
         case "abs":
             return [holds(y, ">="), f"(or {holds(y - x, '=')} {holds(y + x, '=')})"]
-        case "min" | "max":
-            first_wins = holds(z - x if atom.head == "min" else x - z, ">=")
-            return [f"(ite {first_wins} {holds(y - x, '=')} {holds(y - z, '=')})"]
-        case "exp":
-            return [holds(y, ">"), holds(y - ONE - x, ">="), holds(ONE - y * (ONE - x), ">=")]
-        case "log":
-            return [implies(holds(x, ">"), holds(bound, ">=")) for bound in (x - ONE - y, x * y - x + ONE)]
+        case "call":
+            return list(map(query.follows, polynomial_facts(atom)))
         case "binomial":
             return [f"(ite (and {holds(z, '>=')} {holds(x - z, '>=')}) {holds(y - ONE, '>=')} {holds(y, '=')})"]
         case "power" | "real power":
@@ -286,20 +281,14 @@ def _power_axioms(query: Query, y: Coefficient, x: Coefficient, n: Coefficient, 
 
 
 def pair_axioms(query: Query, first: Atom, second: Atom) -> list[str]:
-    """How two exponentials, logarithms or powers compare."""
+    """How two calls or powers compare."""
     holds = query.holds
-    a, b, x, y = unknown(first), unknown(second), _argument(first, 0), _argument(second, 0)
-    m, n = _argument(first, -1), _argument(second, -1)
+    a, b, x, y = unknown(first), unknown(second), scalar_argument(first, 0), scalar_argument(second, 0)
+    m, n = scalar_argument(first, -1), scalar_argument(second, -1)
     match first.head, second.head:
-        case "exp", "exp":
-            return [f"(= {holds(x - y, '>=')} {holds(a - b, '>=')})", holds(a - b * (ONE + x - y), ">=")]
-        case "log", "log":
-            monotone, below_tangent = f"(= {holds(x - y, '>=')} {holds(a - b, '>=')})", holds(x - y - y * (a - b), ">=")
-            return [implies(holds(x, ">"), holds(y, ">"), fact) for fact in (monotone, below_tangent)]
-        case "exp", "log":
-            same = [(x - b, a - y), (b - x, y - a), (-x - b, ONE - a * y)]
-            return [implies(holds(y, ">"), f"(= {holds(p, '>=')} {holds(q, '>=')})") for p, q in same]
-        case "power", "exp":
+        case "call", "call":
+            return list(map(query.follows, polynomial_facts(first, second)))
+        case "power", "call" if primitive_of(second) is EXP:
             return [implies(holds(x, ">="), holds(m, ">="), holds(y - (x - ONE) * m, ">="), holds(b - a, ">="))]
         case "power", "power" if m == n:
             return [implies(holds(m, ">="), holds(x, ">="), holds(y - x, ">="), holds(b - a, ">="))]

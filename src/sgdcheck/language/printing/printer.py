@@ -12,6 +12,8 @@ from typing import NamedTuple
 from sgdcheck.language import laws, model, notation, operators, propositions, terms
 from sgdcheck.language.extremes import as_extreme
 from sgdcheck.language.nodes import Node
+from sgdcheck.language.primitives import Call, Lambda
+from sgdcheck.language.primitives.record import Infix, Prefix, Template
 from sgdcheck.language.printing.names import without_subscript
 from sgdcheck.language.printing.styles import Style
 from sgdcheck.language.terms import ONE, Proposition, Symbol, Term
@@ -24,10 +26,11 @@ class Level(IntEnum):
     """How tightly a printed term holds together."""
 
     SUM = 1
-    SIGNED = 2
-    PRODUCT = 3
-    FACTOR = 4
-    ATOM = 5
+    INFIX = 2
+    SIGNED = 3
+    PRODUCT = 4
+    FACTOR = 5
+    ATOM = 6
 
 
 class Piece(NamedTuple):
@@ -92,7 +95,7 @@ class Printer:
             case model.Iterate(recurrence, _, last) if extreme := as_extreme(recurrence):
                 ends = (str(extreme.first), self.show(extreme.variable), self.show(last))
                 limits = self.style.subscript(f" {self.style.sign('<=')} ".join(ends))
-                return self._prefix(self.style.function(extreme.which) + limits, extreme.term)
+                return self._prefix(self.style.function("\\" + extreme.which) + limits, extreme.term)
             case model.Iterate():
                 return self.named(term.slot.name, (term.time,))
             case model.Previous():
@@ -200,14 +203,10 @@ class Printer:
 
     def _function(self, term: Term) -> Piece | None:
         match term:
-            case operators.Elementary("sqrt", (argument,)) if self.style.is_latex:
-                return Piece(f"\\sqrt{{{self.show(argument)}}}", Level.FACTOR)
-            case operators.Elementary("binomial", (n, k)) if self.style.is_latex:
-                return Piece(f"\\binom{{{self.show(n)}}}{{{self.show(k)}}}")
-            case operators.Elementary("abs", (argument,)):
-                return Piece(self.style.fence("|", self.show(argument), "|"))
-            case operators.Elementary(name, arguments):
-                return self.call(name, *arguments)
+            case Call():
+                return self._call(term)
+            case Lambda(variable, body):
+                return Piece(self._map(variable, body))
             case operators.Trace(operand):
                 return self.call("tr", operand)
             case operators.Indicator(event):
@@ -221,6 +220,22 @@ class Printer:
             case notation.SquaredNorm(operand, weight):
                 return Piece(self._norm(operand, weight) + self.style.superscript("2"), Level.FACTOR)
         return None
+
+    def _call(self, call: Call) -> Piece:
+        written, arguments = call.primitive.written, call.arguments
+        if isinstance(written, Infix):
+            sign = written.spellings[0] if self.style.is_latex else written.text
+            return Piece(f" {sign} ".join(self.at_least(Level.FACTOR, part).code for part in arguments), Level.INFIX)
+        # Lifted, |v| would read as a norm, and exp(A) as the exponential of a matrix.
+        if isinstance(written, Template) and not call.is_lifted:
+            template = written.latex if self.style.is_latex else written.text
+            if template is not None:
+                code = re.sub(r"#(\d)", lambda number: self.show(arguments[int(number[1]) - 1]), template)
+                return Piece(code, Level.ATOM if written.is_fenced else Level.FACTOR)
+        head = self.style.function(written.spellings[0] if isinstance(written, Prefix) else call.primitive.name)
+        if call.is_lifted and call.shape.is_square:
+            head += self.style.subscript(self.style.sign("circ"))
+        return Piece(head + self.bracket(self.listed(arguments)), Level.FACTOR)
 
     def _norm(self, operand: Term, weight: Term | None) -> str:
         code = self.style.fence("‖", self.show(operand), "‖")

@@ -55,7 +55,8 @@ class Style:
         return name_as_text(name)
 
     def function(self, name: str) -> str:
-        return name
+        """The name is a word, or a command of LaTeX."""
+        return name.removeprefix("\\")
 
     def words(self, words: str) -> str:
         return words
@@ -79,7 +80,7 @@ class LatexStyle(Style):
         return name_as_latex(name)
 
     def function(self, name: str) -> str:
-        return "\\" + name if name in ("exp", "log", "min", "max") else f"\\operatorname{{{name}}}"
+        return name if name.startswith("\\") else f"\\operatorname{{{name}}}"
 
     def words(self, words: str) -> str:
         return f"\\text{{{words}}}"

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from sgdcheck.language.model import Apply, Draw, Image, Iterate, Member
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation, SquaredNorm
-from sgdcheck.language.operators import Elementary, Expectation, Indicator, Sum
+from sgdcheck.language.operators import Expectation, Indicator, Sum
+from sgdcheck.language.primitives import Call, elementary
 from sgdcheck.language.propositions import ForAll, Invertible
 from sgdcheck.language.terms import (
     ONE,
@@ -34,13 +35,13 @@ def is_rarely_zero(term: Term, holds: Holds) -> bool:
     match term:
         case Notation():
             return is_rarely_zero(term.meaning, holds)
-        case Negative(part) | Power(part) | Quotient(part) | Elementary("abs" | "sqrt", (part,)):
+        case Negative(part) | Power(part) | Quotient(part) | Call(elementary.ABS | elementary.SQRT, (part,)):
             return is_rarely_zero(part, holds)
-        case Mul(left, right) | Elementary("min" | "max", (left, right)) if left.is_scalar:
+        case Mul(left, right) | Call(elementary.MIN | elementary.MAX, (left, right)) if left.is_scalar:
             return is_rarely_zero(left, holds) and is_rarely_zero(right, holds)
         case Expectation(Indicator(event)):
             return event.is_random
-        case Sum(_, low, high, Elementary("abs", (part,)), None):
+        case Sum(_, low, high, Call(elementary.ABS, (part,)), None):
             return holds(low <= high) and is_rarely_zero(part, holds)
         case Sum(_, low, high) if not holds(low <= high):
             return False
@@ -58,9 +59,11 @@ def _is_analytic(node: Node) -> bool:
             return True
         case Draw() | Image():
             return not node.is_integer
-        case Indicator() | Elementary("abs" | "min" | "max" | "binomial"):
+        case Indicator():
             return False
-        case Elementary("sqrt", (Power(base) | SquaredNorm(base),)) if base.is_scalar:
+        case Call(primitive) if not primitive.analytic:
+            return False
+        case Call(elementary.SQRT, (Power(base) | SquaredNorm(base),)) if base.is_scalar:
             return False
         case Notation():
             return _is_analytic(node.meaning)

@@ -13,7 +13,8 @@ from sgdcheck.language.claims import Cite, Have, Hint, Induction
 from sgdcheck.language.extremes import as_extreme
 from sgdcheck.language.model import Apply, Draw, Iterate
 from sgdcheck.language.notation import Inner, Norm, Notation, Probability, SquaredNorm
-from sgdcheck.language.operators import Elementary, Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
+from sgdcheck.language.operators import Expectation, Gradient, OperatorInverse, SpectralNorm, Sum
+from sgdcheck.language.primitives import Call, elementary
 from sgdcheck.language.propositions import All, Converges, ForAll, Invertible, InvertibleOperator, Not
 from sgdcheck.language.terms import (
     ONE,
@@ -99,15 +100,14 @@ def _geometric_term(whole: Sum, k: Symbol) -> tuple[Term, Term, Term] | None:
 
 
 def _jensen(goal: Goal) -> Iterator[Hint]:
-    """The mean of an exponential or a logarithm is bounded through its tangent at the mean."""
+    """The mean of a convex or concave function is bounded through its tangent at the mean."""
     for mean in _closed(goal, list(find(Expectation, goal.conclusion))):
         match mean:
-            case Expectation(Elementary("exp", (value,)) as curve, ()):
+            case Expectation(Call(curve, (value,)), ()) if value.is_scalar and curve.analytic and curve.derivative:
                 centre = Expectation(value)
-                yield Have(curve >= Elementary("exp", (centre,)) * (1 + value - centre))
-            case Expectation(Elementary("log", (value,)) as curve, ()):
-                centre = Expectation(value)
-                yield Have(curve <= Elementary("log", (centre,)) + value / centre - 1)
+                tangent = curve(centre) + curve.derivative(centre)[0] * (value - centre)
+                if curve.curvature is not None:
+                    yield Have(mean.body >= tangent if curve.curvature == "convex" else mean.body <= tangent)
 
 
 def _closed(goal: Goal, terms: list[Term]) -> list[Term]:
@@ -211,7 +211,7 @@ def _squared_bounds(goal: Goal) -> Iterator[Hint]:
         if not (isinstance(bound, Relation) and bound.left.is_scalar and bound.operator in ("<=", ">=")):
             continue
         small, large = (bound.left, bound.right) if bound.operator == "<=" else (bound.right, bound.left)
-        if isinstance(small, Norm) or (isinstance(small, Elementary) and small.name == "abs"):
+        if isinstance(small, Norm) or (isinstance(small, Call) and small.primitive is elementary.ABS):
             if isinstance(each, ForAll):
                 yield from _for_all(goal, each, small, large)
             else:
@@ -231,10 +231,10 @@ def _for_all(goal: Goal, bound: ForAll, small: Term, large: Term) -> Iterator[Hi
 
 def _cauchy_schwarz(goal: Goal) -> Iterator[Hint]:
     """Two roots of sums of squares are compared through the sum of the products."""
-    squares = [root.arguments[0] for root in find(Elementary, goal.conclusion) if root.name == "sqrt"]
+    squares = [root.arguments[0] for root in find(Call, goal.conclusion) if root.primitive is elementary.SQRT]
     for first, second in list(combinations(_closed(goal, squares), 2))[:6]:
         if (mixed := _polar(first, second)) is not None and not mixed.fault:
-            roots = Elementary("sqrt", (first,)) * Elementary("sqrt", (second,))
+            roots = elementary.SQRT(first) * elementary.SQRT(second)
             yield from (Have(mixed**2 <= first * second), Have(mixed <= roots), Have(-mixed <= roots))
 
 
@@ -249,7 +249,7 @@ def without_roots(goal: Goal) -> Iterator[Have]:
         elif _has_root(claim.left) or _has_root(claim.right):
             yield Have(Relation(_squared(claim.left), claim.operator, _squared(claim.right)))
         for side in (claim.left, claim.right):  # |x| <= y is two inequalities
-            if isinstance(side, Elementary) and side.name == "abs" and (side is claim.left) == (claim.operator == "<="):
+            if isinstance(side, Call) and side.primitive is elementary.ABS and side is small:
                 other = claim.right if side is claim.left else claim.left
                 yield from (Have(side.arguments[0] <= other), Have(-side.arguments[0] <= other))
 
@@ -259,7 +259,7 @@ def _squared(term: Term) -> Term:
     match term:
         case Norm(operand, weight):
             return SquaredNorm(operand, weight)
-        case Elementary("sqrt", (argument,)):
+        case Call(elementary.SQRT, (argument,)):
             return argument
         case Mul(left, right) | Quotient(left, right) if left.is_scalar:
             if _has_root(left) or _has_root(right):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from sgdcheck.language.claims import Cite
 from sgdcheck.language.model import Draw, Iterate
 from sgdcheck.language.notation import Named, Series
-from sgdcheck.language.operators import Elementary, Limit, Sum
+from sgdcheck.language.operators import Limit, Sum
+from sgdcheck.language.primitives import Call, elementary
 from sgdcheck.language.terms import ONE, ZERO, Add, Mul, Power, Quotient, Symbol, Term, as_term, constant_value
 from sgdcheck.language.traversal import find, substitute
 from sgdcheck.prover.rules.limits import ratios
@@ -82,6 +83,6 @@ def _power_law(term: Term, k: Symbol) -> PowerLaw | None:
             return first and second and first.times(second if isinstance(term, Mul) else second.to_the(-ONE))
         case Power(base, exponent) if k not in exponent.free_symbols:
             return (law := _power_law(base, k)) and law.to_the(exponent)
-        case Elementary("sqrt", (base,)):
+        case Call(elementary.SQRT, (base,)):
             return (law := _power_law(base, k)) and law.to_the(as_term(Fraction(1, 2)))
     return None

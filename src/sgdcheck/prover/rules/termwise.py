@@ -151,4 +151,4 @@ def divides_under_sums(closer: Closer) -> bool:
 def _is_nonlinear(poly: Poly) -> bool:
     """Whether something other than a polynomial is averaged. Only z3 can compare such terms, outcome by outcome."""
     atoms = (atom for atom in atoms_in(poly) if any(variable.is_world for variable in atom.free))
-    return any(atom.head in ("event", "abs", "sqrt", "min", "max", "exp", "log", "ge") for atom in atoms)
+    return any(atom.head in ("event", "abs", "sqrt", "call", "ge") for atom in atoms)
