@@ -28,7 +28,7 @@ from sgdcheck.language.terms import Symbol, Term
 from sgdcheck.numerics.exact.building.generation import instances_of
 from sgdcheck.numerics.exact.instance import Instance
 from sgdcheck.numerics.exact.values import Budget, holds
-from sgdcheck.prover.readback import Reader, transposed
+from sgdcheck.prover.readback import TermWriter, transposed
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.random_terms import M, N, d, n, random_terms, t  # noqa: E402
@@ -54,7 +54,7 @@ def readings(term: Term, nf: Normaliser) -> Iterator[tuple[Poly, Term | None]]:
     poly = nf.lower(term)
     for form in dict.fromkeys([poly, *refine(nf, [poly])]):
         try:
-            read = Reader(nf, [term]).poly(form, nf.axes(term.shape))
+            read = TermWriter(nf, [term]).poly(form, nf.axes(term.shape))
         except Unsupported:
             yield form, None
         else:

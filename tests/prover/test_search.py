@@ -35,8 +35,8 @@ from sgdcheck import (
 from sgdcheck.documents.reader import read
 from sgdcheck.explain.steps import proof_lines
 from sgdcheck.language.claims import Statement
+from sgdcheck.prover.budgets import Effort
 from sgdcheck.prover.domain import conditions as domain
-from sgdcheck.prover.effort import Effort
 from sgdcheck.prover.lemmas import goal_of
 from sgdcheck.prover.prove import prove, theorem_of
 from sgdcheck.prover.search import Search

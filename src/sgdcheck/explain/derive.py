@@ -18,11 +18,11 @@ from sgdcheck.language.printing import latex
 from sgdcheck.language.propositions import conjuncts
 from sgdcheck.language.terms import Proposition, Relation, Term, TermLike, as_term
 from sgdcheck.language.traversal import find
-from sgdcheck.prover.certificates.closing import Closer
+from sgdcheck.prover.budgets import Meter
+from sgdcheck.prover.certificates.certifier import Certifier
 from sgdcheck.prover.certificates.equations import Equations
 from sgdcheck.prover.domain.conditions import open_conditions
 from sgdcheck.prover.lemmas import goal_of
-from sgdcheck.prover.meter import Meter
 from sgdcheck.prover.prove import theorem_of
 from sgdcheck.prover.questions import poles
 from sgdcheck.prover.readback import transposed
@@ -81,13 +81,13 @@ def derive(term: TermLike, assuming: Proposition | Iterable[Proposition] = ()) -
         raise IllFormed(f"{fault.place.file}:{fault.place.line}: {fault}")
     assumptions = tuple(part for each in given for part in conjuncts(each))
     try:
-        defined = (*assumptions, *poles(Closer(goal_of(Statement(target.equals(0), assumptions)))))
-        closer = Closer(goal_of(Statement(target.equals(0), defined)))
-        forms = sorted(_closed_forms(closer, target), key=lambda form: form[0])
+        defined = (*assumptions, *poles(Certifier(goal_of(Statement(target.equals(0), assumptions)))))
+        certifier = Certifier(goal_of(Statement(target.equals(0), defined)))
+        forms = sorted(_closed_forms(certifier, target), key=lambda form: form[0])
     except Unsupported as error:
         raise ValueError(f"no closed form for {target}: {error}") from None
     for _, closed in forms:
-        if isinstance(closed, Named) and find(Iterate, closed) and closer.checker.nf.lower(closed) == closer.poly:
+        if isinstance(closed, Named) and find(Iterate, closed) and certifier.checker.nf.lower(closed) == certifier.poly:
             advice = "state one as a claim, and the prover will try induction"
             raise ValueError(f"no closed form for {target}: a recursion is not solved; {advice}")
         statement = Statement(target.equals(closed), assumptions)
@@ -97,13 +97,13 @@ def derive(term: TermLike, assuming: Proposition | Iterable[Proposition] = ()) -
     raise ValueError(f"no closed form for {target} can be written with scalars, vectors and matrices")
 
 
-def _closed_forms(closer: Closer, target: Term) -> Iterator[tuple[tuple[int, int], Term]]:
+def _closed_forms(certifier: Certifier, target: Term) -> Iterator[tuple[tuple[int, int], Term]]:
     """With raw and with central moments, and with the equations used either way; each with its length."""
-    nf = closer.checker.nf
-    for poly in (about_the_means(nf, closer.poly), closer.poly):
-        for reduced in _reductions(closer, poly):
+    nf = certifier.checker.nf
+    for poly in (about_the_means(nf, certifier.poly), certifier.poly):
+        for reduced in _reductions(certifier, poly):
             try:
-                term = MomentReader(nf, closer.goal.parts).poly(reduced, nf.axes(target.shape))
+                term = MomentReader(nf, certifier.goal.parts).poly(reduced, nf.axes(target.shape))
             except Unsupported:
                 continue
             yield (
@@ -112,10 +112,10 @@ def _closed_forms(closer: Closer, target: Term) -> Iterator[tuple[tuple[int, int
             )
 
 
-def _reductions(closer: Closer, poly: Poly) -> Iterator[Poly]:
+def _reductions(certifier: Certifier, poly: Poly) -> Iterator[Poly]:
     yield poly
     for backwards in (False, True):
-        equations = Equations(closer.checker, Meter(), backwards)
+        equations = Equations(certifier.checker, Meter(), backwards)
         (equations.widen if backwards else equations.rewrite)(poly.terms)
         if equations.rows:
             yield equations.cancel(poly)[0]

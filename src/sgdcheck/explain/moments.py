@@ -28,7 +28,7 @@ from sgdcheck.language.terms import ONE as ONE_TERM
 from sgdcheck.language.terms import Term
 from sgdcheck.language.traversal import find
 from sgdcheck.prover.certificates.matching import opened
-from sgdcheck.prover.readback import Reader
+from sgdcheck.prover.readback import TermWriter
 
 
 def _population(atom: Atom) -> Var | None:
@@ -64,7 +64,7 @@ def _has_mean_zero(monomial: Monomial) -> bool:
     return any(variable in draft.bound and len(draft.using(variable)) == 1 for variable in variables if variable)
 
 
-class MomentReader(Reader):
+class MomentReader(TermWriter):
     """Reads every sum and expectation as a name. The statement's own names are used where they fit."""
 
     def __init__(self, nf: Normaliser, context: Sequence[Node]) -> None:

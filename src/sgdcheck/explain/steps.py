@@ -29,7 +29,7 @@ from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.operators import Expectation, Trace
 from sgdcheck.language.terms import SCALAR, Term
 from sgdcheck.prover.names import LemmaNames
-from sgdcheck.prover.readback import Reader, read_back, times
+from sgdcheck.prover.readback import TermWriter, read_back, times
 
 
 class ProofLine(NamedTuple):
@@ -133,18 +133,18 @@ def _as_square(goal: Goal, checker: Checker, step: Step) -> Term | None:
     if not (isinstance(step, Total) and isinstance(step.step, Square) and len(step.step.metrics) <= 1):
         return None
     nf, word, metrics = checker.nf, step.step.word, step.step.metrics
-    reader = Reader(nf, goal.parts)
+    writer = TermWriter(nf, goal.parts)
     coordinates = {at.single for m in word.terms for part in m for atom in part.atoms for at in atom.coordinates}
     axes = [own for own, _ in metrics] + [v for v in step.variables if v in coordinates and v.size]
     try:
-        base = reader.poly(word, axes)
+        base = writer.poly(word, axes)
         body = base**2 if not axes else SquaredNorm(base)
         for own, metric in metrics:
             matrix = checker.value(metric).poly
-            weight = reader.poly(matrix, sorted((v for v in matrix.free if v.size == own.size), reverse=True))
+            weight = writer.poly(matrix, sorted((v for v in matrix.free if v.size == own.size), reverse=True))
             body = SquaredNorm(base, weight) if len(axes) == 1 else Trace(times(base.T, weight * base))
         for variable in [v for v in step.variables if v not in axes and not v.is_world]:
-            body = reader.summed(variable, body, [], frozenset(), [])
+            body = writer.summed(variable, body, [], frozenset(), [])
         body = Expectation(body) if body.is_random and any(v.is_world for v in step.variables) else body
         return body if not body.fault and nf.lower(body) == checker.value(step).poly else None
     except Unsupported:

@@ -11,13 +11,13 @@ from sgdcheck.kernel.interface import Goal, Proof, Refused, Theorem, Unsupported
 from sgdcheck.language.claims import Induction, Statement
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Relation, Term
+from sgdcheck.prover.budgets import ALGEBRA, GUESS, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort
 from sgdcheck.prover.citations import is_citation
-from sgdcheck.prover.effort import ALGEBRA, GUESS, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort
 from sgdcheck.prover.lemmas import goal_of
 from sgdcheck.prover.names import LemmaNames, Note
 from sgdcheck.prover.questions import poles
 from sgdcheck.prover.readback import read_back
-from sgdcheck.prover.rules.diagonal import by_eigenvalues
+from sgdcheck.prover.rules.eigenvalues import by_eigenvalues
 from sgdcheck.prover.rules.preparations import comparisons
 from sgdcheck.prover.search import EXHAUSTED, Earlier, Search
 
@@ -174,8 +174,8 @@ def _residual(statement: Statement) -> Term | None:
     if isinstance(claim, Relation) and not statement.fault:
         with suppress(Unsupported, RecursionError):
             search = Search(theorem_of)
-            closer = next(search.closers(goal.assuming(*poles(next(search.closers(goal))))))
-            closer.by_algebra()
-            if 0 < len(closer.rest) <= MAX_RESIDUAL_TERMS:
-                return read_back(closer.checker.nf, closer.rest, claim.left.shape, goal.parts)
+            certifier = next(search.certifiers(goal.assuming(*poles(next(search.certifiers(goal))))))
+            certifier.by_algebra()
+            if 0 < len(certifier.rest) <= MAX_RESIDUAL_TERMS:
+                return read_back(certifier.checker.nf, certifier.rest, claim.left.shape, goal.parts)
     return None

@@ -23,9 +23,9 @@ from sgdcheck.language.propositions import ForAll
 from sgdcheck.language.terms import Power, Proposition, Relation, Symbol, Term, as_term, constant_value
 from sgdcheck.language.traversal import find, walk
 from sgdcheck.prover import lemmas
-from sgdcheck.prover.certificates.closing import Closer, is_entangled, times_in
+from sgdcheck.prover.certificates.certifier import Certifier, is_entangled, times_in
 from sgdcheck.prover.certificates.equations import relates_steps
-from sgdcheck.prover.readback import Reader
+from sgdcheck.prover.readback import TermWriter
 
 
 def compares_matrices(claim: Proposition) -> bool:
@@ -79,7 +79,7 @@ def least_value(goal: Goal, n: Symbol) -> Term | None:
     low = next((low for low in lows if all(nf.integers.entails(low.minus(other)) for other in lows)), lows[-1])
     for _ in range(3):
         low = low.plus(1) if nf.integers.entails(value.minus(low).minus(1)) else low
-    return Reader(nf, goal.parts).integer(low)
+    return TermWriter(nf, goal.parts).integer(low)
 
 
 def pinned(goal: Goal) -> Iterator[tuple[Symbol, Term]]:
@@ -96,7 +96,7 @@ def pinned(goal: Goal) -> Iterator[tuple[Symbol, Term]]:
             rest = _at_zero(value.numerator, atom)
             slope = (value.numerator - rest) / unknown(atom)
             if unknown(atom).generators[0] not in slope.generators and nf.reals.has_sign(slope, "!="):
-                solved = Reader(nf, goal.parts).poly(Poly([((), -rest / slope)]))
+                solved = TermWriter(nf, goal.parts).poly(Poly([((), -rest / slope)]))
                 if atom.node not in solved.free_symbols and (solved.is_integer or not atom.node.is_integer):
                     yield atom.node, solved
     for each in equations:
@@ -110,38 +110,40 @@ def _at_zero(value: Coefficient, atom: Atom) -> Coefficient:
     return value.at(lambda part: Coefficient.of(0) if part.lone_atom == atom else Coefficient.generator(part))
 
 
-def poles(closer: Closer) -> list[Proposition]:
+def poles(certifier: Certifier) -> list[Proposition]:
     """That the denominators which counting brings in, such as N - 2, are not 0."""
-    reader = Reader(closer.checker.nf, closer.goal.parts)
-    values = (atom.closure(0).body.coefficient for atom in atoms_in(closer.poly) if atom.head == "reciprocal")
-    return [reader.polynomial(value).differs_from(0) for value in dict.fromkeys(values) if value]
+    writer = TermWriter(certifier.checker.nf, certifier.goal.parts)
+    values = (atom.closure(0).body.coefficient for atom in atoms_in(certifier.poly) if atom.head == "reciprocal")
+    return [writer.polynomial(value).differs_from(0) for value in dict.fromkeys(values) if value]
 
 
-def open_questions(closer: Closer) -> Iterator[Relation]:
+def open_questions(certifier: Certifier) -> Iterator[Relation]:
     """Conditions on the parameters that the normal form, or a near certificate, hangs on."""
-    nf, reader = closer.checker.nf, Reader(closer.checker.nf, closer.goal.parts)
+    nf, writer = certifier.checker.nf, TermWriter(certifier.checker.nf, certifier.goal.parts)
 
     def scalar(value: Coefficient) -> Term:
-        return reader.polynomial(value.numerator)
+        return writer.polynomial(value.numerator)
 
     def is_open(row: Affine) -> bool:
         return not row.free and not nf.integers.entails(row) and not nf.integers.entails(row.complement)
 
-    atoms = list(dict.fromkeys(atoms_in(closer.rest)))
+    atoms = list(dict.fromkeys(atoms_in(certifier.rest)))
     for atom in atoms:
         is_undecided = atom.is_guard and not atom.free and not nf.integers.entails_all([atom])
-        if is_undecided and isinstance(event := reader.event(atom), Relation):
+        if is_undecided and isinstance(event := writer.event(atom), Relation):
             yield event
         if atom.head == "reciprocal" and (value := atom.closure(0).body.coefficient):
             yield scalar(value).equals(0)
     for atom in atoms:
-        yield from (reader.integer(row) >= 0 for row in _limits_of(atom) if is_open(row))
-    for time, first in times_in(closer.rest):
-        wanted = min(time.constant, *(each.constant for each, _ in times_in(closer.rest) if each.terms == time.terms))
-        if is_open(time.minus(first)) and (time.constant > wanted or is_entangled(closer)):
-            yield reader.integer(time) >= as_term(first)
-    yield from (scalar(factor).equals(0) for factor in closer.doubts.nonzero)
-    for value in closer.doubts.nonnegative[:1]:
+        yield from (writer.integer(row) >= 0 for row in _limits_of(atom) if is_open(row))
+    for time, first in times_in(certifier.rest):
+        wanted = min(
+            time.constant, *(each.constant for each, _ in times_in(certifier.rest) if each.terms == time.terms)
+        )
+        if is_open(time.minus(first)) and (time.constant > wanted or is_entangled(certifier)):
+            yield writer.integer(time) >= as_term(first)
+    yield from (scalar(factor).equals(0) for factor in certifier.side_conditions.nonzero)
+    for value in certifier.side_conditions.nonnegative[:1]:
         factors = [factor for factor, power in value.factors()[1] if power % 2]
         signless = [f for f in factors if not (nf.reals.has_sign(f, ">=") or nf.reals.has_sign(-f, ">="))]
         yield from (scalar(factor) >= 0 for factor in signless[:1] if len(list(factor.terms())) <= 2)

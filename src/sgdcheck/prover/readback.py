@@ -98,7 +98,7 @@ def signed_sum(parts: Sequence[tuple[bool, Term]], zero: Term = terms.ZERO) -> T
     return total
 
 
-class Reader:
+class TermWriter:
     """`symbols` names the variables that are free in what is being read."""
 
     def __init__(self, nf: Normaliser, context: Sequence[Node]) -> None:
@@ -376,7 +376,7 @@ def _contracted(factors: Sequence[Factor], inner: set[Var]) -> list[Factor]:
 def read_back(nf: Normaliser, poly: Poly, shape: Shape, context: Sequence[Node]) -> Term | None:
     """A term with this normal form, if we can write one."""
     try:
-        term = Reader(nf, context).poly(poly, nf.axes(shape))
+        term = TermWriter(nf, context).poly(poly, nf.axes(shape))
         term = transposed(term) if shape.rows is None else term
         return term if not term.fault and nf.lower(term) == poly else None
     except Unsupported:

@@ -24,8 +24,7 @@ from sgdcheck.language.model import Draw
 from sgdcheck.language.propositions import All, ForAll
 from sgdcheck.language.terms import Proposition, Relation, Symbol, Term
 from sgdcheck.prover import lemmas, questions
-from sgdcheck.prover.certificates.closing import Closer, frontier_of, frontier_of_hypotheses, is_entangled
-from sgdcheck.prover.effort import (
+from sgdcheck.prover.budgets import (
     ALGEBRA,
     GOAL_STEPS,
     GUESS,
@@ -37,11 +36,13 @@ from sgdcheck.prover.effort import (
     SHORT_SEARCH,
     SIDE,
     Effort,
+    Spent,
+    size_of,
 )
-from sgdcheck.prover.meter import Spent, size_of
+from sgdcheck.prover.certificates.certifier import Certifier, frontier_of, frontier_of_hypotheses, is_entangled
 from sgdcheck.prover.names import LemmaNote, Note
 from sgdcheck.prover.rules import limits, preparations
-from sgdcheck.prover.rules.termwise import divides_under_sums, telescoping, termwise
+from sgdcheck.prover.rules.sums import divides_under_sums, telescoping, termwise
 
 EXHAUSTED = "The search used all its steps."
 
@@ -62,7 +63,7 @@ class Search:
         self.steps = 0
         self.notes: list[Note] = []
         """Hints that could not be followed."""
-        self._closers: dict[tuple[Goal, Any], Closer] = {}
+        self._certifiers: dict[tuple[Goal, Any], Certifier] = {}
         self._prepared: set[Hint] = set()
         """What has been tried on the way to the present goal."""
         self._results: dict[Any, Any] = {}
@@ -223,45 +224,49 @@ class Search:
 
     # Certificates
 
-    def closers(self, goal: Goal) -> Iterator[Closer]:
+    def certifiers(self, goal: Goal) -> Iterator[Certifier]:
         """Unfolded to the earliest time that the goal mentions, and a step further for a draw or a hypothesis."""
         if questions.has_step_lemma(goal):
             folded = ((FOLDED, 0),)
-            yield self._closer(goal, folded + frontier_of(self._closer(goal, folded).poly))
-        plain = self._closer(goal, ())
-        yield (first := self._closer(goal, frontier_of(plain.poly)))
+            yield self._certifier(goal, folded + frontier_of(self._certifier(goal, folded).poly))
+        plain = self._certifier(goal, ())
+        yield (first := self._certifier(goal, frontier_of(plain.poly)))
         further = frontier_of(plain.poly, 1) if is_entangled(first) else frontier_of_hypotheses(plain)
-        if (second := self._closer(goal, further)).poly != first.poly:
+        if (second := self._certifier(goal, further)).poly != first.poly:
             yield second
 
-    def _closer(self, goal: Goal, frontier: Any) -> Closer:
-        if (goal, frontier) not in self._closers:
-            self._closers[goal, frontier] = closer = Closer(goal, frontier)
-            closer.meter.limit = min(self.limit, MAX_CERTIFICATE_STEPS)
-            self.steps += GOAL_STEPS + size_of(closer.poly.terms)
-        return self._closers[goal, frontier]
+    def _certifier(self, goal: Goal, frontier: Any) -> Certifier:
+        if (goal, frontier) not in self._certifiers:
+            self._certifiers[goal, frontier] = certifier = Certifier(goal, frontier)
+            certifier.meter.limit = min(self.limit, MAX_CERTIFICATE_STEPS)
+            self.steps += GOAL_STEPS + size_of(certifier.poly.terms)
+        return self._certifiers[goal, frontier]
 
-    def _certify(self, closer: Closer, level: int) -> Proof | None:
-        if level and (closer.sign not in ("=", ">=", ">") or (closer.sign == "=" and level > 2)):
+    def _certify(self, certifier: Certifier, level: int) -> Proof | None:
+        if level and (certifier.sign not in ("=", ">=", ">") or (certifier.sign == "=" and level > 2)):
             return None
-        if (closer, level) not in self._results:
-            if self.steps > self.limit or closer.meter.spent > closer.meter.limit:
+        if (certifier, level) not in self._results:
+            if self.steps > self.limit or certifier.meter.spent > certifier.meter.limit:
                 return None
-            search = closer.by_wider_algebra if closer.sign == "=" else closer.by_squares
-            before = closer.meter.spent
+            search = certifier.by_wider_algebra if certifier.sign == "=" else certifier.by_squares
+            before = certifier.meter.spent
             try:
-                self._results[closer, level] = search(level) if level else closer.by_algebra()
+                self._results[certifier, level] = search(level) if level else certifier.by_algebra()
             except Spent:
-                self._results[closer, level] = None
+                self._results[certifier, level] = None
                 self.notes.append(EXHAUSTED)
-            self.steps += closer.meter.spent - before
-        found: Certificate | None = self._results[closer, level]
+            self.steps += certifier.meter.spent - before
+        found: Certificate | None = self._results[certifier, level]
         return None if found is None else Proof("certificate", (found,))
 
     def _closing(self, goal: Goal, effort: Effort) -> Proof | None:
         if goal.checker().nf.reals.is_inconsistent():
             return Proof("absurd")
-        if effort.sums and divides_under_sums(next(self.closers(goal))) and (proof := self._term_by_term(goal, effort)):
+        if (
+            effort.sums
+            and divides_under_sums(next(self.certifiers(goal)))
+            and (proof := self._term_by_term(goal, effort))
+        ):
             return proof
         if questions.compares_matrices(goal.conclusion):
             return self._probing(goal, effort)
@@ -269,7 +274,9 @@ class Search:
         is_equation = isinstance(goal.conclusion, Relation) and goal.conclusion.operator == "="
         waits = is_equation and effort.inductions and questions.times_of_goal(goal)
         levels = (0,) if waits or not effort.level else (0, 1)
-        return next(filter(None, (self._certify(each, level) for each in self.closers(goal) for level in levels)), None)
+        return next(
+            filter(None, (self._certify(each, level) for each in self.certifiers(goal) for level in levels)), None
+        )
 
     def _probing(self, goal: Goal, effort: Effort) -> Proof | None:
         """A limit of symmetric matrices is symmetric, so pass to the limit before the symmetry becomes a goal."""
@@ -284,7 +291,9 @@ class Search:
         if questions.compares_matrices(claim) or effort in (ALGEBRA, REWRITING):
             return None
         for level in range(1, effort.level + 1):
-            if proof := next(filter(None, (self._certify(closer, level) for closer in self.closers(goal))), None):
+            if proof := next(
+                filter(None, (self._certify(certifier, level) for certifier in self.certifiers(goal))), None
+            ):
                 return proof
             if proof := self._splitting(goal, effort):
                 return proof
@@ -295,10 +304,10 @@ class Search:
             if claim.left.is_scalar:
                 return self.given(goal, [Have(claim.left <= claim.right)], flat, self._from_below(goal, flat))
             return self.by(goal, "no_distance", (), self.at(flat))
-        hints = [hint for hint in preparations.further(goal) if effort.prepares > 1]
+        hints = [hint for hint in preparations.further(goal) if effort.suggestions > 1]
         for route in preparations.for_truth(goal):
             hints += route
-        return self._with(goal, hints, replace(effort, prepares=1))
+        return self._with(goal, hints, replace(effort, suggestions=1))
 
     def _from_below(self, goal: Goal, effort: Effort) -> Solver:
         claim = goal.conclusion
@@ -316,10 +325,10 @@ class Search:
             self._prepared.difference_update(new)
 
     def _preparing(self, goal: Goal, effort: Effort) -> Proof | None:
-        if not effort.prepares or questions.compares_matrices(goal.conclusion):
+        if not effort.suggestions or questions.compares_matrices(goal.conclusion):
             return None
         hints = [
-            *preparations.usual(goal, next(self.closers(goal)).rest),
+            *preparations.usual(goal, next(self.certifiers(goal)).rest),
             *(hint for route in preparations.for_truth(goal) for hint in route),
         ]
         if effort.inductions and questions.times_of_goal(goal):
@@ -333,7 +342,7 @@ class Search:
         )
 
     def _squaring(self, goal: Goal, effort: Effort) -> Proof | None:
-        hints = list(preparations.without_roots(goal)) if effort.prepares else []
+        hints = list(preparations.without_roots(goal)) if effort.suggestions else []
         return self.given(goal, hints, replace(effort, inductions=0, limits=0), self.at(ALGEBRA)) if hints else None
 
     # Cases
@@ -347,8 +356,8 @@ class Search:
     def _splitting(self, goal: Goal, effort: Effort) -> Proof | None:
         if not effort.splits or questions.compares_matrices(goal.conclusion):
             return None
-        for closer in self.closers(goal):
-            for relation in questions.open_questions(closer):
+        for certifier in self.certifiers(goal):
+            for relation in questions.open_questions(certifier):
                 if not relation.fault and not relation.is_random:
                     return self.by(goal, "cases", (relation,), self.at(replace(effort, splits=effort.splits - 1)))
         return None
@@ -362,7 +371,7 @@ class Search:
         for variable in questions.times_of_goal(goal)[:2]:
             if proof := self._induct(goal, variable, None, self.at(within)):
                 return proof
-        squared = list(preparations.without_roots(goal)) if effort.prepares and questions.times_of_goal(goal) else []
+        squared = list(preparations.without_roots(goal)) if effort.suggestions and questions.times_of_goal(goal) else []
         return self.given(goal, squared, replace(effort, limits=0), self.at(ALGEBRA)) if squared else None
 
     def _induct(self, goal: Goal, n: Symbol, start: Term | None, solver: Solver) -> Proof | None:
@@ -396,16 +405,16 @@ class Search:
         return self._adding_up(goal, replace(effort, inductions=0), telescoping(goal)) if effort.sums else None
 
     def _term_by_term(self, goal: Goal, effort: Effort) -> Proof | None:
-        return self._adding_up(goal, effort, termwise(next(self.closers(goal))))
+        return self._adding_up(goal, effort, termwise(next(self.certifiers(goal))))
 
     def _adding_up(self, goal: Goal, effort: Effort, relations: Iterator[Proposition]) -> Proof | None:
         if not effort.sums or questions.compares_matrices(goal.conclusion):
             return None
-        within, adding = replace(effort, sums=effort.sums - 1), replace(ROUTINE, prepares=0)
+        within, adding = replace(effort, sums=effort.sums - 1), replace(ROUTINE, suggestions=0)
         for proposition in relations:
 
             def add_up(extended: Goal, terms: Proposition = proposition) -> Proof | None:
-                found = next(self.closers(extended)).by_adding_up(terms)
+                found = next(self.certifiers(extended)).by_adding_up(terms)
                 return Proof("certificate", (found,)) if found else self.solve(extended, adding)
 
             if proof := self.by(goal, "have", (proposition,), add_up, self.at(within)):

@@ -14,7 +14,7 @@ TOLERANCE = 2e-7
 Floats = NDArray[np.float64]
 
 
-class Entry(NamedTuple):
+class GramEntry(NamedTuple):
     """An unknown: entry (row, column) of a symmetric block, with row <= column. A multiplier is a 1×1 block."""
 
     block: int
@@ -25,30 +25,30 @@ class Entry(NamedTuple):
 Support = dict[int, list[int]]
 """The rows that each block may use."""
 
-Equation = tuple[Mapping[Entry, float], float]
+Equation = tuple[Mapping[GramEntry, float], float]
 
 
-def entries(support: Support) -> list[Entry]:
+def entries(support: Support) -> list[GramEntry]:
     """In the solver's order: the upper triangle of each block, column by column."""
     pairs = {block: combinations_with_replacement(rows, 2) for block, rows in support.items()}
-    return [Entry(block, *pair) for block in support for pair in sorted(pairs[block], key=lambda pair: pair[::-1])]
+    return [GramEntry(block, *pair) for block in support for pair in sorted(pairs[block], key=lambda pair: pair[::-1])]
 
 
 @dataclass(frozen=True)
 class Solution:
     shortfall: float
     """The least s for which every block plus s times the identity is PSD."""
-    values: dict[Entry, float]
+    values: dict[GramEntry, float]
 
     @property
     def is_feasible(self) -> bool:
         return self.shortfall < TOLERANCE
 
     def matrix(self, block: int, rows: Sequence[int]) -> Floats:
-        return np.array([[self.values[Entry(block, min(i, j), max(i, j))] for j in rows] for i in rows])
+        return np.array([[self.values[GramEntry(block, min(i, j), max(i, j))] for j in rows] for i in rows])
 
 
-def solve(support: Support, equations: Sequence[Equation], costs: Mapping[Entry, float] | None = None) -> Solution:
+def solve(support: Support, equations: Sequence[Equation], costs: Mapping[GramEntry, float] | None = None) -> Solution:
     """Meet the equations with PSD blocks as nearly as can be. `costs` weigh the diagonal entries, lightly."""
     import clarabel
     from scipy.sparse import csc_matrix

@@ -25,13 +25,10 @@ from sgdcheck.kernel.interface import (
     refine,
 )
 from sgdcheck.language.terms import Proposition
+from sgdcheck.prover import budgets
+from sgdcheck.prover.budgets import Meter, size_of
 from sgdcheck.prover.certificates.linear import Echelon, Vector
 from sgdcheck.prover.certificates.matching import HIDDEN_HEADS, Pattern, occurrences, opened, patterns_of
-from sgdcheck.prover.meter import Meter, size_of
-
-MAX_ROWS = 400
-ROW_WEIGHT = 3
-"""A row is matched, multiplied out, aligned with the others and eliminated."""
 
 
 def value_of(checker: Checker, step: Step) -> Poly | None:
@@ -156,11 +153,12 @@ class Equations:
     def _multiples(self, among: list[Pattern], monomial: Monomial) -> Iterator[Poly]:
         nf, target = self.checker.nf, opened(monomial if among else ())
         for found in (found for pattern in among for found in occurrences(nf, pattern, target)):
-            if len(self.rows) >= MAX_ROWS:
+            if len(self.rows) >= budgets.MAX_ROWS:
+                self.meter.ran_out.add("MAX_ROWS")
                 return
             step = Total(Multiple(found.instance, nf.product(*found.rest.atoms)), tuple(found.rest.bound))
             if poly := value_of(self.checker, step):
-                self.meter.spend(ROW_WEIGHT * size_of(poly.terms))
+                self.meter.spend(budgets.ROW_WEIGHT * size_of(poly.terms))
                 self.rows.setdefault(poly, step)
                 yield poly
 

@@ -28,8 +28,8 @@ from sgdcheck.kernel.interface import (
     open_monomial,
 )
 from sgdcheck.language.terms import Symbol, constant_value
+from sgdcheck.prover import budgets
 
-MAX_MATCHES = 24
 HIDDEN_HEADS = ("oracle", "conditional", "limit")
 """Atoms of which we know only what the hypotheses say, and so rewrite away first."""
 
@@ -69,7 +69,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Found:
+class Embedding:
     """The target is about `instance` times `rest`. `axes` are what a PSD fact's row and column met."""
 
     instance: Step
@@ -121,11 +121,11 @@ def _is_function_of_holes(atom: Atom, bound: Sequence[Var]) -> bool:
     return bool(is_fixed) and not atom.rank and (atom.head in INTERPRETED_HEADS or atom.head == "member")
 
 
-def occurrences(algebra: Algebra, pattern: Pattern, target: Draft) -> Iterator[Found]:
+def occurrences(algebra: Algebra, pattern: Pattern, target: Draft) -> Iterator[Embedding]:
     if Counter(atom.tag for atom in pattern.atoms) - Counter(atom.tag for atom in target.atoms):
         return
     matches = _match_atoms(pattern, pattern.atoms, list(target.atoms), Match(), target)
-    for match, rest in islice(matches, MAX_MATCHES):
+    for match, rest in islice(matches, budgets.MAX_MATCHES):
         consumed = [match.values[variable] for variable in pattern.bound if variable in match.values]
         gone = frozenset().union(*[value.free for value in consumed])
         match = _with_limits(pattern, match, [atom for atom in rest if atom.head == "ge"], target)
@@ -151,7 +151,7 @@ def _with_limits(pattern: Pattern, match: Match, guards: list[Atom], target: Dra
 
 def _instance(
     algebra: Algebra, pattern: Pattern, match: Match, values: dict[Var, Affine | Closure], rest: Draft
-) -> Found | None:
+) -> Embedding | None:
     fact = pattern.fact
     if pattern.wildcard:
         slots = [at.single.fresh() for at in pattern.wildcard.coordinates if isinstance(at.single, Var)]
@@ -179,7 +179,7 @@ def _instance(
     if match.copied:
         old = Renaming({key: value for key, value in values.items() if isinstance(value, Affine)}).atom(match.copied[0])
         step = Copy(step, old, match.copied[1])
-    return Found(step, rest, met, values)
+    return Embedding(step, rest, met, values)
 
 
 def _match_atoms(
@@ -278,11 +278,11 @@ def _match_closure(pattern: Pattern, wanted: Closure, arg: Closure, match: Match
             yield match.with_(variable, arg)
         return
     unknowns = _open_variables(pattern, wanted, match)
-    if len(wanted.slots) != len(arg.slots) or len(unknowns) > 3:
+    if len(wanted.slots) != len(arg.slots) or len(unknowns) > budgets.MAX_INNER_UNKNOWNS:
         return
     inside = [index for atom in atoms_in(arg) for index in atom.args if isinstance(index, Affine)] if unknowns else []
     options = dict.fromkeys([*(v.affine for v in sorted(arg.free)), *(i for i in inside if i.free <= arg.free)])
-    for choice in islice(product(options, repeat=len(unknowns)), 200):
+    for choice in islice(product(options, repeat=len(unknowns)), budgets.MAX_INNER_CHOICES):
         extended: Match | None = match
         for unknown, value in zip(unknowns, choice, strict=True):
             extended = extended and _assign(pattern, unknown, value, extended, target)

@@ -11,22 +11,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, combinations, combinations_with_replacement, islice
 
 import numpy as np
 
 from sgdcheck.kernel.interface import ONE, ZERO, Coefficient, Constraint, Monomial, Poly, Reals, sum_of
-from sgdcheck.prover.certificates.cone import Entry, Equation, Floats, Solution, Support, entries, solve
+from sgdcheck.prover import budgets
+from sgdcheck.prover.budgets import Meter
+from sgdcheck.prover.certificates.cone import Equation, Floats, GramEntry, Solution, Support, entries, solve
 from sgdcheck.prover.certificates.linear import Echelon, Vector, added, combined
-from sgdcheck.prover.certificates.samples import Point, evaluate, near_the_boundary, sample_point
-from sgdcheck.prover.meter import Meter
+from sgdcheck.prover.certificates.parameters import Point, evaluate, near_the_boundary, sample_point
 
-CONSTANT = Entry(-1, 0, 0)
-MAX_RESTARTS = 4
-MAX_SOLVES = 500
-MAX_SIMPLE_SQUARES = 100
+CONSTANT = GramEntry(-1, 0, 0)
 
-Linear = Vector[Entry]
+Linear = Vector[GramEntry]
 """An affine function of the unknowns. As an equation, it is 0."""
 
 Decomposition = list[tuple[int, Coefficient, Vector[int]]]
@@ -34,7 +33,7 @@ Decomposition = list[tuple[int, Coefficient, Vector[int]]]
 
 
 @dataclass
-class Doubts:
+class SideConditions:
     """What a certificate would have needed of the parameters. The caller may split into cases."""
 
     nonzero: list[Coefficient] = field(default_factory=list)
@@ -44,8 +43,10 @@ class Doubts:
 class Program:
     """goal = the sum over the entries of entry × columns[entry], with every block PSD."""
 
-    def __init__(self, reals: Reals, goal: Poly, columns: dict[Entry, Poly], doubts: Doubts, meter: Meter) -> None:
-        self.reals, self.doubts, self.meter, self.solves = reals, doubts, meter, 0
+    def __init__(
+        self, reals: Reals, goal: Poly, columns: dict[GramEntry, Poly], side_conditions: SideConditions, meter: Meter
+    ) -> None:
+        self.reals, self.side_conditions, self.meter, self.solves = reals, side_conditions, meter, 0
         rows: dict[Monomial, Linear] = {}
         for entry, poly in {**columns, CONSTANT: -goal}.items():
             for monomial, coefficient in poly:
@@ -71,7 +72,7 @@ class Program:
     def _without_forced_zeros(self, support: Support) -> Support:
         """A monomial that only some squares have, all with one sign, cannot cancel: those words go."""
         while True:
-            zero: set[Entry] = set()
+            zero: set[GramEntry] = set()
             for row in self._restricted(support):
                 if CONSTANT not in row and all(entry.row == entry.column for entry in row):
                     signs = {None if value.constant is None else value.constant > 0 for value in row.values()}
@@ -81,7 +82,7 @@ class Program:
             support = _without(support, zero)
 
     def _solve(
-        self, support: Support, extra: Sequence[Linear], at: int, costs: dict[Entry, float] | None = None
+        self, support: Support, extra: Sequence[Linear], at: int, costs: dict[GramEntry, float] | None = None
     ) -> Solution:
         self.solves += 1
         self.meter.spend(5 + len(entries(support)) // 3)
@@ -101,7 +102,10 @@ class Program:
 
     def _is_feasible(self, support: Support, extra: Sequence[Linear] = ()) -> bool:
         latest_first = reversed(range(len(self.points)))
-        return self.solves < MAX_SOLVES and all(self._solve(support, extra, at).is_feasible for at in latest_first)
+        if self.solves >= budgets.MAX_SOLVES:
+            self.meter.ran_out.add("MAX_SOLVES")
+            return False
+        return all(self._solve(support, extra, at).is_feasible for at in latest_first)
 
     def may_have_a_solution(self) -> bool:
         """Whether it has one at two points in general position and at one near the boundary."""
@@ -119,12 +123,12 @@ class Program:
 
     def attempts(self) -> Iterator[Decomposition | None]:
         """Each failure adds the point at which it failed."""
-        for restart in range(MAX_RESTARTS):
+        for restart in range(budgets.MAX_RESTARTS):
             self._failed = None
             self.last_support = self._sparse(facts_first=restart % 2 == 0)
             yield self._checked(self._exact(self.last_support))
             if self._failed is not None:
-                self.doubts.nonnegative.append(self._failed)
+                self.side_conditions.nonnegative.append(self._failed)
                 denied = Constraint(self._failed * self._failed.denominator**2, ">=")
                 if not self._holds_at(sample_point(self.reals, self.parameters, restart + 2, denied)):
                     return
@@ -149,13 +153,13 @@ class Program:
         values = [value for _, multiplier, word in squares for value in (multiplier, *word.values())]
         factors = dict.fromkeys(factor for value in values for factor, _ in value.denominator.factors()[1])
         unsafe = [factor for factor in factors if not self.reals.has_sign(factor, "!=")]
-        self.doubts.nonzero += unsafe
+        self.side_conditions.nonzero += unsafe
         return not unsafe
 
     def _sparse(self, facts_first: bool) -> Support:
         """A support from which no fact or word can be dropped."""
         support = self.support
-        used: set[Entry] = set()
+        used: set[GramEntry] = set()
         for at in range(len(self.points)):
             costs = dict.fromkeys(used, 0.01)
             for _ in range(2):
@@ -170,7 +174,7 @@ class Program:
             support, sorted(diagonal, key=lambda entry: (entry in used, -entry.block if facts_first else entry.block))
         )
 
-    def _drop(self, support: Support, suspects: list[Entry]) -> Support:
+    def _drop(self, support: Support, suspects: list[GramEntry]) -> Support:
         """Drop as many as can be, by halves."""
         if not suspects or self._is_feasible(smaller := _without(support, set(suspects))):
             return smaller if suspects else support
@@ -180,7 +184,7 @@ class Program:
         return self._drop(self._drop(support, suspects[:half]), suspects[half:])
 
     def _exact(self, support: Support) -> Decomposition | None:
-        span: Echelon[Entry] = Echelon(_pivot)
+        span: Echelon[GramEntry] = Echelon(_pivot)
         if not all(span.add(row) for row in self._restricted(support)):
             return None
         imposed: list[Linear] = []
@@ -197,7 +201,7 @@ class Program:
         solved = {entry: span.reduce({entry: ONE})[0].get(CONSTANT, ZERO) for entry in entries(support)}
         return [square for block, rows in support.items() for square in self._diagonalise(block, rows, solved)]
 
-    def _keeps_signs(self, span: Echelon[Entry], before: dict[Entry, Linear]) -> bool:
+    def _keeps_signs(self, span: Echelon[GramEntry], before: dict[GramEntry, Linear]) -> bool:
         """Whether the diagonal entries that have just been settled are nonnegative for all parameters."""
         open_before = [
             entry for entry, value in before.items() if entry.row == entry.column and set(value) - {CONSTANT}
@@ -208,21 +212,21 @@ class Program:
         return failed is None
 
     def _proposals(
-        self, support: Support, values: dict[Entry, Linear], imposed: list[Linear]
+        self, support: Support, values: dict[GramEntry, Linear], imposed: list[Linear]
     ) -> Iterator[list[Linear]]:
         """Equations that would leave fewer free unknowns, the likeliest to hold for all parameters first."""
         free = sorted({entry for value in values.values() for entry in value} - {CONSTANT})
         yield from self._null_vectors(support, imposed)
         for block, rows in support.items():
             for i in rows:
-                yield [{Entry(block, min(i, j), max(i, j)): ONE} for j in rows]
+                yield [{GramEntry(block, min(i, j), max(i, j)): ONE} for j in rows]
         for block, rows in support.items():  # a plain difference or sum of two words, as in Jensen's inequality
             yield from (
                 _annihilates(block, rows, {i: ONE, j: s}) for i, j in combinations(rows, 2) for s in (ONE, -ONE)
             )
         for block, rows in support.items():
             for i, j in combinations(rows, 2):  # where a 2×2 minor is greatest
-                a, b, c = (values[Entry(block, *pair)] for pair in ((i, i), (i, j), (j, j)))
+                a, b, c = (values[GramEntry(block, *pair)] for pair in ((i, i), (i, j), (j, j)))
                 slopes = [
                     combined([(a.get(z, ZERO), c), (c.get(z, ZERO), a), (Coefficient.of(-2) * b.get(z, ZERO), b)])
                     for z in free
@@ -232,21 +236,21 @@ class Program:
         yield from ([{entry: ONE}] for entry in values if entry.row != entry.column)
         for block, rows in support.items():
             for i, j in combinations(rows, 2):
-                for ratio in self._simple_values()[:12]:
+                for ratio in self._simple_values[: budgets.MAX_RATIO_GUESSES]:
                     yield _annihilates(block, rows, {i: ONE, j: ratio})
-        yield from ([{entry: ONE, CONSTANT: -value}] for value in self._simple_values()[:24] for entry in free[:2])
+        for value in self._simple_values[: budgets.MAX_ENTRY_GUESSES]:
+            yield from ([{entry: ONE, CONSTANT: -value}] for entry in free[: budgets.MAX_GUESSED_ENTRIES])
 
+    @cached_property
     def _simple_values(self) -> list[Coefficient]:
         """Small products of the factors that the problem's own coefficients have."""
-        if not hasattr(self, "_simple"):
-            coefficients = dict.fromkeys(value for row in self.equations for value in row.values())
-            factors = dict.fromkeys(map(Coefficient.generator, self.parameters))
-            factors |= dict.fromkeys(factor for value in coefficients for factor, _ in value.factors()[1])
-            atoms = [ONE, *(each for factor in list(factors)[:10] for each in (factor, ONE / factor))]
-            products = dict.fromkeys(a * b for a, b in combinations_with_replacement(atoms, 2))
-            numbers = [Coefficient.of(Fraction(n)) for n in (1, 2, "1/2", 3, "1/3", 4, "1/4", "3/2", "2/3")]
-            self._simple = [number * sign * value for number in numbers for value in products for sign in (-ONE, ONE)]
-        return self._simple
+        coefficients = dict.fromkeys(value for row in self.equations for value in row.values())
+        factors = dict.fromkeys(map(Coefficient.generator, self.parameters))
+        factors |= dict.fromkeys(factor for value in coefficients for factor, _ in value.factors()[1])
+        powers = [power for factor in list(factors)[: budgets.MAX_GUESS_FACTORS] for power in (factor, ONE / factor)]
+        products = dict.fromkeys(a * b for a, b in combinations_with_replacement([ONE, *powers], 2))
+        numbers = [Coefficient.of(Fraction(n)) for n in (1, 2, "1/2", 3, "1/3", 4, "1/4", "3/2", "2/3")]
+        return [number * sign * value for number in numbers for value in products for sign in (-ONE, ONE)]
 
     def _null_vectors(self, support: Support, imposed: list[Linear]) -> Iterator[list[Linear]]:
         """Where the inequality is tight, every solution has the same null vectors. Guess them from the floats."""
@@ -263,11 +267,11 @@ class Program:
         def fits(value: Coefficient) -> bool:
             return all(abs(self._value(value, at) - x) < 2e-3 * (0.5 + abs(x)) for at, x in enumerate(seen))
 
-        return next(filter(fits, (ZERO, *self._simple_values())), None)
+        return next(filter(fits, (ZERO, *self._simple_values)), None)
 
-    def _diagonalise(self, block: int, rows: list[int], solved: dict[Entry, Coefficient]) -> Decomposition:
+    def _diagonalise(self, block: int, rows: list[int], solved: dict[GramEntry, Coefficient]) -> Decomposition:
         """LDL': a block as a sum of multipliers times squares."""
-        matrix = {i: added({}, {j: solved[Entry(block, min(i, j), max(i, j))] for j in rows}) for i in rows}
+        matrix = {i: added({}, {j: solved[GramEntry(block, min(i, j), max(i, j))] for j in rows}) for i in rows}
         squares: Decomposition = []
         while pivots := [i for i, row in matrix.items() if i in row]:
             i = min(pivots, key=lambda i: (not self._divides_safely(matrix[i], i), len(matrix[i][i].spelling)))
@@ -282,9 +286,9 @@ class Program:
 
 
 def decompose(
-    reals: Reals, goal: Poly, columns: dict[Entry, Poly], doubts: Doubts, meter: Meter
+    reals: Reals, goal: Poly, columns: dict[GramEntry, Poly], side_conditions: SideConditions, meter: Meter
 ) -> Decomposition | None:
-    program = Program(reals, goal, columns, doubts, meter)
+    program = Program(reals, goal, columns, side_conditions, meter)
     if not program.may_have_a_solution():
         return None
     attempts = program.attempts()
@@ -292,36 +296,36 @@ def decompose(
     return next((squares for squares in found if squares is not None), None)
 
 
-def _with_simple_squares(program: Program, goal: Poly, columns: dict[Entry, Poly]) -> Iterator[Decomposition]:
+def _with_simple_squares(program: Program, goal: Poly, columns: dict[GramEntry, Poly]) -> Iterator[Decomposition]:
     """Only single words, and sums and differences of two. That is a linear program, with no free direction to guess."""
     words: list[tuple[int, Vector[int]]] = []
     for block, rows in program.support.items():
         words += [(block, {i: ONE}) for i in rows]
         words += [(block, {i: ONE, j: sign}) for i, j in combinations(rows, 2) for sign in (ONE, -ONE)]
-    if len(words) > MAX_SIMPLE_SQUARES or all(len(rows) == 1 for rows in program.last_support.values()):
+    if len(words) > budgets.MAX_SIMPLE_SQUARES or all(len(rows) == 1 for rows in program.last_support.values()):
         return
     simple = {}
     for n, (block, word) in enumerate(words):
         pairs = combinations_with_replacement(word, 2)
-        simple[Entry(n, 0, 0)] = sum_of(columns[Entry(block, i, j)].scaled(word[i] * word[j]) for i, j in pairs)
-    linear = Program(program.reals, goal, simple, program.doubts, program.meter)
+        simple[GramEntry(n, 0, 0)] = sum_of(columns[GramEntry(block, i, j)].scaled(word[i] * word[j]) for i, j in pairs)
+    linear = Program(program.reals, goal, simple, program.side_conditions, program.meter)
     for squares in linear.vertices() if linear.may_have_a_solution() else ():
         if squares is not None:
             yield [(words[n][0], multiplier, words[n][1]) for n, multiplier, _ in squares]
 
 
-def _pivot(row: Linear) -> Entry | None:
+def _pivot(row: Linear) -> GramEntry | None:
     unknowns = [entry for entry in row if entry != CONSTANT]
     return min(unknowns, key=lambda entry: (len(row[entry].spelling), -entry.block), default=None)
 
 
-def _without(support: Support, dropped: set[Entry]) -> Support:
-    kept = {block: [i for i in rows if Entry(block, i, i) not in dropped] for block, rows in support.items()}
+def _without(support: Support, dropped: set[GramEntry]) -> Support:
+    kept = {block: [i for i in rows if GramEntry(block, i, i) not in dropped] for block, rows in support.items()}
     return {block: rows for block, rows in kept.items() if rows}
 
 
 def _annihilates(block: int, rows: list[int], vector: Vector[int]) -> list[Linear]:
-    return [{Entry(block, min(i, j), max(i, j)): value for j, value in vector.items()} for i in rows]
+    return [{GramEntry(block, min(i, j), max(i, j)): value for j, value in vector.items()} for i in rows]
 
 
 def _null_basis(matrix: Floats) -> list[Floats]:

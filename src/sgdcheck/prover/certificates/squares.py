@@ -37,12 +37,10 @@ from sgdcheck.kernel.interface import (
     renaming,
     row,
 )
+from sgdcheck.prover import budgets
+from sgdcheck.prover.budgets import size_of
 from sgdcheck.prover.certificates.equations import Equations, patterns, value_of
 from sgdcheck.prover.certificates.matching import occurrences, opened
-from sgdcheck.prover.meter import size_of
-
-MAX_ATOMS = 12
-MAX_WORDS = 14
 
 Metric = tuple[Var, int, tuple[tuple[Var, Affine], ...]]
 """A variable, and the PSD fact, at some values, that it is contracted through."""
@@ -117,11 +115,11 @@ def _halves(atoms: list[Atom]) -> Iterator[tuple[list[Atom], list[Atom]]]:
     groups: dict[str, list[Atom]] = {}
     for atom in atoms:
         groups.setdefault(atom.tag, []).append(atom)
-    if len(atoms) > MAX_ATOMS or any(len(group) % 2 for group in groups.values()):
+    if len(atoms) > budgets.MAX_ATOMS or any(len(group) % 2 for group in groups.values()):
         return
     seen = set()
     choices = (combinations(group, len(group) // 2) for group in groups.values())
-    for choice in islice(product(*choices), 400):
+    for choice in islice(product(*choices), budgets.MAX_HALVINGS):
         left = sorted(atom for part in choice for atom in part)
         right = sorted((Counter(atoms) - Counter(left)).elements())
         if (key := tuple(min(left, right))) not in seen:
@@ -166,7 +164,9 @@ def _with_inverses_doubled(checker: Checker, draft: Draft) -> Iterator[Draft]:
                 [(atom.coordinates[0], inner[0].affine), (inner[1].affine, atom.coordinates[1])] if inner else [(), ()]
             )
             twice = [atom.with_args((atom.args[0], *at)) for at in ends]
-            for monomial in list(checker.nf.call(atom.closure(0), [each.affine for each in inner]).terms)[:2]:
+            for monomial in list(checker.nf.call(atom.closure(0), [each.affine for each in inner]).terms)[
+                : budgets.MAX_INVERSE_TERMS
+            ]:
                 middle = opened(monomial)
                 yield draft.without(atom).with_([*twice, *middle.atoms], [*inner, *middle.bound])
 
@@ -183,7 +183,9 @@ def _kind(variable: Var, word: Poly, metrics: list[Metric]) -> str:
 def _namings(variables: Sequence[Var], kinds: Sequence[str], slots: Sequence[Var]) -> Iterator[list[Var]]:
     """Each way to put the variables into distinct slots of their kinds."""
     options = [[slot for slot in slots if slot.name.rsplit("#")[0] == kind] for kind in kinds]
-    yield from islice((list(names) for names in product(*options) if len(set(names)) == len(variables)), 24)
+    yield from islice(
+        (list(names) for names in product(*options) if len(set(names)) == len(variables)), budgets.MAX_NAMINGS
+    )
 
 
 def _slots(variables: Sequence[Var], kinds: Sequence[str]) -> list[Var]:
@@ -283,11 +285,13 @@ class Squares:
         blocks = []
         for key, members in joined.items():
             frame = Frame(tuple(sorted({s for member in members for s in member.slots})), key.weights, key.metrics)
-            own = list(dict.fromkeys(word for member in members for word in self._placed(member, frame)))[:MAX_WORDS]
+            own = list(dict.fromkeys(word for member in members for word in self._placed(member, frame)))[
+                : budgets.MAX_WORDS
+            ]
             others = [word for other in self._native if other not in members for word in self._placed(other, frame)]
             guests = [word for word in dict.fromkeys([*others, *self._identities(frame)]) if word not in own]
-            wanted = [word for word in guests[: 2 * MAX_WORDS] if self._meets(frame, word, own)]
-            blocks.append(Block(frame, (own + wanted)[:MAX_WORDS]))
+            wanted = [word for word in guests[: 2 * budgets.MAX_WORDS] if self._meets(frame, word, own)]
+            blocks.append(Block(frame, (own + wanted)[: budgets.MAX_WORDS]))
         return blocks
 
     def _placed(self, source: Frame, frame: Frame) -> Iterator[Poly]:
@@ -308,12 +312,13 @@ class Squares:
             if first < second and first.size and first.size == second.size:
                 identity = self.checker.nf.product(equal(first.affine, second.affine))
                 yield from (
-                    self.checker.nf.multiply(identity, scalar) for scalar in self._native[Frame((), (), ())][:3]
+                    self.checker.nf.multiply(identity, scalar)
+                    for scalar in self._native[Frame((), (), ())][: budgets.MAX_SCALED_IDENTITIES]
                 )
 
     def _meets(self, frame: Frame, word: Poly, own: list[Poly]) -> bool:
         """Whether the word's product with one of the block's own has a monomial that has been seen."""
-        for other in own[:6]:
+        for other in own[: budgets.MAX_PARTNERS]:
             tags = _tags([*word.terms, *other.terms])
             if frame.weights or any(tags <= seen if frame.metrics else tags == seen for seen in self._seen.values()):
                 terms = self.product(frame, word, other).terms

@@ -12,8 +12,8 @@ from sgdcheck.language.nodes import Fault, Place
 from sgdcheck.language.propositions import Converges, ForAll, InvertibleOperator
 from sgdcheck.language.terms import ONE, ZERO, Proposition
 from sgdcheck.language.traversal import find
+from sgdcheck.prover.budgets import ALGEBRA, ROUTINE, SIDE, Effort
 from sgdcheck.prover.domain.existence import exists_by_a_lemma
-from sgdcheck.prover.effort import ALGEBRA, ROUTINE, SIDE, Effort
 from sgdcheck.prover.lemmas import goal_of
 from sgdcheck.prover.prove import theorem_of
 from sgdcheck.prover.search import Search

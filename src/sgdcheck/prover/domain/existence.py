@@ -8,7 +8,7 @@ from sgdcheck.kernel.interface import Goal, Refused, verify
 from sgdcheck.language.claims import Statement, Use
 from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator
 from sgdcheck.language.terms import Proposition
-from sgdcheck.prover.effort import ALGEBRA
+from sgdcheck.prover.budgets import ALGEBRA
 from sgdcheck.prover.names import uses_in
 from sgdcheck.prover.prove import theorem_of
 from sgdcheck.prover.search import Search

@@ -23,9 +23,9 @@ from sgdcheck.language.operators import Expectation, Limit, Repeated
 from sgdcheck.language.propositions import Converges, ForAll, In, Invertible, InvertibleOperator
 from sgdcheck.language.terms import Entry, Number, Power, Proposition, Relation, Symbol, Term, as_term
 from sgdcheck.language.traversal import find, substitute, walk
+from sgdcheck.prover.budgets import ALGEBRA, ROUTINE, SHORT_SEARCH, Effort
 from sgdcheck.prover.domain import conditions as domain
 from sgdcheck.prover.domain import degeneracy
-from sgdcheck.prover.effort import ALGEBRA, ROUTINE, SHORT_SEARCH, Effort
 from sgdcheck.prover.lemmas import in_declarations, new_symbols
 from sgdcheck.prover.prove import theorem_of
 from sgdcheck.prover.search import Search

@@ -20,6 +20,7 @@ from sgdcheck.kernel.interface import (
     is_integer_atom,
     name_of,
 )
+from sgdcheck.prover import budgets
 from sgdcheck.runtime.solver import solver_for
 
 Point = dict[Component, float]
@@ -68,9 +69,8 @@ def _pin(solver: z3.Solver, unknowns: Sequence[Component], random: Random, is_ti
     model, used = solver.model(), set()
     for unknown in random.sample(list(unknowns), len(unknowns)):
         usual, reserve = _INTEGERS if unknown.lone_atom and is_integer_atom(unknown.lone_atom) else (_REALS, _RESERVE)
-        for value in [each for each in random.sample(usual, len(usual)) if each not in used][:3] + reserve[
-            : 1 if is_tight else None
-        ]:
+        unused = [value for value in random.sample(usual, len(usual)) if value not in used]
+        for value in unused[: budgets.MAX_VALUE_TRIES] + (reserve[:1] if is_tight else reserve):
             solver.push()
             solver.add(variables[unknown] == z3.Q(value.numerator, value.denominator, solver.ctx))
             if solver.check() == z3.sat:

@@ -25,9 +25,9 @@ from sgdcheck.language.operators import Expectation
 from sgdcheck.language.propositions import All, ForAll
 from sgdcheck.language.terms import Add, Mul, Negative, Proposition, Quotient, Relation, Symbol, Term, as_term, relate
 from sgdcheck.language.traversal import apply, find
-from sgdcheck.prover.certificates.closing import Closer
+from sgdcheck.prover.certificates.certifier import Certifier
 from sgdcheck.prover.certificates.matching import opened
-from sgdcheck.prover.readback import Reader, transposed
+from sgdcheck.prover.readback import TermWriter, transposed
 
 Span = tuple[Affine, Affine]
 """The limits of a sum."""
@@ -54,42 +54,44 @@ def _sums(monomial: Monomial) -> dict[Span, Draft]:
     return found
 
 
-def termwise(closer: Closer) -> Iterator[Proposition]:
+def termwise(certifier: Certifier) -> Iterator[Proposition]:
     """Relations between terms, from which the goal follows by adding up."""
-    claim, nf = closer.goal.conclusion, closer.checker.nf
-    if not isinstance(claim, Relation) or closer.sign not in ("=", ">=", "psd"):
+    claim, nf = certifier.goal.conclusion, certifier.checker.nf
+    if not isinstance(claim, Relation) or certifier.sign not in ("=", ">=", "psd"):
         return
-    if ACTUAL not in closer.poly.free and _is_nonlinear(closer.poly):
+    if ACTUAL not in certifier.poly.free and _is_nonlinear(certifier.poly):
         yield Relation(_pointwise(claim.left), claim.operator, _pointwise(claim.right))
-    sums = {monomial: _sums(monomial) for monomial in closer.poly.terms}
+    sums = {monomial: _sums(monomial) for monomial in certifier.poly.terms}
     for span, _ in Counter(span for each in sums.values() for span in each).most_common(2):
         outside = [monomial for monomial in sums if span not in sums[monomial]]
-        if outside and (closer.sign == "=" or _has_ends(closer, outside)):
+        if outside and (certifier.sign == "=" or _has_ends(certifier, outside)):
             continue  # such a sum telescopes, and its terms have no bound of their own
         parts, share = [], reciprocal(nf, nf.number(span[1].minus(span[0]).plus(1)))
-        for monomial, coefficient in closer.poly:
+        for monomial, coefficient in certifier.poly:
             if term := sums[monomial].get(span):
                 parts.append(nf.put(term.without(term.bound[0]), {term.bound[0]: INDEX.affine}).scaled(coefficient))
             else:
                 parts.append(nf.multiply(Poly([(monomial, coefficient)]), share))
         try:
-            reader = Reader(nf, closer.goal.parts)
-            symbol = reader.symbol(INDEX)
-            body = reader.poly(sum_of(parts), nf.axes(claim.left.shape))
-            limits = (symbol >= reader.integer(span[0]), symbol <= reader.integer(span[1]))
+            writer = TermWriter(nf, certifier.goal.parts)
+            symbol = writer.symbol(INDEX)
+            body = writer.poly(sum_of(parts), nf.axes(claim.left.shape))
+            limits = (symbol >= writer.integer(span[0]), symbol <= writer.integer(span[1]))
         except Unsupported:
             continue
         relation = relate(
-            transposed(body) if claim.left.shape.rows is None else body, "=" if closer.sign == "=" else ">=", 0
+            transposed(body) if claim.left.shape.rows is None else body, "=" if certifier.sign == "=" else ">=", 0
         )
         if not relation.fault:
             yield ForAll((symbol,), limits, relation)
 
 
-def _has_ends(closer: Closer, outside: list[Monomial]) -> bool:
+def _has_ends(certifier: Certifier, outside: list[Monomial]) -> bool:
     """Whether an iterate, or the value that one starts from, stands outside the sums."""
-    atoms = list(atoms_in(Poly((monomial, closer.poly.terms[monomial]) for monomial in outside)))
-    starts = {start for each in find(Iterate, closer.goal.conclusion) for start in each.recurrence.starts[each.which]}
+    atoms = list(atoms_in(Poly((monomial, certifier.poly.terms[monomial]) for monomial in outside)))
+    starts = {
+        start for each in find(Iterate, certifier.goal.conclusion) for start in each.recurrence.starts[each.which]
+    }
     return any(atom.head == "iterate" or atom.node in starts for atom in atoms)
 
 
@@ -105,7 +107,7 @@ def telescoping(goal: Goal) -> Iterator[Proposition]:
         if not isinstance(start, Symbol) or not moving or find(Iterate, large):
             continue
         rest = sum((each for each in addends if each not in moving), start=as_term(0))
-        for terms in termwise(Closer(goal.showing(small <= rest), ((FOLDED, 0),))):
+        for terms in termwise(Certifier(goal.showing(small <= rest), ((FOLDED, 0),))):
             match terms:
                 case ForAll((index,), (Relation(_, _, low), Relation(_, _, high)), Relation(term, _, _)):
                     first = as_term(iterate.recurrence.first)
@@ -142,9 +144,9 @@ def _pointwise(term: Term) -> Term:
     return term
 
 
-def divides_under_sums(closer: Closer) -> bool:
+def divides_under_sums(certifier: Certifier) -> bool:
     """Several denominators under a sum cancel far more easily in one term."""
-    parts = (part for monomial in closer.poly.terms for part in monomial if part.bound)
+    parts = (part for monomial in certifier.poly.terms for part in monomial if part.bound)
     return any(len({atom for atom in part.atoms if atom.head == "reciprocal" and atom.free}) > 1 for part in parts)
 
 

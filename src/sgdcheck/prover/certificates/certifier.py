@@ -11,6 +11,7 @@ from sgdcheck.kernel.interface import (
     INTERPRETED_HEADS,
     ONE,
     Affine,
+    Atom,
     Certificate,
     Closure,
     Combination,
@@ -37,16 +38,15 @@ from sgdcheck.language.operators import Sum
 from sgdcheck.language.propositions import conjuncts
 from sgdcheck.language.terms import Proposition
 from sgdcheck.language.traversal import find
-from sgdcheck.prover.certificates.candidates import Candidates
-from sgdcheck.prover.certificates.cone import Entry
+from sgdcheck.prover import budgets
+from sgdcheck.prover.budgets import Meter, size_of
+from sgdcheck.prover.certificates.cone import GramEntry
 from sgdcheck.prover.certificates.equations import Equations, monomials_of, patterns, value_of
+from sgdcheck.prover.certificates.inequalities import Inequalities
 from sgdcheck.prover.certificates.linear import Echelon
 from sgdcheck.prover.certificates.matching import occurrences, opened
-from sgdcheck.prover.certificates.semidefinite import Doubts, decompose
+from sgdcheck.prover.certificates.semidefinite import SideConditions, decompose
 from sgdcheck.prover.certificates.squares import Block, Squares, nonnegative
-from sgdcheck.prover.meter import Meter, size_of
-
-MAX_COLUMNS = 500
 
 
 class Generators(NamedTuple):
@@ -54,10 +54,10 @@ class Generators(NamedTuple):
 
     blocks: list[Block]
     facts: list[Step]
-    columns: dict[Entry, Poly]
+    columns: dict[GramEntry, Poly]
 
 
-class Closer:
+class Certifier:
     """One goal, unfolded to one frontier."""
 
     def __init__(self, goal: Goal, frontier: Frontier = ()) -> None:
@@ -68,7 +68,7 @@ class Closer:
         self.equations = Equations(self.checker, self.meter)
         self.rest = self.poly
         """What no equation could cancel."""
-        self.doubts = Doubts()
+        self.side_conditions = SideConditions()
         self._tried: set[object] = set()
 
     def _accepted(self, step: Step | None) -> Certificate | None:
@@ -127,23 +127,26 @@ class Closer:
         self.rest, taken = self.equations.cancel(self.poly)
         if self.sign in ("=", ">=") and self.checker.is_zero(self.rest):
             factors = (factor for value, _ in taken.terms for factor, _ in value.denominator.factors()[1])
-            self.doubts.nonzero += [factor for factor in factors if not self.checker.nf.reals.has_sign(factor, "!=")]
+            self.side_conditions.nonzero += [
+                factor for factor in factors if not self.checker.nf.reals.has_sign(factor, "!=")
+            ]
             return self._accepted(taken)
         parts = {part for monomial in self.rest.terms for part in monomial}
-        if self.sign == "psd" or len(parts) > 12 or any(_is_axis(part) for part in parts):
+        if self.sign == "psd" or len(parts) > budgets.MAX_SCALAR_UNKNOWNS or any(_is_axis(part) for part in parts):
             return None
         return self._accepted(Entailed(self.poly, self.sign, (taken, *self._scalar_facts(self.rest))))
 
     def _scalar_facts(self, poly: Poly) -> list[Step]:
         """What is known of the single components of a form, those under roots and in denominators included."""
-        found: dict[Poly, Step] = {}
+        known: dict[Poly, Step] = {}
+        most = budgets.MAX_SCALAR_FACTS
         pending = list(_components(poly))
         facts = enumerate(self.checker.setting.facts)
         ground = [(n, fact) for n, fact in facts if fact.poly.free <= {ACTUAL} and fact.sign != "psd"]
         for n, fact in ground:  # a sum that has a closed form is scalar too, but z3 has not been told of it
             is_untold = fact.poly.coefficient and fact.origin is not None and find(Sum, fact.origin)
             if is_untold and (value := value_of(self.checker, Given(n))):
-                found[value] = Given(n)
+                known[value] = Given(n)
         for monomial in pending:  # the list grows as we go
             target = opened(monomial)
             steps = [nonnegative(self.checker, target)]
@@ -152,10 +155,10 @@ class Closer:
                 steps += [each.instance for each in matches if not each.rest.bound]
             steps += [Given(n) for n, fact in ground if (monomial in _components(fact.poly))]
             for step in steps:
-                if step and (value := value_of(self.checker, step)) and len(found) < 16 and len(value) < 16:
-                    found.setdefault(value, step)
-                    pending += [new for new in _components(value) if new not in pending and len(pending) < 16]
-        return list(found.values())
+                if step and (value := value_of(self.checker, step)) and len(known) < most and len(value) < most:
+                    known.setdefault(value, step)
+                    pending += [new for new in _components(value) if new not in pending and len(pending) < most]
+        return list(known.values())
 
     def by_squares(self, level: int) -> Certificate | None:
         """A nonnegative combination of the hypotheses and of squares. A higher level tries more of them."""
@@ -171,50 +174,56 @@ class Closer:
             return [None]
         facts = enumerate(self.checker.setting.facts)
         strict = [Given(n) for n, fact in facts if fact.sign == ">" and not fact.symbols and not fact.poly.coefficient]
-        return [*strict[-2:], Entailed(constant(1), ">")]
+        return [*strict[-budgets.MAX_MARGINS :], Entailed(constant(1), ">")]
 
     def _generators(self, level: int) -> Iterator[Generators]:
         """Ever more facts and words: each round takes in those that the last one's monomials suggest."""
         poly, equations = self.poly, self.equations
-        candidates = Candidates(self.checker, self.goal.conclusion, poly)
-        candidates.at_oracle_times()
+        inequalities = Inequalities(self.checker, self.goal.conclusion, poly)
+        inequalities.at_oracle_times()
         if level > 1:
-            candidates.add_totals()
+            inequalities.add_totals()
         squares = Squares(equations, depth=1 + (level > 1))
         squares.add_plain_uses(poly, traces=level > 1 or poly.coefficient is not None)
         polys = [poly, *(Poly([(monomial, ONE)]) for monomial in equations.use_lemmas(poly.terms))]
+        # Facts about all points, such as the descent lemma, are many and are cited. So the very first round, that of
+        # level 1, leaves them out: a goal that follows from a lemma seldom needs them.
+        round_with_points = 1 if level == 1 else 0
         for round_number in range(level + 1):
-            if round_number == (level == 1):  # a lemma often does without the function's class
-                candidates.meet(equations.rewrite(poly.terms))
-                candidates.at_points(equations.rewrite(monomials_of(self.checker, [poly, *candidates.found])), level)
-                polys += candidates.found
+            if round_number == round_with_points:
+                inequalities.meet(equations.rewrite(poly.terms))
+                inequalities.at_points(
+                    equations.rewrite(monomials_of(self.checker, [poly, *inequalities.steps])), level
+                )
+                polys += inequalities.steps
             met = equations.rewrite(monomials_of(self.checker, polys))
             met = equations.widen(met) if level > 2 else met
-            candidates.meet(met)
-            self.meter.spend(size_of(monomial for each in candidates.found for monomial in each.terms))
-            squares.see(equations.rewrite([*met, *(m for each in candidates.found for m in each.terms)]))
+            inequalities.meet(met)
+            self.meter.spend(size_of(monomial for each in inequalities.steps for monomial in each.terms))
+            squares.see(equations.rewrite([*met, *(m for each in inequalities.steps for m in each.terms)]))
             blocks = squares.blocks()
-            if len(candidates.found) + sum(len(block.words) ** 2 for block in blocks) // 2 > MAX_COLUMNS:
+            if len(inequalities.steps) + sum(len(block.words) ** 2 for block in blocks) // 2 > budgets.MAX_COLUMNS:
+                self.meter.ran_out.add("MAX_COLUMNS")
                 return
-            columns = {Entry(len(blocks) + n, 0, 0): value for n, value in enumerate(candidates.found)}
+            columns = {GramEntry(len(blocks) + n, 0, 0): value for n, value in enumerate(inequalities.steps)}
             for n, block in enumerate(blocks):
                 for (i, left), (j, right) in combinations_with_replacement(enumerate(block.words), 2):
-                    columns[Entry(n, i, j)] = squares.product(block.frame, left, right)
+                    columns[GramEntry(n, i, j)] = squares.product(block.frame, left, right)
             polys = [poly, *columns.values()]
             equations.rewrite(monomial for each in polys for monomial in each.terms)
             if (problem := (frozenset(columns.values()), len(equations.rows))) not in self._tried:
                 self._tried.add(problem)
-                yield Generators(blocks, list(candidates.found.values()), columns)
+                yield Generators(blocks, list(inequalities.steps.values()), columns)
 
     def _combine(self, generators: Generators, margin: Step | None) -> Step | None:
         """Write the goal, or some multiple of it less the margin, in the generators."""
         blocks, facts, columns = generators
         wanted, own = self.poly, len(blocks) + len(facts)
         if margin is not None:
-            wanted, columns = -self.checker.value(margin).poly, {**columns, Entry(own, 0, 0): -self.poly}
+            wanted, columns = -self.checker.value(margin).poly, {**columns, GramEntry(own, 0, 0): -self.poly}
         goal, *reduced = (rest for rest, _ in self.equations.reduce([wanted, *columns.values()]))
         remainders = dict(zip(columns, reduced, strict=True))
-        squares = decompose(self.checker.nf.reals, goal, remainders, self.doubts, self.meter)
+        squares = decompose(self.checker.nf.reals, goal, remainders, self.side_conditions, self.meter)
         if squares is None:
             return None
         terms = []
@@ -264,15 +273,19 @@ def times_in(poly: Poly) -> list[tuple[Affine, int]]:
     return list(dict.fromkeys(found))
 
 
-def is_entangled(closer: Closer) -> bool:
+def is_entangled(certifier: Certifier) -> bool:
     """Whether an iterate stands beside a draw that it depends on, so that unfolding it would help."""
-    for draft in map(opened, closer.poly.terms):
-        for world in frozenset().union(*[atom.free for atom in draft.atoms if "iterate" in atom]):
-            found = sites(closer.checker.nf, draft.atoms, world) if world.is_world else {}
-            for group in clusters(closer.checker.nf, found, draft.guards):
+    for draft in map(opened, certifier.poly.terms):
+        for world in frozenset().union(*[atom.free for atom in draft.atoms if _has_iterate(atom)]):
+            found = sites(certifier.checker.nf, draft.atoms, world) if world.is_world else {}
+            for group in clusters(certifier.checker.nf, found, draft.guards):
                 if {"iterate", "draw"} <= {site.head for site in group}:
                     return True
-    return any(atom.head == "conditional" and "iterate" in atom.args[1] for atom in atoms_in(closer.poly))
+    return any(atom.head == "conditional" and _has_iterate(atom.closure(1)) for atom in atoms_in(certifier.poly))
+
+
+def _has_iterate(form: Atom | Closure) -> bool:
+    return any(atom.head == "iterate" for atom in atoms_in(form))
 
 
 def frontier_of(poly: Poly, depth: int = 0) -> Frontier:
@@ -283,10 +296,10 @@ def frontier_of(poly: Poly, depth: int = 0) -> Frontier:
     return tuple(sorted((time, offset - depth) for time, offset in earliest.items() if offset - depth))
 
 
-def frontier_of_hypotheses(closer: Closer) -> Frontier:
-    """Of a closer that has unfolded nothing: one step back at each time where a hypothesis speaks of that step."""
-    facts = (fact for fact in closer.checker.setting.facts if not fact.symbols)
+def frontier_of_hypotheses(certifier: Certifier) -> Frontier:
+    """Of a certifier that has unfolded nothing: one step back at each time where a hypothesis speaks of that step."""
+    facts = (fact for fact in certifier.checker.setting.facts if not fact.symbols)
     known = {time for fact in facts for time, _ in times_in(fact.poly)}
-    offsets = {Affine(time.terms): 0 for time, _ in times_in(closer.poly)} | dict(frontier_of(closer.poly))
+    offsets = {Affine(time.terms): 0 for time, _ in times_in(certifier.poly)} | dict(frontier_of(certifier.poly))
     earlier = {time: offset - (time.plus(offset - 1) in known) for time, offset in offsets.items()}
     return tuple(sorted((time, offset) for time, offset in earlier.items() if offset))

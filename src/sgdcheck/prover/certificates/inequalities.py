@@ -35,15 +35,14 @@ from sgdcheck.language.operators import Expectation, Gradient
 from sgdcheck.language.propositions import ForAll, InClass
 from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.language.traversal import find
+from sgdcheck.prover import budgets
 from sgdcheck.prover.certificates.equations import patterns, value_of
 from sgdcheck.prover.certificates.matching import Match, Pattern, match_arguments, occurrences, opened
 from sgdcheck.prover.certificates.squares import nonnegative, take_weights, weighted
-from sgdcheck.prover.readback import Reader
-
-MAX_POINTS = 5
+from sgdcheck.prover.readback import TermWriter
 
 
-class Use(NamedTuple):
+class Evaluation(NamedTuple):
     """A function's value or gradient as the goal has it, with the weights of the sum that it stands in."""
 
     atom: Atom
@@ -66,12 +65,12 @@ def _heads(fact: Fact) -> set[str]:
     return {atom.head for atom in atoms_in(fact.poly)}
 
 
-class Candidates:
+class Inequalities:
     """Nonnegative forms, each with the step that shows it."""
 
     def __init__(self, checker: Checker, conclusion: Proposition, goal: Poly) -> None:
         self.checker, self.conclusion, self.goal = checker, conclusion, goal
-        self.found: dict[Poly, Step] = {}
+        self.steps: dict[Poly, Step] = {}
         self._seen: set[Monomial] = set()
         givens = [mean.given for mean in find(Expectation, conclusion) if mean.given and mean.is_random]
         self._givens = [
@@ -80,7 +79,7 @@ class Candidates:
 
     def _add(self, step: Step | None) -> None:
         if step is not None and (poly := value_of(self.checker, step)) and poly.free <= {ACTUAL}:
-            self.found.setdefault(poly, step)
+            self.steps.setdefault(poly, step)
 
     def _add_averages(self, step: Step) -> None:
         """A fact about every outcome, as the goal can use it: as it is, or under an expectation."""
@@ -127,7 +126,7 @@ class Candidates:
             is_bound = fact.sign in (">=", ">") and () in fact.poly.terms and not quantified_values(fact)
             if is_bound and fact.poly.free and any(atom.node in sources for atom in atoms_in(fact.poly)):
                 total = Total(Given(number), tuple(sorted(fact.poly.free)))
-                for monomial in plain[:MAX_POINTS] if value_of(self.checker, total) else ():
+                for monomial in plain[: budgets.MAX_POINTS] if value_of(self.checker, total) else ():
                     self._add(nonnegative(self.checker, opened(monomial), total))
 
     @staticmethod
@@ -151,9 +150,9 @@ class Candidates:
                 for step in self._instances(number, fact, uses, extra):
                     self._add_averages(step)
 
-    def _uses(self, monomials: list[Monomial]) -> list[Use]:
+    def _uses(self, monomials: list[Monomial]) -> list[Evaluation]:
         """With every world made the actual one, and every index named by its range, so that uses can be paired."""
-        uses: dict[Use, None] = {}
+        uses: dict[Evaluation, None] = {}
         for monomial in dict.fromkeys(monomials):
             draft = self._with_conditionals_opened(opened(monomial))
             visible = frozenset().union(*[atom.free for atom in draft.atoms])
@@ -168,7 +167,7 @@ class Candidates:
                     to = Renaming({v: names.get(v, ACTUAL).affine for v in stem.free})
                     weights = [*take_weights(self.checker, draft)[0], *draft.guards]
                     own = [each for each in weights if each.free and each.free <= set(indices)]
-                    uses[Use(to.atom(stem), tuple(sorted(map(to.atom, own))))] = None
+                    uses[Evaluation(to.atom(stem), tuple(sorted(map(to.atom, own))))] = None
         return list(uses)
 
     def _with_conditionals_opened(self, draft: Draft) -> Draft:
@@ -182,8 +181,8 @@ class Candidates:
         """The goal's own vectors, though no function is applied to them, and a gradient step from some."""
         atoms = (atom for monomial in self.goal.terms for part in monomial for atom in part.atoms)
         plain = [atom for atom in atoms if atom.head in ("symbol", "iterate") and atom.rank == 1]
-        reader = Reader(self.checker.nf, [self.conclusion])
-        terms = list(dict.fromkeys(map(reader.tensor, plain)))
+        writer = TermWriter(self.checker.nf, [self.conclusion])
+        terms = list(dict.fromkeys(map(writer.tensor, plain)))
         hypotheses = self.checker.setting.hypotheses
         if not any(find(Apply, each) for each in hypotheses):
             terms = [norm.operand for norm in find(SquaredNorm, self.conclusion)] + terms
@@ -208,16 +207,16 @@ class Candidates:
     def _free_symbols(self) -> set[Symbol]:
         return {s for part in (self.conclusion, *self.checker.setting.hypotheses) for s in part.free_symbols}
 
-    def _instances(self, number: int, fact: Fact, uses: list[Use], extra: list[Closure]) -> Iterator[Step]:
+    def _instances(self, number: int, fact: Fact, uses: list[Evaluation], extra: list[Closure]) -> Iterator[Step]:
         variables = quantified_values(fact)
         functions = _functions(fact)
         related = [use for use in uses if use.atom.node in functions]
         axes = [axis.size for axis in self.checker.nf.axes(variables[0].shape)]
         points = {use.point: use.weights for use in reversed(related) if use.point and use.point.free - {ACTUAL}}
         ordered = dict.fromkeys([*(use.point for use in related if use.point), *(extra if axes or not related else [])])
-        fitting = [point for point in ordered if [slot.size for slot in point.slots] == axes][:MAX_POINTS]
+        fitting = [point for point in ordered if [slot.size for slot in point.slots] == axes][: budgets.MAX_POINTS]
         for values, weights in self._choices_of_function(fact, related):
-            for chosen in islice(permutations(fitting, len(variables)), 24):
+            for chosen in islice(permutations(fitting, len(variables)), budgets.MAX_POINT_TUPLES):
                 step = Given(number, (*values.items(), *zip(map(named, variables), chosen, strict=True)))
                 needed = sorted({*weights, *(weight for point in chosen for weight in points.get(point, ()))})
                 for kept in dict.fromkeys([tuple(needed), tuple(weight for weight in needed if weight.is_guard)]):
@@ -225,7 +224,7 @@ class Candidates:
                         yield Total(inner, tuple(sorted(poly.free - {ACTUAL})))
 
     def _choices_of_function(
-        self, fact: Fact, uses: list[Use]
+        self, fact: Fact, uses: list[Evaluation]
     ) -> list[tuple[dict[Var, Affine | Closure], tuple[Atom, ...]]]:
         """For a fact about each f_i, or about the loss of any sample: the ones that the goal has."""
         holes = fact.poly.free - {named(symbol) for symbol in quantified_values(fact)}
@@ -239,13 +238,13 @@ class Candidates:
                 seen = frozenset().union(*[value.free for value in match.values.values()])
                 weights = tuple(weight for weight in use.weights if weight.free <= seen)
                 choices[tuple(match.values.items()), weights] = (match.values, weights)
-        return list(choices.values())[:4]
+        return list(choices.values())[: budgets.MAX_FUNCTIONS]
 
 
 def _level_of(fact: Fact) -> int:
     """The facts that most proofs need come first, which also keeps the citations few."""
     if fact.cites == COCOERCIVITY:
-        return 2 if len(fact.poly) < 14 else 3
+        return 2 if len(fact.poly) < budgets.SHORT_COCOERCIVITY else 3
     if fact.cites in (DESCENT_LEMMA, GRADIENT_INEQUALITY) or len(quantified_values(fact)) == 1:
         return 1
     return 2
