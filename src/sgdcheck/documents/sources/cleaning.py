@@ -4,46 +4,75 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
-from . import limits, tokens
-from .definitions import DEFINER
-from .macros import Macros
-from .scanner import Scanner, Span
-from .text import Page, Place, Refused, Text, Token
-from .unicode import plain_spaces
+from sgdcheck.documents.sources import expansion, limits, tokens
+from sgdcheck.documents.sources.definitions import DEFINER, Cursor, Unclosed, read_definitions
+from sgdcheck.documents.sources.macros import Macros
+from sgdcheck.documents.sources.spans import Span
+from sgdcheck.documents.sources.text import Page, Place, Refused, Text, Token
+from sgdcheck.documents.sources.unicode import plain_spaces
 
-_DEFINITION_OR_COMMENT = re.compile(rf"({DEFINER})|\\.|%[^\n]*|<!--.*?(?:-->|\Z)", re.DOTALL)
 _QUOTE_MARKS = re.compile(r"(?:[ \t]*(?:[-*+] |\d+[.)] )?[ \t]*>){1,20}")
-_COLUMN_COUNT = re.compile(r"\s*\{[^{}]*\}")
+_HAS_COLUMNS = re.compile(r"\\begin\{(?:x*align(?:ed)?at|IEEEeqnarray|empheq)")
+_BOX_OPTION = re.compile(r"\s*(?:(?:inner)?box\s*=[^,]*)?")
 _OPENING = ("{", "(", "[", r"\{")
 _CLOSING = ("}", ")", "]", r"\}")
 
 
-def formula_text(scanner: Scanner, span: Span) -> Text:
+def formula_text(span: Span, macros: Macros, latex: bool) -> Text:
     """The text of a formula. Definitions in it are recorded and taken out."""
-    page = scanner.page
-    raw = _without_definitions(scanner, span, _raw(scanner, span))
-    if len(raw.strip()) > limits.FORMULA_CHARACTERS:
-        message = f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters; split it"
-        raise Refused(message, page.place(span.outer[0]))
-    if re.match(r"\\begin\{(alignat|IEEEeqnarray)", span.opener) and (columns := _COLUMN_COUNT.match(raw)):
-        raw = " " * columns.end() + raw[columns.end() :]
-    found = list(tokens.tokenize(raw, tokens.LATEX if scanner.latex else tokens.MARKDOWN))
-    if span.opener.startswith("\\\\"):
-        found = list(_undouble(found))
-    placed = [Token(text, page.place(span.start + offset)) for text, offset in found]
-    expanded = scanner.macros.expand(_without_blank_runs(placed))
-    if span.start == span.outer[0] and span.opener != "math":  # a macro supplied the delimiters
-        expanded = _without_delimiters(expanded)
+    start, end = span.page.place(span.outer[0]), span.page.place(span.end)
+    raw = _raw(span, latex)
+    too_long = f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters; split it"
+    if len(raw.strip()) > limits.FORMULA_CHARACTERS and not DEFINER.search(raw):
+        raise Refused(too_long, start)
+    before = span.before
+    if _HAS_COLUMNS.match(span.opener):
+        whole = _without_columns(before + raw, start)
+        before, raw = whole[: len(before)], whole[len(before) :]
+    written = [*_supplied(before, start), *_tokens(raw, span, macros, latex), *_supplied(span.after, end)]
+    expanded = _without_blank_runs(expansion.expand(_without_blank_runs(written), macros, latex))
+    if len(expanded) > limits.FORMULA_CHARACTERS:
+        raise Refused(too_long, start)
     _check_nesting(expanded)
-    return Text.of(expanded, page.place(span.outer[0]))
+    return Text.of(expanded, start)
 
 
-def declaration_lines(scanner: Scanner, span: Span) -> Iterator[list[Token]]:
+def _without_columns(raw: str, place: Place) -> str:
+    """Blank out the argument that lays out an environment. Of the options of `empheq`, only a box says nothing."""
+    cursor = Cursor(raw, 0)
+    option = cursor.option() or ""
+    if not (_BOX_OPTION.fullmatch(option) or option in ("t", "b", "c")):
+        raise Refused("the options of this environment may add to the formula, and are not read", place)
+    with suppress(Unclosed):
+        if raw[cursor.position :].lstrip().startswith("{"):
+            cursor.group()
+    return " " * cursor.position + raw[cursor.position :]
+
+
+def _supplied(text: str, place: Place) -> list[Token]:
+    return [Token(token, place) for token, _ in tokens.tokenize(text)]
+
+
+def _tokens(raw: str, span: Span, macros: Macros, latex: bool) -> Iterator[Token]:
+    """A sign such as `≤` means itself, whatever `\\le` is made to mean, unless the sign itself is defined."""
+    pieces = list(tokens.tokenize(raw, tokens.LATEX if latex else tokens.MARKDOWN))
+    defined_at = None
+    for text, offset in _undouble(pieces) if span.opener.startswith("\\\\") else pieces:
+        character, place = raw[offset], span.page.place(span.start + offset)
+        if character.isascii() or character not in macros.defined:
+            yield Token(text, place, final=not character.isascii())
+        elif offset != defined_at:
+            defined_at = offset
+            yield Token(character, place)
+
+
+def declaration_lines(span: Span, macros: Macros, latex: bool) -> Iterator[list[Token]]:
     """The lines of a block of declarations, not yet expanded."""
-    raw = _without_definitions(scanner, span, _raw(scanner, span))
+    raw = _without_definitions(_raw(span, latex), span, macros)
     for line in re.finditer(r"[^\n]+", raw):
-        yield line_tokens(scanner.page, span.start + line.start(), line[0])
+        yield line_tokens(span.page, span.start + line.start(), line[0])
 
 
 def line_tokens(page: Page, start: int, line: str) -> list[Token]:
@@ -55,35 +84,38 @@ def line_tokens(page: Page, start: int, line: str) -> list[Token]:
 
 
 def declaration_text(line: list[Token], macros: Macros) -> Text:
-    expanded = macros.expand(line)
+    expanded = expansion.expand(line, macros)
     _check_nesting(expanded)
     return Text.of(expanded, line[0].place if line else Place(1, 1))
 
 
-def _raw(scanner: Scanner, span: Span) -> str:
+def _raw(span: Span, latex: bool) -> str:
     """The span's text, with the marks of the block quote that it stands in made blank."""
-    raw = scanner.text[span.start : span.end]
-    if scanner.latex or "\n" not in raw:
+    raw, text = span.text, span.page.plain
+    if latex or "\n" not in raw:
         return raw
-    fenced = span.opener == "math"
-    opening_line = scanner.page.place(span.outer[0]).line - (2 if fenced else 1)
-    marks = _QUOTE_MARKS.match(scanner.text, scanner.page.offset(opening_line))
+    marks = _QUOTE_MARKS.match(text, text.rfind("\n", 0, span.outer[0]) + 1)
     if marks is None:
         return raw
     # No deeper than the opening line: a further ">" is a relation.
-    line_start = r"(?m:^)" if fenced else r"(?<=\n)"
-    return re.sub(rf"{line_start}(?:[ \t]*>){{1,{marks[0].count('>')}}}", lambda match: " " * len(match[0]), raw)
+    return re.sub(rf"(?<=\n)(?:[ \t]*>){{1,{marks[0].count('>')}}}", lambda match: " " * len(match[0]), raw)
 
 
-def _without_definitions(scanner: Scanner, span: Span, raw: str) -> str:
-    pieces = []
-    done = 0
-    for match in _DEFINITION_OR_COMMENT.finditer(raw):
-        if match[1] and match.start() >= done:
-            end = min(scanner.define(span.start + match.start()) - span.start, len(raw))
-            if end > match.end():
-                pieces += [raw[done : match.start()], " " * (end - match.start())]
-                done = end
+def _without_definitions(raw: str, span: Span, macros: Macros) -> str:
+    """A definition among declarations replaces any earlier one, and no group ends it."""
+    pieces, cursor, done = [], Cursor(raw, 0), 0
+    for match in re.finditer(r"\\[A-Za-z]+|\\.|%[^\n]*", raw):
+        if match.start() < done or not DEFINER.fullmatch(match[0]):
+            continue
+        cursor.position, place = match.end(), span.page.place(span.start + match.start())
+        try:
+            definitions = read_definitions(match[0], cursor)
+        except Unclosed:
+            raise Refused("a brace in this macro definition is never closed", place) from None
+        if definitions:
+            expansion.define(definitions, macros, place, latex=False, is_global=True)
+            pieces += [raw[done : match.start()], " " * (cursor.position - match.start())]
+            done = cursor.position
     return "".join([*pieces, raw[done:]])
 
 
@@ -102,13 +134,6 @@ def _undouble(found: list[tuple[str, int]]) -> Iterator[tuple[str, int]]:
     for match in re.finditer(r"\\\\\\\\|\\{1,2}(?:[A-Za-z]+|[^\s\\])|\\\\|.", text, re.DOTALL):
         token = match[0]
         yield token if token == "\\\\" else token.replace("\\\\", "\\"), characters[match.start()][1]
-
-
-def _without_delimiters(found: list[Token]) -> list[Token]:
-    texts = [token.text for token in found]
-    if texts[0] == r"\begin":
-        return found[texts.index("}") + 1 : max((k for k, text in enumerate(texts) if text == r"\end"), default=None)]
-    return [token for token in found if token.text not in (r"\[", r"\]", "$")]
 
 
 def _check_nesting(found: list[Token]) -> None:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from .macros import Macros
-from .text import Page, Place, Text
-from .unicode import plain_spaces
+from sgdcheck.documents.sources.macros import Macros
+from sgdcheck.documents.sources.text import Page, Place, Text
 
 FORMATS = {
     ".md": "markdown",
@@ -76,6 +75,6 @@ class Source:
         """Where `words` first occur, however they are spaced or wrapped. `file`, or the main file, is tried first."""
         pattern = re.compile(r"\s+".join(map(re.escape, words.split())))
         for page in sorted(self.pages.values(), key=lambda page: page.file != file):
-            if match := pattern.search(plain_spaces(page.text)):
+            if match := pattern.search(page.plain):
                 return page.place(match.start())
         return None

@@ -3,6 +3,11 @@
 Only names on which authors agree belong here: a wrong default would be a silent misreading.
 """
 
+import re
+from functools import cache
+
+from pylatexenc.latexencode import get_builtin_uni2latex_dict
+
 DEFAULTS = r"""
 \def\E{\mathbb{E}} \def\EE{\mathbb{E}} \def\bbE{\mathbb{E}} \def\Expect{\mathbb{E}} \def\expect{\mathbb{E}}
 \def\R{\mathbb{R}} \def\RR{\mathbb{R}} \def\bbR{\mathbb{R}} \def\reals{\mathbb{R}} \def\Reals{\mathbb{R}}
@@ -22,11 +27,15 @@ DEFAULTS = r"""
 
 % Typesetting that has no meaning.
 \def\ensuremath#1{#1} \def\xspace{} \def\protect{} \def\relax{} \def\delimsize{} \def\qedhere{}
-\def\allowbreak{} \def\displaybreak{} \def\require#1{}
+\def\allowbreak{} \newcommand\displaybreak[1][]{}
 """
+TYPESETTING = frozenset(re.findall(r"\\\w+", DEFAULTS.partition("% Typesetting")[2])) - {r"\def", r"\newcommand"}
 
-# Preambles redefine these to tune their spacing, with commands that mean nothing here.
-FIXED = (r"\left", r"\right", r"\middle", r"\label", r"\tag", r"\eqref")
+# The names to which a standard package gives another meaning than they have here.
+PACKAGES = {
+    "physics": r"\var \div",
+    "complexity": r"\E \EE \P \PP \R",
+}
 
 # These take either `{x, y}` or `{x}{y}`.
 INNER_PRODUCTS = (r"\ip", r"\inner", r"\iprod", r"\innerprod", r"\inprod", r"\dotp", r"\dotprod")
@@ -37,3 +46,22 @@ ARITIES = {
     **dict.fromkeys((r"\bar", r"\hat", r"\tilde", r"\vec", r"\dot", r"\overline", r"\widehat", r"\widetilde"), 1),
     **dict.fromkeys((r"\sqrt", r"\mathbf", r"\boldsymbol", r"\bm", r"\mathrm", r"\mathcal", r"\mathbb"), 1),
 }
+
+_OPERATORS = r"\exp \log \ln \max \min \lim \Pr \le \ge \ne \to \top \| \left \right \text \mid \cdot"
+_SPACING = re.compile(r"[{}\s]|\\(?:math(?:open|close)|[be]group|aftergroup|relax|!)")
+
+
+@cache
+def built_ins() -> frozenset[str]:
+    """Commands that LaTeX or its usual packages define for formulas."""
+    symbols = re.findall(r"\\ensuremath\{(\\[A-Za-z]+)\}", " ".join(get_builtin_uni2latex_dict().values()))
+    return frozenset([*symbols, *ARITIES, *_OPERATORS.split()])
+
+
+def only_tunes(name: str, body: list[str] | None) -> bool:
+    r"""Whether a definition leaves a built-in's meaning alone, as one that mends the spacing of `\left` does."""
+    if name in (r"\label", r"\tag", r"\eqref"):
+        return True
+    if name not in (r"\left", r"\right", r"\middle") or body is None:
+        return False
+    return all(_SPACING.fullmatch(token) or token in (name, rf"\m{name[1:]}") for token in body)

@@ -3,30 +3,50 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
-from .tokens import split, tokenize
+from sgdcheck.documents.sources import limits
+from sgdcheck.documents.sources.tokens import split, tokenize
 
-DEFINER = (
-    r"\\(?:(?:re)?newcommand|providecommand|DeclareRobustCommand|[gex]?def|let|DeclareMathOperator"
-    r"|DeclarePairedDelimiterX?|(?:New|Renew|Provide|Declare)DocumentCommand|(?:re)?newenvironment)(?![A-Za-z])"
-)
-
-_GAP = r"(?:\s|%[^\n]*+)*+"
-_NAME = r"\\[A-Za-z@]++|\\[^A-Za-z\s]"
-_HEAD = re.compile(rf"\\(\w+)\*?{_GAP}(?:\{{\s*({_NAME}|[A-Za-z]+\*?)\s*\}}|({_NAME}))")
-_OPTION = re.compile(rf"{_GAP}\[([^\]\n]{{0,200}})\]")
-_GROUP_START = re.compile(rf"{_GAP}(\{{|{_NAME}|[^\s}}])")
-_LET_TARGET = re.compile(rf"\s*=?\s*({_NAME}|\S)")
-_PARAMETER_TEXT = re.compile(r"[^{}\n]{0,100}(?=\s*\{)")
-_SCRIPT_TABLE = re.compile(r"""\b[Mm]acros["']?\s*:\s*\{""")
-_SCRIPT_ENTRY = re.compile(
-    r"""(?:[\s,]|//[^\n]*+)*+ ["']?\\*(?P<name>[A-Za-z]+)["']? \s*:\s* \[?\s*
-    (?P<quote>["'])(?P<body>(?:\\.|[^\\\n])*?)(?P=quote)
-    (?:\s*,\s*(?P<arity>\d))? (?:\s*,\s*["'](?P<default>[^"'\n]*)["'](?=\s*\]))? \s*\]?""",
+DEFINER = re.compile(
+    r"""\\(?:
+        (?:re)?new(?:[a-z]*(?:command|cmd|environment)[a-z]*|if|toggle|bool|boolean|length|unicodechar)
+      | provide(?:[a-z]*(?:command|cmd)[a-z]*|toggle|bool|boolean) | (?:New|Renew|Provide|Declare)[A-Z][A-Za-z]+
+      | (?:protected@|cs)?[gex]?def | (?:math)?chardef | @namedef | (?:cs|g)?undef | defcommand
+      | (?:cs|future|g)?let(?:cs)? | (?:Global)?LetLtxMacro | (?:cat|math)code
+      | (?:cs)?[gex]?(?:app|pre)to(?:cmd)? | x?patchcmd | g@addto@macro | (?:cs|tl)_g?(?:new|set|put)\w*:[A-Za-z]+
+      | (?:toggle|bool)(?:true|false) | set(?:toggle|bool|boolean) | (?:ex|in)cludecomment
+    )(?![A-Za-z@])""",
     re.VERBOSE,
 )
+"""Every command that gives a name a meaning, whether or not the meaning can be read here."""
+
+ANY_LETTER = "\0"  # in a name that `\csname` builds from a loop's variable
+HIDDEN = (r"\begin{comment}",)  # the body of an environment whose contents are thrown away
+
+GAP = r"(?:\s|%[^\n]*+)*+"
+NAME = r"\\[A-Za-z@]++|\\[^A-Za-z\s]"
+_BUILT_NAME = re.compile(rf"{GAP}\{{?\s*\\csname(?![A-Za-z])([^{{}}]{{0,100}}?)\\endcsname(?:\s*\}})?")
+_BRACED_NAME = re.compile(rf"{GAP}\{{{GAP}({NAME}|[\w@:-]+\*?|[^\s\\{{}}]){GAP}\}}")
+_BARE_NAME = re.compile(rf"{GAP}({NAME})")
+_CHARACTER = re.compile(r"\s*`\\?(\S)")
+_EXPAND_AFTER = re.compile(rf"(?:{GAP}\\expandafter(?![A-Za-z]))+")
+_STAR = re.compile(r"[ \t]*(\*)")
+_OPTION = re.compile(rf"{GAP}\[((?:[^\]{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*+\}})*+\}}){{0,500}}+)\]")
+_GROUP_START = re.compile(rf"{GAP}(\{{|{NAME}|[^\s}}])")
+_LET_TARGET = re.compile(rf"{GAP}=?\s*({NAME}|\S)")
+_PARAMETER_TEXT = re.compile(rf"([^{{}}\n%]{{0,100}}){GAP}(?=\{{)")
+_SIGNATURE_ITEM = re.compile(r"\+?(?:([smo])|O\{([^{}#]*)\})")
 _BRACE = re.compile(r"\\.|%[^\n]*|[{}]", re.DOTALL)
+_FLAG = re.compile(r"(new|provide|set)?(toggle|bool)(?:ean)?(true|false)?")
+
+STAR_GIVEN, STAR_ABSENT, NO_VALUE = r"\BooleanTrue", r"\BooleanFalse", r"\NoValue"
+
+
+class Parameter(NamedTuple):
+    kind: Literal["mandatory", "optional", "star", "delimited"] = "mandatory"
+    tokens: tuple[str, ...] = ()  # the default of an optional one, or what ends a delimited one
 
 
 @dataclass(frozen=True)
@@ -34,53 +54,24 @@ class Macro:
     """What a control sequence stands for. `#1` in the body is one token."""
 
     body: tuple[str, ...]
-    arity: int = 0
-    default: tuple[str, ...] | None = None  # makes the first argument optional
-    delimiters: tuple[tuple[str, ...], ...] = ()  # of a \def: what comes before #1, and after each argument
+    parameters: tuple[Parameter, ...] = ()
+    prefix: tuple[str, ...] = ()  # of a \def: what must come before #1
     sized: bool = False  # a paired delimiter, which may be followed by * or [\big]
     final: bool = False  # made by \let from a built-in, whose later redefinition must not reach it
+    robust: bool = False  # \edef leaves it unexpanded
 
 
 @dataclass(frozen=True)
 class Definition:
     name: str
-    meaning: Macro | str  # a string names the token that \let copies
-    weak: bool = False  # \providecommand yields to an earlier definition
+    meaning: Macro | str | None  # a string names the token that \let copies; None is not understood
+    mode: Literal["set", "new", "provide"] = "set"  # the last two do not replace an earlier definition
+    is_global: bool = False
+    is_expanded: bool = False  # by \edef
 
 
 class Unclosed(ValueError):
     """A brace that is never closed."""
-
-
-def read_definitions(text: str, start: int) -> tuple[list[Definition], int]:
-    """What the defining command at `start` defines, and where it ends. A form not understood defines nothing."""
-    head = _HEAD.match(text, start)
-    if head is None:
-        return [], start + 1
-    command, name = head[1], head[2] or head[3]
-    cursor = Cursor(text, head.end())
-    if command.endswith("environment"):
-        begin = _new_command(cursor)
-        end = Macro(body_tokens(cursor.group()))
-        return [Definition(rf"\begin{{{name}}}", begin), Definition(rf"\end{{{name}}}", end)], cursor.position
-    meaning = _meaning(command, cursor)
-    if meaning is None or not name.startswith("\\"):
-        return [], cursor.position
-    return [Definition(name, meaning, weak=command.lower().startswith("provide"))], cursor.position
-
-
-def mathjax_definitions(html: str) -> list[Definition]:
-    """The `macros: {...}` table of a MathJax or KaTeX configuration, which is read and never run."""
-    found = []
-    for table in _SCRIPT_TABLE.finditer(html):
-        position = table.end()
-        while entry := _SCRIPT_ENTRY.match(html, position):
-            body = body_tokens(re.sub(r"\\(.)", r"\1", entry["body"]))
-            arity = max((int(token[1]) for token in body if re.fullmatch("#[1-9]", token)), default=0)
-            default = None if entry["default"] is None else body_tokens(re.sub(r"\\(.)", r"\1", entry["default"]))
-            found.append(Definition("\\" + entry["name"], Macro(body, int(entry["arity"] or arity), default)))
-            position = entry.end()
-    return found
 
 
 class Cursor:
@@ -89,88 +80,202 @@ class Cursor:
     def __init__(self, text: str, position: int) -> None:
         self.text = text
         self.position = position
+        self.taken = (position, position)  # where the last thing that was read stands, without its brackets
 
     def take(self, pattern: re.Pattern[str], group: int = 1) -> str | None:
         match = pattern.match(self.text, self.position)
         if match is None:
             return None
-        self.position = match.end()
+        self.position, self.taken = match.end(), match.span(group)
         return match[group]
+
+    def star(self) -> bool:
+        return self.take(_STAR) is not None
 
     def option(self) -> str | None:
         return self.take(_OPTION)
 
-    def group(self) -> str:
+    def until(self, closer: str) -> str | None:
+        """The text before the next `closer`, which is passed too."""
+        ends_word = "(?![A-Za-z])" if re.search(r"\\[A-Za-z]+$", closer) else ""
+        pattern = rf"(?s)(.{{0,{limits.FORMULA_CHARACTERS}}}?){re.escape(closer)}{ends_word}"
+        return self.take(re.compile(pattern))
+
+    def group(self) -> str | None:
         """The inside of the next pair of braces, or else the next token."""
         first = self.take(_GROUP_START)
         if first != "{":
-            return first or ""
+            return first
         start, depth = self.position, 1
         for match in _BRACE.finditer(self.text, start):
             depth += {"{": 1, "}": -1}.get(match[0], 0)
             if depth == 0:
-                self.position = match.end()
+                self.position, self.taken = match.end(), (start, match.start())
                 return self.text[start : match.start()]
         raise Unclosed
 
 
+def mandatory(count: int, default: str | None = None) -> tuple[Parameter, ...]:
+    """The parameters of `\\newcommand{...}[count][default]`."""
+    first = () if default is None or not count else (Parameter("optional", body_tokens(default)),)
+    return first + (Parameter(),) * (count - len(first))
+
+
+def toggle(name: str) -> str:
+    """Toggles have names of their own, apart from those of macros."""
+    return f"the toggle {name}"
+
+
+def read_definitions(definer: str, cursor: Cursor) -> list[Definition]:
+    """What a defining command defines. The cursor starts just after it, and stays there if no name follows."""
+    command, start = definer[1:], cursor.position
+    cursor.star()
+    is_reordered = cursor.take(_EXPAND_AFTER, 0) is not None
+    name = _name(command, cursor)
+    if name is None:
+        cursor.position = start
+        return []
+    if is_reordered:
+        return [Definition(name, None)]
+    if command in ("newenvironment", "renewenvironment"):
+        begin, end = _new_command(cursor), _macro(cursor.group())
+        return [Definition(rf"\begin{{{name}}}", begin), Definition(rf"\end{{{name}}}", end)]
+    if command.endswith("cludecomment"):
+        return [Definition(rf"\begin{{{name}}}", Macro(HIDDEN if command == "excludecomment" else ()))]
+    if command == "newif":
+        return _new_flag(name.removeprefix(r"\if"))
+    if flag := _FLAG.fullmatch(command):
+        return _flag(flag, name, cursor)
+    is_global = re.fullmatch(r"(?:cs|protected@)?[gx](?:def|let|undef|appto|preto)|g@\w+@macro|Global\w+", command)
+    is_expanded = re.fullmatch(r"(?:cs|protected@)?[ex]def", command)
+    return [Definition(name, _meaning(command, cursor), _mode(command), bool(is_global), bool(is_expanded))]
+
+
+def _name(command: str, cursor: Cursor) -> str | None:
+    if command.endswith("code"):
+        return cursor.take(_CHARACTER)
+    if (built := cursor.take(_BUILT_NAME)) is not None:
+        return "\\" + re.sub(rf"(?:{NAME})\s*", ANY_LETTER, built.strip())
+    name = cursor.take(_BRACED_NAME) or cursor.take(_BARE_NAME)
+    if name is None or name.startswith("\\") or re.search("environment|comment|toggle|bool", command):
+        return name
+    if command.startswith(("cs", "@name")):
+        return "\\" + name
+    if command == "DeclareUnicodeCharacter" and re.fullmatch("[0-9A-Fa-f]{4,5}", name):
+        return chr(int(name, 16))
+    # A sign can be given another meaning. A letter or a digit is only given another font.
+    return name if len(name) == 1 and not (name.isascii() and name.isalnum()) else None
+
+
+def _mode(command: str) -> Literal["set", "new", "provide"]:
+    if command.lower().startswith("provide"):
+        return "provide"
+    return "new" if command in ("newcommand", "NewDocumentCommand", "DeclareMathOperator") else "set"
+
+
+def _new_flag(name: str) -> list[Definition]:
+    setters = [
+        Definition(f"\\{name}{value}", Macro((r"\let", rf"\if{name}", rf"\if{value}"))) for value in ("true", "false")
+    ]
+    return [Definition(rf"\if{name}", r"\iffalse"), *setters]
+
+
+def _flag(command: re.Match[str], name: str, cursor: Cursor) -> list[Definition]:
+    """The toggles and Booleans of the packages etoolbox and ifthen."""
+    verb, kind, value = command.groups()
+    if verb == "new" and kind == "bool":
+        return _new_flag(name)
+    value = (cursor.group() or "").strip() if verb == "set" else value or "false"
+    meaning = rf"\if{value}" if value in ("true", "false") else None
+    return [Definition(toggle(name) if kind == "toggle" else rf"\if{name}", meaning, _mode(command[0]))]
+
+
 def _meaning(command: str, cursor: Cursor) -> Macro | str | None:
-    if command == "let":
+    if command in ("let", "glet"):
         return cursor.take(_LET_TARGET)
-    if command.endswith("def"):
+    if re.fullmatch(r"(?:Global)?LetLtxMacro|\w+CommandCopy", command):
+        target = (cursor.group() or "").strip()
+        return target if re.fullmatch(NAME, target) else None
+    if re.fullmatch(r"(?:cs|protected@)?[gex]?def|@namedef", command):
         return _def(cursor)
+    if re.fullmatch(r"(?:new|renew|provide)command|newunicodechar|DeclareUnicodeCharacter", command):
+        return _new_command(cursor)
+    macro = _robust_meaning(command, cursor)
+    return macro and replace(macro, robust=True)
+
+
+def _robust_meaning(command: str, cursor: Cursor) -> Macro | None:
+    if command == "DeclareRobustCommand" or command.endswith("robustcmd"):
+        return _new_command(cursor)
     if command == "DeclareMathOperator":
-        name = cursor.group().strip()
-        is_word = re.fullmatch(r"(?:[A-Za-z ]|\\[,;!])+", name)
-        return Macro(body_tokens(rf"\operatorname{{{name}}}" if is_word else name))
-    if command.startswith("DeclarePairedDelimiter"):
+        name = cursor.group()
+        is_word = name and re.fullmatch(r"(?:[A-Za-z ]|\\[,;!])+", name.strip())
+        return _macro(rf"\operatorname{{{name.strip()}}}" if name and is_word else name)
+    if command in ("DeclarePairedDelimiter", "DeclarePairedDelimiterX"):
         return _paired_delimiter(cursor, has_body=command.endswith("X"))
     if command.endswith("DocumentCommand"):
         return _document_command(cursor)
-    return _new_command(cursor)
+    return None
 
 
-def _arity(cursor: Cursor) -> int:
-    count = (cursor.option() or "").strip()
-    return int(count) if re.fullmatch("[0-9]", count) else 0
+def _macro(body: str | None, parameters: tuple[Parameter, ...] = ()) -> Macro | None:
+    return None if body is None else Macro(body_tokens(body), parameters)
 
 
-def _new_command(cursor: Cursor) -> Macro:
+def _arity(cursor: Cursor) -> int | None:
+    count = (cursor.option() or "0").strip()
+    return int(count) if re.fullmatch("[0-9]", count) else None
+
+
+def _new_command(cursor: Cursor) -> Macro | None:
     arity = _arity(cursor)
     default = cursor.option() if arity else None
-    return Macro(body_tokens(cursor.group()), arity, None if default is None else body_tokens(default))
+    body = cursor.group()
+    if arity is None or body == "[":
+        return None
+    macro = _macro(body, mandatory(arity, default))
+    return macro and replace(macro, robust=default is not None)
 
 
 def _def(cursor: Cursor) -> Macro | None:
-    parameters = cursor.take(_PARAMETER_TEXT, 0)
-    if parameters is None:
+    written = cursor.take(_PARAMETER_TEXT)
+    if written is None:
         return None
-    delimiters = tuple(tuple(split(part.strip())) for part in re.split("#[1-9]", parameters))
-    return Macro(body_tokens(cursor.group()), len(delimiters) - 1, delimiters=delimiters if any(delimiters) else ())
+    prefix, *ends = re.split("#[1-9]", written)
+    parameters = tuple(Parameter("delimited", tuple(split(end.strip()))) if end else Parameter() for end in ends)
+    macro = _macro(cursor.group(), parameters)
+    if macro is None or any(end.isspace() or "#" in end for end in ends):  # an argument that a space or a brace ends
+        return None
+    return replace(macro, prefix=tuple(split(prefix.strip())))
 
 
-def _paired_delimiter(cursor: Cursor, has_body: bool) -> Macro:
+def _paired_delimiter(cursor: Cursor, has_body: bool) -> Macro | None:
     arity = _arity(cursor) if has_body else 1
     left, right = cursor.group(), cursor.group()
     inside = cursor.group() if has_body else "#1"
-    return Macro(body_tokens(rf"\left{left} {inside} \right{right}"), arity, sized=True)
+    if arity is None or None in (left, right, inside):
+        return None
+    return Macro(body_tokens(rf"\left{left or '.'} {inside} \right{right or '.'}"), mandatory(arity), sized=True)
 
 
 def _document_command(cursor: Cursor) -> Macro | None:
-    """Only the signatures that `\\newcommand` could express."""
-    signature = re.fullmatch(r"(?:O\{([^{}]*)\})?(m*)", "".join(cursor.group().split()))
-    body = body_tokens(cursor.group())
-    if signature is None:
+    """Signatures that are made of `s`, `m`, `o` and `O{...}`."""
+    signature, body = cursor.group(), cursor.group()
+    if signature is None or _SIGNATURE_ITEM.sub("", signature).strip():
         return None
-    default = None if signature[1] is None else body_tokens(signature[1])
-    return Macro(body, len(signature[2]) + (default is not None), default)
+    plain = {"s": Parameter("star"), "m": Parameter(), "o": Parameter("optional", (NO_VALUE,))}
+    items = _SIGNATURE_ITEM.findall(signature)
+    return _macro(body, tuple(plain.get(kind, Parameter("optional", body_tokens(default))) for kind, default in items))
 
 
 def body_tokens(text: str) -> tuple[str, ...]:
+    """In a body, `@` is a letter, and `#1` and `##` are one token each."""
     tokens: list[str] = []
-    for token, _ in tokenize(text.strip(" \n") if not text.endswith("\\ ") else text):
-        if tokens and tokens[-1] == "#" and token in tuple("123456789"):
-            tokens[-1] += token
-        else:
-            tokens.append(" " if token == "\n" else token)
+    trimmed = text if text.endswith("\\ ") else text.strip(" \n")
+    for number, piece in enumerate(re.split(r"((?<!\\)\\[A-Za-z]*@[A-Za-z@]*)", re.sub(r"(\\.)|%.*", r"\1", trimmed))):
+        for token in [piece] if number % 2 else (token for token, _ in tokenize(piece)):
+            if tokens and tokens[-1] == "#" and token in tuple("#123456789"):
+                tokens[-1] += token
+            else:
+                tokens.append(" " if token == "\n" else token)
     return tuple(tokens)

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import cleaning, files
-from .contents import FORMATS, Source
-from .scanner import Scanner, Span
-from .text import Page, Refused, Unreadable
-from .walk import Walk, declarations_of
+from sgdcheck.documents.sources import cleaning, files
+from sgdcheck.documents.sources.contents import FORMATS, Source
+from sgdcheck.documents.sources.spans import Span
+from sgdcheck.documents.sources.text import Page, Refused, Unreadable
+from sgdcheck.documents.sources.walk import Walk, declarations_of
 
 FilePath = str | os.PathLike[str]
 
@@ -40,13 +40,12 @@ def scan_declarations(path: FilePath, document: Source | None = None, encoding: 
     page = Page(files.read_text(Path(path), encoding), file=os.fspath(path))
     source = Source(os.fspath(path), "declarations", {(page.file, None): page})
     source.macros.defined.update(document.macros.defined if document else {})
-    scanner = Scanner(page, source.macros, latex=True)
     try:
-        for line in re.finditer(r"[^\n]+", scanner.text):
-            inner = _WRAPPER.fullmatch(scanner.text, *line.span())
+        for line in re.finditer(r"[^\n]+", page.plain):
+            inner = _WRAPPER.fullmatch(page.plain, *line.span())
             if inner:
-                span = Span("declarations", *inner.span(1), line.span())
-                source.items += declarations_of(cleaning.declaration_lines(scanner, span), source)
+                span = Span("declarations", page, *inner.span(1), line.span())
+                source.items += declarations_of(cleaning.declaration_lines(span, source.macros, latex=True), source)
     except Refused as error:
         raise _unreadable(error) from None
     return source

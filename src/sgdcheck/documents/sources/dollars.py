@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from .contents import Declaration, Formula
-from .scanner import Scanner, Span
+from sgdcheck.documents.sources.contents import Declaration, Formula
+from sgdcheck.documents.sources.spans import Span
 
 _RELATION = re.compile(r"[=<>]|\\(?:[lg]eq?|neq?|in|sim|approx|prec|succ|to|leftarrow|triangleq)")
+_CONDITION = re.compile(rf"[^\s=<>()+-]{{1,20}}?\s*(?:{_RELATION.pattern})")  # starts with one name, as `N = 1` does
 _LAYOUT = re.compile(r"^[ \t]*\n|\\\\|\\(?:begin|tag|label)\b")
 _PROSE = re.compile(r"[^\W\d_]{2}|[^\x00-\u2e7f\W]")
 _MARKUP = re.compile(r"<!--.*?(?:-->|$)|</?\w[^<>]*>|\{#[^{}]*\}|:eqlabel:.*|\$\$.*?\$\$|\(eq[^()]*\)")
@@ -21,9 +22,9 @@ class Placed:
     ends_line: bool = False
 
 
-def surroundings(scanner: Scanner, span: Span) -> tuple[bool, bool]:
+def surroundings(span: Span) -> tuple[bool, bool]:
     """Whether a `$$` formula stands in a line of prose, and whether it ends that line."""
-    text, (start, end) = scanner.text, span.outer
+    text, (start, end) = span.page.plain, span.outer
     if span.opener != "$$" or span.problem or _LAYOUT.search(text[span.start : span.end]):
         return False, False
     before = _MARKUP.sub("", text[max(start - 200, 0) : start].rpartition("\n")[2])
@@ -37,7 +38,9 @@ def settle(items: list[Placed]) -> list[Formula | Declaration]:
     has_other_inline = any(not formula.display for formula, _ in formulas)
 
     def settled(placed: Placed) -> Formula | Declaration:
-        inline = placed.in_prose and (names_symbols or not (has_other_inline or placed.ends_line))
-        return replace(placed.item, display=False) if inline and isinstance(placed.item, Formula) else placed.item
+        if not (placed.in_prose and isinstance(placed.item, Formula)):
+            return placed.item
+        is_aside = not (has_other_inline or placed.ends_line) and _CONDITION.match(placed.item.text.string)
+        return replace(placed.item, display=False) if names_symbols or is_aside else placed.item
 
     return [settled(placed) for placed in items]

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import warnings
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
-from . import limits
-from .text import Page, Unreadable
+from sgdcheck.documents.sources import limits
+from sgdcheck.documents.sources.text import Page, Unreadable
 
 
 def read_text(path: Path, encoding: str, errors: str = "strict", limit: int = limits.FILE_BYTES) -> str:
@@ -64,14 +67,22 @@ def read_notebook(path: Path, encoding: str, name: str) -> list[Page]:
     return pages
 
 
-def find_input(name: str, suffixes: tuple[str, ...], folders: tuple[Path, ...], root: Path) -> Path | None:
-    """The file that `\\input{name}` means, if there is one inside `root` once links are followed."""
-    for folder in folders:
-        for suffix in suffixes:
-            try:
-                path = (folder / (name + suffix)).resolve()
-                if path.is_relative_to(root) and path.is_file():
-                    return path
-            except (OSError, RuntimeError, ValueError):  # a name too long, or a loop of links
-                continue
+def candidates(name: str, suffixes: tuple[str, ...], folders: tuple[Path, ...]) -> Iterator[Path]:
+    """The files that `\\input{name}` may mean, with links followed, in the order in which they are tried."""
+    for folder, suffix in product(folders, suffixes):
+        try:
+            path = (folder / (name + suffix)).resolve()
+            if path.is_file():
+                yield path
+        except (OSError, RuntimeError, ValueError):  # a name too long, or a loop of links
+            continue
+
+
+def myst_settings(document: Path) -> Path | None:
+    """The `myst.yml` of the project that a document belongs to. The search ends at the top of a repository."""
+    for folder in document.parents:
+        if os.path.isfile(folder / "myst.yml"):
+            return folder / "myst.yml"
+        if os.path.exists(folder / ".git"):
+            break
     return None

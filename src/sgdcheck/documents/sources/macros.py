@@ -1,173 +1,163 @@
-"""The macros in force, and their expansion."""
+"""The macros in force: TeX's table of meanings, with its groups, and with names whose meaning is not known."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cache
 
-from . import limits
-from .defaults import ARITIES, DEFAULTS, FIXED, INNER_PRODUCTS
-from .definitions import DEFINER, Definition, Macro, body_tokens, read_definitions
-from .text import Place, Refused, Token
+from sgdcheck.documents.sources import defaults, limits
+from sgdcheck.documents.sources.definitions import (
+    ANY_LETTER,
+    DEFINER,
+    Cursor,
+    Definition,
+    Macro,
+    body_tokens,
+    mandatory,
+    read_definitions,
+)
+from sgdcheck.documents.sources.text import Place, Refused
 
-_ONE_ARGUMENT = Macro(body_tokens(r"\langle #1 \rangle"), 1, sized=True)
-_TWO_ARGUMENTS = Macro(body_tokens(r"\langle #1, #2 \rangle"), 2, sized=True)
+ONE_ARGUMENT = Macro(body_tokens(r"\langle #1 \rangle"), mandatory(1), sized=True)
+TWO_ARGUMENTS = Macro(body_tokens(r"\langle #1, #2 \rangle"), mandatory(2), sized=True)
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """The meaning of a name that cannot be told. Nothing stands in for it, and a formula that uses it is refused."""
+
+    reason: str  # completes a sentence that starts with the name
+    is_free: bool = False  # it counts as undefined, so \providecommand defines it
+
+
+Meaning = Macro | Unknown
+
+
+@dataclass(eq=False)
+class Doubt:
+    """A stretch of text that TeX may or may not run. What it defines is unknown after it."""
+
+    place: Place
+    before: dict[str, Meaning | None] = field(default_factory=dict)
+    global_names: set[str] = field(default_factory=set)
 
 
 @cache
 def _defaults() -> dict[str, Macro]:
-    found = (read_definitions(DEFAULTS, match.start())[0][0] for match in re.finditer(DEFINER, DEFAULTS))
-    table = {each.name: each.meaning for each in found if isinstance(each.meaning, Macro)}
-    return table | dict.fromkeys(INNER_PRODUCTS, _ONE_ARGUMENT)
+    definers = DEFINER.finditer(defaults.DEFAULTS)
+    definitions = (read_definitions(match[0], Cursor(defaults.DEFAULTS, match.end()))[0] for match in definers)
+    table = {entry.name: entry.meaning for entry in definitions if isinstance(entry.meaning, Macro)}
+    return table | dict.fromkeys(defaults.INNER_PRODUCTS, ONE_ARGUMENT)
 
 
 class Macros:
     """A table of macros, which a document changes as it is read."""
 
     def __init__(self) -> None:
-        self.defined: dict[str, Macro] = {}
+        self.defined: dict[str, Meaning] = {}
+        self.replaceable: dict[str, Meaning] = {}  # from outside the document, which may define them anew
+        self.groups: list[dict[str, Meaning | None]] = []  # for each open group, the meanings to restore at its end
+        self.doubts: list[Doubt] = []
+        self.deferred: list[str] = []  # what \AtBeginDocument was given
+        self.guessed: dict[str, None] = {}  # the defaults that formulas have used
         self.produced = 0  # tokens, over the whole document
 
-    def get(self, name: str) -> Macro | None:
+    def get(self, name: str) -> Meaning | None:
         return self.defined.get(name) or _defaults().get(name)
 
-    def define(self, definition: Definition) -> None:
-        name, meaning = definition.name, definition.meaning
-        if name in FIXED:
-            return
-        if meaning in (r"\relax", r"\undefined"):  # the idiom that frees a name
-            self.defined.pop(name, None)
-        elif isinstance(meaning, str):
-            self.defined[name] = self.get(meaning) or Macro((meaning,), final=True)
-        elif not (definition.weak and name in self.defined):
-            self.defined[name] = meaning
+    def primitive(self, name: str) -> str | None:
+        """The built-in that a name stands for: itself, or the one that `\\let` copied. None for a macro."""
+        meaning = self.defined.get(name)
+        if meaning is None:
+            return name
+        return meaning.body[0] if isinstance(meaning, Macro) and meaning.final else None
 
-    def expand(self, tokens: Sequence[Token]) -> list[Token]:
-        """Replace every macro call, as TeX would. Raises `Refused` past a limit or on a missing argument."""
-        pending = _Pending(tokens)
-        done: list[Token] = []
-        calls = 0
-        while pending.stack:
-            token = pending.stack.pop()
-            macro = None if token.final else self.get(token.text)
-            if macro is None:
-                done.append(token)
-                self._brace_arguments(token, pending)
-                continue
-            replacement = _replacement(macro, token, pending)
-            pending.push(replacement)
-            calls += 1
-            self.produced += len(replacement) + 1
-            if calls > limits.EXPANSIONS or len(done) + len(pending.stack) > limits.FORMULA_CHARACTERS:
-                raise _too_long(token)
-        return done
+    def spend(self, tokens: int, place: Place) -> None:
+        self.produced += tokens
+        if self.is_spent:
+            raise Refused(f"its macros expand to more than the limit of {limits.DOCUMENT_TOKENS:,} tokens", place)
 
-    def _brace_arguments(self, command: Token, pending: _Pending) -> None:
-        """TeX takes `\\x` in `\\bar\\x` as the whole argument, whatever it expands to."""
-        if command.text not in ARITIES or pending.peek() == "[":
-            return
-        taken: list[Token] = []
-        for _ in range(ARITIES[command.text]):
-            following = pending.peek()
-            if following in (None, "}"):
-                break
-            macro = self.get(following or "")
-            if macro is not None and macro.arity:
-                break
-            argument = pending.argument(command)
-            braced = following == "{" or macro is not None
-            taken += _in_braces(argument, command.place) if braced else [Token(" ", command.place), *argument]
-        pending.push(taken)
+    @property
+    def is_spent(self) -> bool:
+        return self.produced > limits.DOCUMENT_TOKENS
 
+    def define(self, definition: Definition, place: Place) -> None:
+        """Record a definition. The body of an `\\edef` must be expanded already."""
+        name = definition.name
+        meaning = self._resolved(definition.meaning, place)
+        if ANY_LETTER in name:
+            pattern = re.compile(re.escape(name).replace(ANY_LETTER, "[A-Za-z]"))
+            names = filter(pattern.fullmatch, [*self.defined, *_defaults(), *defaults.built_ins()])
+            self.forget(names, f"may be defined at {place.address}", definition.is_global)
+        else:
+            body = [self.primitive(token) or token for token in meaning.body] if isinstance(meaning, Macro) else None
+            if not defaults.only_tunes(name, body):
+                self._set(name, self._outcome(definition, meaning, place), definition.is_global)
 
-def _too_long(call: Token) -> Refused:
-    return Refused(
-        f"expanding {call.text} passes the limit of {limits.EXPANSIONS:,} macro calls or "
-        f"{limits.FORMULA_CHARACTERS:,} characters in a formula; is a macro defined by itself?",
-        call.place,
-    )
+    def _resolved(self, meaning: Macro | str | None, place: Place) -> Meaning:
+        if meaning is None:
+            return Unknown(f"is defined at {place.address} in a way that is not understood")
+        if meaning in (r"\relax", r"\undefined", r"\@undefined"):
+            return Unknown(f"loses its meaning at {place.address}", is_free=True)
+        return (self.get(meaning) or Macro((meaning,), final=True)) if isinstance(meaning, str) else meaning
 
+    def _outcome(self, definition: Definition, meaning: Meaning, place: Place) -> Meaning:
+        """What a name means after a definition that may meet an earlier one."""
+        earlier = self.defined.get(definition.name)
+        if definition.mode == "set" or (isinstance(earlier, Unknown) and earlier.is_free):
+            return meaning
+        if definition.mode == "provide":
+            if earlier is None and definition.name in defaults.built_ins():
+                return Unknown(f"is provided at {place.address}, but LaTeX may have it already")
+            return earlier or meaning
+        if isinstance(earlier, Macro) and earlier not in (meaning, self.replaceable.get(definition.name)):
+            return Unknown(f"is defined for a second time at {place.address}, which LaTeX refuses")
+        return meaning
 
-def _in_braces(tokens: list[Token], place: Place) -> list[Token]:
-    return [Token("{", place), *tokens, Token("}", place)]
+    def _set(self, name: str, meaning: Meaning, is_global: bool) -> None:
+        for doubt in self.doubts:
+            doubt.before.setdefault(name, self.defined.get(name))
+            doubt.global_names.update([name] if is_global else [])
+        if is_global:
+            for group in self.groups:
+                group.pop(name, None)
+        elif self.groups:
+            self.groups[-1].setdefault(name, self.defined.get(name))
+        self.defined[name] = meaning
 
+    def forget(self, names: Iterable[str], reason: str, is_global: bool = True) -> None:
+        for name in names:
+            self._set(name, Unknown(reason), is_global)
 
-def _replacement(macro: Macro, call: Token, pending: _Pending) -> list[Token]:
-    arguments = _arguments(macro, call, pending)
-    if macro is _ONE_ARGUMENT and pending.peek() == "{" and not _has_comma(arguments[0]):
-        macro, arguments = _TWO_ARGUMENTS, [*arguments, pending.argument(call)]
-    by_parameter = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
-    replacement: list[Token] = []
-    for text in macro.body:
-        replacement += by_parameter.get(text, [Token(text, call.place, macro.final)])
-        if len(replacement) > limits.FORMULA_CHARACTERS:
-            raise _too_long(call)
-    return replacement
+    def withdraw_defaults(self, reason: str) -> None:
+        for name in _defaults().keys() - self.defined.keys() - defaults.TYPESETTING:
+            self._set(name, Unknown(reason), is_global=True)
 
+    def load_package(self, package: str) -> None:
+        """A standard package may give a name another meaning than the one that it has here."""
+        names = defaults.PACKAGES.get(package, "").split()
+        self.forget((name for name in names if name not in self.defined), f"has another meaning in `{package}`")
 
-def _has_comma(tokens: Iterable[Token]) -> bool:
-    depth = 0
-    for token in tokens:
-        depth += (token.text in ("{", "(", "[")) - (token.text in ("}", ")", "]"))
-        if token.text == "," and depth == 0:
-            return True
-    return False
+    def open_group(self) -> None:
+        self.groups.append({})
 
+    def close_group(self) -> None:
+        for name, meaning in (self.groups.pop() if self.groups else {}).items():
+            if meaning is None:
+                del self.defined[name]
+            else:
+                self.defined[name] = meaning
 
-def _arguments(macro: Macro, call: Token, pending: _Pending) -> list[list[Token]]:
-    if macro.delimiters:
-        if macro.delimiters[0] and any(not each.text.isspace() for each in pending.until(macro.delimiters[0], call)):
-            raise Refused(f"this use of {call.text} does not match its definition", call.place)
-        return [pending.until(end, call) if end else pending.argument(call) for end in macro.delimiters[1:]]
-    if macro.sized and not pending.skip("*") and pending.skip("["):
-        pending.until(("]",), call)
-    arguments = []
-    if macro.default is not None:
-        given = pending.skip("[")
-        arguments.append(pending.until(("]",), call) if given else [Token(text, call.place) for text in macro.default])
-    while len(arguments) < macro.arity:
-        arguments.append(pending.argument(call))
-    return arguments
+    def open_doubt(self, place: Place) -> Doubt:
+        self.doubts.append(Doubt(place))
+        return self.doubts[-1]
 
-
-class _Pending:
-    """The tokens still to be read, the next one last."""
-
-    def __init__(self, tokens: Sequence[Token]) -> None:
-        self.stack = list(reversed(tokens))
-
-    def push(self, tokens: Sequence[Token]) -> None:
-        self.stack.extend(reversed(tokens))
-
-    def peek(self) -> str | None:
-        return next((token.text for token in reversed(self.stack) if not token.text.isspace()), None)
-
-    def skip(self, text: str) -> bool:
-        """Drop the next token if it is `text`."""
-        if self.peek() != text:
-            return False
-        while self.stack.pop().text != text:
-            pass
-        return True
-
-    def argument(self, call: Token) -> list[Token]:
-        if self.skip("{"):
-            return self.until(("}",), call)
-        if self.peek() in (None, "}"):
-            raise Refused(f"{call.text} lacks an argument", call.place)
-        while self.stack[-1].text.isspace():
-            self.stack.pop()
-        return [self.stack.pop()]
-
-    def until(self, end: tuple[str, ...], call: Token) -> list[Token]:
-        """The tokens before the next `end` that stands outside braces."""
-        taken: list[Token] = []
-        depth = 0
-        while self.stack:
-            if depth == 0 and tuple(token.text for token in self.stack[: -len(end) - 1 : -1]) == end:
-                del self.stack[-len(end) :]
-                return taken
-            taken.append(self.stack.pop())
-            depth += (taken[-1].text == "{") - (taken[-1].text == "}")
-        raise Refused(f"an argument of {call.text} is not closed by {''.join(end)}", call.place)
+    def close_doubt(self, doubt: Doubt) -> None:
+        self.doubts.remove(doubt)
+        for name, before in doubt.before.items():
+            is_global = name in doubt.global_names
+            if self.defined.get(name) != before or is_global:
+                reason = f"is defined after {doubt.place.address}, and whether that holds here cannot be told"
+                self._set(name, Unknown(reason), is_global)

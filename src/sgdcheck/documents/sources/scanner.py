@@ -1,184 +1,189 @@
-"""Walk through a page once, and report its formulas, declarations, macro definitions and inputs as raw spans."""
+"""Walk through a page once, and report its formulas, declarations and inputs, and what is left unread, as spans."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from bisect import bisect_right
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
-from .definitions import DEFINER, Cursor, Unclosed, read_definitions
-from .macros import Macros
-from .markdown import Block
-from .text import Page, Refused
-from .tokens import CHINESE
-from .unicode import plain_spaces
+from sgdcheck.documents.sources import conditions, expansion, limits, relations, tables
+from sgdcheck.documents.sources.calls import Piece, Replacement, pieces_of
+from sgdcheck.documents.sources.control import Control
+from sgdcheck.documents.sources.definitions import DEFINER, HIDDEN, Cursor, Macro, Unclosed, read_definitions
+from sgdcheck.documents.sources.delimiters import ENVIRONMENT, INLINE_OPENERS, Delimiters, closer_of
+from sgdcheck.documents.sources.macros import Macros
+from sgdcheck.documents.sources.markdown import Block, Layout
+from sgdcheck.documents.sources.spans import Kind, Span
+from sgdcheck.documents.sources.text import Page, Refused
 
-ENVIRONMENT = (
-    r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|math|dmath"
-    r"|aligned|gathered|split)\*?"
-)
-_OPENER = re.compile(rf"\$\$|\\\[|\\begin ?\{{({ENVIRONMENT})\}}")
 _KEYWORD = r"(?:let|draw|define|assume|given|skip|erratum|read)\b"
 _PERCENT_DECLARATION = rf"%+(?:sgdcheck\b|[ \t]+sgdcheck(?=:?[ \t]+{_KEYWORD})):?"
 _HTML_DECLARATION = re.compile(r"<!---?\s*sgdcheck(?![\w-]*\w):?", re.IGNORECASE)
 _INNER_DECLARATION = re.compile(rf"{_HTML_DECLARATION.pattern}|{_PERCENT_DECLARATION}")
+_OPENER = rf"\$\$|\\\[|\\begin\ ?\{{{ENVIRONMENT}\}}"
 
 _COMMON = rf"""
     (?P<percent>{_PERCENT_DECLARATION})
-  | (?P<definition>{DEFINER})
-  | (?P<input>\\(?:input|include|subfile|(?:sub)?(?:import|inputfrom|includefrom)
-               |usepackage|RequirePackage)(?![A-Za-z]))
-  | (?P<display>\$\$|\\\[|\\begin\ ?\{{{ENVIRONMENT}\}})
-  | (?P<inline>\$|\\\()
-  | (?P<call>\\begin\{{[A-Za-z]+\*?\}}|\\[A-Za-z]+)
+  | (?P<opener>{_OPENER}|\$|\\\()
+  | (?P<closer>\\end\ ?\{{{ENVIRONMENT}\}})
+  | (?P<command>\\(?:begin|end)\ ?\{{[\w@-]+\*?\}}|\\(?:cs|tl)_\w+:[A-Za-z]*|\\[A-Za-z@]+)
+  | (?P<sign>[{relations.SIGN}])
   | \\.
 """
 _LATEX = re.compile(
     r"""
-    (?P<verbatim>\\begin\{(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents|tikzpicture)\*?\})
-  | (?P<iffalse>\\iffalse(?![A-Za-z]))
-  | (?P<finish>\\end\{document\}|^\\endinput)
-  | \\(?:verb\*?|lstinline)(?P<bar>[^A-Za-z\s{\[])[^\n]{0,500}?(?P=bar) | \\(?:url|href)\{[^{}\n]*\}
+    (?P<verbatim>\\begin\{(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents)\*?\})
+  | (?P<picture>\\begin\{tikzpicture\})
+  | \\(?:verb\*?|lstinline)(?P<bar>[^A-Za-z\s{\[])[^\n]{0,500}?(?P=bar) | \\(?:url|href|lstinline)\{[^{}\n]*\}
+  | \\(?:label|[a-zC]*ref)\{[^{}$\n]*\} | \\string\\[A-Za-z@]+
+  | (?P<brace>[{}])
   | """
     + _COMMON
     + r"| %[^\n]*",
-    re.VERBOSE | re.MULTILINE,
+    re.VERBOSE,
 )
 _MARKDOWN = re.compile(
     r"""
     (?P<comment><!--)
   | (?P<element><(?:pre|code|script|style)(?=[\s>]))
+  | (?P<role>(?:\{math\}|:math:)`(?P<role_text>[^`]{1,2000})`)
   | (?P<backticks>`+)
   | (?P<shortcode>\{\{<\s*include\s+"?(?P<file>[^\s">]+))
   | (?P<escaped>\\\\[\[(])
+  | </?[A-Za-z][\w-]*(?:\s[^<>$\\`]{0,1000})?/?> | https?://[^\s$\\`<>)]+ | \]\([^\s$\\`)]{1,1000}\)
   | """
     + _COMMON,
     re.VERBOSE,
 )
-_INPUT_NAMES = re.compile(r"\s*(?:\[[^\]]{0,500}\])?\s*\{([^{}]{1,500})\}|[ \t]+([\w./-]+)")
-_FOLDER = re.compile(r"\*?\s*\{([^{}]{0,500})\}")
-_INSIDE = (
-    r"(?P<words>\\(?:text[a-z]*|mbox|tag\*?) ?\{(?:[^{}\n]|\{[^{}\n]*+\})*+\})"
-    r"|\\(?:begin|end) ?\{[A-Za-z]+\*?\}|\\[A-Za-z]+|\\.|\$\$?|\n[ \t>]*(?=\n)"
-)
-_INSIDE_LATEX = re.compile(_INSIDE + r"|%[^\n]*")
-_INSIDE_MARKDOWN = re.compile(_INSIDE + r"|<!--|`")
-_INSIDE_ESCAPED = re.compile(r"\\\\[\[\]()]|\n[ \t>]*(?=\n)|\\\\\\\\")
-_CONDITIONAL = re.compile(r"\\(if(?!f\b|thenelse)[A-Za-z]*|else|fi)(?![A-Za-z])|\\.|%[^\n]*")
-_INDENTED_MATH = re.compile(rf"^[ \t>]*+({_OPENER.pattern}|<!-- ?sgdcheck)", re.MULTILINE)
-_CODE_END = re.compile(r"`+|\n[ \t]*\n")
-_PROSE = re.compile(rf"\n[ \t>]*(?:#|```|\**(?:[A-Za-z]{{2,}}(?:[.:]|,? [A-Za-z]{{2}})|[{CHINESE}]))")
-_NEXT_DISPLAY = re.compile(r"\n[ \t>]*\$\$[ \t]*\n?[ \t>]*(?:[\\(|]|\w{1,3}[ ]?[^\w\s.,:])")
+_INPUT = re.compile(r"\\(?:input|include|subfile|InputIfFileExists|(?:sub)?(?:import|inputfrom|includefrom))")
+_PACKAGE = re.compile(r"\\(?:usepackage|documentclass|(?:RequirePackage|LoadClass)(?:WithOptions)?)")
+_INPUT_NAMES = re.compile(r"\s*\{([^{}]{1,500})\}|[ \t]+([\w./-]+)")
+_ONE_NAME = re.compile(r"(?:%[^\n]*+|[,\s])*+([^,%\s](?:[^,%\n]*[^,%\s])?)?")
+_INDENTED_MATH = re.compile(rf"^[ \t>]*+(?:[-*+] )?({_OPENER}|<!-- ?sgdcheck)", re.MULTILINE)
+_BACKTICKS = re.compile("`+")
+_BEFORE_ARGUMENT = re.compile(r"(?:[ \t*]|\n(?![ \t]*\n)|%[^\n]*\n|\[[^\]]{0,500}\])*+")
+_NOTHING_LEFT = re.compile(r"(?:\s|\*|\\fi(?![A-Za-z]))*+\Z")
 
 
-@dataclass(frozen=True)
-class Span:
-    """A stretch of a page. `start` and `end` leave the delimiters out; `outer` takes them in."""
+class _Unfinished(NamedTuple):
+    """What a macro starts and the text after its call goes on with: a command, or a formula and its first words."""
 
-    kind: Literal["display", "inline", "declarations", "input", "package", "indented"]
-    start: int
-    end: int
-    outer: tuple[int, int]
-    opener: str = ""
-    problem: str | None = None
-    folder: str = ""  # of an \import
+    command: str
+    formula: str | None = None
 
 
 class Scanner:
     """Definitions go into `macros` as they are met, so spans must be used as they are yielded."""
 
-    def __init__(self, page: Page, macros: Macros, latex: bool, blocks: list[Block] | None = None) -> None:
+    def __init__(self, page: Page, macros: Macros, latex: bool, layout: Layout | None = None) -> None:
         self.page = page
-        self.text = plain_spaces(page.text)
+        self.text = page.plain
         self.macros = macros
         self.latex = latex
-        self.blocks = blocks or []
+        self.layout = layout or Layout()
         self.position = 0
-        self.absent: set[str] = set()  # closers known not to occur again, which keeps the walk linear
+        self.delimiters = Delimiters(self.text, macros, latex)
+        self.control = Control(macros)
+        self.after_command: int | None = None  # where the arguments of an unknown command may start
+        self.jumps: dict[int, int] = {}  # from the brace that ends the chosen branch of a toggle, to after the other
+        self.is_global = False  # after \global
+        self.callers: tuple[str, ...] = ()  # the macros whose text this page is
+        self.unfinished: _Unfinished | None = None
 
     def spans(self) -> Iterator[Span]:
-        for block in self.blocks:
+        for block in self.layout.blocks:
             yield from self._prose(block.start)
             if self.position > block.start:  # a display ran into what only looked like indented code
                 yield from self._prose(block.end)
-                continue
-            if block.kind == "math":
-                yield from self._formula(Span("display", block.start, block.end, (block.start, block.end), "math"))
-            elif block.kind == "indented code" and (lost := _INDENTED_MATH.search(self.text, block.start, block.end)):
-                yield Span("indented", *lost.span(1), lost.span(1))
-            elif block.kind == "include":
-                yield Span("input", block.start, block.end, (block.start, block.end), "{include}")
-            elif block.kind == "front matter":
-                yield from (span for span in self._prose(block.end) if span.kind in ("input", "package"))
+            else:
+                yield from self._block(block)
             self.position = max(self.position, block.end)
         yield from self._prose(len(self.text))
+        self.control.finish()
+
+    def _span(self, kind: Kind, extent: tuple[int, int], opener: str = "") -> Span:
+        return Span.of(kind, self.page, extent, opener)
+
+    def _block(self, block: Block) -> Iterator[Span]:
+        extent = block.start, block.end
+        if block.kind == "math":
+            yield from self._formula(self._span("display", extent, "math"))
+        elif block.kind == "indented code" and (lost := _INDENTED_MATH.search(self.text, *extent)):
+            yield self._span("indented", lost.span(1))
+        elif block.kind == "include":
+            yield self._span("input", extent, "{include}")
+        elif block.kind == "unread":
+            yield self._span("unread", extent)
+        elif block.kind == "front matter":
+            yield self._span("front matter", extent)
+            for span in self._prose(block.end):
+                if span.kind in ("input", "package"):
+                    yield span
+                elif span.kind in ("display", "inline"):
+                    yield replace(span, opener="front matter")
 
     def _prose(self, end: int) -> Iterator[Span]:
         pattern = _LATEX if self.latex else _MARKDOWN
-        while match := pattern.search(self.text, self.position, end):
+        while match := pattern.search(self.text, self.position, min(end, len(self.text))):
             self.position = match.end()
             match match.lastgroup:
-                case "display" | "inline" | "escaped":
-                    yield from self._delimited(match.start(), match[0])
+                case "opener" | "escaped":
+                    yield from self._delimited(match.start(), match[0].replace(" ", ""))
                 case "percent" | "comment":
                     yield from self._comment(match.start())
-                case "definition":
-                    self.position = self.define(match.start())
-                case "input":
-                    yield from self._inputs(match[0])
+                case "command":
+                    yield from self._commands(match[0].replace(" ", ""), match.start())
+                case "brace":
+                    self._brace(match)
+                case "role":
+                    yield Span("inline", self.page, *match.span("role_text"), match.span(), "{math}")
                 case "shortcode":
-                    yield Span("input", *match.span("file"), match.span())
-                case "call":
-                    yield from self._call(match.start(), match[0])
-                case _:
-                    self._skip(match)
+                    yield self._span("input", match.span("file"))
+                case "closer":
+                    yield self._span("unread", match.span())
+                case "sign" if relations.is_relation(self.text, match.start()):
+                    yield self._span("unread", match.span())
+                case "picture":
+                    yield from self._picture()
+                case "verbatim" | "element" | "backticks":
+                    self._skip_code(match)
 
-    def define(self, start: int) -> int:
-        """Record the definition at `start`, and return its end."""
-        try:
-            definitions, end = read_definitions(self.text, start)
-        except Unclosed:
-            raise Refused("a brace in this macro definition is never closed", self.page.place(start)) from None
-        for definition in definitions:
-            self.macros.define(definition)
-        return end
+    # Code and comments.
 
-    def _find(self, closer: str, start: int) -> int | None:
-        found = -1 if closer in self.absent else self.text.find(closer, start)
-        if found < 0:
-            self.absent.add(closer)
-        return None if found < 0 else found
+    def _skip_code(self, match: re.Match[str]) -> None:
+        start = self.position
+        if match.lastgroup == "backticks":
+            runs = _BACKTICKS.finditer(self.text, start, self._paragraph_end(start))
+            self.position = next((run.end() for run in runs if run[0] == match[0]), start)
+            return
+        closer = closer_of(match[0]) if self.latex else f"</{match[0][1:]}>"
+        end = self.delimiters.find(closer, start)
+        self.position = start if end is None else end + len(closer)
+        if match[0] == "<script":
+            for definition in tables.script_definitions(self.text[start : self.position]):
+                self.macros.define(definition, self.page.place(start))
 
-    def _skip(self, match: re.Match[str]) -> None:
-        """Pass over code and text that is switched off."""
-        if match.lastgroup == "finish":
-            self.position = len(self.text)
-        elif match.lastgroup in ("verbatim", "element"):
-            closer = match[0].replace("begin", "end", 1) if self.latex else f"</{match[0][1:]}>"
-            self.position = self._find(closer, self.position) or self.position
-        elif match.lastgroup == "iffalse":
-            self._skip_conditional()
-        elif match.lastgroup == "backticks":
-            ends = (end for end in _CODE_END.finditer(self.text, self.position) if end[0] == match[0] or "\n" in end[0])
-            end = next(ends, None)
-            if end and end[0] == match[0]:
-                self.position = end.end()
+    def _paragraph_end(self, offset: int) -> int:
+        breaks = self.layout.breaks
+        index = bisect_right(breaks, offset)
+        return breaks[index] if index < len(breaks) else len(self.text)
 
-    def _skip_conditional(self) -> None:
-        depth = 1
-        for match in _CONDITIONAL.finditer(self.text, self.position):
-            word = match[1] or ""
-            depth += word.startswith("if") - (word == "fi")
-            if depth == 0 or (depth == 1 and word == "else"):
-                self.position = match.end()
-                return
-        raise Refused(r"this \iffalse is never closed by \fi", self.page.place(self.position - len(r"\iffalse")))
+    def _picture(self) -> Iterator[Span]:
+        """A picture is a program, but the page shows the formulas in its labels."""
+        start, closer = self.position, r"\end{tikzpicture}"
+        if (end := self.delimiters.find(closer, start)) is None:
+            return
+        self.position = end + len(closer)
+        for label in re.compile(r"%[^\n]*|\\\W|(\$[^$]*\$)").finditer(self.text, start, end):
+            if label[1] and relations.ANY.search(label[1]):
+                yield self._span("unread", label.span())
 
     def _comment(self, start: int) -> Iterator[Span]:
         marker = _INNER_DECLARATION.match(self.text, start) or _HTML_DECLARATION.match(self.text, start)
         closer = "\n" if self.text[start] == "%" else "-->"
-        end = self._find(closer, start + 1)
+        end = self.delimiters.find(closer, start + 1)
         if marker and closer == "-->" and (end is None or "<!--" in self.text[marker.end() : end]):
             raise Refused("this block of declarations is never closed by -->", self.page.place(start))
         if end is None and closer == "-->":
@@ -187,66 +192,237 @@ class Scanner:
         self.position = end + len(closer)
         if marker:
             inner_end = end - 1 if self.text.startswith("--->", end - 1) else end
-            yield Span("declarations", marker.end(), inner_end, (start, self.position))
+            yield Span("declarations", self.page, marker.end(), inner_end, (start, self.position))
+        elif not self._starts_line(start) and (
+            shown := re.compile(_OPENER).search(self.text, self._paragraph_end(start), end)
+        ):  # some renderers end a comment with the paragraph that it starts in, and show the rest
+            yield self._span("unread", shown.span())
 
-    def _inputs(self, command: str) -> Iterator[Span]:
-        folder = ""
-        if command.endswith(("import", "from")) and (written := _FOLDER.match(self.text, self.position)):
-            folder, self.position = written[1].strip(), written.end()
-        names = _INPUT_NAMES.match(self.text, self.position)
+    # Commands.
+
+    def _commands(self, name: str, start: int) -> Iterator[Span]:
+        """Carry out a command, and then whatever it leaves unfinished."""
+        following: _Unfinished | None = _Unfinished(name)
+        while following and following.formula is None:
+            following = yield from self._command(following.command, start)
+        if following:
+            yield from self._delimited(start, following.command, following.formula or "")
+
+    def _command(self, name: str, start: int) -> Generator[Span, None, _Unfinished | None]:
+        is_global, self.is_global = self.is_global, False
+        if self.latex and name.startswith(r"\begin{") and name != r"\begin{document}":
+            self.macros.open_group()
+        macro = self.macros.defined.get(name)
+        following = None
+        if isinstance(macro, Macro) and not macro.final:
+            following = yield from self._call(name, macro, start, is_global)
+        elif (primitive := self.macros.primitive(name) or name) in (r"\[", r"\("):
+            following = _Unfinished(primitive, "")
+        elif not (self.latex and self._control(name, primitive, start, is_global)):
+            yield from self._built_in(primitive, start, is_global)
+        if self.latex and name.startswith(r"\end{") and name != r"\end{document}":
+            self.macros.close_group()
+        return following
+
+    def _built_in(self, name: str, start: int, is_global: bool) -> Iterator[Span]:
+        extent = start, self.position
+        if DEFINER.fullmatch(name) and self._define(name, start, is_global):
+            return
+        if _INPUT.fullmatch(name) or _PACKAGE.fullmatch(name):
+            yield from self._inputs(name, start)
+        elif name == r"\begin{document}":
+            deferred, self.macros.deferred = self.macros.deferred, []
+            yield from self._run(name, [Piece(text) for text in deferred], start)
+            yield self._span("body", extent)
+        elif name == r"\ensuremath" and self._group(cursor := Cursor(self.text, self.position), name, start):
+            self.position = cursor.position
+            yield Span("inline", self.page, *cursor.taken, (start, self.position), name)
+        elif relations.COMMAND.fullmatch(name):
+            yield self._span("unread", extent)
+        elif not name.startswith((r"\begin{", r"\end{")):
+            self.after_command = self.position
+
+    def _is_left_to_caller(self, name: str) -> bool:
+        """Whether a macro ends with this command, whose arguments then follow the macro's call."""
+        if self.callers and _NOTHING_LEFT.match(self.text, self.position):
+            self.unfinished = _Unfinished(name)
+            return True
+        return False
+
+    def _group(self, cursor: Cursor, name: str, start: int) -> str | None:
+        try:
+            return cursor.group()
+        except Unclosed:
+            raise Refused(f"an argument of {name} is never closed", self.page.place(start)) from None
+
+    def _define(self, definer: str, start: int, is_global: bool) -> bool:
+        if self._is_left_to_caller(definer):
+            return True
+        cursor, place = Cursor(self.text, self.position), self.page.place(start)
+        try:
+            definitions = read_definitions(definer, cursor)
+        except Unclosed:
+            raise Refused("a brace in this macro definition is never closed", place) from None
+        self.position = self.after_command = cursor.position
+        if all(definition.meaning is not None for definition in definitions):
+            self.after_command = None
+        expansion.define(definitions, self.macros, place, self.latex, is_global)
+        return bool(definitions)
+
+    def _inputs(self, command: str, start: int) -> Iterator[Span]:
+        if self._is_left_to_caller(command):
+            return
+        cursor, folder = Cursor(self.text, self.position), ""
+        kind: Kind = "package" if _PACKAGE.fullmatch(command) else "input"
+        if command.endswith(("import", "from")):
+            cursor.star()
+            folder = (self._group(cursor, command, start) or "").strip()
+        option = cursor.option() and cursor.taken
+        names = _INPUT_NAMES.match(self.text, cursor.position)
         if names is None:
+            if self.latex:  # the file may hold anything
+                yield self._span("unread", (start, self.position))
             return
         self.position = names.end()
-        for name in re.compile(r"[^,\s](?:[^,\n]*[^,\s])?").finditer(self.text, *names.span(names.lastindex or 0)):
-            kind: Literal["package", "input"] = "package" if command.endswith("ackage") else "input"
-            yield Span(kind, *name.span(), names.span(), command, folder=folder)
+        if command == r"\documentclass":
+            yield self._span("preamble", names.span())
+            if option and names[1] == "subfiles":  # the option names the main file
+                yield self._span("package", option, r"\subfile")
+        for name in _ONE_NAME.finditer(self.text, *names.span(names.lastindex or 0)):
+            if name[1]:
+                yield replace(self._span(kind, name.span(1), command), folder=folder)
 
-    def _meaning(self, token: str) -> str:
-        """The text of a macro such as `\\be`, which may stand for a delimiter."""
-        macro = self.macros.defined.get(token)
-        return "".join(macro.body).strip() if macro and len(macro.body) < 200 else token
+    # TeX's groups and conditionals.
 
-    def _call(self, start: int, name: str) -> Iterator[Span]:
-        """A macro in prose matters if it opens a display, holds one, or throws its argument away."""
-        macro = self.macros.defined.get(name)
-        if macro is None:
+    def _brace(self, match: re.Match[str]) -> None:
+        if match[0] == "{":
+            gap = None if self.after_command is None else _BEFORE_ARGUMENT.match(self.text, self.after_command)
+            self.control.open_brace(self.page.place(match.start()), bool(gap and gap.end() >= match.start()))
+            self.after_command = None
+        elif match.start() in self.jumps:
+            self.position = self.jumps.pop(match.start())
+        else:
+            self.after_command = self.position if self.control.close_brace() else None
+
+    def _control(self, name: str, primitive: str, start: int, is_global: bool) -> bool:
+        """Carry out a command that decides what is read or how long a definition lasts, and say whether it is one."""
+        cursor, control = Cursor(self.text, self.position), self.control
+        if primitive in (r"\global", r"\long", r"\protected", r"\outer", r"\expandafter"):
+            self.is_global = is_global or primitive == r"\global"
+        elif primitive in (r"\begingroup", r"\bgroup"):
+            self.macros.open_group()
+        elif primitive in (r"\endgroup", r"\egroup"):
+            self.macros.close_group()
+        elif primitive in (r"\else", r"\or"):
+            control.next_branch(cursor)
+        elif primitive in (r"\fi", r"\repeat"):
+            control.close_conditional()
+        elif primitive in (r"\endinput", r"\end{document}"):
+            self._finish(cursor, start, at_once=primitive != r"\endinput")
+        elif primitive == r"\AtBeginDocument" and not self.macros.doubts:
+            self.macros.deferred.append(self._group(cursor, name, start) or "")
+            return False
+        elif primitive in conditions.CHOICES:
+            return self._choose(primitive, start)
+        elif control.is_conditional(name, self.text, self.position):
+            self._conditional(name, cursor, start)
+        else:
+            return False
+        self.position = cursor.position
+        return True
+
+    def _finish(self, cursor: Cursor, start: int, at_once: bool) -> None:
+        """The file ends here, or with this line."""
+        if self.callers or not self.control.is_certain:
+            self.macros.open_doubt(self.page.place(start))  # it lasts to the end of the file
+        elif at_once:
+            cursor.position = len(self.text)
+        else:
+            self.text = self.text[: self.delimiters.find("\n", start)]
+
+    def _conditional(self, name: str, cursor: Cursor, start: int) -> None:
+        place = self.page.place(start)
+        if self.control.open_conditional(name, cursor, place):
             return
-        opener = _OPENER.match(self._meaning(name))
-        if opener and not macro.arity:
-            yield from self._delimited(start, opener[0])
-        elif macro.arity and (opener or not macro.body) and not name.startswith(r"\begin{"):
-            cursor = Cursor(self.text, self.position)
-            optional = macro.default is not None
-            try:
-                if optional:
-                    cursor.option()
-                for _ in range(macro.arity - optional):
-                    cursor.group()
-            except Unclosed:
-                raise Refused(f"an argument of {name} is never closed", self.page.place(start)) from None
-            self.position = cursor.position
-            if opener:
-                yield from self._formula(Span("display", start, self.position, (start, self.position), opener[0]))
+        if not self.callers:
+            raise Refused(rf"this {name} is never closed by \fi", place)
+        self.unfinished, cursor.position = _Unfinished(r"\iffalse"), len(self.text)
 
-    def _delimited(self, start: int, opener: str) -> Iterator[Span]:
-        opener = opener.replace(" ", "")
-        inline = opener in ("$", r"\(", r"\\(", r"\begin{math}")
+    def _choose(self, name: str, start: int) -> bool:
+        """Go to the branch that `\\iftoggle{test}{yes}{no}` takes, if that can be told."""
+        cursor = Cursor(self.text, self.position)
+        holds = conditions.choice(name, self._group(cursor, name, start) or "", self.macros)
+        if holds is None:
+            return False
+        branches = []
+        for _ in range(2):
+            if self._group(cursor, name, start) is None or cursor.taken[1] == cursor.position:  # it has no braces
+                return False
+            branches.append(cursor.taken)
+        self.position, end = branches[0] if holds else branches[1]
+        self.jumps[end] = cursor.position
+        return True
+
+    # Macros in prose, which may define others, hide their arguments, or open or hold a formula.
+
+    def _call(self, name: str, macro: Macro, start: int, is_global: bool) -> Generator[Span, None, _Unfinished | None]:
+        if macro.body == HIDDEN:
+            self.position = self.delimiters.find(closer_of(name), self.position) or self.position
+            return None
+        if macro.parameters and self._is_left_to_caller(name):
+            return None
+        cursor = Cursor(self.text, self.position)
+        try:
+            pieces = None if macro.sized or self._is_too_deep(name) else pieces_of(macro, cursor)
+        except Unclosed:
+            raise Refused(f"an argument of {name} is never closed", self.page.place(start)) from None
+        if pieces is not None:
+            copied = sum(len(piece.text) for piece in pieces if piece.offset is not None)
+            repeated = max(copied - (cursor.position - self.position), 0)
+            self.macros.spend(len(pieces) + repeated + 1, self.page.place(start))
+            self.position = cursor.position
+        self.after_command = self.position
+        return (yield from self._run(name, pieces or [], start, is_global))
+
+    def _is_too_deep(self, name: str) -> bool:
+        return name in self.callers or len(self.callers) > limits.CALL_DEPTH
+
+    def _run(
+        self, name: str, pieces: list[Piece], start: int, is_global: bool = False
+    ) -> Generator[Span, None, _Unfinished | None]:
+        """Scan the text that a macro stands for."""
+        if not pieces:
+            return None
+        inner = Scanner(Replacement(pieces, self.page, start), self.macros, self.latex)
+        inner.control, inner.callers, inner.is_global = self.control, (*self.callers, name), is_global
+        yield from inner._prose(len(inner.text))
+        return inner.unfinished
+
+    # Formulas.
+
+    def _delimited(self, start: int, opener: str, before: str = "") -> Iterator[Span]:
+        """The formula that starts at the current position."""
+        kind: Kind = "inline" if opener in INLINE_OPENERS else "display"
         inner = self.position
         if opener == "$" and not self.latex and self.text.startswith("`", inner):  # GitHub's $`x`$
             end = self.text.find("`$", inner + 1, inner + 1000)
             if end > 0:
                 self.position = end + 2
-                yield Span("inline", inner + 1, end, (start, self.position), opener)
+                yield Span("inline", self.page, inner + 1, end, (start, self.position), opener)
             return
-        closing = self._closing(opener, inline)
-        if closing is not None:
-            self.position = closing[1]
-            yield from self._formula(
-                Span("inline" if inline else "display", inner, closing[0], (start, closing[1]), opener)
-            )
-        elif not inline and (self.latex or not opener.endswith("[") or self._starts_line(start)):
+        if closing := self.delimiters.closing(opener, inner):
+            self.position, outer = closing.end, (start, closing.end)
+            span = Span(kind, self.page, inner, closing.start, outer, opener, before=before, after=closing.before)
+            yield from self._formula(span)
+            mark = self.text[closing.start : closing.end].replace(" ", "")
+            yield from self._run(mark, [Piece(closing.after)] if closing.after else [], closing.start)
+            if self.latex and mark.startswith(r"\end{") and mark != closer_of(opener):
+                self.macros.close_group()
+        elif self.callers and (self.latex or kind == "display"):
+            self.unfinished, self.position = _Unfinished(opener, before + self.text[inner:]), len(self.text)
+        elif kind == "display" and (self.latex or not opener.endswith("[") or self._starts_line(start)):
             problem = f"this {opener} is never closed by {closer_of(opener)}"
-            yield Span("display", inner, inner, (start, inner), opener, problem)
+            yield Span("display", self.page, inner, inner, (start, inner), opener, problem)
 
     def _starts_line(self, offset: int) -> bool:
         return not self.text[max(offset - 100, 0) : offset].rpartition("\n")[2].strip()
@@ -258,48 +434,3 @@ class Scanner:
             yield from self._comment(marker.start())
         self.position = after
         yield span
-
-    def _closing(self, opener: str, inline: bool) -> tuple[int, int] | None:
-        """Where the delimiter that matches `opener` starts and ends."""
-        closer = closer_of(opener)
-        for match in self._marks(opener):
-            mark = self._meaning(match[0].replace(" ", "")).replace(" ", "")
-            if opener == "$" and mark.startswith("$"):
-                return (match.start(), match.start() + 1) if self._closes_dollar(match) else None
-            if closer in (match[0], mark[-len(closer) :]):
-                return match.span()
-            if mark.startswith(opener) or (mark == "`" and inline):
-                return None
-            if match[0].startswith("\n") and (inline or self._prose_resumes(match.end(), opener)):
-                return None
-        return None
-
-    def _marks(self, opener: str) -> Iterator[re.Match[str]]:
-        """What might end the formula: delimiters, macros and blank lines, outside comments and `\\text`."""
-        pattern = _INSIDE_LATEX if self.latex else _INSIDE_ESCAPED if opener.startswith("\\\\") else _INSIDE_MARKDOWN
-        position = self.position
-        while match := pattern.search(self.text, position):
-            position = match.end()
-            if match[0] == "<!--":
-                position = self._find("-->", position) or position
-            elif not match[0].startswith("%") and match.lastgroup != "words":
-                yield match
-
-    def _prose_resumes(self, offset: int, opener: str) -> bool:
-        """Whether the paragraph after a blank line is no part of the display, which was then left open."""
-        return bool(_PROSE.match(self.text, offset) or (opener == "$$" and _NEXT_DISPLAY.match(self.text, offset)))
-
-    def _closes_dollar(self, match: re.Match[str]) -> bool:
-        """Tell `$x$` from prices, as in "$5 or $6"."""
-        if self.latex:
-            return True
-        first, last = self.text[self.position], self.text[match.start() - 1]
-        if first.isdigit() and (
-            match[0] == "$$" or last.isspace() or self.text[match.end() : match.end() + 1].isdigit()
-        ):
-            return False
-        return not (match[0] == "$$" and last.isspace())
-
-
-def closer_of(opener: str) -> str:
-    return opener.replace("begin", "end", 1).replace("[", "]").replace("(", ")")

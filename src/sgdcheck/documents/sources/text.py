@@ -8,7 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sgdcheck.documents.sources.unicode import plain_spaces
+
 CONTROL_WORD = re.compile(r"\\[A-Za-z]+")
+_ENDS_IN_WORD = re.compile(r"\\[A-Za-z@]+\Z")
 
 
 class Place(NamedTuple):
@@ -55,6 +58,18 @@ class Token(NamedTuple):
     final: bool = False  # never looked up as a macro
 
 
+def spelled(tokens: Iterable[str]) -> list[str]:
+    """The tokens, with a space after each control word that the next one would run into."""
+    pieces = list(tokens)
+    last = None  # the last piece that is not empty
+    for number, piece in enumerate(pieces):
+        if piece:
+            if last is not None and piece[0].isalpha() and _ENDS_IN_WORD.search(pieces[last]):
+                pieces[last] += " "
+            last = number
+    return pieces
+
+
 @dataclass(frozen=True)
 class Text:
     """A string with a place for each character. What a macro supplies has the place of its call."""
@@ -94,6 +109,7 @@ class Page:
 
     def __init__(self, text: str, cell: int | None = None, file: str = "", within: Place | None = None) -> None:
         self.text = text
+        self.plain = plain_spaces(text)
         self.cell = cell
         self.file = file
         self.within = within

@@ -6,7 +6,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from .unicode import SUBSCRIPTS, SUPERSCRIPTS, spell
+from sgdcheck.documents.sources.unicode import SUBSCRIPTS, SUPERSCRIPTS, spell
 
 PLAIN_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 CHINESE = "\u3041-\u30fa\u3400-\u9fff\uac00-\ud7af"
@@ -17,6 +17,7 @@ _PIECE = r"""
   | (?P<markup>{markup})
   | (?P<control>\\[A-Za-z]+|\\[\x00-\x7f])
   | (?P<chinese>[{chinese}]+)
+  | (?P<unclear>√[A-Za-zα-ω]{{2}}|(?:\w\u0305){{2,}})
   | (?P<root>√\d+(?:\.\d+)?)
   | [{raised}]+ | [{lowered}]+ | .[\u0300-\u036f\u20d7]{{0,3}}
 """
@@ -30,7 +31,7 @@ def _pieces(comment: str, markup: str) -> re.Pattern[str]:
 LATEX = _pieces(comment=r"%[^\n]*", markup="(?!)")
 # "5%" was hardly meant as a comment in Markdown. It stays, so that the formula is not read in part.
 MARKDOWN = _pieces(
-    comment=r"<!--.*?(?:-->|\Z)|(?<!\d)%[^\n]*|<br\ ?/?>",
+    comment=r"<!--.*?(?:-->|\Z)|(?<!\d)%[^\n]*|<br\ ?/?>|\(\\\#eq:[\w/-]+\)",
     markup=r"\\[_*]|&(?:amp|lt|gt|nbsp);",
 )
 DECLARATION = _pieces(comment=r"[\#%].*", markup=r"""["“][^"“”]*["”]""")
@@ -58,6 +59,8 @@ def _as_latex(kind: str | None, piece: str) -> str:
         return "\\ " if piece[1].isspace() else piece
     if kind == "chinese":
         return rf"\text{{{piece}}}"
+    if kind == "unclear":  # how far the root or the bar reaches, so the signs stay and the formula is refused
+        return piece
     if kind == "root":
         return rf"\sqrt{{{piece[1:]}}}"
     return " " if piece == "\t" else spell(piece)

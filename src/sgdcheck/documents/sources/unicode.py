@@ -74,6 +74,8 @@ FONTS = (
     ("DOUBLE-STRUCK", r"\mathbb"),
     ("SCRIPT", r"\mathcal"),
     ("FRAKTUR", r"\mathfrak"),
+    ("BLACK-LETTER", r"\mathfrak"),
+    ("MONOSPACE", r"\mathtt"),
     ("BOLD ITALIC", r"\boldsymbol"),
     ("BOLD", r"\mathbf"),
     ("SANS-SERIF", r"\mathsf"),

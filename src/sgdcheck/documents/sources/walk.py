@@ -8,13 +8,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import cleaning, dollars, files, limits, markdown
-from .contents import FORMATS, Declaration, Formula, Source
-from .definitions import mathjax_definitions
-from .scanner import Scanner, Span
-from .text import Page, Place, Refused, Text, Token, Unreadable
+from sgdcheck.documents.sources import cleaning, dollars, expansion, files, limits, markdown, relations, tables
+from sgdcheck.documents.sources.contents import FORMATS, Declaration, Formula, Source
+from sgdcheck.documents.sources.definitions import body_tokens
+from sgdcheck.documents.sources.macros import Macros
+from sgdcheck.documents.sources.notes import Notes
+from sgdcheck.documents.sources.scanner import Scanner
+from sgdcheck.documents.sources.spans import Span
+from sgdcheck.documents.sources.text import Page, Place, Refused, Text, Token, Unreadable
 
 _FOR_NEXT_FORMULA = re.compile(r"\s*(?:given|skip|erratum)\b", re.IGNORECASE)
+_OWN_PACKAGE = re.compile(r"/|macro|defs|commands|notation|preamble|shortcuts|^my", re.IGNORECASE)
+_TEX_SUFFIXES = (".tex", ".sty", ".cls", ".def", "")
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,11 @@ class _File:
     is_content: bool  # or else only its macros are taken
     is_repeat: bool = False  # its formulas were taken at an earlier reading
     within: Place | None = None
+    is_subfile: bool = False  # its preamble is not read
+
+    @property
+    def is_latex(self) -> bool:
+        return self.format == "latex"
 
 
 class _DocumentReached(Exception):
@@ -45,32 +55,42 @@ class Walk:
         self.waiting: list[list[Token]] = []
         self.open_files: list[Path] = []
         self.packages: set[Path] = set()
+        self.macro_files: set[Path] = set()  # those that the user named, which may be anywhere
         self.readings = 0
+        self.in_preamble = False
+        self.taken: set[tuple[Place, str]] = set()  # a macro may set its argument twice
+        self.macros = source.macros
+        self.notes = Notes()
 
-    def run(self, macro_files: Iterable[Path]) -> None:
-        for path in macro_files:
-            self._take_macros(path)
+    def run(self, macro_files: list[Path]) -> None:
+        self.macro_files = {path.resolve() for path in macro_files}
+        project = files.myst_settings(self.main) if self.source.format in ("markdown", "notebook") else None
+        for path in [project, *macro_files] if project else macro_files:
+            if (resolved := path.resolve()) != self.main:
+                folder = resolved.parent
+                self._read_macros(_File(resolved, str(path), _format_of(path), folder, folder, is_content=False))
+        self.macros.replaceable = dict(self.macros.defined)
         root = self.main.parent
         self._read(_File(self.main, self.source.path, self.source.format, root, root, is_content=True))
         self._declare()
         self.source.items = dollars.settle(self.items)
+        self.source.notes = self.notes.written(list(self.macros.guessed))
 
-    def _take_macros(self, path: Path) -> None:
-        suffix, root = path.suffix.lower(), path.resolve().parent
-        kind = "web page" if suffix in (".html", ".htm", ".js") else FORMATS.get(suffix, "latex")
+    def _read_macros(self, file: _File) -> None:
+        depth, in_preamble, doubts = len(self.open_files), self.in_preamble, len(self.macros.doubts)
         try:
-            self._read(_File(path.resolve(), str(path), kind, root, root, is_content=False))
+            self._read(file)
         except _DocumentReached:
-            self.open_files.clear()
+            del self.open_files[depth:], self.macros.doubts[doubts:]
+        self.in_preamble = in_preamble
 
     def _read(self, file: _File) -> None:
         self.open_files.append(file.path)
         for page in self._pages(file):
             if file.is_content:
                 self.source.pages.setdefault((page.file, page.cell), page)
-            scanner = self._scanner(page, file.format)
-            for span in scanner.spans():
-                self._take(scanner, span, file)
+            for span in self._spans(page, file):
+                self._take(span, file)
                 check_budget(self.source)
         self.open_files.pop()
 
@@ -82,88 +102,151 @@ class Walk:
         errors = "strict" if file.is_content and not file.within else "replace"
         return [Page(files.read_text(path, self.encoding, errors), None, file.name, file.within)]
 
-    def _scanner(self, page: Page, kind: str) -> Scanner:
-        macros = self.source.macros
-        if kind == "latex":
-            return Scanner(page, macros, latex=True)
-        for definition in mathjax_definitions(page.text) if kind == "web page" else ():
-            macros.define(definition)
-        blocks = markdown.blocks(page, indented_code=kind not in ("text", "web page"))
-        return Scanner(page, macros, latex=False, blocks=blocks)
+    def _spans(self, page: Page, file: _File) -> Iterator[Span]:
+        if not file.is_content and file.path.suffix.lower() not in (".sty", ".cls"):
+            for definition in tables.script_definitions(page.text):
+                self.macros.define(definition, page.place(0))
+        if file.format == "settings":
+            yield Span.of("front matter", page, (0, len(page.text)))
+        layout = None if file.is_latex else markdown.layout(page, file.format)
+        scanner = Scanner(page, self.macros, file.is_latex, layout)
+        if file.is_subfile and (body := re.search(r"^[^%\n]*\\begin\{document\}", page.plain, re.MULTILINE)):
+            scanner.position = body.end()
+        yield from scanner.spans()
 
-    def _take(self, scanner: Scanner, span: Span, file: _File) -> None:
-        if span.kind in ("input", "package"):
-            self._follow(scanner, span, file)
-        elif span.kind == "declarations":
-            lines = list(cleaning.declaration_lines(scanner, span))
-            if file.is_content:
-                self.waiting += [line for line in lines if not (file.is_repeat and _is_for_next_formula(line))]
-        elif span.kind == "indented":
-            if file.is_content:
-                advice = "this is indented as code, so it was skipped; remove the indent to check it"
-                self._note(scanner.page.place(span.start), advice)
-        elif (formula := _formula(scanner, span)) and file.is_content:
-            self._add(formula, scanner, span, file)
+    def _take(self, span: Span, file: _File) -> None:
+        match span.kind:
+            case "input" | "package":
+                self._follow(self._name_in(span), span, file)
+            case "front matter":
+                self._settings(span, file)
+            case "preamble" | "body":
+                self.in_preamble = span.kind == "preamble" and r"\begin{document}" in span.page.plain
+            case "declarations":
+                lines = list(cleaning.declaration_lines(span, self.macros, file.is_latex))
+                if file.is_content:
+                    self.waiting += [line for line in lines if not (file.is_repeat and _is_for_next_formula(line))]
+            case "indented" if file.is_content:
+                self.notes.add(span.place, "this is indented as code, so it was skipped; remove the indent to check it")
+            case "unread" if file.is_content and not self.in_preamble:
+                self.notes.unread.append(span.place)
+            case "display" | "inline":
+                if formula := _formula(span, self.macros, file.is_latex):
+                    self._add(formula, span, file)
 
-    def _add(self, formula: Formula, scanner: Scanner, span: Span, file: _File) -> None:
-        if not file.is_repeat:
+    def _settings(self, span: Span, file: _File) -> None:
+        text = span.text if file.format == "settings" else span.text.partition("\n")[2].rpartition("\n")[0]
+        try:
+            settings = tables.Settings(text)
+        except ValueError:
+            if re.search(r"^\s*(?:math|macros):", text, re.MULTILINE):
+                self.notes.add(span.place, "this is not valid YAML, so its macros were not read")
+                self.macros.withdraw_defaults(f"may be defined at {span.place.address}, which is not valid YAML")
+            return
+        for definition in settings.definitions():
+            self.macros.define(definition, span.place)
+        for name in settings.headers():
+            self._follow(name, replace(span, kind="package", opener="header"), file)
+
+    def _add(self, formula: Formula, span: Span, file: _File) -> None:
+        has_relation = bool(relations.ANY.search(span.text))
+        if not file.is_content:
+            return
+        if span.opener == "front matter":
+            self.notes.unread += [formula.start] if has_relation else []
+        elif file.is_repeat:
+            if formula.display and file.within:
+                again = f"{file.name} is included again; its formulas were judged only where it first is"
+                self.notes.add(file.within, again)
+        elif (key := (formula.start, formula.text.string)) not in self.taken:
+            self.taken.add(key)
             self._declare()
             may_be_inline = file.format in ("markdown", "text")
-            self.items.append(dollars.Placed(formula, *(dollars.surroundings(scanner, span) if may_be_inline else ())))
-        elif formula.display and file.within:
-            self._note(file.within, f"{file.name} is included again; its formulas were judged only where it first is")
+            self.items.append(dollars.Placed(formula, *(dollars.surroundings(span) if may_be_inline else ())))
+            if formula.problem and not formula.display and has_relation:
+                self.notes.unread.append(formula.start)
 
     def _declare(self) -> None:
         self.items += map(dollars.Placed, declarations_of(self.waiting, self.source))
         self.waiting = []
 
-    def _note(self, place: Place, message: str) -> None:
-        if (note := f"{place.address}: {message}") not in self.source.notes:
-            self.source.notes.append(note)
+    def _name_in(self, span: Span) -> str:
+        """The path that an input names. It may use macros, as in `\\input{\\parts/one}`."""
+        name = os.path.join(span.folder, span.text.strip('"'))
+        if "\\" not in name:
+            return name
+        try:
+            tokens = expansion.expand([Token(text, span.place) for text in body_tokens(name)], self.macros)
+        except Refused:
+            return name
+        return "".join(token.text for token in tokens if token.text != " ")
 
-    def _follow(self, scanner: Scanner, span: Span, file: _File) -> None:
-        name, place = os.path.join(span.folder, scanner.text[span.start : span.end]), scanner.page.place(span.start)
-        path = _find(name, span, file)
+    def _follow(self, name: str, span: Span, file: _File) -> None:
+        existing = list(_candidates(name, span, file))
+        path = next((path for path in existing if path.is_relative_to(file.root) or path in self.macro_files), None)
         if path is None:
-            if span.kind == "input" or "/" in name:
-                advice = "if it defines macros, name it with --macros"
-                self._note(place, f"{name} was not read, as it is not in the document's folder tree; {advice}")
+            self._miss(name, span, exists=bool(existing))
             return
         if span.kind == "package":
             if path in self.packages:
                 return
             self.packages.add(path)
-        if path == self.main and self.open_files[0] != self.main:
+        if path == self.main and not file.is_content:
             raise _DocumentReached
         if path in self.open_files:
-            raise Refused(f"{name} includes itself, so the document never ends", place)
+            raise Refused(f"{name} includes itself, so the document never ends", span.place)
         self.readings += 1
         if len(self.open_files) > limits.INPUT_DEPTH or self.readings > limits.INPUT_FILES:
-            raise Refused(f"inputs pass the limit of {limits.INPUT_FILES} files, {limits.INPUT_DEPTH} deep", place)
-        self._read(self._included(path, span, file, place))
+            message = f"inputs pass the limit of {limits.INPUT_FILES} files, {limits.INPUT_DEPTH} deep"
+            raise Refused(message, span.place)
+        included = self._included(path, span, file)
+        if file.is_content and not included.is_content:
+            self._read_macros(included)
+        else:
+            self._read(included)
 
-    def _included(self, path: Path, span: Span, parent: _File, place: Place) -> _File:
+    def _miss(self, name: str, span: Span, exists: bool) -> None:
+        """A file is not read. If it is there and may define macros, no default stands in for them."""
+        if span.kind == "package" and not (exists or span.opener == "header" or _OWN_PACKAGE.search(name)):
+            self.macros.load_package(name)
+            return
+        may_define = self.in_preamble or span.kind == "package" or not self.items
+        if may_define and exists:
+            self.macros.withdraw_defaults(f"may be defined in {name}, which was not read; name that with --macros")
+        if self.main in self.open_files or may_define:
+            self.notes.miss(span.place, name, exists, may_define)
+
+    def _included(self, path: Path, span: Span, parent: _File) -> _File:
         name = _spelled(path, parent)
-        kind = "latex" if parent.format == "latex" else FORMATS.get(path.suffix.lower(), "latex")
         return replace(
             parent,
             path=path,
             name=name,
-            format="text" if kind == "notebook" else kind,
+            format="latex" if parent.is_latex else _format_of(path).replace("notebook", "text"),
             folder=path.parent if span.folder or span.opener == r"\subfile" else parent.folder,
             is_content=parent.is_content and span.kind == "input",
             is_repeat=(name, None) in self.source.pages,
-            within=place,
+            within=span.place,
+            is_subfile=span.kind == "input" and span.opener == r"\subfile",
         )
 
 
-def _find(name: str, span: Span, file: _File) -> Path | None:
+def _format_of(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix in (".yml", ".yaml"):
+        return "settings"
+    return FORMATS.get(suffix, "latex" if suffix in _TEX_SUFFIXES else "web page")
+
+
+def _candidates(name: str, span: Span, file: _File) -> Iterator[Path]:
     folders = (file.folder, file.root, file.path.parent)
     if span.opener == "{include}":  # MyST looks beside the file that includes
         folders = folders[::-1]
     if span.opener == r"\import":
         folders = (file.root, file.folder, file.path.parent)
-    return files.find_input(name, (".sty",) if span.kind == "package" else (".tex", ""), folders, file.root)
+    command = span.opener.lower()
+    suffixes = (".cls",) if "class" in command else (".sty",) if "package" in command else (".tex", "")
+    return files.candidates(name, suffixes, folders)
 
 
 def _spelled(path: Path, parent: _File) -> str:
@@ -177,7 +260,7 @@ def _is_for_next_formula(line: list[Token]) -> bool:
 
 
 def check_budget(source: Source) -> None:
-    if source.macros.produced > limits.DOCUMENT_TOKENS:
+    if source.macros.is_spent:
         raise Unreadable(
             f"{source.path}: its macros expand to more than the limit of {limits.DOCUMENT_TOKENS:,} tokens"
         )
@@ -191,13 +274,13 @@ def declarations_of(lines: Iterable[list[Token]], source: Source) -> Iterator[De
             yield Declaration(text, text.start, text.start.file)
 
 
-def _formula(scanner: Scanner, span: Span) -> Formula | None:
+def _formula(span: Span, macros: Macros, latex: bool) -> Formula | None:
     """The formula in a span, unless it holds only definitions and blanks."""
-    start, end = scanner.page.place(span.outer[0]), scanner.page.place(max(span.outer[1] - 1, 0))
+    start, end = span.page.place(span.outer[0]), span.page.place(max(span.outer[1] - 1, 0))
     environment = span.opener[len(r"\begin{") : -1] if span.opener.startswith(r"\begin") else None
     problem = span.problem
     try:
-        text = cleaning.formula_text(scanner, span)
+        text = cleaning.formula_text(span, macros, latex)
     except Refused as error:
         text, problem, start = Text("", (), error.place), str(error), error.place
     if not text.string and problem is None:
