@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from sgdcheck.documents import sources
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Place
+from sgdcheck.language.terms import Proposition
 
 Role: TypeAlias = Literal["declaration", "definition", "assumption"]
 Basis: TypeAlias = Literal["written", "stated", "convention"]
@@ -14,7 +16,21 @@ Basis: TypeAlias = Literal["written", "stated", "convention"]
 
 
 class DocumentError(ValueError):
-    """A file cannot be read, or a declaration is wrong. The message starts with the file and the line."""
+    """A file cannot be read, or a `from` line names no place in it. The message starts with the file and the line."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A declaration, a definition or an assumption of a document. `text` is its line of declarations."""
+
+    place: Place
+    role: Role
+    text: str
+    basis: Basis
+
+
+def place_of(place: sources.Place) -> Place:
+    return Place(place.file, place.line, place.column, place.cell)
 
 
 @dataclass(frozen=True)
@@ -37,7 +53,9 @@ class Item:
     """One link of a chain. It has a `statement`, which is ill-formed if that has a fault, or else it is `unread`.
 
     `place` is that of the relation sign, and `formula` is the link as typed, with macros expanded.
-    The links of one formula have the same `display`.
+    The links of one formula have the same `display`. `hypotheses` says where each assumption of the statement
+    comes from, and `reading` has the declarations that its names rest on. With a `doubt`, a counterexample is no
+    finding, since something that was not read might exclude it.
     """
 
     place: Place
@@ -47,22 +65,15 @@ class Item:
     unread: Unread | None = None
     erratum: str | None = None
     display: int = 0
+    hypotheses: dict[Proposition, Fact] = field(default_factory=dict)
+    reading: tuple[Fact, ...] = ()
+    doubt: str | None = None
 
     @property
     def id(self) -> str:
         """`file:line:column`, with the cell after the file in a notebook."""
         file, line, column, cell = self.place
         return f"{file}:{line}:{column}" if cell is None else f"{file}:cell {cell}:{line}:{column}"
-
-
-@dataclass(frozen=True)
-class Fact:
-    """A declaration, a definition or an assumption of a document. `text` is its line of declarations."""
-
-    place: Place
-    role: Role
-    text: str
-    basis: Basis
 
 
 @dataclass(frozen=True)
@@ -80,3 +91,4 @@ class Document:
     notes: tuple[str, ...] = ()
     context: tuple[Fact, ...] = ()
     passed_over: int = 0  # how many relations are in no link and in no fact
+    mistakes: tuple[str, ...] = ()  # a message for each bad declaration, which starts with the file and the line

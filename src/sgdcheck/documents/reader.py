@@ -4,25 +4,21 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from sgdcheck.documents import sources
-from sgdcheck.documents.declarations import grammar
+from sgdcheck.documents.declarations import grammar, recovery
+from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
 from sgdcheck.documents.declarations.parts import Part, Schedule
-from sgdcheck.documents.document import Document, DocumentError, Fact, Item, Role, Unread
-from sgdcheck.documents.elaborate import accounting, assumptions, declared
-from sgdcheck.documents.elaborate.links import Link, read_formula
-from sgdcheck.documents.elaborate.reading import Reading
-from sgdcheck.documents.elaborate.scope import Assumption, Entry, Scope
+from sgdcheck.documents.document import Document, DocumentError, Fact, Item, Unread, place_of
+from sgdcheck.documents.elaborate import accounting, assumptions
+from sgdcheck.documents.elaborate.elaborator import Link, Scope, elaborate, faults, prepared
 from sgdcheck.documents.syntax.lexer import lex_display
-from sgdcheck.documents.syntax.parser import has_relation
-from sgdcheck.documents.syntax.tokens import Annotation, Stop, Token, Tokens, Undeclared, spell
+from sgdcheck.documents.syntax.tokens import Display, Stop, Token, Tokens, Undeclared, spell
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Place
-from sgdcheck.language.terms import Proposition
 
 __all__ = ["Document", "DocumentError", "Item", "Unread", "read"]
 
@@ -31,13 +27,7 @@ MOST_LEMMAS = 12
 MOST_CLAUSES = 500
 _REMEMBERED = 60
 _LOOK_AHEAD = 3
-_ROLES: dict[str, Role] = {
-    "let": "declaration",
-    "draw": "declaration",
-    "define": "definition",
-    "assume": "assumption",
-    "given": "assumption",
-}
+_DIRECTIVES = ("skip", "erratum", "read")
 
 
 def read(
@@ -47,7 +37,7 @@ def read(
     inline: bool = False,
     encoding: str = "utf-8",
 ) -> Document:
-    """The links of a document. Raises `DocumentError` if a file cannot be read or a declaration is wrong."""
+    """The links of a document. Raises `DocumentError` if a file cannot be read."""
     try:
         source = sources.scan(path, macros, encoding)
         sides = _sides(source, declarations, encoding)
@@ -63,7 +53,8 @@ def read(
         passed_over.add(accounting.NO_CLAIM, display.passed_over)
     notes = (*source.notes, *passed_over.notes(source.path))
     document = Document(source.path, items, has_declarations, len(source.formulas), defined, notes)
-    return replace(document, context=tuple(dict.fromkeys(reader.context)), passed_over=len(passed_over))
+    context, mistakes = tuple(dict.fromkeys(reader.context)), tuple(reader.mistakes)
+    return replace(document, context=context, passed_over=len(passed_over), mistakes=mistakes)
 
 
 def _sides(
@@ -88,8 +79,7 @@ class _Next:
 class _Display:
     number: int
     text: sources.Text
-    tokens: Tokens
-    annotations: tuple[Annotation, ...]
+    lexed: Display
     applies: _Next
     items: list[Item] = field(default_factory=list)
     passed_over: list[sources.Place] = field(default_factory=list)
@@ -106,9 +96,7 @@ class _Reader:
         self.context: list[Fact] = []
         self.passed_over = accounting.PassedOver()
         self.recent: deque[Statement] = deque(maxlen=_REMEMBERED)
-        self.files: dict[Entry | Assumption, str] = {}
-        self.unchecked: list[Entry | Assumption] = []  # declarations that have not yet been seen to make sense
-        self.assumed: tuple[Proposition, ...] | None = None  # None after a change of scope
+        self.mistakes: dict[str, None] = {}
 
     def run(self) -> None:
         self.advance(sources.Place(0, 0), sources.Place(0, 0))
@@ -118,13 +106,13 @@ class _Reader:
                 self.declare(item, None)
             elif item.display or self.inline:
                 self.advance(item.start, item.end)
-                self.validate(finally_=False)
+                self.validate()
                 self.formula(item)
             else:
                 self.passed_over.add(accounting.INLINE, accounting.signs_outside(item.text, ()))
         for part in self.schedule.remaining():
             self.begin(part)
-        self.validate(finally_=True)
+        self.report(faults(self.scope).values())
 
     def advance(self, start: sources.Place, end: sources.Place) -> None:
         """End and begin the parts of the declarations file, up to something that stands between two places."""
@@ -133,11 +121,9 @@ class _Reader:
                 self.begin(part)
                 continue
             self.waiting = []
-            self.validate(finally_=False)
-            for declaration in part.declared:
-                self.scope.remove(declaration)
-            self.unchecked = [each for each in self.unchecked if each not in part.declared or self.check(each, True)]
-            self.assumed = None
+            self.validate()
+            self.report(stop for declared, stop in faults(self.scope).items() if declared in part.declared)
+            self.scope = self.scope.without(part.declared)
 
     def begin(self, part: Part) -> None:
         for line in part.lines:
@@ -145,55 +131,41 @@ class _Reader:
 
     def declare(self, line: sources.Declaration, part: Part | None) -> None:
         self.waiting = []
-        with blaming(line.file):
-            parsed = grammar.read_line(line.text, self.scope)
-        if role := _ROLES.get(grammar.keyword_of(line.text)):
-            self.context.append(Fact(self.place(line.start), role, line.text.string, "written"))
+        origin = grammar.origin_of(line.text)
+        try:
+            parsed = grammar.read_line(line.text, self.scope, origin)
+            self.context += [] if grammar.keyword_of(line.text) in _DIRECTIVES else [origin]
+        except Stop as stop:
+            self.report([stop])
+            parsed = recovery.stand_ins(line.text, self.scope, origin, stop)
         for each in parsed:
             match each:
                 case Entry() | Assumption():
-                    self.scope.add(each)
-                    self.files[each], self.assumed = line.file, None
-                    self.unchecked.append(each)
+                    self.scope = self.scope.adding([each])
                     if part is not None:
                         part.declared.append(each)
                 case grammar.Given(assumption):
-                    self.files[assumption] = line.file
                     self.next.given.append(assumption)
                 case grammar.Skip():
                     self.next.skip = True
                 case grammar.Erratum(remark):
                     self.next.erratum = remark
                 case grammar.PowerAfterMean(side):
-                    self.scope.power_after_mean = side
+                    self.scope = self.scope.with_power_after_mean(side)
                 case grammar.Part():
                     raise DocumentError(f"{line.file}:{line.start}: `from` belongs in a file for --declarations")
 
-    def validate(self, finally_: bool) -> None:
-        if self.assumed is None or finally_:
-            self.unchecked = [each for each in self.unchecked if not self.check(each, finally_)]
+    def validate(self) -> None:
+        """Report the declarations that have no meaning. One may use a name that a later display defines, so that waits."""
+        self.scope = prepared(self.scope)
+        self.report(stop for stop in faults(self.scope).values() if not isinstance(stop, Undeclared))
 
-    def check(self, declaration: Entry | Assumption, finally_: bool) -> bool:
-        """Whether a declaration makes sense. It may use a name that a later display defines, so that can wait."""
-        with blaming(self.files[declaration]):
-            try:
-                if isinstance(declaration, Assumption):
-                    assumptions.propositions(self.scope, declaration)
-                elif self.scope.in_force(declaration) is declaration:
-                    declared.meaning(Reading(self.scope), declaration, declaration.pattern.head)
-            except Undeclared:
-                if finally_:
-                    raise
-                return False
-        return True
-
-    def in_force(self) -> tuple[Proposition, ...]:
-        if self.assumed is None:
-            self.assumed = assumptions.in_force(self.scope)
-        return self.assumed
+    def report(self, stops: Iterable[Stop]) -> None:
+        self.mistakes |= dict.fromkeys(map(_mistake, stops))
 
     def formula(self, formula: sources.Formula) -> None:
-        tokens, annotations = lex_display(formula.text, self.scope.words)
+        lexed = lex_display(formula.text, self.scope.words)
+        tokens = lexed.tokens
         if not formula.display and all(token.kind != "relation" for token in tokens):
             self.passed_over.add(accounting.NO_CLAIM, accounting.signs_outside(formula.text, ()))
             return
@@ -201,11 +173,11 @@ class _Reader:
         if applies.skip:
             self.passed_over.add(accounting.SKIPPED, accounting.signs_outside(formula.text, ()))
             return
-        display = _Display(len(self.displays), formula.text, tokens, annotations, applies)
+        display = _Display(len(self.displays), formula.text, lexed, applies)
         self.displays.append(display)
         problem = formula.problem or _too_many_clauses(tokens)
         if problem is not None:
-            place, line = self.place(formula.start), self.source.line(formula.start)
+            place, line = place_of(formula.start), self.source.line(formula.start)
             display.items = [Item(place, line, "", unread=Unread(place, "", problem), display=display.number)]
             return
         # "..., where b = ..." defines a name after the display that uses it.
@@ -220,57 +192,50 @@ class _Reader:
 
     def read(self, display: _Display) -> bool:
         """Find the links of a display, and say whether it defines a name."""
-        self.in_force()  # an assumption may settle how a filtration is read
-        found = read_formula(self.scope, display.tokens, display.annotations)
-        for definition in found.defined:
-            pattern = definition.entry.pattern
-            self.defined[self.place(pattern.head.place)] = pattern.name
-            self.state("definition", f"define {spell(definition.tokens)}", pattern.head)
-            self.assumed = None
-        for supposed in filter(has_relation, found.supposed):
-            self.state("assumption", f"given {spell(supposed)}", supposed[0])
-        display.passed_over = list(accounting.signs_outside(display.text, found.tokens))
-        self.validate(finally_=False)
-        given: list[Proposition] = []
-        for assumption in display.applies.given:
-            with blaming(self.files[assumption]):
-                given += assumptions.propositions(self.scope, assumption, quantified=False)
-        display.items = [self.item(link, tuple(given), display) for link in found.links]
-        if any(isinstance(link.outcome, Undeclared) for link in found.links):
+        formula, self.scope = elaborate(display.lexed, self.scope, given=display.applies.given)
+        self.validate()
+        self.report(formula.faults.values())
+        for pattern in (definition.entry.pattern for definition in formula.defined):
+            self.defined[place_of(pattern.head.place)] = pattern.name
+        self.context += formula.facts
+        display.passed_over = list(accounting.signs_outside(display.text, formula.tokens))
+        display.items = [self.item(link, display) for link in formula.links]
+        if any(isinstance(link.outcome, Undeclared) for link in formula.links):
             self.waiting.append(display)
-        return bool(found.defined)
+        return bool(formula.defined)
 
-    def state(self, role: Role, line: str, at: Token) -> None:
-        self.context.append(Fact(self.place(at.place), role, line, "stated"))
-
-    def item(self, link: Link, given: tuple[Proposition, ...], display: _Display) -> Item:
+    def item(self, link: Link, display: _Display) -> Item:
         erratum = display.applies.erratum
-        place = self.place(link.sign.place)
+        place = place_of(link.sign.place)
         item = Item(
             place, self.source.line(link.sign.place), spell(link.tokens), erratum=erratum, display=display.number
         )
         if isinstance(link.outcome, Stop):
             return replace(item, unread=self.unread(link.outcome))
-        local = (*link.conditions, *given)
-        standing = assumptions.needed_by((link.outcome, *local), self.in_force())
         made_of = assumptions.ingredients(link.outcome)
         earlier = [each for each in self.recent if made_of & assumptions.ingredients(each.conclusion)][-MOST_LEMMAS:]
-        statement = Statement(link.outcome, tuple(dict.fromkeys(standing + local)), (), tuple(earlier), item.id)
+        statement = Statement(link.outcome, tuple(link.hypotheses), (), tuple(earlier), item.id)
         if not statement.fault and erratum is None:
             # A lemma keeps its own lemmas, but not theirs, so that a statement stays small.
             self.recent.append(replace(statement, earlier=tuple(replace(each, earlier=()) for each in earlier)))
-        return replace(item, statement=statement)
+        doubt = _doubt(link.doubts, place)
+        return replace(item, statement=statement, hypotheses=link.hypotheses, reading=link.reading, doubt=doubt)
 
     def unread(self, stop: Stop) -> Unread:
         if stop.use is None:
-            return Unread(self.place(stop.token.place), shown(stop.token), stop.problem, stop.advice)
+            return Unread(place_of(stop.token.place), shown(stop.token), stop.problem, stop.advice)
         declared_at = stop.token.place
         file = "" if declared_at.file == stop.use.place.file else f" of {os.path.basename(declared_at.file)}"
         problem = f"this rests on the declaration in line {declared_at.line}{file}, where {stop.problem}"
-        return Unread(self.place(stop.use.place), shown(stop.use), problem, stop.advice)
+        return Unread(place_of(stop.use.place), shown(stop.use), problem, stop.advice)
 
-    def place(self, place: sources.Place) -> Place:
-        return Place(place.file or self.source.path, place.line, place.column, place.cell)
+
+def _doubt(skipped: Mapping[Declared, Stop], link: Place) -> str | None:
+    for declared, stop in skipped.items():
+        place = declared.origin.place
+        file = "" if place.file == link.file else f" of {os.path.basename(place.file)}"
+        return f"it may rest on `{declared.origin.text}` in line {place.line}{file}, where {stop.problem}"
+    return None
 
 
 def _too_many_clauses(tokens: Tokens) -> str | None:
@@ -287,14 +252,6 @@ def shown(token: Token) -> str:
     return spelled[:60] or "{"
 
 
-@contextmanager
-def blaming(file: str) -> Iterator[None]:
-    """A declaration that cannot be read is an error in its file."""
-    try:
-        yield
-    except Stop as stop:
-        at = f" (at `{shown(stop.token)}`)" if stop.token.text and stop.token.text not in stop.problem else ""
-        where = f"{stop.token.place.file or file}:{stop.token.place}"
-        raise DocumentError(f"{where}: {stop.problem}{at}. {stop.advice}".rstrip()) from None
-    except RecursionError:
-        raise DocumentError(f"{file}: a declaration nests too deeply to be read") from None
+def _mistake(stop: Stop) -> str:
+    at = f" (at `{shown(stop.token)}`)" if stop.token.text and stop.token.text not in stop.problem else ""
+    return f"{stop.token.place.address}: {stop.problem}{at}. {stop.advice}".rstrip()

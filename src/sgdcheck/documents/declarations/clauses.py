@@ -6,8 +6,8 @@ import re
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from sgdcheck.documents.elaborate.declared import TYPES, Counts
-from sgdcheck.documents.elaborate.scope import Clauses, Kind, Scope, Span
+from sgdcheck.documents.declarations.entries import TYPES, Clauses, Counts, Kind, Span
+from sgdcheck.documents.declarations.table import SymbolTable
 from sgdcheck.documents.sources import Text
 from sgdcheck.documents.syntax.lexer import lex
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, key
@@ -35,8 +35,8 @@ class Stretch(NamedTuple):
         start = self.end - len(self.text.string[self.start : self.end].lstrip())
         return Token("text", (self.string.split() or [""])[0], self.text.place(start), start)
 
-    def tokens(self, scope: Scope) -> Tokens:
-        tokens = lex(self.text, self.start, self.end, scope.words)
+    def tokens(self, table: SymbolTable) -> Tokens:
+        tokens = lex(self.text, self.start, self.end, table.words)
         if not tokens:
             raise Stop(self.token, "something is missing here")
         return tokens
@@ -69,7 +69,7 @@ def suggestion(word: str, known: list[str]) -> str:
     return f"Did you mean `{close[0]}`?" if close else f"It must be one of: {', '.join(known)}."
 
 
-def read_kind(scope: Scope, stretch: Stretch, counts: Counts) -> Kind:
+def read_kind(table: SymbolTable, stretch: Stretch, counts: Counts) -> Kind:
     found = re.fullmatch(r"([A-Za-z]+)\s*(?:\((.*)\))?\.?", stretch.string)
     word = _SYNONYMS.get(found[1].lower(), found[1].lower()) if found else ""
     if found is None or word not in counts:
@@ -77,14 +77,14 @@ def read_kind(scope: Scope, stretch: Stretch, counts: Counts) -> Kind:
     arguments = stretch.group(found, 2).parts(",") if found[2] else []
     if len(arguments) not in counts[word]:
         raise Stop(stretch.token, f"`{word}` takes {' or '.join(map(str, counts[word]))} argument(s)")
-    return Kind(word, tuple(argument.tokens(scope) for argument in arguments), stretch.token)
+    return Kind(word, tuple(argument.tokens(table) for argument in arguments), stretch.token)
 
 
-def read_clauses(scope: Scope, tails: list[tuple[str, Stretch]]) -> Clauses:
+def read_clauses(table: SymbolTable, tails: list[tuple[str, Stretch]]) -> Clauses:
     """Each tail comes with the word before it, `for` or `where`."""
     spans: list[Span] = []
     types: list[tuple[str, Kind]] = []
-    where = [tail.tokens(scope) for word, tail in tails if word == "where"]
+    where = [tail.tokens(table) for word, tail in tails if word == "where"]
     for tail in (tail for word, tail in tails if word != "where"):
         names: list[Stretch] = []
         for part in _with_ranges_whole(tail.parts(r"[,;]|and(?![A-Za-z])")):
@@ -94,17 +94,17 @@ def read_clauses(scope: Scope, tails: list[tuple[str, Stretch]]) -> Clauses:
                 continue
             sign, value = rest[0]
             if sign == ":":
-                kind = read_kind(scope, part._replace(start=value.start), TYPES)
-                types += [(key(each.tokens(scope)), kind) for each in names]
-            elif len(rest) == 1 and (ends := _ends(scope, names, sign, value)):
+                kind = read_kind(table, part._replace(start=value.start), TYPES)
+                types += [(key(each.tokens(table)), kind) for each in names]
+            elif len(rest) == 1 and (ends := _ends(table, names, sign, value)):
                 spans += [Span(each.string, *ends, each.token) for each in names]
             elif sign == "=":
                 raise Stop(part.token, "this range is not understood", _RANGE_ADVICE)
             else:
-                where.append(part._replace(start=names[0].start).tokens(scope))
+                where.append(part._replace(start=names[0].start).tokens(table))
             names = []
         for name in names:  # `for all t` says nothing, where t is an index
-            if not scope.index_letters[name.string]:
+            if not table.index_letters[name.string]:
                 raise Stop(name.token, f"`{name.string}` needs a range or a type", _RANGE_ADVICE)
     return Clauses(tuple(spans), tuple(types), tuple(where))
 
@@ -122,14 +122,14 @@ def _with_ranges_whole(parts: list[Stretch]) -> list[Stretch]:
     return joined
 
 
-def _ends(scope: Scope, names: list[Stretch], sign: str, value: Stretch) -> tuple[Tokens, Tokens] | None:
+def _ends(table: SymbolTable, names: list[Stretch], sign: str, value: Stretch) -> tuple[Tokens, Tokens] | None:
     r"""The ends of `= 1..N`, `\ge 1` or `\in [N]`. The second is empty if there is none."""
-    if not all(_INDEX.fullmatch(name.string) and (sign == "=" or scope.is_integer(name.string)) for name in names):
+    if not all(_INDEX.fullmatch(name.string) and (sign == "=" or table.is_integer(name.string)) for name in names):
         return None
     if sign.startswith(r"\ge"):
-        return value.tokens(scope), ()
+        return value.tokens(table), ()
     if sign == r"\in" and (found := re.fullmatch(r"\[([^,]*)\]", value.string)):
-        return (Token("number", "1", value.token.place, value.start),), value.group(found, 1).tokens(scope)
+        return (Token("number", "1", value.token.place, value.start),), value.group(found, 1).tokens(table)
     if sign == r"\in" and (found := re.fullmatch(r"\\\{(.*)\\\}", value.string)):
         sign, value = "=", value.group(found, 1)
     ends = value.parts(rf",?\s*{_DOTS}\s*,?")
@@ -138,5 +138,5 @@ def _ends(scope: Scope, names: list[Stretch], sign: str, value: Stretch) -> tupl
     shown = [part.string for part in ends[0].parts(",")]
     if shown[1:] and not (shown[0].isdecimal() and shown == [str(int(shown[0][:9]) + n) for n in range(len(shown))]):
         return None
-    high = () if ends[1].string in ("", r"\infty") else ends[1].tokens(scope)
-    return ends[0].parts(",")[0].tokens(scope), high
+    high = () if ends[1].string in ("", r"\infty") else ends[1].tokens(table)
+    return ends[0].parts(",")[0].tokens(table), high

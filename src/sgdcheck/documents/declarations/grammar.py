@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from sgdcheck.documents.declarations.clauses import Stretch, read_clauses, read_kind, suggestion
-from sgdcheck.documents.elaborate.declared import FUNCTIONS, LAWS, TYPES, Counts
-from sgdcheck.documents.elaborate.patterns import Pattern, pattern_of
-from sgdcheck.documents.elaborate.scope import Assumption, Clauses, Entry, Kind, Scope
+from sgdcheck.documents.declarations.entries import FUNCTIONS, LAWS, TYPES, Assumption, Clauses, Counts, Entry, Kind
+from sgdcheck.documents.declarations.patterns import Pattern, pattern_of
+from sgdcheck.documents.declarations.table import SymbolTable
+from sgdcheck.documents.document import Basis, Fact, Role, place_of
 from sgdcheck.documents.sources import Text
 from sgdcheck.documents.syntax import vocabulary
 from sgdcheck.documents.syntax.parser import has_relation, parse
 from sgdcheck.documents.syntax.tokens import Stop, Tokens, flatten, split
 
 KEYWORDS = ["let", "draw", "define", "assume", "given", "skip", "erratum", "read", "from"]
+_ROLES: dict[str, Role] = {"define": "definition", "assume": "assumption", "given": "assumption"}
 _CLAUSE = r"(?:for(?: all| every| each)?|where|given\s+the\s+past|\\forall)(?![A-Za-z])"
 _PROPERTY = re.compile(
     r"(?P<constant>.+?)\s*-\s*(?P<sized>smooth|strongly[ -]convex|lipschitz)"
@@ -43,7 +45,7 @@ class Erratum:
 
 @dataclass(frozen=True)
 class PowerAfterMean:
-    side: Literal["outside", "inside"]
+    side: Literal["outside", "inside"] | None
 
 
 class Anchor(NamedTuple):
@@ -68,7 +70,11 @@ def keyword_of(line: Text) -> str:
     return word[0].lower() if word else ""
 
 
-def read_line(text: Text, scope: Scope) -> list[Line]:
+def origin_of(line: Text, basis: Basis = "written") -> Fact:
+    return Fact(place_of(line.start), _ROLES.get(keyword_of(line), "declaration"), line.string, basis)
+
+
+def read_line(text: Text, table: SymbolTable, origin: Fact) -> list[Line]:
     """What one line declares. Its formulas are parsed now, and given their meaning when they are used."""
     whole = Stretch(text, 0, len(text.string))
     keyword = keyword_of(text)
@@ -80,17 +86,20 @@ def read_line(text: Text, scope: Scope) -> list[Line]:
     (_, main), *tails = rest.without(";").cut(_CLAUSE)
     main = main.without(r"(?<!\\),|\\quad|(?<!right)\.")
     is_oracle = any(word.startswith("given") for word, _ in tails)
-    clauses = read_clauses(scope, [(word, tail) for word, tail in tails if tail.string or not word.startswith("given")])
+    clauses = read_clauses(table, [(word, tail) for word, tail in tails if tail.string or not word.startswith("given")])
     if is_oracle and keyword != "draw":
         raise Stop(rest.token, "only a `draw` can be given the past")
     if keyword == "define":
-        return [_definition(scope, main, clauses)]
+        return [_definition(table, main, clauses, origin)]
     if keyword in ("assume", "given"):
-        assumption = _assumption(scope, main, clauses)
+        assumption = _assumption(table, main, clauses, origin)
         return [assumption if keyword == "assume" else Given(assumption)]
     if clauses.where:
         raise Stop(clauses.where[0][0], "a range is written `for i = 1..N`", "State a condition with `assume`.")
-    return [*_lets(scope, main, clauses)] if keyword == "let" else [*_draws(scope, main, clauses, is_oracle)]
+    if keyword == "let":
+        groups = _typed(table, main, clauses, TYPES | FUNCTIONS)
+        return [Entry(origin, "let", pattern, clauses, kind) for group in groups for pattern, kind in group]
+    return [*_draws(table, main, clauses, is_oracle, origin)]
 
 
 def _directive(keyword: str, rest: Stretch) -> Line:
@@ -117,14 +126,16 @@ def _anchor(words: str, line: Stretch) -> Anchor:
     return Anchor(cell, number, found["words"])
 
 
-def _pattern(scope: Scope, name: Stretch, is_index: Callable[[str, str], bool]) -> Pattern:
+def read_name(table: SymbolTable, name: Stretch, is_index: Callable[[str, str], bool]) -> Pattern:
+    return pattern_of(name.tokens(_knowing_word(table, name)), name.token, is_index)
+
+
+def _knowing_word(table: SymbolTable, name: Stretch) -> SymbolTable:
     word = re.match(r"[A-Za-z]{2,}", name.string)
-    if word and word[0] not in vocabulary.FUNCTIONS:
-        scope.words[word[0]] = None
-    return pattern_of(name.tokens(scope), name.token, is_index)
+    return table.knowing(word[0]) if word and word[0] not in vocabulary.FUNCTIONS else table
 
 
-def _typed(scope: Scope, main: Stretch, clauses: Clauses, counts: Counts) -> list[list[tuple[Pattern, Kind]]]:
+def _typed(table: SymbolTable, main: Stretch, clauses: Clauses, counts: Counts) -> list[list[tuple[Pattern, Kind]]]:
     """`a, b: TYPE; c: TYPE`."""
     ranged = [span.variable for span in clauses.spans]
     groups = []
@@ -132,20 +143,15 @@ def _typed(scope: Scope, main: Stretch, clauses: Clauses, counts: Counts) -> lis
         names, *kinds = group.parts(":")
         if len(kinds) != 1:
             raise Stop(group.token, "a colon and a type are needed", "Write it as `x, y: vector(d)`.")
-        kind = read_kind(scope, kinds[0], counts)
-        groups.append([(_pattern(scope, name, lambda letter, _: letter in ranged), kind) for name in names.parts(",")])
+        kind = read_kind(table, kinds[0], counts)
+        groups.append([(read_name(table, name, lambda letter, _: letter in ranged), kind) for name in names.parts(",")])
     _require_used(clauses, [pattern for group in groups for pattern, _ in group])
     return groups
 
 
-def _lets(scope: Scope, main: Stretch, clauses: Clauses) -> list[Entry]:
-    groups = _typed(scope, main, clauses, TYPES | FUNCTIONS)
-    return [Entry("let", pattern, clauses, kind) for group in groups for pattern, kind in group]
-
-
-def _draws(scope: Scope, main: Stretch, clauses: Clauses, is_oracle: bool) -> list[Entry]:
+def _draws(table: SymbolTable, main: Stretch, clauses: Clauses, is_oracle: bool, origin: Fact) -> list[Entry]:
     """Semicolons join values into one draw. With commas alone, each is drawn independently."""
-    groups = _typed(scope, main, clauses, TYPES | LAWS)
+    groups = _typed(table, main, clauses, TYPES | LAWS)
     found = tuple(pair for group in groups for pair in group)
     entries = []
     for pattern, kind in found:
@@ -154,41 +160,44 @@ def _draws(scope: Scope, main: Stretch, clauses: Clauses, is_oracle: bool) -> li
         if len(groups) > 1 and (kind.word not in TYPES or pattern.indices != found[0][0].indices):
             raise Stop(kind.token, "values that are drawn together need types, and the same indices")
         drawn = found if len(groups) > 1 else ((pattern, kind),)
-        entries.append(Entry("draw", pattern, clauses, kind, drawn=drawn, oracle=is_oracle))
+        entries.append(Entry(origin, "draw", pattern, clauses, kind, drawn=drawn, oracle=is_oracle))
     return entries
 
 
-def _definition(scope: Scope, main: Stretch, clauses: Clauses) -> Entry:
+def _definition(table: SymbolTable, main: Stretch, clauses: Clauses, origin: Fact) -> Entry:
     name, *rest = main.parts(r":?=|\\triangleq|\\coloneqq")
     if not rest:
         raise Stop(main.token, "a definition needs `=`", "Write it as `define H = ...`.")
-    body = main._replace(start=rest[0].start).tokens(scope)
+    table = _knowing_word(table, name)  # the formula may use the name
+    body = main._replace(start=rest[0].start).tokens(table)
     parse(body, main.token).expression()
-    pattern = _pattern(scope, name, index_test(scope, body, clauses))
+    pattern = read_name(table, name, index_test(table, body, clauses))
     _require_used(clauses, [pattern])
-    return Entry("define", pattern, clauses, body=body)
+    return Entry(origin, "define", pattern, clauses, body=body)
 
 
-def _assumption(scope: Scope, main: Stretch, clauses: Clauses) -> Assumption:
+def _assumption(table: SymbolTable, main: Stretch, clauses: Clauses, origin: Fact) -> Assumption:
     subject, *said = main.parts(r"(?:is|are)(?= )")
     if said:
         phrases = main._replace(start=said[0].start).parts(r",? and(?![A-Za-z])|,")
-        return Assumption(main.token, subject.tokens(scope), clauses, tuple(_property(scope, each) for each in phrases))
-    body = main.tokens(scope)
+        return Assumption(
+            origin, main.token, subject.tokens(table), clauses, tuple(_property(table, each) for each in phrases)
+        )
+    body = main.tokens(table)
     for part in split(body, r"\implies"):
         parse(part, main.token)
     if not has_relation(body):
         raise Stop(main.token, "an assumption needs a relation, or `is` and a property")
-    return Assumption(main.token, body, clauses)
+    return Assumption(origin, main.token, body, clauses)
 
 
-def _property(scope: Scope, phrase: Stretch) -> tuple[str, Tokens]:
+def _property(table: SymbolTable, phrase: Stretch) -> tuple[str, Tokens]:
     found = _PROPERTY.fullmatch(phrase.string)
     if found is None:
         advice = r"A function may be convex, L-smooth, \mu-strongly convex or G-Lipschitz."
         raise Stop(phrase.token, f"the property `{phrase.string}` is not known", advice)
     word = (found["sized"] or found["plain"]).lower().replace("semi-", "semi").replace("-", " ")
-    constant = phrase.group(found, "constant").tokens(scope) if found["constant"] else ()
+    constant = phrase.group(found, "constant").tokens(table) if found["constant"] else ()
     return "positive semidefinite" if word == "psd" else word, constant
 
 
@@ -200,7 +209,7 @@ def _require_used(clauses: Clauses, patterns: list[Pattern]) -> None:
             raise Stop(span.token, f"`{span.variable}` is not an index of the name that is declared")
 
 
-def index_test(scope: Scope, body: Tokens, clauses: Clauses) -> Callable[[str, str], bool]:
+def index_test(table: SymbolTable, body: Tokens, clauses: Clauses) -> Callable[[str, str], bool]:
     """Which letters in a defined name are indices: those with a range, and integers that its formula uses."""
     ranged = [span.variable for span in clauses.spans]
     used = {token.text for token in flatten(body) if token.kind == "letter"}
@@ -209,7 +218,7 @@ def index_test(scope: Scope, body: Tokens, clauses: Clauses) -> Callable[[str, s
         if letter in ranged or letter.rstrip("'") not in used or letter in dict(clauses.types):
             return letter in ranged
         if mark == "_":
-            return scope.is_integer(letter)
-        return not scope.named(letter) and (mark == "^()" or scope.index_letters[letter] > 0)
+            return table.is_integer(letter)
+        return not table.named(letter) and (mark == "^()" or table.index_letters[letter] > 0)
 
     return is_index

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sgdcheck.documents.declarations import grammar
+from sgdcheck.documents.declarations.entries import Assumption, Entry
+from sgdcheck.documents.declarations.table import SymbolTable
 from sgdcheck.documents.document import DocumentError
-from sgdcheck.documents.elaborate.scope import Assumption, Entry, Scope
 from sgdcheck.documents.sources import Declaration, Place, Source
 from sgdcheck.documents.syntax.tokens import Stop
 
@@ -64,7 +65,7 @@ def _start_of(file: str, document: Source) -> _Order:
 
 def _part(line: Declaration, document: Source, file: str) -> Part:
     try:
-        (written,) = grammar.read_line(line.text, Scope())
+        (written,) = grammar.read_line(line.text, SymbolTable(), grammar.origin_of(line.text))
     except Stop as stop:
         raise DocumentError(f"{line.file}:{stop.token.place}: {stop.problem}. {stop.advice}") from None
     assert isinstance(written, grammar.Part)

@@ -52,14 +52,15 @@ def _accepted(proposals: list[Proposal], path: FilePath, macros: FilePath | None
         for _ in range(MOST_REFUSALS):
             side.write_text("\n".join(map(_line, proposals)), encoding=encoding, errors="replace")
             try:
-                read(path, side, macros, encoding=encoding)
-            except DocumentError as error:
-                if refusal := re.match(rf"{re.escape(str(side))}:(\d+):\d+: (.*?)(?:\. |\.?$)", str(error)):
-                    line = int(refusal[1]) - 1
-                    refused = proposals[line]
-                    comment = Proposal(refused.text, f"not accepted: {refusal[2]}", active=False)
-                    proposals[line : line + 1] = [comment, refused.instead] if refused.instead else [comment]
-                    continue
+                mistakes = read(path, side, macros, encoding=encoding).mistakes
+            except DocumentError:
+                return proposals
+            if mistakes and (refusal := re.match(rf"{re.escape(str(side))}:(\d+):\d+: (.*?)(?:\. |\.?$)", mistakes[0])):
+                line = int(refusal[1]) - 1
+                refused = proposals[line]
+                comment = Proposal(refused.text, f"not accepted: {refusal[2]}", active=False)
+                proposals[line : line + 1] = [comment, refused.instead] if refused.instead else [comment]
+                continue
             return proposals
     # Only definitions and assumptions can be refused for long, and displays can stand in for the former.
     return [replace(each, active=each.active and each.text.startswith("let")) for each in proposals]

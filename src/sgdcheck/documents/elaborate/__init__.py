@@ -1,1 +1,1 @@
-"""From syntax trees to terms, under the declarations in force."""
+"""Give a display its meaning in a scope. The way in is `elaborator.elaborate`."""

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
+from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
 from sgdcheck.documents.elaborate import declared, definitions, names, relations, sums
 from sgdcheck.documents.elaborate.reading import Reading
-from sgdcheck.documents.elaborate.scope import Assumption, Meaning, Scope, Terms
+from sgdcheck.documents.elaborate.scope import Meaning, Scope, Standing, Terms
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, spell, split
 from sgdcheck.language import functions
@@ -42,27 +42,40 @@ def propositions(scope: Scope, assumption: Assumption, quantified: bool = True) 
             reading.in_assumption, reading.in_index = True, not quantified
             whole = definitions.settled(reading, lambda: _read(reading, assumption), assumption.token)
             parts = conjuncts(whole)
-            scope.propositions[assumption] = tuple(map(_for_every_index, parts)) if quantified else parts
+            parts = tuple(map(_for_every_index, parts)) if quantified else parts
+        scope.propositions = scope.propositions.insert(assumption, parts)
     return scope.propositions[assumption]
 
 
 def in_force(scope: Scope) -> Propositions:
+    return tuple(standing(scope).propositions)
+
+
+def standing(scope: Scope) -> Standing:
     """What is assumed, and what the declarations state: a size is at least 1, and a law's parameter is in range.
 
-    A line that a later declaration has left with no meaning is about something else, and lapses.
+    A line that a later, sound declaration has left with no meaning is about something else, and lapses.
     """
-    found: list[Proposition] = []
-    for assumption in scope.assumptions:
-        with suppress(Stop):
-            found += propositions(scope, assumption)
-    for entry in scope.all_entries():
-        if entry.keyword != "define" and entry.kind and (entry.kind.arguments or entry.clauses.spans):
-            with suppress(Stop):
-                meaning = declared.meaning(Reading(scope), entry, entry.pattern.head)
-                found += _implied(
-                    meaning.use(tuple(declared.index_symbols(entry.pattern).values()), meaning.parameters)
-                )
-    return tuple(dict.fromkeys(found))
+    if scope.standing is not None:
+        return scope.standing
+    assumed, blocked = dict[Proposition, Declared](), dict[Declared, Stop]()
+    lines = [line for line in scope.declarations if isinstance(line, Assumption)]
+    for line in (*lines, *scope.all_entries()):
+        try:
+            for proposition in propositions(scope, line) if isinstance(line, Assumption) else _stated(scope, line):
+                assumed.setdefault(proposition, line)
+        except Stop as stop:
+            if stop.declaration in scope.faults and isinstance(line, Assumption):
+                blocked[line] = stop
+    scope.standing = Standing(assumed, blocked)
+    return scope.standing
+
+
+def _stated(scope: Scope, entry: Entry) -> Propositions:
+    if entry.keyword == "define" or not entry.kind or not (entry.kind.arguments or entry.clauses.spans):
+        return ()
+    meaning = declared.meaning(Reading(scope), entry, entry.pattern.head)
+    return _implied(meaning.use(tuple(declared.index_symbols(entry.pattern).values()), meaning.parameters))
 
 
 @lru_cache(maxsize=4096)

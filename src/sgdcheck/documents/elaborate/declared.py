@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from sgdcheck.documents.declarations.entries import TYPES, Declared, Entry, Kind
+from sgdcheck.documents.declarations.patterns import Pattern
 from sgdcheck.documents.elaborate import definitions, recurrences, shapes
 from sgdcheck.documents.elaborate import reading as readings
-from sgdcheck.documents.elaborate.patterns import Pattern
-from sgdcheck.documents.elaborate.scope import Assumption, Entry, Kind, Meaning, Scope
+from sgdcheck.documents.elaborate.scope import Meaning, Scope
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
 from sgdcheck.language import laws, terms
@@ -23,17 +24,12 @@ if TYPE_CHECKING:
     from sgdcheck.documents.elaborate.reading import Reading
 
 MOST_NESTED = 30
-Counts = dict[str, tuple[int, ...]]
-"""For each word, how many arguments it may take."""
-
-TYPES: Counts = {"integer": (0,), "real": (0,), "sample": (0,), "vector": (1,), "matrix": (2,), "symmetric": (1,)}
-FUNCTIONS: Counts = {"function": (1, 2, 3)}
-LAWS: Counts = {"subset": (2,), "index": (1, 2), "bernoulli": (1,), "permutation": (1,), "normal": (2,)}
 _SORTS: dict[str, terms.Kind] = {"integer": "integer", "sample": "sample", "symmetric": "symmetric"}
 
 
 def meaning(reading: Reading, entry: Entry, at: Token) -> Meaning:
     scope = reading.scope
+    scope.note_use(entry)
     if reading.defining and entry in reading.defining.members:
         return reading.defining.meaning(reading, entry, at)
     if entry not in scope.meanings:
@@ -43,17 +39,23 @@ def meaning(reading: Reading, entry: Entry, at: Token) -> Meaning:
         if len(scope.resolving) > MOST_NESTED:
             raise Stop(at, f"definitions rest on one another deeper than the limit of {MOST_NESTED}")
         with resolving(scope, entry, at):
-            scope.meanings[entry] = _resolve(scope, entry)
+            resolved = _resolve(scope, entry)
+        scope.meanings = scope.meanings.insert(entry, resolved)
     return definitions.remembering(reading, scope.meanings[entry])
 
 
 @contextmanager
-def resolving(scope: Scope, declaration: Entry | Assumption, at: Token) -> Iterator[None]:
+def resolving(scope: Scope, declaration: Declared, at: Token) -> Iterator[None]:
     scope.resolving.append(declaration)
     try:
-        yield
+        if fault := declaration.fault:
+            raise Stop(fault.token, fault.problem, fault.advice)
+        try:
+            yield
+        except RecursionError:
+            raise Stop(at, "the declaration nests too deeply to be read") from None
     except Stop as stop:
-        stop.use = at
+        stop.use, stop.declaration = at, stop.declaration or declaration
         raise
     finally:
         scope.resolving.pop()
@@ -226,13 +228,15 @@ def dimensions(scope: Scope) -> list[Term]:
 
 
 def iterates(reading: Reading) -> list[Iterate]:
-    """A member of each declared recursion that can be read."""
+    """A member of each declared recursion that can be read. One that never could be might have told otherwise."""
     found: list[Iterate] = []
     for entry in reading.scope.all_entries():
-        if entry.keyword == "define" and recurrences.starts(reading.scope, entry):
+        if entry.origin.role == "definition" and recurrences.starts(reading.scope, entry):
             try:
                 member = meaning(reading, entry, entry.pattern.head).use((Symbol("t", "index"),), ())
             except Stop:
+                if entry in reading.scope.faults:
+                    raise
                 continue
             found += find(Iterate, member)[:1]
     return found

@@ -7,9 +7,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
+from sgdcheck.documents.declarations.entries import Entry
 from sgdcheck.documents.elaborate import declared, relations, shapes
 from sgdcheck.documents.elaborate import reading as readings
-from sgdcheck.documents.elaborate.scope import Entry, Meaning, Scope, Terms
+from sgdcheck.documents.elaborate.scope import Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, spell
 from sgdcheck.language.analysis.linear import collected, linear, shifted

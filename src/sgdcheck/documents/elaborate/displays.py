@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
+from sgdcheck.documents.declarations.entries import Clauses, Entry, Span
 from sgdcheck.documents.declarations.grammar import index_test
+from sgdcheck.documents.declarations.patterns import pattern_of
+from sgdcheck.documents.document import Fact, Role, place_of
 from sgdcheck.documents.elaborate import assumptions, declared, names, relations
-from sgdcheck.documents.elaborate.patterns import pattern_of
 from sgdcheck.documents.elaborate.reading import Reading
-from sgdcheck.documents.elaborate.scope import Clauses, Entry, Scope, Span
+from sgdcheck.documents.elaborate.scope import Scope
 from sgdcheck.documents.syntax.layout import Chain
 from sgdcheck.documents.syntax.parser import Comparison, Factor, has_relation, parse
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, flatten, key, split, visible
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, flatten, key, spell, split, visible
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DOTS
 from sgdcheck.language.terms import Proposition, Shape, Symbol, Term
 
 STATES_NOTHING = (r"\sim", r"\leftarrow", r"\mapsto")
 
 
-def with_side_conditions(scope: Scope, stated: list[Chain]) -> list[Chain]:
+def with_side_conditions(scope: Scope, chains: list[Chain]) -> list[Chain]:
     r"""A trailing `, \quad i \ne j` is a condition on the chains before it in its row, and not a claim."""
     kept: list[Chain] = []
     is_condition = False
-    for chain, following in zip(stated, [*stated[1:], None], strict=False):
+    for chain, following in zip(chains, [*chains[1:], None], strict=False):
         after_condition = is_condition or chain.after_condition
         may_be_one = chain.follows in ("comma", "bracket") or (chain.follows == "and" and after_condition)
         is_free = bool(kept and kept[-1].parts()[1]) and not (following and following.arrow)
@@ -130,6 +133,10 @@ def _is_arbitrary(reading: Reading, name: Term, shape: Shape) -> bool:
     return is_free and all(name not in assumed.free_symbols for assumed in assumptions.in_force(reading.scope))
 
 
+def stated(role: Role, line: str, at: Token) -> Fact:
+    return Fact(place_of(at.place), role, line, "stated")
+
+
 def definition(scope: Scope, name: Tokens, sign: Token, body: Tokens, conditions: list[Tokens]) -> Entry | None:
     """What `name = body` defines, if it is a definition and not a claim."""
     try:
@@ -138,7 +145,8 @@ def definition(scope: Scope, name: Tokens, sign: Token, body: Tokens, conditions
         pattern = pattern_of(name, sign, index_test(scope, body, clauses))
     except Stop:
         return None
-    entry = Entry("define", pattern, clauses, body=body, displayed=True)
+    origin = stated("definition", f"define {spell((*name, replace(sign, text='='), *body))}", pattern.head)
+    entry = Entry(origin, "define", pattern, clauses, body=body, displayed=True)
     same = scope.in_force(entry)
     if same is None:
         return entry if _is_new(scope, entry, name, sign) else None

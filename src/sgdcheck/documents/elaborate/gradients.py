@@ -6,7 +6,8 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import assumptions, declared, names, patterns, products, scripts
+from sgdcheck.documents.declarations import patterns
+from sgdcheck.documents.elaborate import assumptions, declared, names, products, scripts
 from sgdcheck.documents.elaborate.maps import Value
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
 from sgdcheck.documents.syntax.parser import Expression, Factor

@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from sgdcheck.documents.declarations.entries import Declared, Entry
+from sgdcheck.documents.document import Fact
 from sgdcheck.documents.elaborate import conditioning, definitions, displays, ellipsis, relations
 from sgdcheck.documents.elaborate.claims import Claim, claims_in
 from sgdcheck.documents.elaborate.reading import Reading
-from sgdcheck.documents.elaborate.scope import Entry, Scope
+from sgdcheck.documents.elaborate.scope import Scope
 from sgdcheck.documents.syntax.layout import chains
-from sgdcheck.documents.syntax.parser import parse
+from sgdcheck.documents.syntax.parser import has_relation, parse
 from sgdcheck.documents.syntax.rows import is_decimal_comma, is_name
-from sgdcheck.documents.syntax.tokens import Annotation, Stop, Token, Tokens, flatten, is_bracketed, key, split, visible
+from sgdcheck.documents.syntax.tokens import (
+    Display,
+    Stop,
+    Token,
+    Tokens,
+    flatten,
+    is_bracketed,
+    key,
+    spell,
+    split,
+    visible,
+)
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
 from sgdcheck.language import functions
 from sgdcheck.language.analysis.linear import shifted
@@ -28,13 +42,20 @@ Propositions = tuple[Proposition, ...]
 
 @dataclass
 class Link:
-    """`outcome` is what the link claims where its `conditions` hold, or why it cannot be read."""
+    """`outcome` is what the link claims under its `hypotheses`, or why it cannot be read.
+
+    `reading` has the declarations that its names rest on, and `doubts` the skipped ones that may bear on it.
+    """
 
     sign: Token
     tokens: Tokens
     outcome: Proposition | Stop
-    conditions: Propositions = ()
-    premises: Propositions = ()  # those of the conditions that stand before an arrow
+    hypotheses: dict[Proposition, Fact] = field(default_factory=dict)
+    premises: Propositions = ()  # those of the hypotheses that stand before an arrow
+    conditions: Propositions = ()  # those that are side conditions
+    supposed: tuple[Tokens, ...] = ()  # both kinds, as they are written
+    reading: tuple[Fact, ...] = field(default=(), compare=False)
+    doubts: dict[Declared, Stop] = field(default_factory=dict)
 
     @property
     def is_sound(self) -> bool:
@@ -43,17 +64,25 @@ class Link:
 
 @dataclass
 class Formula:
-    """`supposed` has the side conditions and the premises."""
+    """`supposed` has the side conditions and the premises, and `faults` each `given` that has no meaning."""
 
     links: list[Link] = field(default_factory=list)
     defined: list[Definition] = field(default_factory=list)
     supposed: list[Tokens] = field(default_factory=list)
+    not_claims: Tokens = ()  # the signs that it was told to leave
+    faults: dict[Declared, Stop] = field(default_factory=dict)
+
+    @property
+    def facts(self) -> list[Fact]:
+        """What it defines and supposes."""
+        supposed = map(_supposition, filter(has_relation, self.supposed))
+        return [*(definition.entry.origin for definition in self.defined), *supposed]
 
     @property
     def tokens(self) -> Iterator[Token]:
         """All that has a part in it."""
         parts = (*(link.tokens for link in self.links), *(name.tokens for name in self.defined), *self.supposed)
-        return flatten(token for part in parts for token in part)
+        return flatten(token for part in (*parts, self.not_claims) for token in part)
 
 
 class Definition(NamedTuple):
@@ -75,15 +104,16 @@ class _Step:
     read: Callable[[Reading], Proposition]
 
 
-def read_formula(scope: Scope, tokens: Tokens, annotations: Sequence[Annotation] = ()) -> Formula:
+def read_formula(scope: Scope, display: Display, defines: bool, not_claims: Collection[int]) -> Formula:
     """Definitions come first, since `..., where a = ...` defines a name after its use."""
-    formula = Formula()
-    claims = claims_in(scope, displays.with_side_conditions(scope, chains(tokens)), annotations)
+    everything = flatten((*display.tokens, *(token for brace in display.annotations for token in brace.note)))
+    formula = Formula(not_claims=tuple(token for token in everything if token.offset in not_claims))
+    claims = claims_in(scope, displays.with_side_conditions(scope, chains(display.tokens)), display.annotations)
     for claim in claims:
         if claim.signs and not claim.premises:
-            _take_definitions(scope, formula, claim)
+            _take_definitions(scope, formula, claim, defines)
     for arrow, alike in groupby(claims, lambda claim: claim.arrow):
-        links = [link for claim in alike for link in _links(scope, claim)]
+        links = [link for claim in alike for link in _links(scope, claim, not_claims)]
         formula.links += [_both_ways(links, arrow)] if links and arrow and arrow.text == r"\iff" else links
     formula.links.sort(key=lambda link: link.sign.offset)
     premises = (visible(premise.tokens) for claim in claims for premise in claim.premises)
@@ -92,8 +122,10 @@ def read_formula(scope: Scope, tokens: Tokens, annotations: Sequence[Annotation]
     return formula
 
 
-def _take_definitions(scope: Scope, formula: Formula, claim: Claim) -> None:
+def _take_definitions(scope: Scope, formula: Formula, claim: Claim, equals_defines: bool) -> None:
     def defines(name: Tokens, sign: Token, body: Tokens) -> bool:
+        if sign in formula.not_claims or (sign.text == "=" and not equals_defines):
+            return False
         entry = displays.definition(scope, name, sign, body, claim.chain.conditions)
         if entry is not None and (failure := displays.declare(scope, entry, sign)) is not None:
             formula.links.append(Link(sign, (*name, sign, *body), failure))
@@ -108,10 +140,11 @@ def _take_definitions(scope: Scope, formula: Formula, claim: Claim) -> None:
         del members[-1], signs[-1]
 
 
-def _links(scope: Scope, claim: Claim) -> list[Link]:
-    steps = list(_steps(claim.members, claim.signs))
+def _links(scope: Scope, claim: Claim, not_claims: Collection[int]) -> list[Link]:
+    steps = [step for step in _steps(claim.members, claim.signs) if step.sign.offset not in not_claims]
     if not steps:
-        return [] if claim.chain.parts()[1] else _hidden(visible(claim.chain.tokens))
+        hidden = [] if claim.chain.parts()[1] else _hidden(visible(claim.chain.tokens))
+        return [link for link in hidden if link.sign.offset not in not_claims]
     written = [part for chain in claim.chains for part in (chain.tokens, *chain.conditions)]
     start = Reading.of(scope, tuple(token for part in written for token in part))
     links, reading = _read(start, claim, steps)
@@ -139,18 +172,43 @@ def _hidden(tokens: Tokens) -> list[Link]:
 
 
 def _read(start: Reading, claim: Claim, steps: list[_Step]) -> tuple[list[Link], Reading]:
-    reading = replace(start, free={}, claimed=set(), uses={})
+    reading, scope = replace(start, free={}, claimed=set(), uses={}), start.scope
+    written = [visible(premise.tokens) for premise in claim.premises]
+    scope.used = set()
     try:
         bound, conditions = displays.side_conditions(reading, claim.conditions)
         with reading.binding(bound):
-            listings = [parse(visible(premise.tokens), premise.tokens[0]) for premise in claim.premises]
-            supposed = tuple(part for listing in listings for part in relations.stated(reading, listing))
+            hypotheses = _origins(reading, conditions, claim.conditions)
+            premises = {
+                part: tokens for tokens in written for part in relations.stated(reading, parse(tokens, tokens[0]))
+            }
     except Stop as stop:
         return [Link(step.sign, step.tokens, stop) for step in steps], reading
+    hypotheses |= {premise: _supposition(tokens) for premise, tokens in premises.items()}
+    links, in_hypotheses, supposed = [], scope.used, (*claim.conditions, *written)
     with reading.binding(bound):
-        reading.facts = conditions + supposed
-        links = [Link(step.sign, step.tokens, _attempt(reading, step), reading.facts, supposed) for step in steps]
+        reading.facts = tuple(hypotheses)
+        for step in steps:
+            scope.used = set(in_hypotheses)
+            outcome = _attempt(reading, step)
+            rests_on = tuple(dict.fromkeys(entry.origin for entry in scope.behind(scope.used)))
+            links.append(
+                Link(step.sign, step.tokens, outcome, hypotheses, tuple(premises), conditions, supposed, rests_on)
+            )
     return list(map(_on_every_outcome, links)), reading
+
+
+def _origins(reading: Reading, conditions: Propositions, written: list[Tokens]) -> dict[Proposition, Fact]:
+    r"""Which side condition states each proposition. One that is cut in two, as `i, j \le N`, is put at the last."""
+    sources: dict[Proposition, Tokens] = {}
+    for tokens in written[:-1]:
+        with suppress(Stop):
+            sources |= dict.fromkeys(displays.side_conditions(reading, [tokens])[1], tokens)
+    return {condition: _supposition(sources.get(condition, written[-1])) for condition in conditions}
+
+
+def _supposition(tokens: Tokens) -> Fact:
+    return displays.stated("assumption", f"given {spell(tokens)}", tokens[0])
 
 
 def _attempt(reading: Reading, step: _Step) -> Proposition | Stop:
@@ -169,7 +227,7 @@ def _on_every_outcome(link: Link) -> Link:
     """An assumption holds on every outcome, which is not what a condition beside a random claim says."""
     if isinstance(link.outcome, Stop) or not link.outcome.is_random:
         return link
-    if not any(condition.is_random for condition in link.conditions):
+    if not any(condition.is_random for condition in link.hypotheses):
         return link
     problem = "a claim that holds only on some outcomes is not supported"
     return replace(link, outcome=Stop(link.sign, problem, "Multiply both sides by an indicator."))
@@ -186,7 +244,9 @@ def _both_ways(links: list[Link], arrow: Token) -> Link:
         return replace(link, outcome=Stop(arrow, "an equivalence is read only between claims that are not random"))
     claim = functions.all_of(*claims)
     both = All((ForAll((), premises, claim), ForAll((), conjuncts(claim), functions.all_of(*premises))))
-    return replace(link, outcome=both, conditions=first.conditions[: -len(premises)])
+    hypotheses = {condition: first.hypotheses[condition] for condition in first.conditions}
+    rests_on = tuple(dict.fromkeys(fact for part in links for fact in part.reading))
+    return replace(link, outcome=both, hypotheses=hypotheses, reading=rests_on)
 
 
 def _with_variance_settled(as_trace: list[Link], as_matrix: list[Link], at: Token) -> list[Link]:

@@ -7,10 +7,12 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from sgdcheck.documents.elaborate import declared, gradients, patterns, scripts, shapes
+from sgdcheck.documents.declarations import patterns
+from sgdcheck.documents.declarations.entries import Entry
+from sgdcheck.documents.declarations.patterns import Match
+from sgdcheck.documents.elaborate import declared, gradients, scripts, shapes
 from sgdcheck.documents.elaborate.maps import Map, Value
-from sgdcheck.documents.elaborate.patterns import Match
-from sgdcheck.documents.elaborate.scope import Entry, Meaning, Terms
+from sgdcheck.documents.elaborate.scope import Meaning, Terms
 from sgdcheck.documents.syntax.parser import Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
 from sgdcheck.language import functions

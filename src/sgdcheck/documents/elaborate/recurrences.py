@@ -8,9 +8,10 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import islice, product, takewhile
 from typing import TYPE_CHECKING
 
+from sgdcheck.documents.declarations.entries import Entry
 from sgdcheck.documents.elaborate import declared, definitions, names, shapes
 from sgdcheck.documents.elaborate import reading as readings
-from sgdcheck.documents.elaborate.scope import Entry, Meaning, Scope, Terms
+from sgdcheck.documents.elaborate.scope import Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten
 from sgdcheck.language.analysis.linear import collected, linear, shifted

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import patterns, shapes
+from sgdcheck.documents.declarations import patterns
+from sgdcheck.documents.elaborate import shapes
 from sgdcheck.documents.elaborate.maps import Map, Value
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, is_bracketed, key
 from sgdcheck.language import functions

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sgdcheck.documents.sources import Text
 from sgdcheck.documents.syntax import groups
 from sgdcheck.documents.syntax import vocabulary as known
-from sgdcheck.documents.syntax.tokens import OPENING, Annotation, Kind, Token, Tokens, key, outermost
+from sgdcheck.documents.syntax.tokens import OPENING, Annotation, Display, Kind, Token, Tokens, key, outermost
 from sgdcheck.documents.syntax.words import CONDITION, qualifies
 
 _PIECE = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.+|::?=|=:|[<>]=|\S", re.DOTALL)
@@ -37,10 +37,10 @@ def lex(text: Text, start: int = 0, end: int | None = None, words: Collection[st
     return lexer.sequence(closing=None)
 
 
-def lex_display(text: Text, words: Collection[str] = ()) -> tuple[Tokens, tuple[Annotation, ...]]:
+def lex_display(text: Text, words: Collection[str] = ()) -> Display:
     """The tokens of a whole formula, and what its braces say of them."""
     lexer = _Lexer(text, 0, len(text.string), words)
-    return lexer.sequence(closing=None), tuple(lexer.annotations)
+    return Display(lexer.sequence(closing=None), tuple(lexer.annotations))
 
 
 class _Lexer:
@@ -107,7 +107,7 @@ class _Lexer:
             return self.token("number", number[0].replace("{,}", "."), at)
         if word := next((word for word in self.words if string.startswith(word, at.offset, self.end)), None):
             self.skip_to(at.offset + len(word))
-            return self.token("letter", f"\\mathrm{{{word}}}", at)
+            return replace(self.token("letter", f"\\mathrm{{{word}}}", at), typed=word)
         if (plain := _PLAIN_FUNCTION.match(string, at.offset, self.end)) and len(plain[1]) > 1:
             self.skip_to(plain.end())
             return self.token("function", known.FUNCTIONS[plain[1]], at, remark=plain[1])

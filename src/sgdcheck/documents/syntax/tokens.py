@@ -46,10 +46,18 @@ class Annotation(NamedTuple):
     note: Tokens
 
 
+class Display(NamedTuple):
+    """A whole formula."""
+
+    tokens: Tokens
+    annotations: tuple[Annotation, ...] = ()
+
+
 class Stop(Exception):
     """Reading cannot go on from this token. If that is in a declaration, `use` is where its name was used."""
 
     use: Token | None = None
+    declaration: object = None  # the innermost one that was being read
 
     def __init__(self, token: Token, problem: str, advice: str = "") -> None:
         super().__init__(problem)

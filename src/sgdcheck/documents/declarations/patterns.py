@@ -56,6 +56,11 @@ class Pattern:
         return self.head.text
 
     @property
+    def word(self) -> str:
+        """The plain letters that were typed for it, as in MSE, if there are several."""
+        return self.head.typed if self.head.typed.isalpha() else ""
+
+    @property
     def indices(self) -> tuple[Piece, ...]:
         return tuple(piece for mark in self.marks for piece in mark.pieces if piece.variable)
 

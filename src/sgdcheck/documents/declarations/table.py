@@ -1,0 +1,143 @@
+"""The names in force, and how one is found by its letter."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from copy import copy
+from typing import Self, TypeAlias
+
+from rpds import HashTrieMap
+
+from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
+
+Shelf: TypeAlias = tuple[str, str | None]
+"""A letter with the fixed subscript of some of its names, which may be empty; or with None, for all its names."""
+
+_Versions: TypeAlias = "HashTrieMap[object, tuple[Entry, ...]]"
+_EMPTY: _Versions = HashTrieMap()
+
+_TWINS = {r"\epsilon": r"\varepsilon", r"\varepsilon": r"\epsilon", r"\phi": r"\varphi", r"\varphi": r"\phi"}
+"""Two shapes of a letter are one name, unless both are declared."""
+
+
+class SymbolTable:
+    """A sequence of declarations. `adding` and `without` give a new table, and leave this one as it is.
+
+    The fields are persistent maps, which are replaced and never changed, so a copy takes constant time.
+    """
+
+    def __init__(self) -> None:
+        self.index_letters: Counter[str] = Counter()
+        self.words: frozenset[str] = frozenset()  # names of several plain letters
+        self._shelves: HashTrieMap[Shelf, _Versions] = HashTrieMap()
+        self._ages: HashTrieMap[Declared, int] = HashTrieMap()
+        self._count = 0
+
+    @classmethod
+    def of(cls, declarations: Iterable[Declared]) -> Self:
+        return cls().adding(declarations)
+
+    @property
+    def declarations(self) -> tuple[Declared, ...]:
+        """All that it holds, in order, with the entries that later ones replace."""
+        return tuple(self.in_order(self._ages))
+
+    def adding(self, declarations: Iterable[Declared]) -> Self:
+        table = self.fork()
+        for declared in declarations:
+            table.add(declared)
+        return table
+
+    def without(self, declarations: Iterable[Declared]) -> Self:
+        table = self.fork()
+        for declared in declarations:
+            table.remove(declared)
+        return table
+
+    def fork(self) -> Self:
+        """A copy, which `add` and `remove` may change."""
+        return copy(self)
+
+    def add(self, declared: Declared) -> None:
+        self._ages, self._count = self._ages.insert(declared, self._count), self._count + 1
+        if isinstance(declared, Assumption):
+            return
+        for shelf in shelves_of(declared):
+            self._shelve(shelf, declared.key, (*self._shelves.get(shelf, _EMPTY).get(declared.key, ()), declared))
+        self.index_letters = self.index_letters + Counter(piece.variable for piece in declared.pattern.indices)
+        if declared.pattern.word:
+            self.words = self.words | {declared.pattern.word}
+
+    def remove(self, declared: Declared) -> None:
+        self._ages = self._ages.remove(declared)
+        if isinstance(declared, Assumption):
+            return
+        for shelf in shelves_of(declared):
+            versions = self._shelves[shelf][declared.key]
+            self._shelve(shelf, declared.key, tuple(entry for entry in versions if entry is not declared))
+        self.index_letters = self.index_letters - Counter(piece.variable for piece in declared.pattern.indices)
+
+    def _shelve(self, shelf: Shelf, key: object, versions: tuple[Entry, ...]) -> None:
+        names = self._shelves.get(shelf, _EMPTY)
+        self._shelves = self._shelves.insert(shelf, names.insert(key, versions) if versions else names.remove(key))
+
+    def knowing(self, word: str) -> Self:
+        """The table in which a run of plain letters is one name."""
+        table = self.fork()
+        table.words = self.words | {word}
+        return table
+
+    def in_order(self, declarations: Iterable[Declared]) -> list[Declared]:
+        return sorted(filter(self._ages.__contains__, declarations), key=self._ages.__getitem__)
+
+    def named(self, letter: str, subscript: str | None = None) -> list[Entry]:
+        """The entries in force for a letter, oldest first; or only those that could have the given subscript."""
+        letter = self.declared_shape(letter)
+        shelves = [(letter, ""), (letter, subscript)] if subscript else [(letter, subscript)]
+        entries = [versions[-1] for shelf in shelves for versions in self.consult(shelf).values()]
+        entries.sort(key=self._ages.__getitem__)
+        # A line that did not parse may have been meant to replace L, or L(w), so it hides both.
+        hidden = {entry.pattern.key: self._ages[entry] for entry in entries if entry.fault}
+        return [entry for entry in entries if not hidden or self._ages[entry] >= hidden.get(entry.pattern.key, 0)]
+
+    def consult(self, shelf: Shelf) -> _Versions:
+        return self._shelves.get(shelf, _EMPTY)
+
+    def declared_shape(self, letter: str) -> str:
+        """The letter, or its other shape if only that is declared."""
+        is_other = letter in _TWINS and not self._shelves.get((letter, None))
+        return _TWINS[letter] if is_other and self._shelves.get((_TWINS[letter], None)) else letter
+
+    def is_declared(self, letter: str) -> bool:
+        """Whether any name has this letter."""
+        return bool(self._shelves.get((letter, None)) or self.named(letter))
+
+    def in_force(self, entry: Entry) -> Entry | None:
+        """The entry that now has this one's name."""
+        alike = self.named(entry.pattern.letter, entry.pattern.subscript)
+        return next((other for other in alike if other.key == entry.key), None)
+
+    def is_integer(self, letter: str) -> bool:
+        """Whether a letter is a fixed integer, or is not declared and so may be an index."""
+        kinds = [entry.kind if entry.keyword == "let" else None for entry in self.named(letter, "")]
+        return all(kind is not None and kind.word == "integer" for kind in kinds)
+
+    def all_entries(self) -> list[Entry]:
+        """Those in force, oldest first."""
+        letters = [letter for letter, subscript in self._shelves if subscript is None]
+        return sorted({entry for letter in letters for entry in self.named(letter)}, key=self._ages.__getitem__)
+
+    def letters_behind(self, letters: Iterable[str]) -> set[str]:
+        """The letters, with those in the declarations of their names, and so on."""
+        reached: set[str] = set()
+        pending = list(letters)
+        while pending:
+            if (letter := self.declared_shape(pending.pop())) not in reached:
+                reached.add(letter)
+                pending += [inner for entry in self.named(letter) for inner in entry.letters]
+        return reached
+
+
+def shelves_of(entry: Entry) -> list[Shelf]:
+    return [(entry.pattern.letter, entry.pattern.subscript), (entry.pattern.letter, None)]

@@ -1,0 +1,107 @@
+"""The meaning of a display, as a pure function of the display and a scope."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry, letters_in
+from sgdcheck.documents.elaborate import assumptions, declared
+from sgdcheck.documents.elaborate.links import Formula, Link, read_formula
+from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.scope import Scope
+from sgdcheck.documents.syntax.tokens import Display, Stop
+from sgdcheck.language.terms import Proposition
+
+__all__ = ["Formula", "Link", "Scope", "elaborate", "faults", "prepared"]
+
+
+def elaborate(
+    display: Display,
+    scope: Scope,
+    *,
+    given: Sequence[Assumption] = (),
+    defines: bool = True,
+    not_claims: Collection[int] = (),
+) -> tuple[Formula, Scope]:
+    """The links of a display, and the scope after it, which has its definitions and the conventions that it settled.
+
+    `given` holds for this display alone. Unless it `defines`, `name = ...` is a link like any other (`:=` still
+    defines). The relation signs whose offsets are in `not_claims` give no link and define nothing.
+    """
+    scope = prepared(scope).fork()
+    formula = read_formula(scope, display, defines, not_claims)
+    _validate(scope)
+    local: dict[Proposition, Declared] = {}
+    for assumption in given:
+        try:
+            local |= dict.fromkeys(assumptions.propositions(scope, assumption, quantified=False), assumption)
+        except Stop as stop:
+            formula.faults[assumption] = stop
+    formula.links = [_in_context(scope, link, local, formula.faults) for link in formula.links]
+    return formula, scope
+
+
+def faults(scope: Scope) -> Mapping[Declared, Stop]:
+    """The declarations that have had no meaning so far, in order, each with what stops it. They are skipped."""
+    return prepared(scope).faults
+
+
+def prepared(scope: Scope) -> Scope:
+    """The same scope with its declarations worked out. Add to this one, and that work is not done again."""
+    if scope.is_validated:
+        return scope
+    if scope.validated is None:
+        scope.validated = _validate(scope.fork())
+    return scope.validated
+
+
+def _validate(scope: Scope) -> Scope:
+    """Try the new declarations, and those that failed before, since they may use a name that is now defined."""
+    if not scope.is_validated:
+        untried = scope.in_order((*scope.faults, *scope.untried))
+        scope.faults = {declaration: stop for declaration in untried if (stop := _fault(scope, declaration))}
+        scope.mark_validated()
+        assumptions.standing(scope)  # an assumption may settle how a filtration is read
+    return scope
+
+
+def _fault(scope: Scope, declaration: Declared) -> Stop | None:
+    try:
+        if isinstance(declaration, Assumption):
+            assumptions.propositions(scope, declaration)
+        elif scope.in_force(declaration) is declaration:
+            declared.meaning(Reading(scope), declaration, declaration.pattern.head)
+    except Stop as stop:
+        return stop
+    return None
+
+
+def _in_context(scope: Scope, link: Link, given: dict[Proposition, Declared], unread: dict[Declared, Stop]) -> Link:
+    """The link with the assumptions that bear on it."""
+    if isinstance(link.outcome, Stop):
+        return link
+    standing = assumptions.standing(scope)
+    needed = assumptions.needed_by((link.outcome, *link.hypotheses, *given), tuple(standing.propositions))
+    assumed = {proposition: standing.propositions[proposition] for proposition in needed}
+    origins = {proposition: declaration.origin for proposition, declaration in assumed.items()}
+    local = {proposition: declaration.origin for proposition, declaration in given.items()}
+    doubts = dict(_doubts(scope, link, [*assumed.values(), *given.values()])) | unread
+    return replace(link, hypotheses=origins | link.hypotheses | local, doubts=doubts)
+
+
+def _doubts(scope: Scope, link: Link, assumed: list[Declared]) -> Iterator[tuple[Declared, Stop]]:
+    """The skipped declarations that might have excluded a counterexample to the link."""
+    skipped = {**scope.faults, **assumptions.standing(scope).blocked}
+    if not skipped:
+        return
+    spelled = letters_in((link.tokens, *link.supposed))
+    reached = scope.letters_behind(spelled.union(*(declaration.letters for declaration in assumed)))
+    for declaration, stop in skipped.items():
+        if isinstance(declaration, Entry):  # `subset(N, M)` would have said that M ≤ N
+            sizes = declaration.letters & spelled if declaration.keyword != "define" else ()
+            bears = any(scope.is_declared(size) and scope.is_integer(size) for size in sizes)
+        else:
+            bears = not declaration.letters or not reached.isdisjoint(scope.letters_behind(declaration.letters))
+        if bears:
+            yield declaration, stop
