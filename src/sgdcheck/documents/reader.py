@@ -135,7 +135,9 @@ class _Reader:
         try:
             parsed = grammar.read_line(line.text, self.scope, origin)
             self.context += [] if grammar.keyword_of(line.text) in _DIRECTIVES else [origin]
-        except Stop as stop:
+        except (Stop, RecursionError) as error:
+            too_deep = Stop(Token("text", "", line.start, 0), "the declaration nests too deeply to be read")
+            stop = error if isinstance(error, Stop) else too_deep
             self.report([stop])
             parsed = recovery.stand_ins(line.text, self.scope, origin, stop)
         for each in parsed:
@@ -156,7 +158,7 @@ class _Reader:
                     raise DocumentError(f"{line.file}:{line.start}: `from` belongs in a file for --declarations")
 
     def validate(self) -> None:
-        """Report the declarations that have no meaning. One may use a name that a later display defines, so that waits."""
+        """Report the declarations that have no meaning. An undeclared name waits, since a display may define it."""
         self.scope = prepared(self.scope)
         self.report(stop for stop in faults(self.scope).values() if not isinstance(stop, Undeclared))
 

@@ -43,6 +43,9 @@ def judge(task: Task, options: Options) -> Result:
         judgement = Judgement(statement, Evidence(), ill_formed(question, fault))
     else:
         judgement = as_stated(question, where_defined(question, statement, options, panel), options, panel)
+    if task.doubt and judgement.decision.is_false and not (judgement.decision.conflict or task.fault):
+        reason = f"it does not follow from what was read, but {task.doubt}"
+        judgement = Judgement(statement, Evidence(), Decision(verdict="unchecked", reason=reason))
     fix = None
     if _is_mendable(question, judgement.decision):
         fix = panel.ask("the search for a fix", lambda: _fix(question, statement, options))

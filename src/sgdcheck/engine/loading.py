@@ -27,6 +27,7 @@ from sgdcheck.language.nodes import Place
 class Loaded:
     page: Page  # still without its results
     tasks: list[Task]
+    problems: tuple[Problem, ...] = ()  # bad declarations, which cost only the links that need them
 
 
 def load(paths: Sequence[str], options: Options) -> tuple[list[Loaded], tuple[Problem, ...]]:
@@ -41,6 +42,7 @@ def load(paths: Sequence[str], options: Options) -> tuple[list[Loaded], tuple[Pr
             problems.append(loaded)
         else:
             sources.append(loaded)
+            problems += loaded.problems
     sources, repeated = _without_repeated_ids(_without_repeated_files(sources))
     sources = [replace(source, tasks=selected(source.tasks, options.select)) for source in sources]
     kept = [source for source in sources if source.tasks or (source.page.advice and not options.select)]
@@ -159,7 +161,7 @@ def load_document(file: Path, options: Options) -> Loaded | Problem:
     notes = (*document.notes, *([f"Read as definitions, and so not judged: {defined}."] if defined else []))
     page = Page(file=str(file), kind="document", title=file.name, advice=advice, notes=notes)
     page = replace(page, context=document.context, passed_over=document.passed_over)
-    return Loaded(page, document_tasks(document))
+    return Loaded(page, document_tasks(document), tuple(Problem(str(file), text) for text in document.mistakes))
 
 
 def _line_in(place: Place, main: str) -> str:

@@ -22,6 +22,7 @@ class Task:
     group: str  # shared by a claim and its links, or by the links of one formula
     refusal: str | None = None  # why no judge is to be asked
     fault: Fault | None = None  # a part of the statement that has no meaning
+    doubt: str | None = None  # why a counterexample would be no finding
 
 
 def claim_tasks(claim: Claim) -> list[Task]:
@@ -84,7 +85,7 @@ def _document_task(item: Item, group: str) -> Task:
     if item.statement is None:
         return Task(question, None, group, str(item.unread) if item.unread else None)
     try:
-        return Task(question, with_own_laws(item.statement), group, fault=item.statement.fault)
+        return Task(question, with_own_laws(item.statement), group, fault=item.statement.fault, doubt=item.doubt)
     except SameLawAssumed as doubt:
         return Task(question, item.statement, group, str(doubt))
 

@@ -84,6 +84,8 @@ class DocumentFile(pytest.File):
         source = load_document(Path(short_path(self.path)), Options())
         if isinstance(source, Problem):
             raise self.CollectError(source.message)
+        if source.problems:
+            raise self.CollectError("\n".join(problem.message for problem in source.problems))
         if not source.tasks:
             pytest.skip(f"{source.page.file}: {source.page.advice}")
         return _items(self, source.tasks)

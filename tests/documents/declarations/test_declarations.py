@@ -290,12 +290,22 @@ def test_a_declaration_comes_back_when_the_part_that_replaced_it_ends(document):
         ("assume a is nice", "is not known"),
         ("assume q > 0", "`q` is not declared"),
         ("erratum a slip", "double quotes"),
+    ],
+)
+def test_a_mistake_names_its_line(document, line, message):
+    (mistake,) = document(PAGE, side=f"let a: real\n{line}\n").mistakes
+    assert "page.sgdcheck:2:" in mistake and message in mistake
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
         ("from line 99", "has no line 99"),
         ('from "nowhere"', "does not contain"),
         ("from line 3 to line 1", "ends before it starts"),
     ],
 )
-def test_a_mistake_names_its_line(document, line, message):
+def test_a_part_with_no_place_stops_the_file(document, line, message):
     with pytest.raises(DocumentError) as raised:
         document(PAGE, side=f"let a: real\n{line}\n")
     assert "page.sgdcheck:2:" in str(raised.value) and message in str(raised.value)

@@ -180,9 +180,8 @@ def _assumption(table: SymbolTable, main: Stretch, clauses: Clauses, origin: Fac
     subject, *said = main.parts(r"(?:is|are)(?= )")
     if said:
         phrases = main._replace(start=said[0].start).parts(r",? and(?![A-Za-z])|,")
-        return Assumption(
-            origin, main.token, subject.tokens(table), clauses, tuple(_property(table, each) for each in phrases)
-        )
+        properties = tuple(_property(table, phrase) for phrase in phrases)
+        return Assumption(origin, main.token, subject.tokens(table), clauses, properties)
     body = main.tokens(table)
     for part in split(body, r"\implies"):
         parse(part, main.token)

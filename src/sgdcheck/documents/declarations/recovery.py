@@ -18,8 +18,8 @@ from sgdcheck.documents.syntax.lexer import lex
 from sgdcheck.documents.syntax.tokens import Stop, Tokens, flatten
 
 _ENGLISH = re.compile(
-    r"(?<![\\A-Za-z])(?:for|all|where|is|are|and|given|the|past|integer|real|sample|vector|matrix|symmetric|function"
-    r"|convex|smooth|strongly|[Ll]ipschitz|positive|(?:semi)?definite)(?![A-Za-z])"
+    r"(?<![\\A-Za-z])(?:(?:is|are)(?: [a-z]{3,})*|for|all|where|and|given|the|past|integer|real|sample|vector"
+    r"|matrix|symmetric|function|convex|smooth|strongly|[Ll]ipschitz|positive|(?:semi)?definite)(?![A-Za-z])"
 )
 
 
