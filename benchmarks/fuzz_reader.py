@@ -99,11 +99,11 @@ def outcomes(seed: str, folder: Path) -> Counter[str]:
     for path, content in zip((document, declarations), page(Random(seed)), strict=True):
         path.write_text(content, encoding="utf-8")
     try:
-        items = read(document, declarations).items
+        reading = read(document, declarations)
     except DocumentError:
         return Counter(["page refused"])
-    found: Counter[str] = Counter()
-    for item in items:
+    found = Counter("mistake" for _ in reading.mistakes)
+    for item in reading.items:
         if item.statement is not None:
             describe(*item.statement.parts)
             latex(item.statement.conclusion)
