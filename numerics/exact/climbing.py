@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 
+from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.terms import Relation
 from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey, is_stretch, stretched_further
 from sgdcheck.numerics.exact.building.generation import owner
@@ -95,10 +96,10 @@ def _slack(relation: Relation, found: Trial, budget: Budget) -> float:
     """The least gap relative to the sides, up to 1. Equal sides count as 1: they are mostly a trivial case."""
     evaluator = Evaluator(found.instance, (relation,), budget)
     try:
-        left, right = evaluator.value(relation.left, {}), evaluator.value(relation.right, {})
-        gap = right - left if relation.operator in ("<=", "<") else left - right
+        smaller, larger = (evaluator.value(side, {}) for side in smaller_and_larger(relation))
+        gap = larger - smaller
         gaps = np.moveaxis(linear.approximate(gap).reshape(*gap.shape, -1), -1, 0)
-        scale = np.abs(linear.approximate(left)).max() + np.abs(linear.approximate(right)).max()
+        scale = np.abs(linear.approximate(smaller)).max() + np.abs(linear.approximate(larger)).max()
     except NoValue:
         return 1.0
     least = np.linalg.eigvalsh(gaps).min()

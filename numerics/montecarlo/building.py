@@ -10,12 +10,13 @@ import numpy as np
 from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts
 from sgdcheck.language.model import Apply, Draw, Member
 from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import unwrapped
 from sgdcheck.language.terms import Proposition, Relation, Symbol
 from sgdcheck.language.traversal import walk
 from sgdcheck.numerics.montecarlo.data import RandomData
 from sgdcheck.numerics.montecarlo.errors import Unsuitable
 from sgdcheck.numerics.montecarlo.expectations import is_exact
-from sgdcheck.numerics.montecarlo.oracles import assumed_means, unwrapped
+from sgdcheck.numerics.montecarlo.oracles import assumed_means
 from sgdcheck.numerics.montecarlo.requirements import Requirement, restate
 from sgdcheck.numerics.montecarlo.scope import Budget, Scope
 from sgdcheck.numerics.montecarlo.sizes import Scale, SizeSearch, is_about_integers, name_of, roles_of

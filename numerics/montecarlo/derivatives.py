@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache, reduce
 
+from sgdcheck.language.analysis.degrees import is_affine
 from sgdcheck.language.model import Apply
 from sgdcheck.language.notation import Notation, SquaredNorm
 from sgdcheck.language.operators import At, Expectation, Sum, Trace
@@ -135,7 +136,7 @@ def _entrywise_weight(term: Entrywise, place: int, weight: Term) -> Term:
 
 def curvature(body: Term, variable: Symbol) -> Term:
     """A term whose value is an interval around the eigenvalues of the Hessian, at every point."""
-    if variable not in body.free_symbols or _is_affine(body, variable):
+    if is_affine(body, variable):
         return ZERO
     match body:
         case SquaredNorm(operand, None) if _is_shift(operand, variable):
@@ -165,18 +166,3 @@ def curvature(body: Term, variable: Symbol) -> Term:
 def _is_shift(term: Term, variable: Symbol) -> bool:
     is_moved = isinstance(term, Add) and term.left is variable and variable not in term.right.free_symbols
     return term is variable or is_moved
-
-
-def _is_affine(term: Term, variable: Symbol) -> bool:
-    if term is variable or variable not in term.free_symbols:
-        return True
-    match term:
-        case Notation():
-            return _is_affine(term.meaning, variable)
-        case Add(left, right):
-            return _is_affine(left, variable) and _is_affine(right, variable)
-        case Negative(operand) | Transpose(operand):
-            return _is_affine(operand, variable)
-        case Mul(left, right) if variable not in left.free_symbols or variable not in right.free_symbols:
-            return _is_affine(left, variable) and _is_affine(right, variable)
-    return False

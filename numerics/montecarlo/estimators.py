@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import cast
 
+from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.model import Draw, Iterate, Past
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Named, Notation, SquaredNorm
+from sgdcheck.language.notation import Named, Notation, SquaredNorm, unwrapped
 from sgdcheck.language.operators import At, Expectation, Gradient, Sum, Trace
 from sgdcheck.language.terms import (
     ONE,
@@ -34,7 +35,6 @@ from sgdcheck.numerics.montecarlo.derivatives import derivative
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.expectations import as_ratio, is_exact
 from sgdcheck.numerics.montecarlo.nodes import Redrawn
-from sgdcheck.numerics.montecarlo.oracles import unwrapped
 
 MAX_POWER = 4
 
@@ -66,7 +66,7 @@ class Plan:
 
 def plan_for(relation: Relation) -> Plan | None:
     """None if there is nothing to sample."""
-    sides = (relation.right, relation.left) if relation.operator in (">=", ">") else (relation.left, relation.right)
+    sides = smaller_and_larger(relation)
     is_equation, shape = relation.operator == "=", relation.left.shape
     before = None if shape.rows is None else Symbol("<u>", "real", type(shape)(shape.rows))
     after = None if shape.columns is None else Symbol("<v>", "real", type(shape)(shape.columns))
@@ -87,7 +87,7 @@ def plan_for(relation: Relation) -> Plan | None:
 
 def by_tower(relation: Relation) -> Relation | None:
     """What E[X | T] = h(T) implies without any conditioning: E[wX] = E[w h(T)] for the weight w = |T|^2."""
-    sides = [unwrapped(side) for side in (relation.left, relation.right)]
+    sides = [unwrapped(relation.left), unwrapped(relation.right)]
     means = [side for side in sides if isinstance(side, Expectation) and side.is_random]
     given = [item for item in means[0].given if isinstance(item, Term)] if means else []
     if not means or len(given) < len(means[0].given):

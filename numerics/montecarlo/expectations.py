@@ -4,27 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from math import inf
 
+from sgdcheck.language.analysis.degrees import degree
 from sgdcheck.language.laws import Normal
-from sgdcheck.language.model import Draw, Indexed, Iterate, Past, Recurrence
+from sgdcheck.language.model import Draw, Indexed, Iterate, Past, Recurrence, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, Notation
 from sgdcheck.language.operators import Expectation, Indicator, Sum, Trace
 from sgdcheck.language.propositions import All
-from sgdcheck.language.terms import (
-    ONE,
-    Add,
-    Entry,
-    Mul,
-    Negative,
-    Power,
-    Proposition,
-    Quotient,
-    Symbol,
-    Term,
-    Transpose,
-    constant_value,
-)
+from sgdcheck.language.terms import ONE, Add, Mul, Negative, Proposition, Quotient, Symbol, Term, Transpose
 from sgdcheck.numerics.montecarlo.draws import world_of
 from sgdcheck.numerics.montecarlo.errors import SharedDraws, Unsupported
 from sgdcheck.numerics.montecarlo.nodes import Outcome, Redrawn, outcome_of
@@ -69,35 +58,15 @@ def _few_members(node: Expectation) -> tuple[Outcome, ...] | None:
     for draw in _random_leaves(node.body, frozenset()):
         if draw is None or not lists_outcomes(draw.source.law):
             return None
-        if isinstance(draw.source.law, Normal) and _degree(node.body, draw) is None:
+        if isinstance(draw.source.law, Normal) and _polynomial_degree(node.body, draw.source) is None:
             return None
         members[outcome_of(draw)] = None
     return tuple(members) if len(members) <= MAX_EXACT_DRAWS else None
 
 
 @lru_cache(maxsize=4096)
-def _degree(node: Node, draw: Draw) -> int | None:
-    """At least the degree of a term in the draws of one source; None if it may not be a polynomial in them."""
-    if all(leaf is not None and leaf.source is not draw.source for leaf in _random_leaves(node, frozenset())):
-        return 0
-    if isinstance(node, Draw):
-        return 1
-    if isinstance(node, Notation):
-        return _degree(node.meaning, draw)
-    parts = [_degree(child, draw) for child in node.children]
-    degrees = [degree for degree in parts if degree is not None]
-    if len(degrees) < len(parts):
-        return None
-    match node:
-        case Mul():
-            return sum(degrees)
-        case Add() | Negative() | Transpose() | Trace() | Entry() | Sum():
-            return max(degrees)
-        case Quotient() if degrees[1] == 0:
-            return degrees[0]
-        case Power(_, exponent) if (power := constant_value(exponent)) and power > 0 and power.denominator == 1:
-            return degrees[0] * int(power)
-    return None
+def _polynomial_degree(body: Term, source: Source) -> int | None:
+    return None if (bound := degree(body, {source: 1})) == inf else int(bound)
 
 
 @lru_cache(maxsize=4096)
@@ -164,7 +133,7 @@ def _average(
     member = members[0]
     indices = [scope.point(index) for index in member.indices]
     sampler = sampler_for(member.source.law, sampler_scope(member.source, indices, scope))
-    support = sampler.support(_degree(body, Draw(member.source, 0, member.indices)))
+    support = sampler.support(_polynomial_degree(body, member.source))
     if support is None:
         raise Unsupported(f"the exact mean of {body} is needed, and the sampler of its law lists no outcomes")
     outcomes, weights = support

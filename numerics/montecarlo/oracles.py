@@ -9,22 +9,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from sgdcheck.language.analysis.draws import latest, uses
+from sgdcheck.language.analysis.linear import Linear
+from sgdcheck.language.analysis.oracles import oracle_assumptions
 from sgdcheck.language.model import Draw, Iterate, Past, Slot, Source
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Named, Notation
+from sgdcheck.language.notation import Named, Notation, unwrapped
 from sgdcheck.language.operators import Expectation
-from sgdcheck.language.terms import Add, Proposition, Relation, Symbol, Term, constant_value
+from sgdcheck.language.propositions import conjuncts
+from sgdcheck.language.terms import Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import find, rebuild, substitute
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.expectations import is_exact
 
 Means = dict[tuple[Source, Slot], Term]
-Time = tuple[Term | None, float]
-"""A symbol, or None, plus a number."""
-
-
-def unwrapped(term: Term) -> Term:
-    return unwrapped(term.meaning) if isinstance(term, Notation) else term
 
 
 def noise_source(oracle: Source) -> Source:
@@ -33,27 +31,13 @@ def noise_source(oracle: Source) -> Source:
 
 
 def assumed_means(assumptions: Sequence[Proposition]) -> Means:
-    """From each assumption of the form E[g_t | ...] = term."""
+    """The stated means that the instance gives without sampling."""
+    parts = [part for assumption in assumptions for part in conjuncts(assumption)]
     means: Means = {}
-    for relation in find(Relation, *assumptions):
-        for side, other in ((relation.left, relation.right), (relation.right, relation.left)):
-            mean = unwrapped(side)
-            draw = unwrapped(mean.body) if isinstance(mean, Expectation) else None
-            if relation.operator != "=" or not isinstance(draw, Draw) or not draw.source.oracle:
-                continue
-            if all(isinstance(index, Symbol) for index in draw.indices) and is_exact(other):
-                own = substitute(other, dict(zip(draw.indices, draw.source.binds, strict=True)))
-                means.setdefault((draw.source, draw.slot), own)
+    for source in (source for source in find(Source, *parts) if source.oracle):
+        stated = zip(source.slots, oracle_assumptions(source, parts).means, strict=True)
+        means.update({(source, slot): mean for slot, mean in stated if mean is not None and is_exact(mean)})
     return means
-
-
-def _time(term: Term) -> Time:
-    if (value := constant_value(term)) is not None:
-        return None, float(value)
-    if isinstance(term, Add) and (shift := constant_value(term.right)) is not None:
-        base, offset = _time(term.left)
-        return base, offset + float(shift)
-    return term, 0
 
 
 def _random_parts(node: Node) -> Iterator[Draw | Iterate]:
@@ -66,24 +50,16 @@ def _random_parts(node: Node) -> Iterator[Draw | Iterate]:
             yield from _random_parts(part)
 
 
-def _known_from(part: Draw | Iterate) -> Time:
-    """The first time t at which a draw or an iterate is part of `Past(t)`."""
-    if isinstance(part, Draw):
-        if not (part.source.is_timed and part.indices):
-            raise Unsupported(f"an assumption that is conditional on the past uses {part}, which has no time")
-        base, offset = _time(part.indices[0])
-        return base, offset + 1
-    recurrence = part.recurrence
-    used = [_known_from(inner) for step in recurrence.steps for inner in _random_parts(step)]
-    starts_at_random = any(start.is_random for starts in recurrence.starts for start in starts)
-    if starts_at_random or any(base is not recurrence.time for base, _ in used):
-        raise Unsupported(f"it is not clear which draws {part} depends on")
-    base, offset = _time(part.time)
-    return base, offset + max((lag for _, lag in used), default=0)
+def _last_time(node: Node) -> Linear:
+    """The time of the latest draw that a node uses."""
+    if (time := latest(uses(node))) is None or not all(use.is_timed for use in uses(node)):
+        raise Unsupported(f"an assumption uses {node}, and it is not clear when its draws are made")
+    return time
 
 
-def _is_by(first: Time, second: Time) -> bool:
-    return first[0] is second[0] and first[1] <= second[1]
+def _is_by(first: Linear, second: Linear) -> bool:
+    gap = (first - second).value
+    return gap is not None and gap <= 0
 
 
 class SingleStep:
@@ -140,16 +116,15 @@ class SingleStep:
 
 def _require_one_step(body: Node, mean: Expectation) -> None:
     """That what is given fixes each iterate of the body, and says nothing of its draws."""
-    given = [unwrapped(item) if isinstance(item, Term) else item for item in mean.given]
-    pasts = [_time(item.time) for item in given if isinstance(item, Past)]
-    iterates = [item for item in given if isinstance(item, Iterate)]
-    horizons = pasts + [_known_from(iterate) for iterate in iterates]
-    is_one_step = len(horizons) == len(given)
+    given = [unwrapped(item) for item in mean.given]
+    known = {item: _last_time(item) for item in given if isinstance(item, Past | Iterate)}
+    pasts = [time for item, time in known.items() if isinstance(item, Past)]
+    is_one_step = all(item in known for item in given)
     for part in _random_parts(body):
-        base, offset = _known_from(part)
         if isinstance(part, Iterate):
-            is_one_step &= part in iterates or any(_is_by((base, offset), past) for past in pasts)
+            is_one_step &= part in known or any(_is_by(_last_time(part), past) for past in pasts)
         else:
-            is_one_step &= all(_is_by(horizon, (base, offset - 1)) for horizon in horizons)
+            drawn = _last_time(part)
+            is_one_step &= all(_is_by(time + 1, drawn) for time in known.values())
     if not is_one_step:
         raise Unsupported(f"no large instance is built for an assumption about {mean}")

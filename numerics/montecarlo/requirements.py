@@ -13,13 +13,15 @@ from functools import cached_property
 import numpy as np
 
 from sgdcheck.language import model, operators, terms
+from sgdcheck.language.analysis.extrema import global_bound
+from sgdcheck.language.analysis.relations import opposite
 from sgdcheck.language.model import Iterate
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation
 from sgdcheck.language.operators import Gradient, SpectralNorm
 from sgdcheck.language.primitives import Call
 from sgdcheck.language.propositions import All, ForAll, InClass, Invertible, Not
-from sgdcheck.language.terms import Operator, Proposition, Relation, Symbol, Term, relate
+from sgdcheck.language.terms import Proposition, Relation, Symbol, Term, relate
 from sgdcheck.language.traversal import find, substitute, walk
 from sgdcheck.numerics.montecarlo.arithmetic import least_eigenvalue
 from sgdcheck.numerics.montecarlo.derivatives import curvature
@@ -39,7 +41,6 @@ FAR = (10**6, 10**9)
 PROBE_SCALES = np.array([0.3, 1.0, 5.0])
 ROUNDING = 1e-11
 CLEARLY = 1e-7
-NEGATED: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<=": ">", "<": ">=", ">=": "<", ">": "<="}
 
 ANALYTIC_TERMS = (
     *(terms.Number, Symbol, terms.Zero, terms.Identity, Notation),
@@ -196,8 +197,8 @@ def _restate(
         case All(parts):
             for inner in parts:
                 yield from _restate(inner, variables, premises, means)
-        case Not(Relation(left, operator, right)) if left.is_scalar:
-            yield from _restate(Relation(left, NEGATED[operator], right), variables, premises, means)
+        case Not(Relation() as denied) if denied.left.is_scalar:
+            yield from _restate(opposite(denied), variables, premises, means)
         case Invertible(matrix):
             yield Requirement(SpectralNorm(matrix**-1) > 0, variables, premises)
         case InClass():
@@ -226,23 +227,19 @@ def _curvature_bounds(member: InClass) -> list[Relation]:
 
 def _by_minimum(relation: Relation, variables: tuple[Symbol, ...]) -> list[Requirement] | None:
     """c <= F(u) for all u holds if F is convex, and c <= F(v) at a point v where the gradient is 0."""
-    if len(variables) != 1 or relation.operator not in ("<=", ">=") or relation.is_random:
+    lower = global_bound(ForAll(variables, (), relation))
+    if lower is None or not lower.is_lower or len(variables) != 1 or relation.is_random:
         return None
-    (variable,) = variables
-    floor, value = (relation.left, relation.right) if relation.operator == "<=" else (relation.right, relation.left)
-    if variable.kind != "real" or not value.is_scalar or variable in floor.free_symbols:
+    variable, value = lower.variable, lower.value
+    if not _has_curvature(value, variable):
         return None
-    if variable not in value.free_symbols or not _has_curvature(value, variable):
-        return None
-    alike = [symbol for symbol in floor.free_symbols if symbol.shape is variable.shape and symbol.kind == "real"]
-    named = [symbol for symbol in alike if substitute(value, {variable: symbol}) is floor]
-    point = named[0] if named else Symbol("<minimiser>", "real", variable.shape)
+    point = lower.attained_at or Symbol("<minimiser>", "real", variable.shape)
     relations = [
         curvature(value, variable) >= 0,
         relate(Gradient(variable, value, point), "=", 0),
-        floor <= substitute(value, {variable: point}),
+        substitute(relation, {variable: point}),
     ]
-    return [Requirement(relation) for relation in relations]
+    return list(map(Requirement, relations))
 
 
 def _has_curvature(body: Term, variable: Symbol) -> bool:

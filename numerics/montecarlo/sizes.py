@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from sgdcheck.language.analysis.relations import side_pairs
 from sgdcheck.language.laws import PopulationLaw, Subset
 from sgdcheck.language.model import Apply, Draw, Family, Function, Iterate, Member, Past, Source
 from sgdcheck.language.nodes import Node
@@ -153,8 +154,7 @@ class SizeSearch:
         """An equation's other side, if it has one; else values around the aim, the limits, and the smallest."""
         limits: list[int] = []
         for requirement in self.due.get(unknown, ()):
-            sides = (requirement.relation.left, requirement.relation.right)
-            for side, other in (sides, sides[::-1]):
+            for side, other in side_pairs(requirement.relation):
                 if side is unknown and not requirement.variables and unknown not in other.free_symbols:
                     limit = Scope(self.instance, self.budget).integer(other)
                     if requirement.is_equation:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sgdcheck.language.analysis.relations import side_pairs
 from sgdcheck.language.model import Family, Source
 from sgdcheck.language.terms import Symbol
 from sgdcheck.numerics.montecarlo.requirements import Requirement
@@ -159,8 +160,7 @@ def _limits_of(symbol: Symbol, requirements: Sequence[Requirement], scope: Scope
     """What the symbol is compared with, and the midpoints: a narrow range may hold no point of the grid."""
     limits = []
     for requirement in requirements:
-        sides = (requirement.relation.left, requirement.relation.right)
-        for side, other in (sides, sides[::-1]):
+        for side, other in side_pairs(requirement.relation):
             if side is symbol and symbol not in other.free_symbols and not (requirement.variables or other.is_random):
                 value = scope.value(other)
                 limits += [value.item()] if isinstance(value, np.ndarray) and np.isfinite(value).all() else []

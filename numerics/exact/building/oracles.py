@@ -9,21 +9,19 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
+from sgdcheck.language.analysis.oracles import oracle_assumptions, present_draws
+from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.functions import maximum, minimum
 from sgdcheck.language.model import Draw, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation
-from sgdcheck.language.operators import Expectation, Gradient, Indicator, Sum
-from sgdcheck.language.propositions import ForAll
-from sgdcheck.language.terms import ONE, Add, Negative, Proposition, Relation, Symbol, Term, as_term, same_shape
-from sgdcheck.language.traversal import find, fresh, rebuild, substitute
+from sgdcheck.language.operators import Gradient, Indicator, Sum
+from sgdcheck.language.terms import ONE, Relation, Symbol, Term, as_term
+from sgdcheck.language.traversal import find, fresh, rebuild
 from sgdcheck.numerics.exact.building.choices import Choices, Chooser
-from sgdcheck.numerics.exact.building.patterns import body_of
 from sgdcheck.numerics.exact.building.problem import Group
 from sgdcheck.numerics.exact.building.proposals import UNIT_LAWS, array_shape, propose_value
-from sgdcheck.numerics.exact.errors import OutOfReach
-from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, unknowns
-from sgdcheck.numerics.exact.evaluation.settled import shift
+from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator
 from sgdcheck.numerics.exact.evaluation.truth import without_roots
 from sgdcheck.numerics.exact.instance import NEVER, FiniteLaw, Oracle
 
@@ -40,90 +38,18 @@ class Reading:
     is_constrained: bool
 
 
-def _present_draws(node: Node, source: Source) -> Iterator[Draw]:
-    """Those outside recurrences and conditions."""
-    if isinstance(node, Draw):
-        yield from [node] * (node.source is source)
-    elif isinstance(node, Notation):
-        yield from _present_draws(node.meaning, source)
-    elif isinstance(node, Term | Relation) and not hasattr(node, "recurrence"):
-        for child in (node.body,) if isinstance(node, Expectation) else node.children:
-            yield from _present_draws(child, source)
-
-
-def _in_own_indices(assumption: Proposition, source: Source) -> Relation | None:
-    """The relation, moved in time so that it speaks of the draw at the source's own indices."""
-    body = body_of(assumption)
-    draws = list(_present_draws(body, source))
-    if not isinstance(body, Relation) or not draws:
-        return None
-    own = Draw(source, draws[0].which, source.binds)
-    renaming: dict[Node, Node] = {}
-    for index, name in zip(draws[0].indices, source.binds, strict=True):
-        if len(index.free_symbols) != 1:
-            return None
-        try:
-            ahead = shift(index, index.free_symbols[0])
-        except OutOfReach:
-            return None
-        renaming[index.free_symbols[0]] = name - ahead if ahead else name
-    bound = assumption.variables if isinstance(assumption, ForAll) else ()
-    if any(variable not in renaming for variable in bound if variable in body.free_symbols):
-        return None
-    moved = substitute(body, renaming)
-    first = next(_present_draws(moved, source))
-    same_time = {Draw(source, which, first.indices): replace(own, which=which) for which in range(len(source.slots))}
-    return substitute(moved, same_time)
-
-
-def _solved_for(term: Term, draw: Draw, target: Term) -> Term | None:
-    """The mean that makes `term` equal `target`, if the term is the draw's mean plus or minus other things."""
-    if term is draw:
-        return target
-    if isinstance(term, Notation):
-        return _solved_for(term.meaning, draw, target)
-    if isinstance(term, Expectation):
-        return _solved_for(term.body, draw, _unaveraged(target, term))
-    if isinstance(term, Negative):
-        return _solved_for(term.operand, draw, -target)
-    if isinstance(term, Add):
-        for own, other in (term.values(), term.values()[::-1]):
-            if draw not in _present_draws(other, draw.source):
-                return _solved_for(own, draw, target - other)
-    return None
-
-
-def _unaveraged(target: Term, mean: Expectation) -> Term:
-    return (
-        target.body
-        if isinstance(target, Expectation) and target.given == mean.given and target.body.is_random
-        else target
-    )
-
-
 @lru_cache(maxsize=1024)
 def read(source: Source, group: Group) -> Reading:
-    own = [constraint for constraint in group.constraints if source in unknowns(constraint)]
-    relations = [moved for constraint in own if (moved := _in_own_indices(constraint, source)) is not None]
-    draws = [Draw(source, which, source.binds) for which in range(len(source.slots))]
-    means: list[Term | None] = [None] * len(draws)
-    bounds = []
-    for relation in relations:
-        sides = [same_shape(relation.left, relation.right), same_shape(relation.right, relation.left)]
-        solved = ((draw, _solved_for(one, draw, other)) for draw in draws for one, other in sides)
-        found = [(draw, mean) for draw, mean in solved if mean is not None and not list(_present_draws(mean, source))]
-        if relation.operator == "=" and found:
-            draw, mean = found[0]
-            means[draw.which] = means[draw.which] or mean
-        elif relation.left.is_scalar:
-            bounds.append(without_roots(relation)[-1])
+    means, others = oracle_assumptions(source, group.constraints)
+    bounds = tuple(without_roots(relation)[-1] for relation in others if relation.left.is_scalar)
+    known = {*source.binds, *group.unknowns, *group.sizes}
     gradients = [
-        g for g in find(Gradient, *relations) if set(g.free_symbols) <= {*source.binds, *group.unknowns, *group.sizes}
+        gradient
+        for gradient in find(Gradient, *filter(None, means), *others)
+        if known.issuperset(gradient.free_symbols) and not present_draws(gradient, source)
     ]
-    likely = tuple(
-        tuple(g for g in gradients if g.shape is draw.shape and not list(_present_draws(g, source))) for draw in draws
-    )
-    return Reading(tuple(means), likely, tuple(bounds), bool(relations))
+    likely = tuple(tuple(gradient for gradient in gradients if gradient.shape is slot.shape) for slot in source.slots)
+    return Reading(means, likely, bounds, any(means) or bool(others))
 
 
 def first_oracle(evaluator: Evaluator, choices: Choices, source: Source, group: Group) -> Oracle:
@@ -176,15 +102,15 @@ def _at_the_mean(node: Node, source: Source, means: tuple[Term, ...]) -> Node:
         return means[node.which] if node.source is source and node.indices == source.binds else node
     if isinstance(node, Notation):
         return _at_the_mean(node.meaning, source, means)
-    if not list(_present_draws(node, source)):
+    if not present_draws(node, source):
         return node
     return rebuild(node, lambda child: _at_the_mean(child, source, means))
 
 
 @lru_cache(maxsize=1024)
 def _room(source: Source, bounds: tuple[Relation, ...], means: tuple[Term, ...]) -> Term:
-    gaps = [b.right - b.left if b.operator in ("<=", "<") else b.left - b.right for b in bounds if b.operator != "="]
-    rooms = [_at_the_mean(gap, source, means) for gap in gaps]
+    sides = [smaller_and_larger(bound) for bound in bounds if bound.operator != "="]
+    rooms = [_at_the_mean(larger - smaller, source, means) for smaller, larger in sides]
     return maximum(0, reduce(minimum, rooms)) if rooms else ONE  # type: ignore[arg-type]
 
 

@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from sgdcheck.language.analysis.extrema import global_bound
+from sgdcheck.language.analysis.linear import shift, shifted
+from sgdcheck.language.analysis.relations import is_equation, side_pairs, unquantified
 from sgdcheck.language.model import Apply, Family, Function, Iterate, Member, Source
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Named
+from sgdcheck.language.notation import unwrapped
 from sgdcheck.language.operators import Gradient
 from sgdcheck.language.propositions import ForAll, InClass
 from sgdcheck.language.terms import Proposition, Relation, Symbol, Term, constant_value
 from sgdcheck.language.traversal import find, fresh, substitute
 from sgdcheck.numerics.exact.building.problem import Group, Unknown, is_integer, unknowns_in
 from sgdcheck.numerics.exact.building.proposals import Wishes
-from sgdcheck.numerics.exact.errors import OutOfReach
 from sgdcheck.numerics.exact.evaluation.evaluator import unknowns
-from sgdcheck.numerics.exact.evaluation.settled import shift
 
 
 @dataclass(frozen=True)
@@ -29,28 +30,11 @@ class Rule:
     first: int
 
 
-def body_of(proposition: Proposition) -> Proposition:
-    while isinstance(proposition, ForAll):
-        proposition = proposition.body
-    return proposition
-
-
-def sides_of(proposition: Proposition) -> list[tuple[Term, Term]]:
-    """Each side of a relation, with the other."""
-    body = body_of(proposition)
-    return [(body.left, body.right), (body.right, body.left)] if isinstance(body, Relation) else []
-
-
-def _is_equation(proposition: Proposition) -> bool:
-    body = body_of(proposition)
-    return isinstance(body, Relation) and body.operator == "="
-
-
 @lru_cache(maxsize=1024)
 def rules_of(group: Group) -> dict[Family, Rule]:
     rules: dict[Family, Rule] = {}
-    for assumption in filter(_is_equation, group.constraints):
-        for own, other in sides_of(assumption):
+    for assumption in filter(is_equation, group.constraints):
+        for own, other in side_pairs(assumption):
             if isinstance(own, Member) and own.family not in rules and (rule := _as_rule(assumption, own, other)):
                 rules[own.family] = rule
                 break
@@ -66,60 +50,47 @@ def _as_rule(assumption: Proposition, own: Member, other: Term) -> Rule | None:
     low = constant_value(premise.right) if isinstance(premise, Relation) and is_floor else None
     if low is None or other.is_random or [span.high for span in family.ranges] != [None] or family.slot.kind != "real":
         return None
-    try:
-        ahead = shift(own.indices[0], time)
-        if any(shift(used.indices[0], time) >= ahead for used in find(Member, other) if used.family is family):
-            return None
-    except OutOfReach:
+    ahead = shift(own.indices[0], time)
+    earlier = [shift(used.indices[0], time) for used in find(Member, other) if used.family is family]
+    if ahead is None or any(offset is None or offset >= ahead for offset in earlier):
         return None
-    index = family.binds[0]
-    return Rule(assumption, substitute(other, {time: index - ahead if ahead else index}), int(low) + ahead)
+    return Rule(assumption, substitute(other, {time: shifted(family.binds[0], -ahead)}), int(low) + ahead)
 
 
 @lru_cache(maxsize=1024)
 def stationary_points(group: Group) -> tuple[Proposition, ...]:
     """From "F(u) >= F(v) for all u": the gradient of F vanishes at v. Chance alone would never meet that."""
-    equations = [pair for constraint in group.constraints if _is_equation(constraint) for pair in sides_of(constraint)]
+    equations = [pair for constraint in group.constraints if is_equation(constraint) for pair in side_pairs(constraint)]
     names = {own: other for own, other in equations if isinstance(own, Symbol) and own.is_scalar}
-    found = []
+    stationary = []
     for claim in group.constraints:
-        if not isinstance(claim, ForAll) or _is_equation(claim) or not isinstance(claim.body, Relation):
+        if not isinstance(claim, ForAll) or (bound := global_bound(claim)) is None:
             continue
-        reals = [variable for variable in claim.variables if variable.kind == "real"]
-        if len(reals) != 1 or not claim.body.left.is_scalar:
-            continue
-        for moving, fixed in sides_of(claim):
-            fixed = substitute(fixed, names)
-            points = [s for s in fixed.free_symbols if s.shape is reals[0].shape and s not in moving.free_symbols]
-            shared = any(not isinstance(used, Symbol) and used in unknowns(fixed) for used in unknowns_in(moving))
-            if reals[0] in fixed.free_symbols or len(points) != 1 or points[0].kind != "real":
-                continue
-            if shared or substitute(moving, {reals[0]: points[0]}) is fixed:
-                variable = fresh(reals[0], claim, points[0])
-                equation = Gradient(variable, substitute(moving, {reals[0]: variable}), points[0]).equals(0)
-                others = tuple(other for other in claim.variables if other is not reals[0])
-                premises = tuple(premise for premise in claim.premises if reals[0] not in premise.free_symbols)
-                found.append(ForAll(others, premises, equation) if others else equation)
-    return tuple(found)
+        bound = bound._replace(bound=substitute(bound.bound, names))
+        points = [point for point in bound.points if point not in bound.value.free_symbols]
+        shares_data = any(not isinstance(used, Symbol) for used in unknowns(bound.value) & unknowns(bound.bound))
+        if len(points) == 1 and (shares_data or bound.attained_at):
+            variable = fresh(bound.variable, claim, points[0])
+            equation = Gradient(variable, substitute(bound.value, {bound.variable: variable}), points[0]).equals(0)
+            others = tuple(other for other in claim.variables if other is not bound.variable)
+            premises = tuple(premise for premise in claim.premises if bound.variable not in premise.free_symbols)
+            stationary.append(ForAll(others, premises, equation) if others else equation)
+    return tuple(stationary)
 
 
 @lru_cache(maxsize=1024)
 def wishes_for(function: Function, group: Group) -> Wishes:
     own = [constraint for constraint in group.constraints if function in unknowns(constraint)]
-    classes = [body for body in map(body_of, own) if isinstance(body, InClass) and body.function_class != "smooth"]
+    classes = [body for body in map(unquantified, own) if isinstance(body, InClass) and body.function_class != "smooth"]
     is_driven = any(isinstance(unknown, Source) and unknown.oracle for unknown in group.unknowns)
     minimised = stationary_points(group)
     return Wishes(
         convex=bool(classes),
         strongly=any(claim.function_class == "strongly convex" for claim in classes),
-        only_combined=not any(isinstance(_unnamed(claim.body), Apply) for claim in classes),
+        only_combined=not any(isinstance(unwrapped(claim.body), Apply) for claim in classes),
         bounded_everywhere=is_driven or bool(minimised) or any(map(_is_unbounded, own)),
         alike=any(_is_unbounded(claim) and bool(find(Gradient, claim)) for claim in own),
     )
-
-
-def _unnamed(term: Term) -> Term:
-    return _unnamed(term.value) if isinstance(term, Named) else term
 
 
 def _is_unbounded(claim: Proposition) -> bool:
@@ -150,12 +121,12 @@ def _rank(unknown: Unknown, group: Group) -> tuple[int, int]:
 def _precedences(group: Group, integers_last: bool) -> Iterator[tuple[Unknown, Node]]:
     """Pairs of an unknown and something whose unknowns it had better follow."""
     for constraint in group.constraints:
-        for own, other in sides_of(constraint):
+        for own, other in side_pairs(constraint):
             alone = own.family if isinstance(own, Member) else own
             is_movable = isinstance(alone, Symbol | Family) and alone in group.unknowns and alone not in unknowns(other)
             if not is_movable or not isinstance(alone, Symbol | Family):
                 continue
-            if _is_equation(constraint):
+            if is_equation(constraint):
                 yield alone, other
                 break
             is_whole = is_integer(alone) and not integers_last

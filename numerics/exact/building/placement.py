@@ -8,8 +8,8 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, fmpq
 
+from sgdcheck.language.analysis.relations import is_equation
 from sgdcheck.language.model import Family
-from sgdcheck.language.propositions import ForAll
 from sgdcheck.language.terms import Proposition, Relation, Symbol
 from sgdcheck.numerics.exact.building.choices import Chooser
 from sgdcheck.numerics.exact.building.line_search import LineSearch, square_root
@@ -26,11 +26,8 @@ Constraint = Proposition | Case
 _MOST_DIRECTIONS = 80
 
 
-def is_equation(constraint: Constraint) -> bool:
-    body = constraint.proposition if isinstance(constraint, Case) else constraint
-    while isinstance(body, ForAll):
-        body = body.body
-    return isinstance(body, Relation) and body.operator == "="
+def _is_equation(constraint: Constraint) -> bool:
+    return is_equation(constraint.proposition if isinstance(constraint, Case) else constraint)
 
 
 class Placer:
@@ -62,7 +59,7 @@ class Placer:
 
     def place(self, moves: Moves, constraints: Sequence[Constraint], chooser: Chooser) -> bool:
         """False leaves the unknown as it was."""
-        equations = [constraint for constraint in constraints if is_equation(constraint)]
+        equations = [constraint for constraint in constraints if _is_equation(constraint)]
         if moves.is_scalar:
             done = self._place_scalar(moves, constraints, chooser, bool(equations))
         else:
@@ -172,7 +169,7 @@ class Placer:
 
     def _solved_exactly(self, moves: Moves, constraints: Sequence[Constraint]) -> bool:
         """For a scalar that an equation fixes to a long fraction, or to the root of a fraction."""
-        equations = [constraint for constraint in constraints if is_equation(constraint)]
+        equations = [constraint for constraint in constraints if _is_equation(constraint)]
         probed = []
         for number in (1, 2):
             self._store(moves, np.array([Fraction(number)]))
@@ -217,7 +214,7 @@ class Placer:
         waiting: dict[Indices, list[tuple[Case, int]]] = {key: [] for key in instance.members[family]}
         for case in (case for constraint in constraints for case in ground(self.evaluator, constraint, {})):
             used = self._members_used(family, case)
-            if used and not (is_equation(case) and len(used) == len(waiting) > 1):
+            if used and not (_is_equation(case) and len(used) == len(waiting) > 1):
                 waiting[max(used)].append((case, len(used)))
         for key, cases in waiting.items():
             moves = member_moves(instance, family, [key])

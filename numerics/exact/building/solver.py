@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 
+from sgdcheck.language.analysis.relations import is_equation
 from sgdcheck.language.model import Family, Function, Source
 from sgdcheck.language.terms import Proposition, Symbol
 from sgdcheck.numerics.exact.building import moves, oracles, proposals
 from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey, Choices
 from sgdcheck.numerics.exact.building.patterns import order_of, rules_of, stationary_points, wishes_for
-from sgdcheck.numerics.exact.building.placement import Placer, is_equation
+from sgdcheck.numerics.exact.building.placement import Placer
 from sgdcheck.numerics.exact.building.problem import Group, Role, Unknown, is_integer, name_of, unknowns_in
 from sgdcheck.numerics.exact.errors import NoValue
 from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator, unknowns

@@ -10,11 +10,14 @@ from math import inf, lcm
 
 from flint import fmpq
 
+from sgdcheck.language.analysis.degrees import degree
 from sgdcheck.language.model import AnyLaw, Apply, Draw, Image, Indexed, Iterate, Member, Previous, Recurrence, Source
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.operators import At, Expectation, Gradient
 from sgdcheck.language.terms import Shape, Symbol, Term
+from sgdcheck.language.traversal import find, walk
 from sgdcheck.numerics.exact.errors import OutOfRange, OutOfReach, TooManyOutcomes
 from sgdcheck.numerics.exact.evaluation import entries
-from sgdcheck.numerics.exact.evaluation.degrees import highest_moment
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope, rule
 from sgdcheck.numerics.exact.evaluation.tensors import (
     Tensor,
@@ -255,7 +258,21 @@ class _Parameters:
             raise TooManyOutcomes("there are too many outcomes to list")
 
     def highest_moment(self) -> float:
-        return highest_moment(self.source, self.evaluator.roots)
+        return _highest_moment(self.source, self.evaluator.roots)
+
+
+@lru_cache(maxsize=1024)
+def _highest_moment(source: Source, roots: tuple[Node, ...]) -> float:
+    """The greatest degree, in any one draw of the source, of anything that the roots average."""
+    variables: dict[Node, float] = {source: 1}
+    for node in walk(*roots):
+        if isinstance(node, At | Gradient):
+            variables[node.variable] = max(variables.get(node.variable, 0), degree(node.argument, variables))
+    means = find(Expectation, *roots)
+    if any(mean.looks_back and source in walk(mean) for mean in means):
+        of_state = max((degree(iterate, variables) for iterate in find(Iterate, *roots)), default=0)
+        variables.update(dict.fromkeys(find(Previous, *roots), of_state))
+    return max((degree(mean.body, variables) for mean in means), default=0)
 
 
 @rule(Image)

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from math import ceil, floor
 
+from sgdcheck.language.analysis.relations import mirrored
 from sgdcheck.language.model import Iterate
 from sgdcheck.language.propositions import ForAll, conjuncts, quantify
 from sgdcheck.language.terms import Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import step_at, substitute
 from sgdcheck.numerics.exact.errors import OutOfReach
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope
-from sgdcheck.numerics.exact.evaluation.settled import Later, later_times, shift, sound
+from sgdcheck.numerics.exact.evaluation.settled import Later, later_times, required_shift, sound
 from sgdcheck.numerics.exact.evaluation.tensors import from_number, integer
 
-_MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "=": "=", "!=": "!="}
 _WIDENINGS = (0, 1, 4, 32)
 _LOW, _HIGH = Symbol("<low>"), Symbol("<high>")
 
@@ -76,17 +76,13 @@ def _next_variable(claim: ForAll) -> Symbol | None:
 @lru_cache(maxsize=4096)
 def _bounds(claim: ForAll, variable: Symbol) -> dict[Proposition, tuple[str, Term]]:
     """The premises that compare the variable with something already known."""
-    found = {}
+    found: dict[Proposition, tuple[str, Term]] = {}
     for premise in claim.premises:
         if isinstance(premise, Relation) and premise.operator != "!=":
-            sides = (
-                (premise.left, premise.operator, premise.right),
-                (premise.right, _MIRRORED[premise.operator], premise.left),
-            )
-            for own, operator, other in sides:
-                if own is variable and set(claim.variables).isdisjoint(other.free_symbols):
-                    found[premise] = (operator, other)
-    return found  # type: ignore[return-value]
+            for turned in (premise, mirrored(premise)):
+                if turned.left is variable and set(claim.variables).isdisjoint(turned.right.free_symbols):
+                    found[premise] = (turned.operator, turned.right)
+    return found
 
 
 @lru_cache(maxsize=4096)
@@ -146,7 +142,7 @@ def _confined(evaluator: Evaluator, later: Later, time: Symbol, scope: Scope) ->
 
 
 def _first_full_step(iterate: Iterate, time: Symbol) -> int:
-    return iterate.recurrence.first_step - 1 - shift(iterate.time, time)
+    return iterate.recurrence.first_step - 1 - required_shift(iterate.time, time)
 
 
 def _only_entry(term: Term) -> Term:

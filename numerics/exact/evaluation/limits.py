@@ -11,6 +11,7 @@ from functools import lru_cache
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_poly
 
+from sgdcheck.language.analysis.degrees import is_affine
 from sgdcheck.language.model import Draw, Iterate, Member, Previous
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation
@@ -18,7 +19,6 @@ from sgdcheck.language.operators import At, Expectation, Limit, OperatorInverse,
 from sgdcheck.language.terms import Add, Entry, Mul, Negative, Power, Quotient, Symbol, Term, Transpose, as_term
 from sgdcheck.language.traversal import find
 from sgdcheck.numerics.exact.errors import NoValue, OutOfReach, TooMuchWork, Undefined
-from sgdcheck.numerics.exact.evaluation.degrees import is_affine_in_the_state
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope, rule, unknowns
 from sgdcheck.numerics.exact.evaluation.moments import by_moments
 from sgdcheck.numerics.exact.evaluation.tensors import Tensor, from_objects, integer
@@ -195,7 +195,7 @@ class _Spelling:
         if not _is_free_of(recurrence, indices) or not self._are_affine((iterate.time,), indices):
             return False
         time = (recurrence.time,)
-        return all(is_affine_in_the_state(step) and self._is_forced(step, time) for step in recurrence.steps)
+        return all(is_affine(step, *step.looks_back) and self._is_forced(step, time) for step in recurrence.steps)
 
     def _is_forced(self, step: Term, time: tuple[Symbol, ...]) -> bool:
         """Whether the state has constant coefficients, and the rest of the step is recurrent."""

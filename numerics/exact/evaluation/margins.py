@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.terms import Relation
 from sgdcheck.numerics.exact.evaluation import linear
 from sgdcheck.numerics.exact.evaluation.entries import UNSURE
@@ -80,10 +81,8 @@ def outcomes(value: Tensor) -> Iterator[Outcome]:
 
 
 def difference(evaluator: Evaluator, relation: Relation, scope: Scope) -> Margin:
-    left, right = evaluator.value(relation.left, scope), evaluator.value(relation.right, scope)
-    if left is right and not left.axes:  # even a ball is equal to itself
-        left = right = integer(0)
-    gap = right - left if relation.operator in ("<=", "<") else left - right
+    smaller, larger = (evaluator.value(side, scope) for side in smaller_and_larger(relation))
+    gap = integer(0) if smaller is larger and not smaller.axes else larger - smaller  # even a ball equals itself
     if gap.axes and gap.shape != (1, 1) and relation.operator not in ("=", "!="):
         evaluator.spend(3 * gap.outcomes)
     return Margin(gap, COMPARISONS[relation.operator])

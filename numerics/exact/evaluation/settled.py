@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from math import inf
 from typing import Any, cast
 
-from sgdcheck.language.model import Apply, Draw, Indexed, Iterate, Member, Past, Previous, Recurrence, Source
+from sgdcheck.language.analysis.draws import reach
+from sgdcheck.language.analysis.linear import shift
+from sgdcheck.language.model import Apply, Draw, Indexed, Iterate, Member, Past, Previous, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation
 from sgdcheck.language.operators import Expectation, Repeated, Trace
@@ -73,12 +74,10 @@ def sound(proposition: Proposition) -> Proposition:
     return proposition
 
 
-def shift(term: Term, time: Symbol) -> int:
-    """The c of an index `time + c`."""
-    at = [constant_value(substitute(term, {time: as_term(value)})) for value in (0, 1, 2)]
-    if at[0] is None or at != [at[0], at[0] + 1, at[0] + 2]:
+def required_shift(term: Term, time: Symbol) -> int:
+    if (ahead := shift(term, time)) is None:
         raise OutOfReach(f"an assumption cannot be certified for all {time}, since it uses the index {term}")
-    return int(at[0])
+    return ahead
 
 
 class _Settled:
@@ -145,7 +144,7 @@ class _Settled:
     def _need(self, settled: float, indices: tuple[Term, ...]) -> None:
         for index in indices:
             if self.time in index.free_symbols:
-                self.needed_start = int(max(self.needed_start, settled - shift(index, self.time)))
+                self.needed_start = int(max(self.needed_start, settled - required_shift(index, self.time)))
 
     def _pinned(self, indices: tuple[Term, ...], settled: float) -> tuple[Term, ...]:
         """Indices at the start, which stands for every later time."""
@@ -179,7 +178,7 @@ class _Settled:
 
     def _oracle(self, draw: Draw) -> Node:
         oracle = self.instance.oracles[draw.source]
-        if shift(draw.indices[0], self.time) < self.present:
+        if required_shift(draw.indices[0], self.time) < self.present:
             return self._state(draw)
         mean = substitute(oracle.means[draw.which], dict(zip(draw.source.binds, draw.indices, strict=True)))
         if oracle.quiet_from != NEVER:
@@ -192,10 +191,9 @@ class _Settled:
 
     def _iterate(self, iterate: Iterate) -> Node:
         """One that is known at the present is an arbitrary state. A later one is a step from such states."""
-        offset = shift(iterate.time, self.time)
+        offset = required_shift(iterate.time, self.time)
         canonical = Iterate(iterate.recurrence, iterate.which, self.time + offset)
-        reach = offset + _latest_draw(iterate.recurrence)
-        if reach < self.present and not self._uses_earlier(iterate, offset):
+        if reach(canonical, self.time) < self.present and not self._uses_earlier(iterate, offset):
             self._need(iterate.recurrence.first, (iterate.time,))
             return self._state(canonical)
         self._need(iterate.recurrence.first_step, (iterate.time,))
@@ -204,7 +202,10 @@ class _Settled:
     def _uses_earlier(self, iterate: Iterate, offset: int) -> bool:
         """Whether the claim relates this iterate to an earlier one, which two arbitrary states would not honour."""
         others = (other for other in _timed(self.claim.body, self.time) if isinstance(other, Iterate))
-        return any(other.recurrence is iterate.recurrence and shift(other.time, self.time) < offset for other in others)
+        return any(
+            other.recurrence is iterate.recurrence and required_shift(other.time, self.time) < offset
+            for other in others
+        )
 
 
 def _timed(node: Node, time: Symbol) -> Iterator[Node]:
@@ -220,21 +221,11 @@ def _timed(node: Node, time: Symbol) -> Iterator[Node]:
 def _present(body: Node, time: Symbol) -> float:
     """The offset from the time before which nothing is averaged by a conditional expectation or drawn afresh."""
     moving = list(_timed(body, time))
-    offsets = [shift(node.time, time) for node in moving if isinstance(node, Past)]
-    offsets += [shift(node.indices[0], time) for node in moving if isinstance(node, Draw) and node.source.is_timed]
+    offsets = [required_shift(node.time, time) for node in moving if isinstance(node, Past)]
+    offsets += [
+        required_shift(node.indices[0], time) for node in moving if isinstance(node, Draw) and node.source.is_timed
+    ]
     return min(offsets, default=inf)
-
-
-@lru_cache(maxsize=256)
-def _latest_draw(recurrence: Recurrence) -> float:
-    """The greatest c such that the value at time t may use a draw of time t + c."""
-    offsets = [-inf]
-    for node in (found for step in recurrence.steps for found in _timed(step, recurrence.time)):
-        if isinstance(node, Iterate):
-            offsets.append(shift(node.time, recurrence.time) + _latest_draw(node.recurrence))
-        elif isinstance(node, Draw) and node.source.is_timed:
-            offsets.append(shift(node.indices[0], recurrence.time))
-    return max(offsets)
 
 
 def _require_means_of_states_are_linear(node: Node, time: Symbol, is_linear: bool = True) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
+from sgdcheck.language.analysis.relations import mirrored
 from sgdcheck.language.notation import Notation, SquaredNorm
 from sgdcheck.language.operators import SpectralNorm
 from sgdcheck.language.primitives import Call, elementary
@@ -115,7 +116,7 @@ def _exists(evaluator: Evaluator, proposition: Proposition, scope: Scope) -> boo
 def without_roots(relation: Relation) -> tuple[Relation, ...]:
     """Relations that together say the same, with a norm that is bounded from above squared away."""
     if relation.operator in (">=", ">"):
-        flipped = without_roots(Relation(relation.right, "<=" if relation.operator == ">=" else "<", relation.left))
+        flipped = without_roots(mirrored(relation))
         return flipped if len(flipped) > 1 else (relation,)
     small = _plain(relation.left)
     if relation.operator == "!=" or not small.is_scalar:

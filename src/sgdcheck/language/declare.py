@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from sgdcheck.language import laws
+from sgdcheck.language.analysis.linear import shift
 from sgdcheck.language.model import (
     AnyLaw,
     Apply,
@@ -298,10 +299,9 @@ class _Defining:
     time: Symbol
 
     def __getitem__(self, time: Term) -> Term:
-        at = [constant_value(substitute(as_term(time), {self.time: as_term(n)})) for n in (0, 1, 2)]
-        if at[0] is None or at != [at[0], at[0] + 1, at[0] + 2]:
+        if (ahead := shift(as_term(time), self.time)) is None:
             raise TypeError(f"the step of {self.slot.name} can use it at {self.time} - 1, ..., not at {time}")
-        return Previous(self.slot, self.which, -int(at[0]))
+        return Previous(self.slot, self.which, -ahead)
 
 
 def recursion(names: str, time: Symbol, start: Any, step: Callable[..., Any], *, first: int = 0) -> Any:

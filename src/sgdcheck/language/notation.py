@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from sgdcheck.language.model import Past
-from sgdcheck.language.nodes import IllFormed, require
+from sgdcheck.language.nodes import IllFormed, Node, require
 from sgdcheck.language.operators import Expectation, Indicator, Limit, Sum, Trace
 from sgdcheck.language.primitives.elementary import SQRT
 from sgdcheck.language.terms import (
@@ -44,6 +44,11 @@ class Notation(Term):
     @cached_property
     def is_random(self) -> bool:
         return not self.fault and self.meaning.is_random
+
+
+def unwrapped(node: Node) -> Node:
+    """What a node means, with no notation at its top."""
+    return unwrapped(node.meaning) if isinstance(node, Notation) else node
 
 
 class Named(Notation):

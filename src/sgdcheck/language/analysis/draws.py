@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, singledispatch
+from math import inf
 from typing import NamedTuple
 
 from sgdcheck.language.analysis.linear import Linear, linear, shifted
@@ -53,22 +54,38 @@ def uses_of(terms: Iterable[Node]) -> tuple[Use, ...]:
 
 @lru_cache(maxsize=4096)
 def uses(node: Node) -> tuple[Use, ...]:
-    if node.fault or not node.is_random:
-        return ()
-    match node:
-        case Draw(source, _, indices):
-            return (Use(source, plainly(node), linear(indices[0]) if indices else None), *uses_of(indices))
-        case Past(time):
-            return (Use(None, None, linear(time - 1)),)
-        case Notation():
-            return uses(node.meaning)
-        case Expectation(_, given):
-            return uses_of(item for item in given if not isinstance(item, Proposition))
-        case Iterate():
-            return _of_iterate(node)
-        case Repeated(index, low, high):
-            return tuple(_over(use, index, linear(low), linear(high)) for use in uses_of(node.children))
-    return uses_of(node.children)
+    return () if node.fault or not node.is_random else _uses(node)
+
+
+@singledispatch
+def _uses(node: Node) -> tuple[Use, ...]:
+    """A node that is random by itself, in a way that no rule tells, may use anything at any time."""
+    return uses_of(node.children) if any(child.is_random for child in node.children) else (Use(None, None, None),)
+
+
+@_uses.register
+def _(node: Draw) -> tuple[Use, ...]:
+    return (Use(node.source, plainly(node), linear(node.indices[0]) if node.indices else None), *uses_of(node.indices))
+
+
+@_uses.register
+def _(node: Past) -> tuple[Use, ...]:
+    return (Use(None, None, linear(node.time - 1)),)
+
+
+@_uses.register
+def _(node: Notation) -> tuple[Use, ...]:
+    return uses(node.meaning)
+
+
+@_uses.register
+def _(node: Expectation) -> tuple[Use, ...]:
+    return uses_of(item for item in node.given if not isinstance(item, Proposition))
+
+
+@_uses.register
+def _(node: Repeated) -> tuple[Use, ...]:
+    return tuple(_over(use, node.index, linear(node.low), linear(node.high)) for use in uses_of(node.children))
 
 
 def plainly(draw: Draw) -> Draw:
@@ -83,7 +100,8 @@ def _over(use: Use, index: Symbol, low: Linear | None, high: Linear | None) -> U
     return Use(use.source, None if use.draw and index in use.draw.free_symbols else use.draw, last)
 
 
-def _of_iterate(iterate: Iterate) -> tuple[Use, ...]:
+@_uses.register
+def _(iterate: Iterate) -> tuple[Use, ...]:
     recurrence, time = iterate.recurrence, linear(iterate.time)
     if time and time.value is not None and time.value < recurrence.first_step + _UNFOLDED:
         if time.value >= recurrence.first_step:
@@ -115,6 +133,12 @@ def latest(found: Iterable[Use]) -> Linear | None:
     if not known or len(known) < len(times) or len({time.coefficients for time in known}) > 1:
         return None
     return max(known, key=lambda time: time.constant)
+
+
+def reach(node: Node, time: Symbol) -> float:
+    """The greatest c such that the node may use a draw of `time + c`. Draws of a fixed time do not count."""
+    moving = [use.last for use in uses(node) if use.is_timed and (use.last is None or use.last.coefficient(time))]
+    return max((last.constant if last and last.coefficients == ((time, 1),) else inf for last in moving), default=-inf)
 
 
 def lead(recurrence: Recurrence, which: int) -> int | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import singledispatch
 
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.terms import Add, Mul, Negative, Number, Symbol, Term, as_term
@@ -54,21 +55,45 @@ class Linear:
         return total
 
 
+@singledispatch
 def linear(term: Node) -> Linear | None:
-    match term:
-        case Number(value) if value.denominator == 1:
-            return Linear(int(value))
-        case Symbol() if term.is_integer and term.is_scalar:
-            return Linear(0, ((term, 1),))
-        case Negative(operand) if form := linear(operand):
-            return form * -1
-        case Add(left, right) if (first := linear(left)) and (second := linear(right)):
-            return first + second
-        case Mul(left, right) if (first := linear(left)) and (second := linear(right)):
-            if first.value is not None:
-                return second * first.value
-            return None if second.value is None else first * second.value
+    """None unless the term is spelt as an integer combination of integer symbols."""
     return None
+
+
+@linear.register
+def _(term: Number) -> Linear | None:
+    return Linear(int(term.value)) if term.is_integer else None
+
+
+@linear.register
+def _(term: Symbol) -> Linear | None:
+    return Linear(0, ((term, 1),)) if term.is_integer and term.is_scalar else None
+
+
+@linear.register
+def _(term: Negative) -> Linear | None:
+    return form * -1 if (form := linear(term.operand)) else None
+
+
+@linear.register
+def _(term: Add) -> Linear | None:
+    return first + second if (first := linear(term.left)) and (second := linear(term.right)) else None
+
+
+@linear.register
+def _(term: Mul) -> Linear | None:
+    if not (first := linear(term.left)) or not (second := linear(term.right)):
+        return None
+    if first.value is not None:
+        return second * first.value
+    return None if second.value is None else first * second.value
+
+
+def shift(index: Term, time: Symbol) -> int | None:
+    """The c of an index `time + c`, and None for any other index."""
+    form = linear(index)
+    return form.constant if form and form.coefficients == ((time, 1),) else None
 
 
 def shifted(term: Term, by: int) -> Term:
