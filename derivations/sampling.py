@@ -4,23 +4,10 @@ Three more ways to estimate the mean of N fixed vectors, such as the per-sample 
 unbiased, and its variance is exact.
 """
 
-from sgdcheck import (
-    E,
-    Var,
-    all_of,
-    bernoulli,
-    claim,
-    define,
-    family,
-    indices,
-    mean,
-    norm,
-    random_index,
-    sizes,
-    span,
-    subset,
-    total,
-)
+from sgdcheck import (E, Var, all_of, bernoulli, block, define, family, indices, mean, norm, random_index, sizes, span,
+    subset, total)
+
+note = block("sampling", source="classical")
 
 N, K, d = sizes("N K d")
 i, h = indices("i h")
@@ -33,28 +20,18 @@ J = random_index("J", N, p)
 importance_estimate = g[J] / (N * p[J])
 importance_formula = 1 / N**2 * total(norm(g[i]) ** 2 / p[i], i, 1, N) - norm(g_bar) ** 2
 
-importance = claim(
-    "sampling.importance",
+importance = note.claim("importance", "Importance sampling",
     all_of(E(importance_estimate).equals(g_bar), Var(importance_estimate).equals(importance_formula)),
-    why="the weight cancels the probability in the mean, and leaves one factor 1/p in the mean square",
-    title="Importance sampling",
-    source="classical",
-    headline=True,
-)
+    why="the weight cancels the probability in the mean, and leaves one factor 1/p in the mean square", headline=True)
 
 # Each index on its own, kept with probability p[i]
 kept = bernoulli("b", p[i], over=span(i, 1, N))
 bernoulli_estimate = 1 / N * total(kept[i] * g[i] / p[i], i, 1, N)
 bernoulli_formula = 1 / N**2 * total((1 - p[i]) * norm(g[i]) ** 2 / p[i], i, 1, N)
 
-bernoulli_sampling = claim(
-    "sampling.bernoulli",
+bernoulli_sampling = note.claim("bernoulli", "Bernoulli (Poisson) sampling",
     all_of(E(bernoulli_estimate).equals(g_bar), Var(bernoulli_estimate).equals(bernoulli_formula)),
-    why="the terms are independent, and a coin has the variance p(1 − p)",
-    title="Bernoulli (Poisson) sampling",
-    source="classical",
-    headline=True,
-)
+    why="the terms are independent, and a coin has the variance p(1 − p)", headline=True)
 
 # K strata, and from stratum h a subset of M_h of its N_h members
 stratum_size, batch_size = family("N", K, kind="integer"), family("M", K, kind="integer")
@@ -70,11 +47,6 @@ S2 = define("S^2", 1 / (N_h - 1) * total(norm(member[h, i] - stratum_mean[h]) **
 stratified_estimate = total(N_h / population * (1 / M_h) * total(member[h, i], i, S[h]), h, 1, K)
 stratified_formula = total((N_h / population) ** 2 * (1 / M_h) * (1 - M_h / N_h) * S2[h], h, 1, K)
 
-stratified = claim(
-    "sampling.stratified",
+stratified = note.claim("stratified", "Stratified sampling",
     all_of(E(stratified_estimate).equals(population_mean), Var(stratified_estimate).equals(stratified_formula)),
-    why="the strata are independent, and each has its own finite population correction",
-    title="Stratified sampling",
-    source="classical",
-    headline=True,
-)
+    why="the strata are independent, and each has its own finite population correction", headline=True)

@@ -8,15 +8,5 @@ The standing assumptions are E[x(xᵀw* − y)] = 0, H ⪰ μI with μ > 0, E[xx
 noise need not be additive or independent of x, and H and Σ need not commute.
 """
 
-SECTIONS = (
-    "model",
-    "risk",
-    "rederived",
-    "decomposition",
-    "bias",
-    "covariance",
-    "averaging",
-    "stationary",
-    "windows",
-    "conclusion",
-)
+SECTIONS = ("model", "risk", "rederived", "decomposition", "bias", "covariance", "averaging", "stationary",
+    "series_bound", "variance", "windows", "conclusion")

@@ -11,6 +11,7 @@ sigma = reals(r"\sigma")
 
 S = subset("S", N, M)
 J = random_index("J", N, over=M)  # M independent picks, for comparison: sampling with replacement
+possible_batch = (M >= 1, M <= N)  # needed only where S itself does not appear
 
 # Scalars
 x = family("x", N)

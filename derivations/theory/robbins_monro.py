@@ -6,53 +6,36 @@ let the steps be of the order 1/t, so that their sum diverges and the sum of the
 tend to the root in mean square. SGD is this iteration for the equation ∇F(θ) = 0.
 """
 
-from sgdcheck import (
-    E,
-    all_of,
-    cite,
-    claim,
-    converges,
-    define,
-    diverges,
-    for_every,
-    function,
-    reals,
-    sample,
-    series,
-    vectors,
-)
+from sgdcheck import (E, all_of, block, cite, converges, define, diverges, for_every, function, reals, sample, series,
+    vectors)
 
 from .setting import d, eta, t, u
+
+note = block("theory", source="§1")
 
 z = sample("z")
 loss = function(r"\ell", "sample", d)
 F = define("F", E(loss(z, u)), of=u)
 theta, alpha = vectors(r"\theta \alpha", d)
 
-gradient_exchange = claim(
-    "theory.gradient-exchange",
+gradient_exchange = note.claim("gradient-exchange", "The gradient of an expected loss",
     F.gradient(theta).equals(E(loss.gradient(z, theta))),
     why="differentiate under the expectation",
-    title="The gradient of an expected loss",
-    source="§1, line 16",
     remarks=[
         "This needs a condition that the note omits: near θ, the norm of the loss's gradient must be dominated by one "
         "integrable function of the sample. It holds for any finite data set."
     ],
-)
+    line=16)
 
 y = define("y", loss.gradient(z, theta))
 step = theta + eta * (alpha - y)
 
-robbins_monro_step = claim(
-    "theory.robbins-monro-step",
+robbins_monro_step = note.claim("robbins-monro-step",
+    "The Robbins–Monro step is the SGD step, and its mean is a gradient step",
     all_of(step.equals(theta - eta * loss.gradient(z, theta)), E(step).equals(theta - eta * F.gradient(theta))),
     assuming=alpha.equals(0),
-    by=gradient_exchange,
     why="a sample's gradient is a noisy value of ∇F, and the target is zero",
-    title="The Robbins–Monro step is the SGD step, and its mean is a gradient step",
-    source="§1, lines 13 to 17",
-)
+    by=gradient_exchange, line="13 to 17")
 
 c, p = reals("c p")
 step_size = define(r"\eta", c / (t + 1) ** p, index=t)
@@ -60,16 +43,12 @@ steps, squares = series(step_size[t], t), series(step_size[t] ** 2, t)
 
 p_series = [cite("p-series", steps, c, p), cite("p-series", squares, c**2, 2 * p)]
 
-step_sizes = claim(
-    "theory.step-sizes",
+step_sizes = note.claim("step-sizes", "The steps c/(t + 1)^p meet both conditions exactly for 1/2 < p ≤ 1",
     all_of(
         for_every([], all_of(diverges(steps), converges(squares)), where=[p > 1 / 2, p <= 1]),
         for_every([], converges(steps), where=p > 1),
         for_every([], diverges(squares), where=p <= 1 / 2),
     ),
     assuming=c > 0,
-    by=p_series,
     why="both sums are p-series, with the exponents p and 2p",
-    title="The steps c/(t + 1)^p meet both conditions exactly for 1/2 < p ≤ 1",
-    source="§2, line 21",
-)
+    by=p_series, source="§2, line 21")

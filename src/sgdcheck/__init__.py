@@ -14,6 +14,7 @@ sys.meta_path.append(FormerNames())
 install_views()
 
 _PUBLIC = {
+    "sgdcheck.language.blocks": "block",
     "sgdcheck.language.claims": "chain claim erratum",
     "sgdcheck.language.declare": """bernoulli define draw family function indices integers joint matrices normal
         oracle permutation random_index reals recursion sample sizes span subset symmetric vectors""",

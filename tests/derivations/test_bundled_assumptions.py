@@ -3,7 +3,16 @@
 import pytest
 
 from sgdcheck import E
-from sgdcheck.derivations.least_squares import bias, covariance, decomposition, model, risk, setting, stationary
+from sgdcheck.derivations.least_squares import (
+    bias,
+    covariance,
+    decomposition,
+    model,
+    risk,
+    setting,
+    stationary,
+    variance,
+)
 from sgdcheck.derivations.least_squares.setting import STANDING, H, Sigma, sigma, w_star, x, y
 from sgdcheck.kernel.logic.facts import is_arithmetic
 from sgdcheck.language.claims import Statement
@@ -35,7 +44,7 @@ def test_a_theorem_fails_without_one_standing_assumption(name):
     assert is_refuted(NEEDED_BY[name].statement.conclusion, others)
 
 
-@pytest.mark.parametrize("made", [stationary.stationary_equation, stationary.with_exponent], ids=lambda made: made.id)
+@pytest.mark.parametrize("made", [stationary.stationary_equation, variance.with_exponent], ids=lambda made: made.id)
 def test_the_limit_the_series_and_the_inverse_are_proved_to_exist(made):
     assert all(map(is_arithmetic, open_conditions(made.statement)))
 

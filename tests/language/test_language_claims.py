@@ -101,3 +101,22 @@ def test_an_index_may_be_left_free():
 def test_what_is_no_statement_is_refused(arguments, message):
     with pytest.raises(TypeError, match=message):
         stated(f"claim('c', {arguments})")
+
+
+def test_a_block_gives_its_claims_what_they_share_and_they_add_their_own():
+    a, b = sc.reals("a b")
+    t, k = sc.indices("t k")
+    note = sc.block("note", source="§2", assuming=a > 0, for_all=t)
+    both = note.given(b > 0)
+
+    made = both.claim("power", "A power", a**t * b**k > 0, assuming=a < 1, for_all=k, line=7)
+    assert (made.id, made.title, made.source) == ("note.power", "A power", "§2, line 7")
+    assert (made.assumptions, made.free_indices) == ((a > 0, b > 0, a < 1), (t, k))
+    assert made.place.file == __file__
+
+    assert note.claim("sum", "", a + b > b, line="7 and 8").source == "§2, lines 7 and 8"
+    assert note.lemma("sum", "", a + b > b, used_in="line 9").source == "used in line 9"
+    slip = note.erratum("slip", "", a < 0, remark="The sign.", source="§3")
+    assert (slip.is_erratum, slip.source, slip.assumptions) == (True, "§3", (a > 0,))
+    unbound = note.claim("unbound", "", a**k > 0)
+    assert "unbound" in unbound.fault_in(unbound.statement).message

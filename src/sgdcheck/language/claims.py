@@ -197,6 +197,10 @@ class Claim:
         pairs = ((old, new if isinstance(new, Node) else as_term(new)) for old, new in replacements.items())
         return Use(self.statement, tuple(pairs))
 
+    def fixing(self, *symbols: Symbol) -> Use:
+        """This claim as a lemma, with these symbols held as they are, which spares the search their other values."""
+        return Use(self.statement, tuple((symbol, symbol) for symbol in symbols))
+
     def __repr__(self) -> str:
         """Without its place: a notebook that shows a claim should not carry a path."""
         return f"{self.id}: {self.statement.conclusion}"
