@@ -1,7 +1,6 @@
 """Evaluation of terms in floats: bindings, caching, and the count of work done.
 
-Each kind of node has one rule in `RULES`. The rules are in `arithmetic`, `repeated`, `sequences`,
-`draws`, `expectations` and `functions`; `evaluation` loads them all.
+Each kind of node has one rule in `value_rules`. `evaluation` loads them all.
 """
 
 from __future__ import annotations
@@ -9,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import singledispatch
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -32,26 +32,23 @@ CHANCE = "chance"
 """What a random node depends on, beside its symbols."""
 
 Rule = Callable[[Any, "Scope"], Value]
-RULES: dict[type[Node], Rule] = {}
 R = TypeVar("R", bound=Rule)
+
+
+@singledispatch
+def value_rules(node: Node, scope: Scope) -> Value:
+    raise Unsupported(f"sampling has no rule for a {type(node).__name__}")
 
 
 def rule(*kinds: type[Node]) -> Callable[[R], R]:
     """Register how nodes of these kinds, and of their subclasses, are evaluated."""
 
     def register(function: R) -> R:
-        RULES.update(dict.fromkeys(kinds, function))
+        for kind in kinds:
+            value_rules.register(kind, function)
         return function
 
     return register
-
-
-def _inherited_rule(kind: type[Node]) -> Rule:
-    for base in kind.__mro__:
-        if base in RULES:
-            RULES[kind] = RULES[base]
-            return RULES[kind]
-    raise Unsupported(f"sampling has no rule for a {kind.__name__}")
 
 
 @dataclass
@@ -168,7 +165,7 @@ class Scope:
         if self.parent is not None and self.binds.isdisjoint(needs(node)):
             found = self.cache[node] = self.home(node).value(node)
             return found
-        found = (RULES.get(type(node)) or _inherited_rule(type(node)))(node, self)
+        found = value_rules.dispatch(type(node))(node, self)
         budget, size = self.budget, found.size
         budget.spent += (NODE_COST + size) * (INTERVAL_COST if isinstance(found, Interval) else 1)
         budget.visits += 1

@@ -55,7 +55,7 @@ def _identity(evaluator: Evaluator, term: Identity, scope: Scope) -> Tensor:
     return identity(evaluator.dimensions(term.shape, scope)[0])
 
 
-@rule(Notation, *Notation.__subclasses__())
+@rule(Notation)
 def _notation(evaluator: Evaluator, term: Notation, scope: Scope) -> Tensor:
     for condition in term.requires if isinstance(term, Named) else ():
         if not evaluator.value(condition, scope).array.all():

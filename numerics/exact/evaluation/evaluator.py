@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, singledispatch
 from itertools import count
 from typing import Any, TypeAlias, TypeVar
 
@@ -25,17 +25,23 @@ Rule: TypeAlias = Callable[["Evaluator", Any, Scope], Tensor]
 R = TypeVar("R", bound=Rule)
 T = TypeVar("T")
 
-RULES: dict[type[Node], Rule] = {}
 _AXIS_NUMBERS = count()
 _LARGEST_REMEMBERED = 300_000
 _MOST_REMEMBERED = 20_000_000
+
+
+@singledispatch
+def value_rules(evaluator: Evaluator, node: Node, scope: Scope) -> Tensor:
+    """Looked up by the type of the node."""
+    raise OutOfReach(f"the exact judge has no rule for {type(node).__name__}")
 
 
 def rule(*kinds: type[Node]) -> Callable[[R], R]:
     """Give the value of a kind of term, or the indicator of a kind of event."""
 
     def register(function: R) -> R:
-        RULES.update(dict.fromkeys(kinds, function))
+        for kind in kinds:
+            value_rules.register(kind, function)
         return function
 
     return register
@@ -78,7 +84,7 @@ class Evaluator:
         found: Tensor | None = self.memory.get(key)
         if found is not None:
             return found
-        found = (RULES.get(type(node)) or _inherited_rule(node))(self, node, scope)
+        found = value_rules.dispatch(type(node))(self, node, scope)
         if not found.axes:
             self.spend(1)
             self.memory[key] = found
@@ -175,10 +181,3 @@ def _released(result: Tensor, originals: dict[Axis, Axis]) -> Tensor:
     axes = union([tuple(named)])
     grids = tuple(aligned(np.arange(axis.size)[None, None], (axis,), axes)[0, 0] for axis in named)
     return tensor(result.data[(slice(None), slice(None), *grids)], result.denominator, result.bound, axes)
-
-
-def _inherited_rule(node: Node) -> Rule:
-    for kind in type(node).__mro__:
-        if kind in RULES:
-            return RULES[kind]
-    raise OutOfReach(f"the exact judge has no rule for {type(node).__name__}")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from functools import lru_cache, singledispatch
+from typing import Any, NamedTuple
 
-from sgdcheck.language import laws, model, operators, propositions, terms
+from sgdcheck.language import model, operators, propositions, terms
 from sgdcheck.language.laws import PopulationLaw
 from sgdcheck.language.model import Apply, Draw, Image, Indexed, Iterate, Member, Range, Source
 from sgdcheck.language.nodes import Node
@@ -40,15 +40,6 @@ from sgdcheck.language.terms import (
 from sgdcheck.language.traversal import fresh, substitute
 
 Propositions = tuple[Proposition, ...]
-
-_ALWAYS_DEFINED = frozenset(
-    [terms.Number, Symbol, terms.Zero, Identity, Shape, terms.Add, terms.Negative, Mul, terms.Transpose, Relation]
-    + [Range, model.Slot, model.Family, model.Function, Source, model.Past, model.Previous, model.Recurrence]
-    + [model.AnyLaw, laws.Subset, laws.Permutation, laws.UniformIndex, laws.WeightedIndex, laws.Bernoulli, laws.Normal]
-    + [operators.Trace, operators.SpectralNorm, Indicator, Sum, operators.Product, operators.Gradient, At, Lambda]
-    + [All, propositions.Not, ForAll, InClass, Converges, Invertible, InvertibleOperator]
-)
-"""The nodes that are defined wherever their parts are. Every other one has a case in `_own_conditions`."""
 
 
 def within(ranges: tuple[Range, ...], indices: tuple[Term, ...] | None = None) -> Propositions:
@@ -206,7 +197,7 @@ def _in_branch(factor: Term, events: Propositions) -> _Part:
 @lru_cache(maxsize=4096)
 def _conditions(node: Node) -> tuple[tuple[Proposition, Node], ...]:
     """Each condition of a node, with the subterm that it comes from."""
-    found = [(condition, node) for condition in _own_conditions(node)]
+    found = [(condition, node) for condition in own_conditions(node)]
     for part in _evaluated_parts(node):
         for condition, origin in _conditions(part.node):
             if (guarded := part.guarded(condition)) is not None:
@@ -244,40 +235,55 @@ def _evaluated_parts(node: Node) -> Iterator[_Part]:
         yield from map(_Part, node.children)
 
 
-def _own_conditions(node: Node) -> Propositions:
-    match node:
-        case Quotient(_, denominator):
-            return _nonzero(denominator)
-        case Power(base, exponent):
-            return _power_conditions(base, exponent)
-        case Call():
-            return node.domain
-        case Member(declaration, indices) | Apply(declaration, indices, _):
-            return within(declaration.ranges, indices)
-        case Draw(source, _, indices) if indices:
-            return within(source.ranges, indices)
-        case Iterate(recurrence, _, time):
-            return (time >= recurrence.first,)
-        case Entry(operand, positions):
-            pairs = zip(positions, operand.shape.sizes, strict=True)
-            return tuple(bound for position, size in pairs for bound in (position >= 1, position <= size))
-        case Image(drawn, position) | In(position, drawn) if isinstance(drawn.source.law, PopulationLaw):
-            size = substitute(drawn.source.law.population, dict(zip(drawn.source.binds, drawn.indices, strict=False)))
-            return (position >= 1, position <= size)
-        case Named():
-            return node.requires
-        case Limit():
-            return (Converges(node),)
-        case OperatorInverse(variable, body, _):
-            return (InvertibleOperator(variable, body),)
-        case Expectation(_, given) if events := tuple(item for item in given if isinstance(item, Proposition)):
-            others = tuple(item for item in given if not isinstance(item, Proposition))
-            return (Probability(All(events), others).meaning > 0,)
-        case Draw() | In() | Expectation() | Notation():
-            return ()
-    if type(node) not in _ALWAYS_DEFINED:
-        raise NotImplementedError(f"the domain of {type(node).__name__} is not listed in language/conditions.py")
-    return ()
+@singledispatch
+def own_conditions(node: Node) -> Propositions:
+    """What it takes for a node to be defined, once its parts are."""
+    raise NotImplementedError(f"the domain of {type(node).__name__} is not listed in language/conditions.py")
+
+
+def _rule(kind: Any, needs: Callable[[Any], Propositions]) -> None:
+    own_conditions.register(kind, needs)
+
+
+for _always_defined in (
+    *(terms.Number, Symbol, terms.Zero, Identity, Shape, terms.Add, terms.Negative, Mul, terms.Transpose, Notation),
+    *(Range, model.Slot, Indexed, model.Past, model.Previous, model.Recurrence, model.Law),
+    *(operators.Trace, operators.SpectralNorm, Indicator, Sum, operators.Product, operators.Gradient, At, Lambda),
+    *(Relation, All, propositions.Not, ForAll, InClass, Converges, Invertible, InvertibleOperator),
+):
+    _rule(_always_defined, lambda _: ())
+_rule(Quotient, lambda node: _nonzero(node.denominator))
+_rule(Power, lambda node: _power_conditions(node.base, node.exponent))
+_rule(Call, lambda node: node.domain)
+_rule(Named, lambda node: node.requires)
+_rule(Member, lambda node: within(node.family.ranges, node.indices))
+_rule(Apply, lambda node: within(node.function.ranges, node.indices))
+_rule(Draw, lambda node: within(node.source.ranges, node.indices) if node.indices else ())
+_rule(Iterate, lambda node: (node.time >= node.recurrence.first,))
+_rule(Image, lambda node: _in_population(node.position, node.permutation))
+_rule(In, lambda node: _in_population(node.element, node.subset))
+_rule(Limit, lambda node: (Converges(node),))
+_rule(OperatorInverse, lambda node: (InvertibleOperator(node.variable, node.body),))
+
+
+@own_conditions.register
+def _of_entry(node: Entry) -> Propositions:
+    pairs = zip(node.positions, node.operand.shape.sizes, strict=True)
+    return tuple(bound for position, size in pairs for bound in (position >= 1, position <= size))
+
+
+@own_conditions.register
+def _of_expectation(node: Expectation) -> Propositions:
+    events = tuple(item for item in node.given if isinstance(item, Proposition))
+    others = tuple(item for item in node.given if not isinstance(item, Proposition))
+    return (Probability(All(events), others).meaning > 0,) if events else ()
+
+
+def _in_population(position: Term, drawn: Draw) -> Propositions:
+    if not isinstance(drawn.source.law, PopulationLaw):
+        return ()
+    size = substitute(drawn.source.law.population, dict(zip(drawn.source.binds, drawn.indices, strict=False)))
+    return (position >= 1, position <= size)
 
 
 def _nonzero(term: Term) -> Propositions:

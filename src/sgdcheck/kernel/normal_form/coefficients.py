@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,7 @@ MAX_PAIRS_OF_TERMS = 4_000_000
 MAX_DEGREE_TO_FACTOR = 256
 
 _GENERATORS: dict[str, Component] = {}
+"""By the name that FLINT knows each by. FLINT keeps every ring for the life of the process, and so must this."""
 
 
 @lru_cache(maxsize=2**12)
@@ -30,17 +31,17 @@ def digest(spelling: str) -> str:
     return blake2b(spelling.encode(), digest_size=10).hexdigest()
 
 
-@cache
+@lru_cache(maxsize=2**14)
 def _ring(names: tuple[str, ...]) -> Any:
     return fmpq_mpoly_ctx.get(names, "lex")
 
 
-@cache
+@lru_cache(maxsize=2**14)
 def _common_ring(first: Any, second: Any) -> Any:
     return _ring(tuple(sorted({*first.names(), *second.names()})))
 
 
-@cache
+@lru_cache(maxsize=2**14)
 def _generators_of(ring: Any) -> tuple[Component, ...]:
     return tuple(_GENERATORS[name] for name in ring.names())
 

@@ -86,7 +86,7 @@ class Normaliser(Algebra):
                 raise Unsupported(str(term.fault))
             if not key[1].isdisjoint(term.shape.free_symbols):
                 raise Unsupported(f"the shape of {term} depends on a bound index")
-            self.cache[key] = _lower(term, self, key[1])
+            self.cache[key] = normal_form(term, self, key[1])
         result: Poly = self.cache[key]
         return result
 
@@ -142,8 +142,9 @@ class Normaliser(Algebra):
                 gap = self.lower(right - left if "<" in operator else left - right, bound)
                 if (affine := self.as_affine(gap)) is None:
                     return self.product(Atom("event", (scalar(gap),), detail=(operator.replace("<", ">"),)))
-                guard = equal(affine, Affine()) if operator == "=" else at_least_zero(affine.minus(len(operator) == 1))
-                return self.product(guard)
+                if operator == "=":
+                    return self.product(equal(affine, Affine()))
+                return self.product(at_least_zero(affine.minus(1) if operator in ("<", ">") else affine))
         raise Unsupported(f"{event} is not an event")
 
     def draw(self, term: model.Draw, bound: Bound) -> Affine:
@@ -221,14 +222,20 @@ def _typed(kind: str) -> dict[str, Any]:
 
 
 @singledispatch
-def _lower(term: Term, nf: Normaliser, bound: Bound) -> Poly:
+def normal_form(term: Term, nf: Normaliser, bound: Bound) -> Poly:
+    """The table of rules. `Normaliser.lower` is the way to it."""
+    return _no_form(term, nf, bound)
+
+
+def _no_form(term: Term, nf: Normaliser, bound: Bound) -> Poly:
     raise Unsupported(f"{term} has no normal form")
 
 
-def _rule(kind: type[Term], lower: Callable[[Any, Normaliser, Bound], Poly]) -> None:
-    _lower.register(kind, lower)
+def _rule(kind: Any, lower: Callable[[Any, Normaliser, Bound], Poly]) -> None:
+    normal_form.register(kind, lower)
 
 
+_rule(model.Previous | Lambda, _no_form)  # each has a meaning only inside a recurrence or a call
 _rule(Notation, lambda term, nf, bound: nf.lower(term.meaning, bound))
 _rule(terms.Number, lambda term, nf, bound: constant(Coefficient.of(term.value)))
 _rule(terms.Zero, lambda term, nf, bound: Poly())
@@ -240,7 +247,7 @@ _rule(operators.Indicator, lambda term, nf, bound: nf.event(term.event, bound))
 _rule(operators.Expectation, lambda term, nf, bound: nf.expectation(nf.lower(term.body, bound), term.given, bound))
 
 
-@_lower.register
+@normal_form.register
 def _(term: Symbol, nf: Normaliser, bound: Bound) -> Poly:
     if term not in bound:
         return nf.tensor("symbol", term.shape, (), node=term, **_typed(term.kind))
@@ -251,21 +258,21 @@ def _(term: Symbol, nf: Normaliser, bound: Bound) -> Poly:
     return nf.tensor("variable", term.shape, (named(term).affine,))
 
 
-@_lower.register
+@normal_form.register
 def _(term: model.Member, nf: Normaliser, bound: Bound) -> Poly:
     _require_fixed(term.family, bound)
     indices = [nf.integer(index, bound) for index in term.indices]
     return nf.tensor("member", term.shape, indices, node=term.family, **_typed(term.slot.kind))
 
 
-@_lower.register
+@normal_form.register
 def _(term: model.Apply, nf: Normaliser, bound: Bound) -> Poly:
     _require_fixed(term.function, bound)
     args = [*(nf.integer(index, bound) for index in term.indices), *(nf.argument(arg, bound) for arg in term.arguments)]
     return nf.tensor("apply", term.shape, args, node=term.function)
 
 
-@_lower.register
+@normal_form.register
 def _(term: model.Draw, nf: Normaliser, bound: Bound) -> Poly:
     template, draw = model.Draw(term.source, term.which, term.source.binds), nf.draw(term, bound)
     if term.source.oracle:
@@ -273,13 +280,13 @@ def _(term: model.Draw, nf: Normaliser, bound: Bound) -> Poly:
     return nf.tensor("value", term.shape, (draw,), node=template, **_typed(term.slot.kind))
 
 
-@_lower.register
+@normal_form.register
 def _(term: model.Image, nf: Normaliser, bound: Bound) -> Poly:
     args = (nf.draw(term.permutation, bound), nf.integer(term.position, bound))
     return nf.product(Atom("image", args, detail=("integer",)))
 
 
-@_lower.register
+@normal_form.register
 def _(term: model.Iterate, nf: Normaliser, bound: Bound) -> Poly:
     _require_fixed(term.recurrence, bound)
     args = [*([ACTUAL.affine] if term.recurrence.is_random else []), nf.integer(term.time, bound)]
@@ -292,7 +299,7 @@ def _matrix_product(nf: Normaliser, left: Poly, right: Poly, size: Term) -> Poly
     return nf.multiply(left, nf.substitute(right, {row(nf.size(size)): inner.affine}), [inner])
 
 
-@_lower.register
+@normal_form.register
 def _(term: terms.Mul, nf: Normaliser, bound: Bound) -> Poly:
     left, right = nf.lower(term.left, bound), nf.lower(term.right, bound)
     if term.left.shape.columns is None or term.right.is_scalar:
@@ -300,7 +307,7 @@ def _(term: terms.Mul, nf: Normaliser, bound: Bound) -> Poly:
     return _matrix_product(nf, left, right, term.left.shape.columns)
 
 
-@_lower.register
+@normal_form.register
 def _(term: terms.Quotient, nf: Normaliser, bound: Bound) -> Poly:
     return nf.multiply(nf.lower(term.numerator, bound), _reciprocal_of(term.denominator, nf, bound))
 
@@ -312,7 +319,7 @@ def _reciprocal_of(term: Term, nf: Normaliser, bound: Bound) -> Poly:
     return reciprocal(nf, nf.lower(term, bound))
 
 
-@_lower.register
+@normal_form.register
 def _(term: terms.Power, nf: Normaliser, bound: Bound) -> Poly:
     value = constant_value(term.exponent)
     if value is not None and abs(value) > MAX_EXPONENT:
@@ -341,24 +348,24 @@ def _matrix_power_by_products(base: Term, value: Fraction) -> Term:
     return terms.Identity(base.shape.sizes[0]) if value == 0 else base if value == 1 else base * base ** (value - 1)
 
 
-@_lower.register
+@normal_form.register
 def _(term: terms.Entry, nf: Normaliser, bound: Bound) -> Poly:
     axes, at = nf.axes(term.operand.shape), [nf.integer(position, bound) for position in term.positions]
     return nf.bind(axes, nf.lower(term.operand, bound), [equal(v.affine, e) for v, e in zip(axes, at, strict=True)])
 
 
-@_lower.register
+@normal_form.register
 def _(term: operators.Trace, nf: Normaliser, bound: Bound) -> Poly:
     axes, poly = nf.axes(term.operand.shape), nf.lower(term.operand, bound)
     return nf.bind(axes[:1], nf.substitute(poly, {axes[1]: axes[0].affine})) if axes else poly
 
 
-@_lower.register
+@normal_form.register
 def _(term: operators.SpectralNorm, nf: Normaliser, bound: Bound) -> Poly:
     return nf.product(Atom("spectral norm", (nf.closure(term.operand, bound),)))
 
 
-@_lower.register
+@normal_form.register
 def _(term: Call, nf: Normaliser, bound: Bound) -> Poly:
     """An opaque function of its arguments, unless its record defines it. An array is lowered by its entry."""
     primitive = term.primitive
@@ -377,7 +384,7 @@ def _(term: Call, nf: Normaliser, bound: Bound) -> Poly:
     return nf.tensor("call", term.shape, args, node=space, detail=(primitive.name,))
 
 
-@_lower.register
+@normal_form.register
 def _(term: operators.Sum, nf: Normaliser, bound: Bound) -> Poly:
     index, inner = named(term.index), bound | {term.index}
     body = nf.lower(term.body, inner)
@@ -386,14 +393,14 @@ def _(term: operators.Sum, nf: Normaliser, bound: Bound) -> Poly:
     return nf.bind([index], body, between(nf.integer(term.low, bound), index.affine, nf.integer(term.high, bound)))
 
 
-@_lower.register
+@normal_form.register
 def _(term: operators.Product, nf: Normaliser, bound: Bound) -> Poly:
     body = nf.closure(term.body, bound | {term.index}, [named(term.index)])
     args = (body, nf.integer(term.low, bound), nf.integer(term.high, bound))
     return nf.tensor("product", term.shape, args, detail=(term.descending and not term.is_scalar,))
 
 
-@_lower.register
+@normal_form.register
 def _(term: operators.Limit, nf: Normaliser, bound: Bound) -> Poly:
     poly = nf.lower(term.body, bound | {term.index})
     if any(variable.is_world for variable in poly.free):
@@ -402,21 +409,21 @@ def _(term: operators.Limit, nf: Normaliser, bound: Bound) -> Poly:
     return nf.tensor("limit", term.shape, [close([named(term.index), *nf.axes(term.shape)], poly)], symmetric=symmetric)
 
 
-@_lower.register
+@normal_form.register
 def _(term: operators.At, nf: Normaliser, bound: Bound) -> Poly:
     body, variable = nf.lower(term.body, bound | {term.variable}), term.variable
     value = nf.integer(term.argument, bound) if variable.is_integer else nf.argument(term.argument, bound)
     return nf.substitute(body, {named(variable): value})
 
 
-@_lower.register
+@normal_form.register
 def _(term: operators.Gradient, nf: Normaliser, bound: Bound) -> Poly:
     variable, at = named(term.variable), [axis.affine for axis in nf.axes(term.shape)]
     derivative = differentiate(nf, nf.lower(term.body, bound | {term.variable}), variable, at)
     return nf.substitute(derivative, {variable: nf.closure(term.argument, bound)})
 
 
-@_lower.register
+@normal_form.register
 def _(term: operators.OperatorInverse, nf: Normaliser, bound: Bound) -> Poly:
     outputs = nf.axes(term.shape)
     inputs = [axis.fresh() for axis in outputs]

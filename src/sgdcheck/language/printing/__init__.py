@@ -1,6 +1,7 @@
 """Nodes as LaTeX and as plain text."""
 
 from sgdcheck.language.nodes import Node
+from sgdcheck.language.printing import statements, terms  # noqa: F401  (they add their rules)
 from sgdcheck.language.printing.model import Line, describe
 from sgdcheck.language.printing.names import name_as_latex, name_as_text
 from sgdcheck.language.printing.printer import Printer

@@ -77,7 +77,8 @@ def _source(printer: Printer, source: Source) -> str:
         return f"{printer.show(source)} {style.sign('drawn')} {printer.show(source.law)}{independent}"
     values = ", ".join(printer.named(slot.name, source.binds).code + _type(printer, slot) for slot in source.slots)
     law = "any joint law" if len(source.slots) > 1 else "any law"
-    return values + style.words(f", drawn from {law}" + " given the past" * source.oracle) + independent
+    given = " given the past" if source.oracle else ""
+    return values + style.words(f", drawn from {law}{given}") + independent
 
 
 def _over(printer: Printer, ranges: tuple[Range, ...]) -> str:
