@@ -106,6 +106,7 @@ class Evidence:
     proof: tuple[Step, ...] = ()
     cites: tuple[str, ...] = ()
     lemmas: tuple[str, ...] = ()
+    uses: tuple[Formula | str, ...] = ()  # the assumptions that the proof needs, and then the ids of its lemmas
     residual: Formula | None = None  # the term that did not cancel
     enumeration: Enumeration | None = None
     simulation: Simulation | None = None

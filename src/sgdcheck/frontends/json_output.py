@@ -59,6 +59,7 @@ def _result(result: Result) -> dict[str, Any]:
         "reason": result.reason,
         "text": result.statement.text if result.statement else None,
         "lemmas": result.lemmas,
+        "uses": [used if isinstance(used, str) else used.latex for used in result.uses],
         "residual": _latex(result.residual),
         "fix": fix and {"description": fix.description, "statement": fix.statement.latex, "verdict": fix.verdict},
         "enumeration": _record(result.enumeration, "counterexample"),

@@ -22,7 +22,15 @@ from sgdcheck.kernel.logic.certificates import (
     Total,
     parts_of,
 )
-from sgdcheck.kernel.logic.facts import Fact, Frontier, guards_of, is_arithmetic, lower_proposition, setting_for
+from sgdcheck.kernel.logic.facts import (
+    Fact,
+    Frontier,
+    guards_of,
+    is_arithmetic,
+    lower_proposition,
+    may_bear_on,
+    setting_for,
+)
 from sgdcheck.kernel.logic.proofs import Goal, Proof, Theorem, apply_rule, certificate, instance, is_assumed, verify
 from sgdcheck.kernel.normal_form.algebra import Algebra, Draft
 from sgdcheck.kernel.normal_form.atoms import FOLDED, has_sign, reciprocal
@@ -70,7 +78,7 @@ __all__ = [
     "Combination", "Entailed", "parts_of",
 
     # Hypotheses in normal form. A certificate starts from these facts.
-    "Fact", "Frontier", "setting_for", "lower_proposition", "is_arithmetic", "guards_of",
+    "Fact", "Frontier", "setting_for", "lower_proposition", "is_arithmetic", "guards_of", "may_bear_on",
 
     # Cited theorems: the names that facts carry, and the scalar statement that stands for a matrix one.
     "COCOERCIVITY", "DESCENT_LEMMA", "EXCHANGE", "GRADIENT_INEQUALITY", "for_eigenvalue",

@@ -34,7 +34,7 @@ class LemmaNames:
         return self._names.get(_as_proved(lemma), "")
 
     def used_by(self, proof: Proof) -> tuple[str, ...]:
-        names = (self.of(step.arguments[0].goal) for step in proof.walk() if step.rule == "lemma")
+        names = (self.of(lemma.goal) for lemma in proof.lemmas())
         return tuple(dict.fromkeys(filter(None, names)))
 
     def spell(self, note: Note) -> str:

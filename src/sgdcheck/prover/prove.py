@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from sgdcheck.kernel.interface import Goal, Proof, Refused, Theorem, Unsupported, is_arithmetic, verify
 from sgdcheck.language.claims import Induction, Statement
 from sgdcheck.language.conditions import conditions
-from sgdcheck.language.terms import Relation, Term
+from sgdcheck.language.terms import Proposition, Relation, Term
 from sgdcheck.prover.budgets import ALGEBRA, GUESS, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort
 from sgdcheck.prover.citations import is_citation
+from sgdcheck.prover.dependencies import used_by
 from sgdcheck.prover.lemmas import goal_of
 from sgdcheck.prover.names import LemmaNames, Note
 from sgdcheck.prover.questions import poles
@@ -39,6 +40,12 @@ class Attempt:
     reason: str | None = None
     is_citation: bool = False
     """Whether the statement only restates the theorem that it cites."""
+    statement: Statement | None = None
+
+    @cached_property
+    def uses(self) -> tuple[Proposition | str, ...]:
+        """The assumptions that the proof needs, and then its lemmas by name. Finding them takes some replays."""
+        return used_by(self.statement, self.theorem) if self.statement and self.theorem else ()
 
 
 def _anything(_: Statement) -> bool:
@@ -55,7 +62,8 @@ def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anyth
     if theorem is None:
         notes = (thorough and _missing_signs(statement, may_hold)) or notes
         return Attempt(False, residual=_residual(statement), reason=" ".join(map(names.spell, notes)) or None)
-    return Attempt(True, theorem.cites, names.used_by(theorem.proof), theorem, is_citation=is_citation(theorem))
+    lemmas = names.used_by(theorem.proof)
+    return Attempt(True, theorem.cites, lemmas, theorem, is_citation=is_citation(theorem), statement=statement)
 
 
 def _missing_signs(statement: Statement, may_hold: Screen) -> tuple[str, ...]:

@@ -64,6 +64,7 @@ def gather(
         proof=steps or (),
         cites=attempt.cites if attempt else (),
         lemmas=attempt.lemmas if attempt else (),
+        uses=_uses(statement, attempt, panel) if attempt and attempt.proved else (),
         residual=residual,
         enumeration=exact,
         simulation=sampled,
@@ -86,6 +87,13 @@ def _stronger(first: Enumeration, second: Enumeration | None) -> Enumeration:
     if second is None:
         return first
     return max(first, second, key=lambda run: (run.counterexample is not None, run.witness, run.instances))
+
+
+def _uses(statement: Statement, attempt: prover.Attempt, panel: Panel) -> tuple[Formula | str, ...]:
+    """If they cannot be found, all that may have been used."""
+    uses = panel.ask("finding what the proof uses", lambda: attempt.uses)
+    uses = (*statement.assumptions, *attempt.lemmas) if uses is None else uses
+    return tuple(used if isinstance(used, str) else formula(used) for used in uses)
 
 
 def _steps(statement: Statement, attempt: prover.Attempt) -> tuple[Step, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal, TypeAlias
@@ -198,6 +198,13 @@ class Setting:
         uncited = {(fact.poly, fact.sign, fact.condition) for fact in found if not fact.cites}
         kept = (replace(fact, cites=None) if key in uncited else fact for key, fact in reversed(distinct.items()))
         return [fact for fact in kept if fact.poly or fact.sign in ("!=", ">")]
+
+
+def may_bear_on(hypothesis: Proposition, origins: Container[Proposition | None]) -> bool:
+    """Whether it may decide a sign, or give a fact with one of these origins. The kernel does not rely on this."""
+    stated = (hypothesis, *(implied for implied, _ in consequences([hypothesis])))
+    is_background = is_arithmetic(hypothesis) or bool(find(InClass, hypothesis))
+    return is_background or any(_without_idle_index(proposition) in origins for proposition in stated)
 
 
 def guards_of(condition: Poly) -> list[Atom] | None:

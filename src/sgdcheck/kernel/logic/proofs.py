@@ -61,6 +61,9 @@ class Proof:
         for premise in self.premises:
             yield from premise.walk()
 
+    def lemmas(self) -> list[Theorem]:
+        return [step.arguments[0] for step in self.walk() if step.rule == "lemma"]
+
 
 _KERNEL = object()
 
@@ -192,14 +195,14 @@ def split(goal: Goal) -> list[Goal]:
     return [goal.showing(part) for part in goal.conclusion.parts]
 
 
-def introduce(goal: Goal) -> list[Goal]:
-    """To show something for all values, show it for new symbols."""
+def introduce(goal: Goal, *taken: Node) -> list[Goal]:
+    """To show something for all values, show it for new symbols. They also avoid the names in `taken`."""
     claim = goal.conclusion
     if not isinstance(claim, ForAll):
         raise Refused(f"{claim} has no quantifier")
     symbols: dict[Symbol, Symbol] = {}
     for variable in claim.variables:
-        symbols[variable] = fresh(variable, *goal.parts, *symbols.values())
+        symbols[variable] = fresh(variable, *goal.parts, *taken, *symbols.values())
     opened = substitute(ForAll((), claim.premises, claim.body), symbols)
     varying = (node for node in walk(claim) if isinstance(node, Indexed | Shape | terms.Identity))
     insist(all(set(node.free_symbols).isdisjoint(claim.variables) for node in varying), "a law or a size is quantified")
@@ -314,11 +317,11 @@ def induction(goal: Goal, n: Symbol, start: Term) -> list[Goal]:
     ]
 
 
-def probe(goal: Goal) -> list[Goal]:
+def probe(goal: Goal, *taken: Node) -> list[Goal]:
     """A matrix is PSD when it is symmetric and u'Au >= 0 for a new vector u."""
     match goal.conclusion:
         case Relation(left, operator, right) if left.shape.is_square and operator not in ("=", "!="):
-            u = fresh(Symbol("u", "real", Shape(left.shape.rows)), *goal.parts)
+            u = fresh(Symbol("u", "real", Shape(left.shape.rows)), *goal.parts, *taken)
             form = goal.showing(Relation(u.T * left * u, operator, u.T * right * u))
             symmetry = goal.showing((left - right).equals((left - right).T))
             return [symmetry, form if "=" in operator else form.assuming(SquaredNorm(u) > 0)]
@@ -353,7 +356,9 @@ def _is_continuous(node: Node, symbols: set[Symbol]) -> bool:
     return is_once and _is_continuous(part, symbols) and all(symbols.isdisjoint(each.free_symbols) for each in others)
 
 
-def limit(goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int], ...], start: Term) -> list[Goal]:
+def limit(
+    goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int], ...], start: Term, *taken: Node
+) -> list[Goal]:
     """A relation that is not strict passes to the limit.
 
     Each symbol of `places` stands in the template for a convergent sequence at the time n + offset.
@@ -368,7 +373,7 @@ def limit(goal: Goal, template: Relation, places: tuple[tuple[Symbol, Limit, int
     insist(all(symbol.shape is end.shape for symbol, end, _ in places), "a limit has the wrong shape")
     insist(start.is_integer and not start.is_random, "a sequence starts at a fixed time")
     ends = [end for _, end, _ in places]
-    n = fresh(Symbol("n", "index"), *goal.parts, template, start, *ends)
+    n = fresh(Symbol("n", "index"), *goal.parts, template, start, *ends, *taken)
     finite = {symbol: substitute(end.body, {end.index: n + offset if offset else n}) for symbol, end, offset in places}
     is_formula = template.operator == "=" and template.left not in template.right.free_symbols
     needed = [end for symbol, end, _ in places if not (is_formula and symbol is template.left)]
