@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from sgdcheck.documents.sources.macros import Macros
 from sgdcheck.documents.sources.text import Page, Place, Text
@@ -29,6 +30,59 @@ class Formula:
     start: Place  # of the opening delimiter, or of the fault if there is a problem
     end: Place
     problem: str | None = None  # why it cannot be read; its text is then empty
+    labels: tuple[tuple[str, int], ...] = ()  # each with its offset in the text; a number is spelled "(3)"
+
+
+class Words(NamedTuple):
+    """Visible prose from one line, without its markup."""
+
+    text: str
+    start: Place
+
+
+class Reference(NamedTuple):
+    label: str
+    start: Place
+
+
+Part = Words | Formula | Reference
+
+BlockKind = Literal[
+    "document",
+    "section",
+    "theorem",  # or a lemma, corollary, proposition, claim or fact
+    "proof",  # or a solution
+    "assumption",
+    "definition",
+    "algorithm",
+    "example",
+    "remark",
+    "exercise",
+    "item",
+    "aside",  # a footnote, caption, margin note, figure, table or abstract
+]
+
+
+@dataclass(eq=False)
+class Block:
+    """A part of the outline."""
+
+    kind: BlockKind
+    name: str  # as the page shows it, such as "Lemma"
+    number: str
+    title: tuple[Part, ...]
+    labels: list[str]
+    start: Place
+    parent: Block | None = field(default=None, repr=False)
+    proves: Block | None = field(default=None, repr=False)  # the theorem or exercise that a proof is for
+
+
+@dataclass
+class Paragraph:
+    """Or a line of an algorithm, or a formula in the title of its block."""
+
+    block: Block
+    parts: list[Part]
 
 
 @dataclass(frozen=True)
@@ -50,6 +104,8 @@ class Source:
     items: list[Formula | Declaration] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was passed over, though the author may expect it to be read
     macros: Macros = field(default_factory=Macros)  # as they stand at the end
+    paragraphs: list[Paragraph] = field(default_factory=list)  # each formula is in exactly one
+    labels: dict[str, Block | Formula] = field(default_factory=dict)
 
     @property
     def formulas(self) -> list[Formula]:

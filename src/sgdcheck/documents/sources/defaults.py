@@ -48,6 +48,7 @@ ARITIES = {
 }
 
 _OPERATORS = r"\exp \log \ln \max \min \lim \Pr \le \ge \ne \to \top \| \left \right \text \mid \cdot"
+_HEADINGS = (r"\section", r"\subsection", r"\subsubsection", r"\paragraph", r"\subparagraph")
 _SPACING = re.compile(r"[{}\s]|\\(?:math(?:open|close)|[be]group|aftergroup|relax|!)")
 
 
@@ -60,7 +61,7 @@ def built_ins() -> frozenset[str]:
 
 def only_tunes(name: str, body: list[str] | None) -> bool:
     r"""Whether a definition leaves a built-in's meaning alone, as one that mends the spacing of `\left` does."""
-    if name in (r"\label", r"\tag", r"\eqref"):
+    if name in (r"\label", r"\tag", r"\eqref") or (name in _HEADINGS and (not body or r"\@startsection" in body)):
         return True
     if name not in (r"\left", r"\right", r"\middle") or body is None:
         return False

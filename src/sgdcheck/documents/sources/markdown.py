@@ -42,19 +42,19 @@ _COLON_FENCE = re.compile(
 _DIRECTIVE_OPTIONS = re.compile(r"\s*?(?:\n[ \t>]*---\n.*?\n[ \t>]*---|(?:\n[ \t>]*:[\w-]+:[^\n]*)*)(?=\n)", re.DOTALL)
 _NEXT_EQUATION = re.compile(rf"(?<!\\\\)\n[ \t>]*\n(?![\s>]*(?:[-+&{relations.SIGN}]|{relations.COMMAND.pattern}))")
 
-BlockKind = Literal["code", "indented code", "math", "front matter", "include", "unread"]
+RegionKind = Literal["code", "indented code", "math", "front matter", "include", "unread", "fence"]
 
 
 @dataclass(frozen=True)
-class Block:
-    kind: BlockKind
+class Region:
+    kind: RegionKind
     start: int
     end: int
 
 
 @dataclass
 class Layout:
-    blocks: list[Block] = field(default_factory=list)  # in order. Of a math fence, only the inside is math
+    regions: list[Region] = field(default_factory=list)  # in order. Of a math fence, only the inside is math
     breaks: list[int] = field(default_factory=list)  # where a paragraph, heading, item or table row starts or ends
 
 
@@ -70,7 +70,7 @@ def layout(page: Page, format: str) -> Layout:
     # Only line numbers are taken from the parser, so the text that it sees may differ within a line.
     text = _ADMONITION.sub(r"\1-  ", _TIES.sub(r"\1.", text))
     reader.read(_COLON_FENCE.sub(r"\1~~~\2~~~", text), first_line=0, depth=0)
-    return Layout(reader.blocks, sorted(reader.breaks))
+    return Layout(reader.regions, sorted(reader.breaks))
 
 
 class _LayoutReader:
@@ -80,11 +80,11 @@ class _LayoutReader:
         self.parser = MarkdownIt("commonmark").enable("table").disable("inline")
         if format in ("text", "web page"):
             self.parser.disable("code")
-        self.blocks: list[Block] = []
+        self.regions: list[Region] = []
         self.breaks: set[int] = set()
 
-    def add(self, kind: BlockKind, start: int, end: int) -> None:
-        self.blocks.append(Block(kind, start, end))
+    def add(self, kind: RegionKind, start: int, end: int) -> None:
+        self.regions.append(Region(kind, start, end))
 
     def read(self, text: str, first_line: int, depth: int) -> None:
         for token in self.parser.parse(text):
@@ -109,8 +109,10 @@ class _LayoutReader:
             self._include(start, info_start + directive.end() + 1, inside, inside_end)
         elif directive and self._is_prose(directive[1]) and depth < limits.NESTING:
             has_title = info.startswith("}", directive.end())
-            self.add("code", start, info_start + directive.end() + 1 if has_title else inside)
+            self.add("fence", start, info_start + directive.end() + 1 if has_title else inside)
             self.read(token.content, line + 1, depth + 1)
+            self.add("fence", inside_end, end)
+            return
         elif directive and self._is_prose(directive[1]):
             self.add("unread", start, inside_end)
         elif directive and (child := _CHILD.search(page.text, start, inside)):

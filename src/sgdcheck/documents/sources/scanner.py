@@ -14,7 +14,7 @@ from sgdcheck.documents.sources.control import Control
 from sgdcheck.documents.sources.definitions import DEFINER, HIDDEN, Cursor, Macro, Unclosed, read_definitions
 from sgdcheck.documents.sources.delimiters import ENVIRONMENT, INLINE_OPENERS, Delimiters, closer_of
 from sgdcheck.documents.sources.macros import Macros
-from sgdcheck.documents.sources.markdown import Block, Layout
+from sgdcheck.documents.sources.markdown import Layout, Region
 from sgdcheck.documents.sources.spans import Kind, Span
 from sgdcheck.documents.sources.text import Page, Refused
 
@@ -41,7 +41,7 @@ _LATEX = re.compile(
   | (?P<brace>[{}])
   | """
     + _COMMON
-    + r"| %[^\n]*",
+    + r"| (?P<remark>%[^\n]*(?:\n[ \t]*+(?!\n))?)",
     re.VERBOSE,
 )
 _MARKDOWN = re.compile(
@@ -93,32 +93,41 @@ class Scanner:
         self.unfinished: _Unfinished | None = None
 
     def spans(self) -> Iterator[Span]:
-        for block in self.layout.blocks:
-            yield from self._prose(block.start)
-            if self.position > block.start:  # a display ran into what only looked like indented code
-                yield from self._prose(block.end)
+        for region in self.layout.regions:
+            yield from self._prose(region.start)
+            if self.position > region.start:  # a display ran into what only looked like indented code
+                yield from self._prose(region.end)
             else:
-                yield from self._block(block)
-            self.position = max(self.position, block.end)
+                yield from self._region(region)
+            self.position = max(self.position, region.end)
         yield from self._prose(len(self.text))
         self.control.finish()
 
     def _span(self, kind: Kind, extent: tuple[int, int], opener: str = "") -> Span:
         return Span.of(kind, self.page, extent, opener)
 
-    def _block(self, block: Block) -> Iterator[Span]:
-        extent = block.start, block.end
-        if block.kind == "math":
+    def _supplied(self, prose: str, offset: int) -> Span:
+        return replace(self._span("prose", (offset, offset)), after=prose)
+
+    def _region(self, region: Region) -> Iterator[Span]:
+        extent = region.start, region.end
+        if region.kind == "fence":
+            yield self._span("prose", extent)
+        elif region.kind != "math":
+            yield self._supplied("\n\n", region.start)
+        if region.kind == "math":
+            if indent := re.compile(r"[ \t>]*(?=\S)").search(self.text, *extent):
+                yield self._span("prose", indent.span())
             yield from self._formula(self._span("display", extent, "math"))
-        elif block.kind == "indented code" and (lost := _INDENTED_MATH.search(self.text, *extent)):
+        elif region.kind == "indented code" and (lost := _INDENTED_MATH.search(self.text, *extent)):
             yield self._span("indented", lost.span(1))
-        elif block.kind == "include":
+        elif region.kind == "include":
             yield self._span("input", extent, "{include}")
-        elif block.kind == "unread":
+        elif region.kind == "unread":
             yield self._span("unread", extent)
-        elif block.kind == "front matter":
+        elif region.kind == "front matter":
             yield self._span("front matter", extent)
-            for span in self._prose(block.end):
+            for span in self._prose(region.end):
                 if span.kind in ("input", "package"):
                     yield span
                 elif span.kind in ("display", "inline"):
@@ -127,6 +136,8 @@ class Scanner:
     def _prose(self, end: int) -> Iterator[Span]:
         pattern = _LATEX if self.latex else _MARKDOWN
         while match := pattern.search(self.text, self.position, min(end, len(self.text))):
+            is_shown = match.lastgroup in (None, "sign")
+            yield self._span("prose", (self.position, match.end() if is_shown else match.start()))
             self.position = match.end()
             match match.lastgroup:
                 case "opener" | "escaped":
@@ -136,7 +147,7 @@ class Scanner:
                 case "command":
                     yield from self._commands(match[0].replace(" ", ""), match.start())
                 case "brace":
-                    self._brace(match)
+                    yield from self._brace(match)
                 case "role":
                     yield Span("inline", self.page, *match.span("role_text"), match.span(), "{math}")
                 case "shortcode":
@@ -149,6 +160,9 @@ class Scanner:
                     yield from self._picture()
                 case "verbatim" | "element" | "backticks":
                     self._skip_code(match)
+                    if match.lastgroup == "backticks":
+                        yield self._span("prose", (match.start(), self.position))
+        yield self._span("prose", (self.position, max(self.position, min(end, len(self.text)))))
 
     # Code and comments.
 
@@ -215,7 +229,11 @@ class Scanner:
         macro = self.macros.defined.get(name)
         following = None
         if isinstance(macro, Macro) and not macro.final:
+            if name.startswith(r"\begin{") and macro.body != HIDDEN:  # the outline may know it by its name
+                yield self._supplied(name + "{}" * bool(macro.parameters), start)
             following = yield from self._call(name, macro, start, is_global)
+            if name.startswith(r"\end{"):
+                yield self._supplied(name, start)
         elif (primitive := self.macros.primitive(name) or name) in (r"\[", r"\("):
             following = _Unfinished(primitive, "")
         elif not (self.latex and self._control(name, primitive, start, is_global)):
@@ -239,8 +257,10 @@ class Scanner:
             yield Span("inline", self.page, *cursor.taken, (start, self.position), name)
         elif relations.COMMAND.fullmatch(name):
             yield self._span("unread", extent)
-        elif not name.startswith((r"\begin{", r"\end{")):
-            self.after_command = self.position
+        else:
+            yield self._supplied(name, start)
+            if not name.startswith((r"\begin{", r"\end{")):
+                self.after_command = self.position
 
     def _is_left_to_caller(self, name: str) -> bool:
         """Whether a macro ends with this command, whose arguments then follow the macro's call."""
@@ -294,7 +314,9 @@ class Scanner:
 
     # TeX's groups and conditionals.
 
-    def _brace(self, match: re.Match[str]) -> None:
+    def _brace(self, match: re.Match[str]) -> Iterator[Span]:
+        if match.start() not in self.jumps:
+            yield self._span("prose", match.span())
         if match[0] == "{":
             gap = None if self.after_command is None else _BEFORE_ARGUMENT.match(self.text, self.after_command)
             self.control.open_brace(self.page.place(match.start()), bool(gap and gap.end() >= match.start()))
@@ -395,7 +417,8 @@ class Scanner:
             return None
         inner = Scanner(Replacement(pieces, self.page, start), self.macros, self.latex)
         inner.control, inner.callers, inner.is_global = self.control, (*self.callers, name), is_global
-        yield from inner._prose(len(inner.text))
+        is_layout = name == r"\maketitle"
+        yield from (span for span in inner._prose(len(inner.text)) if not (is_layout and span.kind == "prose"))
         return inner.unfinished
 
     # Formulas.
@@ -423,6 +446,8 @@ class Scanner:
         elif kind == "display" and (self.latex or not opener.endswith("[") or self._starts_line(start)):
             problem = f"this {opener} is never closed by {closer_of(opener)}"
             yield Span("display", self.page, inner, inner, (start, inner), opener, problem)
+        else:
+            yield self._span("prose", (start, inner))
 
     def _starts_line(self, offset: int) -> bool:
         return not self.text[max(offset - 100, 0) : offset].rpartition("\n")[2].strip()

@@ -10,6 +10,7 @@ from sgdcheck.documents.sources.text import Page, Place
 Kind = Literal[
     "display",
     "inline",
+    "prose",  # with its markup
     "declarations",
     "input",
     "package",  # or a class: a file that gives macros alone, once
@@ -34,7 +35,7 @@ class Span:
     problem: str | None = None
     folder: str = ""  # of an \import
     before: str = ""  # the start of a formula, where a macro that opens it supplies that too
-    after: str = ""  # and its end
+    after: str = ""  # and its end, or what follows prose
 
     @classmethod
     def of(cls, kind: Kind, page: Page, extent: tuple[int, int], opener: str = "") -> Span:

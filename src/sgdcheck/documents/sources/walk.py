@@ -11,8 +11,11 @@ from pathlib import Path
 from sgdcheck.documents.sources import cleaning, dollars, expansion, files, limits, markdown, relations, tables
 from sgdcheck.documents.sources.contents import FORMATS, Declaration, Formula, Source
 from sgdcheck.documents.sources.definitions import body_tokens
+from sgdcheck.documents.sources.labels import labels_of
 from sgdcheck.documents.sources.macros import Macros
 from sgdcheck.documents.sources.notes import Notes
+from sgdcheck.documents.sources.outline.assembly import add_outline
+from sgdcheck.documents.sources.outline.transcript import Transcript
 from sgdcheck.documents.sources.scanner import Scanner
 from sgdcheck.documents.sources.spans import Span
 from sgdcheck.documents.sources.text import Page, Place, Refused, Text, Token, Unreadable
@@ -61,6 +64,8 @@ class Walk:
         self.taken: set[tuple[Place, str]] = set()  # a macro may set its argument twice
         self.macros = source.macros
         self.notes = Notes()
+        self.transcript = Transcript(latex=source.format == "latex")
+        self.preamble: list[str] = []  # the prose that the page does not show
 
     def run(self, macro_files: list[Path]) -> None:
         self.macro_files = {path.resolve() for path in macro_files}
@@ -75,6 +80,7 @@ class Walk:
         self._declare()
         self.source.items = dollars.settle(self.items)
         self.source.notes = self.notes.written(list(self.macros.guessed))
+        add_outline(self.source, self.transcript, "".join(self.preamble))
 
     def _read_macros(self, file: _File) -> None:
         depth, in_preamble, doubts = len(self.open_files), self.in_preamble, len(self.macros.doubts)
@@ -92,6 +98,8 @@ class Walk:
             for span in self._spans(page, file):
                 self._take(span, file)
                 check_budget(self.source)
+            if not file.is_latex:
+                self._take(replace(Span.of("prose", page, (0, 0)), after="\n\n"), file)
         self.open_files.pop()
 
     def _pages(self, file: _File) -> list[Page]:
@@ -116,6 +124,10 @@ class Walk:
 
     def _take(self, span: Span, file: _File) -> None:
         match span.kind:
+            case "prose" if file.is_content and not (self.in_preamble or file.is_repeat):
+                self.transcript.add_prose(span)
+            case "prose":
+                self.preamble.append(span.text + span.after)
             case "input" | "package":
                 self._follow(self._name_in(span), span, file)
             case "front matter":
@@ -161,6 +173,7 @@ class Walk:
         elif (key := (formula.start, formula.text.string)) not in self.taken:
             self.taken.add(key)
             self._declare()
+            self.transcript.add_formula(span)
             may_be_inline = file.format in ("markdown", "text")
             self.items.append(dollars.Placed(formula, *(dollars.surroundings(span) if may_be_inline else ())))
             if formula.problem and not formula.display and has_relation:
@@ -285,4 +298,4 @@ def _formula(span: Span, macros: Macros, latex: bool) -> Formula | None:
         text, problem, start = Text("", (), error.place), str(error), error.place
     if not text.string and problem is None:
         return None
-    return Formula(text, span.kind == "display", environment, start, end, problem)
+    return Formula(text, span.kind == "display", environment, start, end, problem, labels_of(span, text))
