@@ -12,7 +12,7 @@ from sgdcheck.documents.declarations import grammar, recovery
 from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
 from sgdcheck.documents.declarations.parts import Part, Schedule
 from sgdcheck.documents.document import Document, DocumentError, Fact, Item, Unread, place_of
-from sgdcheck.documents.elaborate import accounting, assumptions
+from sgdcheck.documents.elaborate import accounting, relevance
 from sgdcheck.documents.elaborate.elaborator import Link, Scope, elaborate, faults, prepared
 from sgdcheck.documents.syntax.lexer import lex_display
 from sgdcheck.documents.syntax.tokens import Display, Stop, Token, Tokens, Undeclared, spell
@@ -214,8 +214,8 @@ class _Reader:
         )
         if isinstance(link.outcome, Stop):
             return replace(item, unread=self.unread(link.outcome))
-        made_of = assumptions.ingredients(link.outcome)
-        earlier = [each for each in self.recent if made_of & assumptions.ingredients(each.conclusion)][-MOST_LEMMAS:]
+        made_of = relevance.ingredients(link.outcome)
+        earlier = [each for each in self.recent if made_of & relevance.ingredients(each.conclusion)][-MOST_LEMMAS:]
         statement = Statement(link.outcome, tuple(link.hypotheses), (), tuple(earlier), item.id)
         if not statement.fault and erratum is None:
             # A lemma keeps its own lemmas, but not theirs, so that a statement stays small.

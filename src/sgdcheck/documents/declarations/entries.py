@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sgdcheck.documents.declarations.patterns import Pattern
 from sgdcheck.documents.document import Fact
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 
 Counts: TypeAlias = dict[str, tuple[int, ...]]
 """For each word, how many arguments it may take."""
@@ -76,6 +77,15 @@ class Entry:
     @property
     def is_function(self) -> bool:
         return self.arity > 0
+
+    @property
+    def first_index(self) -> int | None:
+        """Where the range of a family with one index starts, if that is a number."""
+        if len(self.pattern.indices) != 1:
+            return None
+        (piece,) = self.pattern.indices
+        lows = [key(span.low) for span in self.clauses.spans if span.variable == piece.variable]
+        return int(lows[0]) + piece.offset if lows and re.fullmatch(r"-?\d{1,6}", lows[0]) else None
 
     @cached_property
     def key(self) -> tuple[object, ...]:

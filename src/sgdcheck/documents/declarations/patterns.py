@@ -14,7 +14,7 @@ CALL = "("
 """The mark of an index that is written as an argument, as in w(k)."""
 
 
-class Piece(NamedTuple):
+class IndexPattern(NamedTuple):
     """One index, `variable + offset`, or else a `fixed` spelling."""
 
     fixed: str = ""
@@ -22,11 +22,11 @@ class Piece(NamedTuple):
     offset: int = 0
 
 
-class Mark(NamedTuple):
+class ScriptPattern(NamedTuple):
     """A subscript, a superscript or a prime of a declared name."""
 
     sign: str
-    pieces: tuple[Piece, ...]
+    pieces: tuple[IndexPattern, ...]
     bracketed: bool = False
 
     @property
@@ -34,7 +34,7 @@ class Mark(NamedTuple):
         return not any(piece.variable for piece in self.pieces)
 
 
-class Match(NamedTuple):
+class ScriptMatch(NamedTuple):
     indices: tuple[Tokens, ...]
     rest: Tokens
     fixed: int
@@ -46,7 +46,7 @@ class Pattern:
 
     head: Token
     name: str
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[ScriptPattern, ...] = ()
     parameters: tuple[str, ...] = ()
     semicolon: int = 0  # how many parameters stand before one
     operator: bool = False
@@ -61,7 +61,7 @@ class Pattern:
         return self.head.typed if self.head.typed.isalpha() else ""
 
     @property
-    def indices(self) -> tuple[Piece, ...]:
+    def indices(self) -> tuple[IndexPattern, ...]:
         return tuple(piece for mark in self.marks for piece in mark.pieces if piece.variable)
 
     @property
@@ -79,7 +79,7 @@ class Pattern:
         marks = sorted((mark.sign, mark.bracketed, [piece.fixed for piece in mark.pieces]) for mark in self.marks)
         return self.letter, repr(marks)
 
-    def match(self, scripts: Tokens) -> Match | None:
+    def match(self, scripts: Tokens) -> ScriptMatch | None:
         """The indices that the scripts give, and the scripts that are left over."""
         rest, indices = list(scripts), []
         for mark in self.marks:
@@ -90,7 +90,7 @@ class Pattern:
             rest.remove(candidates[0])
             indices += given
         fixed = sum(bool(piece.fixed) for mark in self.marks for piece in mark.pieces)
-        return Match(tuple(indices), tuple(rest), fixed)
+        return ScriptMatch(tuple(indices), tuple(rest), fixed)
 
     def number_in(self, family: Pattern) -> int | None:
         """The k for which this name spells member k of a family with one index."""
@@ -135,7 +135,7 @@ def coordinates(script: Token, count: int) -> list[Tokens]:
     return _pieces(_content(script), count)
 
 
-def _match(mark: Mark, script: Token) -> list[Tokens] | None:
+def _match(mark: ScriptPattern, script: Token) -> list[Tokens] | None:
     tokens = _content(script)
     if mark.is_fixed:
         return [] if key(tokens) == mark.pieces[0].fixed or mark.sign == "'" else None
@@ -199,7 +199,7 @@ def pattern_of(tokens: Tokens, beside: Token, is_index: Callable[[str, str], boo
     return Pattern(first.head, name, marks, tuple(map(key, parameters)), semicolon, operator)
 
 
-def _mark(script: Token, is_index: Callable[[str, str], bool]) -> Mark:
+def _mark(script: Token, is_index: Callable[[str, str], bool]) -> ScriptPattern:
     tokens = _content(script)
     bracketed = script.text == "^" and is_bracketed(tokens)
     inside = tokens[1:-1] if bracketed else tokens
@@ -207,15 +207,15 @@ def _mark(script: Token, is_index: Callable[[str, str], bool]) -> Mark:
     pieces = tuple(_piece(part, sign, is_index) for part in _pieces(inside))
     is_word = len(split(inside, ",", ":", ";")) == 1 and not all(piece.variable for piece in pieces)
     if is_word or not any(piece.variable for piece in pieces):
-        return Mark(script.text, (Piece(key(tokens)),))
-    return Mark(script.text, pieces, bracketed)
+        return ScriptPattern(script.text, (IndexPattern(key(tokens)),))
+    return ScriptPattern(script.text, pieces, bracketed)
 
 
-def _piece(tokens: Tokens, sign: str, is_index: Callable[[str, str], bool]) -> Piece:
+def _piece(tokens: Tokens, sign: str, is_index: Callable[[str, str], bool]) -> IndexPattern:
     found = re.fullmatch(r"((?:\\[A-Za-z]+|[A-Za-z])'*)([-+]\d{1,3})?", key(tokens))
     if found and tokens[0].kind == "letter" and is_index(found[1], sign):
-        return Piece(variable=found[1], offset=int(found[2] or 0))
-    return Piece(key(tokens))
+        return IndexPattern(variable=found[1], offset=int(found[2] or 0))
+    return IndexPattern(key(tokens))
 
 
 def sizes(script: Token) -> list[Tokens]:

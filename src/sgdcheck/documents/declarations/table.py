@@ -17,6 +17,7 @@ Shelf: TypeAlias = tuple[str, str | None]
 _Versions: TypeAlias = "HashTrieMap[object, tuple[Entry, ...]]"
 _EMPTY: _Versions = HashTrieMap()
 
+_MOST_STARTS = 8
 _TWINS = {r"\epsilon": r"\varepsilon", r"\varepsilon": r"\epsilon", r"\phi": r"\varphi", r"\varphi": r"\phi"}
 """Two shapes of a letter are one name, unless both are declared."""
 
@@ -127,6 +128,25 @@ class SymbolTable:
         """Those in force, oldest first."""
         letters = [letter for letter, subscript in self._shelves if subscript is None]
         return sorted({entry for letter in letters for entry in self.named(letter)}, key=self._ages.__getitem__)
+
+    def starts(self, entry: Entry) -> dict[int, Entry]:
+        """The declared terms that come just before the range of a family, by index."""
+        if len(entry.pattern.indices) != 1 or entry.pattern.parameters:
+            return {}
+        numbered = {
+            number: other
+            for other in self.named(entry.pattern.letter)
+            if (number := other.pattern.number_in(entry.pattern)) is not None
+        }
+        first = entry.first_index
+        if first is None and (entry.clauses.spans or not numbered):
+            return {}
+        index = max(numbered) if first is None else first - 1
+        found: dict[int, Entry] = {}
+        while index in numbered and len(found) < _MOST_STARTS:
+            found[index] = numbered[index]
+            index -= 1
+        return dict(sorted(found.items()))
 
     def letters_behind(self, letters: Iterable[str]) -> set[str]:
         """The letters, with those in the declarations of their names, and so on."""

@@ -1,27 +1,23 @@
-"""What an `assume` line says, and which assumptions bear on a statement."""
+"""What an `assume` line says."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 from itertools import product
 
 from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
-from sgdcheck.documents.elaborate import declared, definitions, names, relations, sums
+from sgdcheck.documents.elaborate import declared, definitions, names, relations, relevance, sums
 from sgdcheck.documents.elaborate.reading import Reading
-from sgdcheck.documents.elaborate.scope import Meaning, Scope, Standing, Terms
+from sgdcheck.documents.elaborate.scope import Meaning, Standing, Terms
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, spell, split
 from sgdcheck.language import functions
-from sgdcheck.language.conditions import stated_facts
-from sgdcheck.language.model import Indexed
-from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Norm
 from sgdcheck.language.operators import Gradient
 from sgdcheck.language.propositions import All, ForAll, FunctionClass, InClass, Invertible, conjuncts, quantify
 from sgdcheck.language.terms import Add, Mul, Negative, Proposition, Relation, Symbol, Term
-from sgdcheck.language.traversal import find, fresh, substitute
+from sgdcheck.language.traversal import fresh, substitute
 
 Propositions = tuple[Proposition, ...]
 
@@ -34,11 +30,12 @@ _OF_MATRICES: dict[str, Callable[[Term], Proposition]] = {
 }
 
 
-def propositions(scope: Scope, assumption: Assumption, quantified: bool = True) -> Propositions:
+def propositions(outer: Reading, assumption: Assumption, quantified: bool = True) -> Propositions:
     """An index that an assumption leaves free stands for all its values, unless it is not to be `quantified`."""
+    scope = outer.scope
     if assumption not in scope.propositions:
-        with declared.resolving(scope, assumption, assumption.token):
-            reading = Reading.of(scope, assumption.body)
+        with outer.resolving(assumption, assumption.token):
+            reading = outer.nested(assumption.body)
             reading.in_assumption, reading.in_index = True, not quantified
             whole = definitions.settled(reading, lambda: _read(reading, assumption), assumption.token)
             parts = conjuncts(whole)
@@ -47,22 +44,19 @@ def propositions(scope: Scope, assumption: Assumption, quantified: bool = True) 
     return scope.propositions[assumption]
 
 
-def in_force(scope: Scope) -> Propositions:
-    return tuple(standing(scope).propositions)
-
-
-def standing(scope: Scope) -> Standing:
+def standing(outer: Reading) -> Standing:
     """What is assumed, and what the declarations state: a size is at least 1, and a law's parameter is in range.
 
     A line that a later, sound declaration has left with no meaning is about something else, and lapses.
     """
+    scope = outer.scope
     if scope.standing is not None:
         return scope.standing
     assumed, blocked = dict[Proposition, Declared](), dict[Declared, Stop]()
     lines = [line for line in scope.declarations if isinstance(line, Assumption)]
     for line in (*lines, *scope.all_entries()):
         try:
-            for proposition in propositions(scope, line) if isinstance(line, Assumption) else _stated(scope, line):
+            for proposition in propositions(outer, line) if isinstance(line, Assumption) else _stated(outer, line):
                 assumed.setdefault(proposition, line)
         except Stop as stop:
             if stop.declaration in scope.faults and isinstance(line, Assumption):
@@ -71,16 +65,11 @@ def standing(scope: Scope) -> Standing:
     return scope.standing
 
 
-def _stated(scope: Scope, entry: Entry) -> Propositions:
+def _stated(outer: Reading, entry: Entry) -> Propositions:
     if entry.keyword == "define" or not entry.kind or not (entry.kind.arguments or entry.clauses.spans):
         return ()
-    meaning = declared.meaning(Reading(scope), entry, entry.pattern.head)
-    return _implied(meaning.use(tuple(declared.index_symbols(entry.pattern).values()), meaning.parameters))
-
-
-@lru_cache(maxsize=4096)
-def _implied(node: Node) -> Propositions:
-    return stated_facts(node)
+    meaning = outer.nested().meaning(entry, entry.pattern.head)
+    return relevance.implied_by(meaning.use(tuple(declared.index_symbols(entry.pattern).values()), meaning.parameters))
 
 
 def _read(reading: Reading, assumption: Assumption) -> Proposition:
@@ -204,29 +193,5 @@ def _function_named(reading: Reading, name: Tokens, at: Token) -> tuple[Meaning,
     factor = parse(name, at).expression().factor
     for found in names.find(reading, factor, None) if factor else ():
         if factor and found.entry.is_function and not found.match.rest:
-            return declared.meaning(reading, found.entry, at), names.indices_of(reading, factor, found)
+            return reading.meaning(found.entry, at), names.indices_of(reading, factor, found)
     raise Undeclared(at, spell(name), f"It must be a function: declare it with `let {spell(name)}: function(d)`.")
-
-
-@lru_cache(maxsize=4096)
-def ingredients(node: Node) -> frozenset[Node]:
-    """The symbols, families, functions and draws that a node is made of."""
-    return frozenset((*node.free_symbols, *find(Indexed, node)))
-
-
-def needed_by(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Propositions:
-    """The assumptions that bear on the roots, less those that go without saying for what the statement uses."""
-    kept = _bearing_on(roots, assumptions)
-    implied = {fact for root in roots for fact in _implied(root)}
-    implied |= {fact for assumption in kept for fact in _implied(assumption) if fact is not assumption}
-    return tuple(assumption for assumption in kept if assumption not in implied)
-
-
-def _bearing_on(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Propositions:
-    """The assumptions that shared symbols connect to the roots, and any that have no symbols."""
-    reached = frozenset[Node]().union(*map(ingredients, roots))
-    kept: set[Proposition] = set()
-    while new := [a for a in assumptions if a not in kept and (reached & ingredients(a) or not ingredients(a))]:
-        kept.update(new)
-        reached = reached.union(*map(ingredients, new))
-    return tuple(dict.fromkeys(assumption for assumption in assumptions if assumption in kept))

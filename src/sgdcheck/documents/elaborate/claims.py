@@ -19,7 +19,7 @@ _SANS_FONTS = (r"\mathsf", r"\mathtt")
 
 
 @dataclass
-class Claim:
+class ClaimedChain:
     """A chain, less any link that defines a name, with the chains that imply it."""
 
     chain: Chain
@@ -37,14 +37,14 @@ class Claim:
         return list(dict.fromkeys(condition for chain in self.chains for condition in chain.conditions))
 
 
-def claims_in(scope: Scope, stated: Sequence[Chain], annotations: Sequence[Annotation]) -> list[Claim]:
+def claims_in(scope: Scope, stated: Sequence[Chain], annotations: Sequence[Annotation]) -> list[ClaimedChain]:
     r"""`A \implies B \implies C` claims B given A, and C given B. Each of them may be a list."""
     lists = _lists(stated)
     claims = []
     for before, listed, after in zip([[], *lists], lists, [*lists[1:], []], strict=False):
         arrow = listed[0].arrow
         if arrow or not (after and after[0].arrow):
-            claims += [Claim(chain, before if arrow else [], *chain.parts(), arrow) for chain in listed]
+            claims += [ClaimedChain(chain, before if arrow else [], *chain.parts(), arrow) for chain in listed]
     for claim in claims:
         _refuse_what_is_unclear(scope, claim)
     return claims + [claim for annotation in annotations for claim in _under_brace(annotation, claims)]
@@ -60,7 +60,7 @@ def _lists(stated: Sequence[Chain]) -> list[list[Chain]]:
     return lists
 
 
-def _refuse_what_is_unclear(scope: Scope, claim: Claim) -> None:
+def _refuse_what_is_unclear(scope: Scope, claim: ClaimedChain) -> None:
     if condition := _condition_on_one_row(claim.chain):
         claim.chain.refuse(condition[0], "it is not clear to which rows of the chain this condition applies")
     if letter := _letter_in_two_shapes(scope, tuple(token for chain in claim.chains for token in chain.tokens)):
@@ -90,7 +90,7 @@ def _letter_in_two_shapes(scope: Scope, tokens: Tokens) -> Token | None:
     return None
 
 
-def _under_brace(annotation: Annotation, claims: Sequence[Claim]) -> Iterator[Claim]:
+def _under_brace(annotation: Annotation, claims: Sequence[ClaimedChain]) -> Iterator[ClaimedChain]:
     r"""`\underbrace{a}_{\le b}` claims that a ≤ b, under the conditions of its chain. A label claims nothing."""
     subject, note = visible(annotation.subject), visible(annotation.note)
     if not subject or not note or has_relation(subject):
@@ -106,7 +106,7 @@ def _under_brace(annotation: Annotation, claims: Sequence[Claim]) -> Iterator[Cl
         elif outer is None or _is_bound(subject[0], outer):
             chain.refuse(note[0], "a note on a term inside a sum, an expectation or a premise is not checked")
         chain.conditions += outer.chain.conditions if outer else []
-        yield Claim(chain, outer.premises if outer else [], *chain.parts())
+        yield ClaimedChain(chain, outer.premises if outer else [], *chain.parts())
 
 
 def _is_caption(note: Tokens) -> bool:
@@ -114,7 +114,7 @@ def _is_caption(note: Tokens) -> bool:
     return has_words or has_relation(note) or is_name(note) or is_label(key(note)) or is_bracketed(note)
 
 
-def _is_bound(start: Token, claim: Claim) -> bool:
+def _is_bound(start: Token, claim: ClaimedChain) -> bool:
     """Whether an operator before a token, in the same term of a sum, may take it in."""
     summands = (list(flatten(part)) for member in claim.members for part in split(member, "+", "-"))
     summand = next((tokens for tokens in summands if start in tokens), [])

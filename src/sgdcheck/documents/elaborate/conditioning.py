@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from sgdcheck.documents.elaborate import filtrations, laws, names, relations, replacing
+from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.elaborate.scope import Terms
 from sgdcheck.documents.syntax.parser import Comparison, Expression, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared, key, split
@@ -19,9 +19,6 @@ from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Conditions, Named, Notation
 from sgdcheck.language.operators import Expectation
 from sgdcheck.language.terms import Proposition, Symbol, Term
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
 
 _UNCLEAR = "it is not clear which draws this leaves fixed"
 

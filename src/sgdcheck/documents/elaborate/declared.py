@@ -1,70 +1,27 @@
-"""What `let`, `draw` and `define` make of a name."""
+"""What `let` and `draw` make of a name."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from sgdcheck.documents.declarations.entries import TYPES, Declared, Entry, Kind
+from sgdcheck.documents.declarations.entries import TYPES, Entry, Kind
 from sgdcheck.documents.declarations.patterns import Pattern
-from sgdcheck.documents.elaborate import definitions, recurrences, shapes
-from sgdcheck.documents.elaborate import reading as readings
+from sgdcheck.documents.elaborate import shapes
+from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.elaborate.scope import Meaning, Scope
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
 from sgdcheck.language import laws, terms
-from sgdcheck.language.model import AnyLaw, Apply, Draw, Family, Function, Iterate, Law, Member, Range, Slot, Source
+from sgdcheck.language.model import AnyLaw, Apply, Draw, Family, Function, Law, Member, Range, Slot, Source
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.terms import SCALAR, Shape, Symbol, Term
-from sgdcheck.language.traversal import find, fresh
+from sgdcheck.language.terms import Shape, Symbol, Term
+from sgdcheck.language.traversal import fresh
 
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
-
-MOST_NESTED = 30
 _SORTS: dict[str, terms.Kind] = {"integer": "integer", "sample": "sample", "symmetric": "symmetric"}
 
 
-def meaning(reading: Reading, entry: Entry, at: Token) -> Meaning:
-    scope = reading.scope
-    scope.note_use(entry)
-    if reading.defining and entry in reading.defining.members:
-        return reading.defining.meaning(reading, entry, at)
-    if entry not in scope.meanings:
-        if entry in scope.resolving:
-            advice = "A recursion needs one index, and its first term declared with `let` or `define`."
-            raise Stop(at, f"`{entry.pattern.name}` is defined in terms of itself", advice)
-        if len(scope.resolving) > MOST_NESTED:
-            raise Stop(at, f"definitions rest on one another deeper than the limit of {MOST_NESTED}")
-        with resolving(scope, entry, at):
-            resolved = _resolve(scope, entry)
-        scope.meanings = scope.meanings.insert(entry, resolved)
-    return definitions.remembering(reading, scope.meanings[entry])
-
-
-@contextmanager
-def resolving(scope: Scope, declaration: Declared, at: Token) -> Iterator[None]:
-    scope.resolving.append(declaration)
-    try:
-        if fault := declaration.fault:
-            raise Stop(fault.token, fault.problem, fault.advice)
-        try:
-            yield
-        except RecursionError:
-            raise Stop(at, "the declaration nests too deeply to be read") from None
-    except Stop as stop:
-        stop.use, stop.declaration = at, stop.declaration or declaration
-        raise
-    finally:
-        scope.resolving.pop()
-
-
-def _resolve(scope: Scope, entry: Entry) -> Meaning:
-    if entry.keyword == "define":
-        return recurrences.meaning(scope, entry) or definitions.meaning(scope, entry)
-    reading = readings.Reading(scope)
+def meaning(outer: Reading, entry: Entry) -> Meaning:
+    reading = outer.nested()
     indices = index_symbols(entry.pattern)
     with reading.binding(indices):
         spans = ranges(reading, entry, indices)
@@ -106,15 +63,6 @@ def size(reading: Reading, tokens: Tokens, at: Token) -> Term:
     return term
 
 
-def first_index(entry: Entry) -> int | None:
-    """Where the range of a family with one index starts, if that is a number."""
-    if len(entry.pattern.indices) != 1:
-        return None
-    (piece,) = entry.pattern.indices
-    lows = [key(span.low) for span in entry.clauses.spans if span.variable == piece.variable]
-    return int(lows[0]) + piece.offset if lows and re.fullmatch(r"-?\d{1,6}", lows[0]) else None
-
-
 def slot(reading: Reading, name: str, kind: Kind) -> Slot:
     if kind.word not in TYPES:
         raise Stop(kind.token, f"`{kind.word}` is not a type of value", f"The types are {', '.join(TYPES)}.")
@@ -135,7 +83,7 @@ def _fixed(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
     if kind.word == "function":
         value, parameters = Slot(name), [_function_parameter(reading, each, kind.token) for each in kind.arguments]
     else:
-        value, parameters = slot(reading, name, kind), definitions.parameters(reading, entry)
+        value, parameters = slot(reading, name, kind), parameters(reading, entry)
     if parameters:
         takes = (Slot("z", "sample") if each.sort == "sample" else Slot("u", "real", each.shape) for each in parameters)
         function = Function(spans, value, tuple(takes))
@@ -211,32 +159,25 @@ def _weight(reading: Reading, written: Tokens, at: Token, avoiding: Sequence[Nod
     return (reading.free.popitem()[1] if len(reading.free) == 1 else member), weight
 
 
-def shapes_in_use(scope: Scope) -> list[Shape]:
-    sizes = dimensions(scope)
-    return [SCALAR, *(Shape(rows) for rows in sizes), *(Shape(rows, columns) for rows in sizes for columns in sizes)]
-
-
-def dimensions(scope: Scope) -> list[Term]:
-    """The sizes of the declared vectors and matrices."""
-    found: dict[Term, None] = {}
-    for entry in scope.all_entries():
-        for kind in (entry.kind, *(kind for _, kind in entry.clauses.types)):
-            if kind is not None and kind.word in ("vector", "matrix", "symmetric", "function"):
-                written = (argument for argument in kind.arguments if key(argument) not in ("sample", "real"))
-                found.update(dict.fromkeys(readings.Reading(scope).read(each, kind.token) for each in written))
-    return list(found)
-
-
-def iterates(reading: Reading) -> list[Iterate]:
-    """A member of each declared recursion that can be read. One that never could be might have told otherwise."""
-    found: list[Iterate] = []
-    for entry in reading.scope.all_entries():
-        if entry.origin.role == "definition" and recurrences.starts(reading.scope, entry):
-            try:
-                member = meaning(reading, entry, entry.pattern.head).use((Symbol("t", "index"),), ())
-            except Stop:
-                if entry in reading.scope.faults:
-                    raise
-                continue
-            found += find(Iterate, member)[:1]
+def parameters(reading: Reading, entry: Entry) -> list[Symbol]:
+    """Each has the type that `for` gives it, or else that of the declared name that it shares."""
+    types = dict(entry.clauses.types)
+    found = []
+    for name in entry.pattern.parameters:
+        if name in types:
+            found.append(symbol(reading, name, types[name]))
+        elif any(span.variable == name for span in entry.clauses.spans):
+            found.append(Symbol(name, "index"))
+        elif (like := _declared_like(reading, entry, name)) is not None:
+            found.append(Symbol(name, like.sort, like.shape))
+        else:
+            raise Stop(entry.pattern.head, f"the argument `{name}` has no type", f"Add `for {name}: TYPE`.")
     return found
+
+
+def _declared_like(reading: Reading, entry: Entry, name: str) -> Term | None:
+    for other in reversed(reading.scope.named(name.partition("_")[0])):
+        if not other.is_function and other is not entry and other.pattern.name.replace(" ", "") == name:
+            indices = tuple(index_symbols(other.pattern).values())
+            return reading.meaning(other, entry.pattern.head).use(indices, ())
+    return None

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from sgdcheck.documents.declarations.entries import Entry
 from sgdcheck.documents.elaborate import declared, relations, shapes
-from sgdcheck.documents.elaborate import reading as readings
-from sgdcheck.documents.elaborate.scope import Meaning, Scope, Terms
+from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.scope import Meaning, Terms
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, spell
 from sgdcheck.language.analysis.linear import collected, linear, shifted
@@ -21,35 +21,8 @@ from sgdcheck.language.notation import Named
 from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.language.traversal import find, fresh, substitute, walk
 
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
-
 MOST_NODES = 10_000
 N = TypeVar("N", bound=Node)
-
-
-def parameters(reading: Reading, entry: Entry) -> list[Symbol]:
-    """Each has the type that `for` gives it, or else that of the declared name that it shares."""
-    types = dict(entry.clauses.types)
-    found = []
-    for name in entry.pattern.parameters:
-        if name in types:
-            found.append(declared.symbol(reading, name, types[name]))
-        elif any(span.variable == name for span in entry.clauses.spans):
-            found.append(Symbol(name, "index"))
-        elif (like := _declared_like(reading, entry, name)) is not None:
-            found.append(Symbol(name, like.sort, like.shape))
-        else:
-            raise Stop(entry.pattern.head, f"the argument `{name}` has no type", f"Add `for {name}: TYPE`.")
-    return found
-
-
-def _declared_like(reading: Reading, entry: Entry, name: str) -> Term | None:
-    for other in reversed(reading.scope.named(name.partition("_")[0])):
-        if not other.is_function and other is not entry and other.pattern.name.replace(" ", "") == name:
-            indices = tuple(declared.index_symbols(other.pattern).values())
-            return declared.meaning(reading, other, entry.pattern.head).use(indices, ())
-    return None
 
 
 def apart(variables: Sequence[Symbol]) -> dict[str, Symbol]:
@@ -90,12 +63,12 @@ def variance_is_unclear(at: Token) -> Stop:
     return Stop(at, "the variance of a vector may be its covariance matrix or the trace of that", advice)
 
 
-def meaning(scope: Scope, entry: Entry) -> Meaning:
+def meaning(outer: Reading, entry: Entry) -> Meaning:
     pattern, at = entry.pattern, entry.body[0]
-    reading = readings.Reading.of(scope, entry.body)
+    reading = outer.nested(entry.body)
     indices = declared.index_symbols(pattern)
     with reading.binding(indices):
-        stand_ins = apart(parameters(reading, entry))
+        stand_ins = apart(declared.parameters(reading, entry))
         with reading.binding(stand_ins):
             body = settled(reading, lambda: reading.read(entry.body, at), at)
             requires = _requirements(reading, entry, indices)
@@ -168,15 +141,3 @@ def _bare(name: str, body: Term, indices: dict[str, Symbol]) -> Term | None:
     while isinstance(value, Named):
         value = value.value
     return Named(name, value) if copies and set(own).isdisjoint(value.free_symbols) else None
-
-
-def remembering(reading: Reading, made: Meaning) -> Meaning:
-    """Note how each use of a definition was made, so that dots can make it again at other indices."""
-
-    def use(indices: Terms, arguments: Terms) -> Term:
-        term = made.use(indices, arguments)
-        if isinstance(term, Named) and (term.indices, term.arguments) == (indices, arguments):
-            reading.uses[term] = made.use
-        return term
-
-    return replace(made, use=use)

@@ -9,7 +9,8 @@ from sgdcheck.documents.declarations.entries import Clauses, Entry, Span
 from sgdcheck.documents.declarations.grammar import index_test
 from sgdcheck.documents.declarations.patterns import pattern_of
 from sgdcheck.documents.document import Fact, Role, place_of
-from sgdcheck.documents.elaborate import assumptions, declared, names, relations
+from sgdcheck.documents.elaborate import names, relations
+from sgdcheck.documents.elaborate.dispatch import Dispatcher
 from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.elaborate.scope import Scope
 from sgdcheck.documents.syntax.layout import Chain
@@ -79,7 +80,7 @@ def _is_real(scope: Scope, member: Tokens) -> bool:
     """Whether it is a name that `let` declares as a real."""
     if not member or any(token.kind != "script" for token in member[1:]):
         return False
-    found = names.find(Reading(scope), Factor(member[0], member[1:]), None)
+    found = names.find(Dispatcher(scope), Factor(member[0], member[1:]), None)
     kind = found[0].entry.kind if found and not found[0].match.rest else None
     return kind is not None and kind.word == "real"
 
@@ -130,7 +131,7 @@ def _typed_names(reading: Reading, items: list[Comparison]) -> dict[str, Term]:
 
 def _is_arbitrary(reading: Reading, name: Term, shape: Shape) -> bool:
     is_free = isinstance(name, Symbol) and name.kind == "real" and name.shape is shape
-    return is_free and all(name not in assumed.free_symbols for assumed in assumptions.in_force(reading.scope))
+    return is_free and all(name not in assumed.free_symbols for assumed in reading.assumed())
 
 
 def stated(role: Role, line: str, at: Token) -> Fact:
@@ -159,7 +160,7 @@ def _is_new(scope: Scope, entry: Entry, name: Tokens, sign: Token) -> bool:
     is_inverse = any(mark.sign == "^" and mark.pieces[0].fixed in ("T", r"\top", "-1") for mark in pattern.marks)
     if is_inverse or (pattern.parameters and pattern.letter.startswith(r"\nabla")):
         return False
-    reading = Reading.of(scope, name)
+    reading = Dispatcher.of(scope, name)
     try:
         value = reading.term(parse(name, sign).expression())
     except Stop as stop:
@@ -199,7 +200,7 @@ def declare(scope: Scope, entry: Entry, sign: Token) -> Proposition | Stop | Non
     """Add a display's definition to the scope. If it has no meaning, give what is wrong with it instead."""
     scope.add(entry)
     try:
-        declared.meaning(Reading(scope), entry, sign)
+        Dispatcher(scope).meaning(entry, sign)
     except Stop as stop:
         scope.remove(entry)
         is_own = stop.token in (entry.pattern.head, *flatten(entry.body))
@@ -209,7 +210,7 @@ def declare(scope: Scope, entry: Entry, sign: Token) -> Proposition | Stop | Non
 
 
 def _ill_formed(scope: Scope, body: Tokens, otherwise: Stop) -> Proposition | Stop:
-    reading = Reading.of(scope, body)
+    reading = Dispatcher.of(scope, body)
     try:
         value = reading.read(body, body[0])
     except Stop:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry, letters_in
-from sgdcheck.documents.elaborate import assumptions, declared
+from sgdcheck.documents.elaborate import assumptions, relevance
+from sgdcheck.documents.elaborate.dispatch import Dispatcher
 from sgdcheck.documents.elaborate.links import Formula, Link, read_formula
-from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.elaborate.scope import Scope
 from sgdcheck.documents.syntax.tokens import Display, Stop
 from sgdcheck.language.terms import Proposition
@@ -35,7 +35,9 @@ def elaborate(
     local: dict[Proposition, Declared] = {}
     for assumption in given:
         try:
-            local |= dict.fromkeys(assumptions.propositions(scope, assumption, quantified=False), assumption)
+            local |= dict.fromkeys(
+                assumptions.propositions(Dispatcher(scope), assumption, quantified=False), assumption
+            )
         except Stop as stop:
             formula.faults[assumption] = stop
     formula.links = [_in_context(scope, link, local, formula.faults) for link in formula.links]
@@ -62,16 +64,16 @@ def _validate(scope: Scope) -> Scope:
         untried = scope.in_order((*scope.faults, *scope.untried))
         scope.faults = {declaration: stop for declaration in untried if (stop := _fault(scope, declaration))}
         scope.mark_validated()
-        assumptions.standing(scope)  # an assumption may settle how a filtration is read
+        assumptions.standing(Dispatcher(scope))  # an assumption may settle how a filtration is read
     return scope
 
 
 def _fault(scope: Scope, declaration: Declared) -> Stop | None:
     try:
         if isinstance(declaration, Assumption):
-            assumptions.propositions(scope, declaration)
+            assumptions.propositions(Dispatcher(scope), declaration)
         elif scope.in_force(declaration) is declaration:
-            declared.meaning(Reading(scope), declaration, declaration.pattern.head)
+            Dispatcher(scope).meaning(declaration, declaration.pattern.head)
     except Stop as stop:
         return stop
     return None
@@ -81,8 +83,8 @@ def _in_context(scope: Scope, link: Link, given: dict[Proposition, Declared], un
     """The link with the assumptions that bear on it."""
     if isinstance(link.outcome, Stop):
         return link
-    standing = assumptions.standing(scope)
-    needed = assumptions.needed_by((link.outcome, *link.hypotheses, *given), tuple(standing.propositions))
+    standing = assumptions.standing(Dispatcher(scope))
+    needed = relevance.needed_by((link.outcome, *link.hypotheses, *given), tuple(standing.propositions))
     assumed = {proposition: standing.propositions[proposition] for proposition in needed}
     origins = {proposition: declaration.origin for proposition, declaration in assumed.items()}
     local = {proposition: declaration.origin for proposition, declaration in given.items()}
@@ -92,7 +94,7 @@ def _in_context(scope: Scope, link: Link, given: dict[Proposition, Declared], un
 
 def _doubts(scope: Scope, link: Link, assumed: list[Declared]) -> Iterator[tuple[Declared, Stop]]:
     """The skipped declarations that might have excluded a counterexample to the link."""
-    skipped = {**scope.faults, **assumptions.standing(scope).blocked}
+    skipped = {**scope.faults, **assumptions.standing(Dispatcher(scope)).blocked}
     if not skipped:
         return
     spelled = letters_in((link.tokens, *link.supposed))

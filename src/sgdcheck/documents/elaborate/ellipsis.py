@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING
 
 from sgdcheck.documents.elaborate.maps import Value
 from sgdcheck.documents.elaborate.outlines import Outline, outline
+from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language.analysis.linear import Linear, collected, linear, shifted
 from sgdcheck.language.notation import Series
@@ -20,15 +20,12 @@ from sgdcheck.language.operators import Product, Sum
 from sgdcheck.language.terms import Negative, Relation, Symbol, Term
 from sgdcheck.language.traversal import fresh, substitute
 
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
-
 _MOST_COUNTERS = 5
 _ADVICE = r"Show two terms before the dots and one after, or write \sum or \prod."
 
 
 @dataclass(frozen=True)
-class Run:
+class Progression:
     """`body` for `index = low..high`, in place of the dots with `before` and `after` of their neighbours."""
 
     index: Symbol
@@ -62,7 +59,7 @@ class _Fit:
         return self.before + self.after, (self.last - self.first).value is None, self.steps.count(0)
 
 
-def run(reading: Reading, before: Sequence[Term], dots: Token, after: Sequence[Term]) -> Run:
+def run(reading: Reading, before: Sequence[Term], dots: Token, after: Sequence[Term]) -> Progression:
     if not before or not after:
         raise Stop(dots, "the dots need a term on each side", _ADVICE)
     left, right = [outline(reading, term) for term in reversed(before)], [outline(reading, term) for term in after]
@@ -127,7 +124,7 @@ def _extended(fit: _Fit, left: list[Outline], right: list[Outline]) -> _Fit:
     return _Fit(fit.pattern, fit.steps, first, last, before, after)
 
 
-def _run(reading: Reading, fit: _Fit, terms: list[Term]) -> Run:
+def _run(reading: Reading, fit: _Fit, terms: list[Term]) -> Progression:
     """The last integer that moves is the index."""
     used = {symbol.name for term in terms for symbol in term.free_symbols} | {*reading.bound, *fit.pattern.bound}
     index = fresh(Symbol(next((name for name in "jklm" if name not in used), "j'"), "index"), *terms)
@@ -137,7 +134,7 @@ def _run(reading: Reading, fit: _Fit, terms: list[Term]) -> Run:
     values = {hole: value.term() for hole, value in zip(fit.pattern.holes, fit.values(count), strict=True)}
     body = collected(substitute(fit.pattern.template, values), index)
     low, high = (fit.values(end)[which].term() for end in (fit.first, fit.last)[::step])
-    return Run(index, low, high, body, step < 0, fit.before, fit.after)
+    return Progression(index, low, high, body, step < 0, fit.before, fit.after)
 
 
 def _neighbours(items: Sequence[Value | Token]) -> list[Term]:
@@ -150,7 +147,7 @@ def _neighbours(items: Sequence[Value | Token]) -> list[Term]:
     return found
 
 
-def _replace_dots(reading: Reading, items: list[Value | Token], close: Callable[[Run], Term]) -> list[Value]:
+def _replace_dots(reading: Reading, items: list[Value | Token], close: Callable[[Progression], Term]) -> list[Value]:
     while (at := next((n for n, item in enumerate(items) if isinstance(item, Token)), None)) is not None:
         dots = items[at]
         assert isinstance(dots, Token)
@@ -162,13 +159,13 @@ def _replace_dots(reading: Reading, items: list[Value | Token], close: Callable[
     return [item for item in items if not isinstance(item, Token)]
 
 
-def _as_sum(found: Run) -> Term:
+def _as_sum(found: Progression) -> Term:
     if isinstance(found.body, Negative):
         return -Sum(found.index, found.low, found.high, found.body.operand)
     return Sum(found.index, found.low, found.high, found.body)
 
 
-def _as_product(found: Run) -> Term:
+def _as_product(found: Progression) -> Term:
     return Product(found.index, found.low, found.high, found.body, found.descending and not found.body.is_scalar)
 
 

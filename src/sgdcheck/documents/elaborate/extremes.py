@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from sgdcheck.documents.elaborate import sums
-from sgdcheck.documents.syntax.parser import Factor
+from sgdcheck.documents.elaborate import relations, sums
+from sgdcheck.documents.elaborate.reading import Reading, Row
+from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language import functions
 from sgdcheck.language.extremes import Extreme
-from sgdcheck.language.terms import ONE, Relation, Symbol, Term, constant_value
+from sgdcheck.language.propositions import ForAll, Not
+from sgdcheck.language.terms import ONE, Proposition, Relation, Symbol, Term, constant_value
 from sgdcheck.language.traversal import fresh
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.products import Row
-    from sgdcheck.documents.elaborate.reading import Reading
 
 
 def extreme(reading: Reading, factor: Factor, row: Row) -> Term:
@@ -37,3 +33,35 @@ def running(reading: Reading, at: Token, which: str, span: tuple[Symbol, Term, T
     if first is None or first < 0 or term.looks_back or reading.defining:
         raise Stop(at, f"`{which}` is read from a fixed first index, and not inside a recursion")
     return Extreme("min" if which == "min" else "max", index, int(first), term).up_to(high)
+
+
+def is_extreme(member: Expression) -> bool:
+    r"""Whether all of a member is `\min_k ...` or `\max_k ...`."""
+    (summand, *others), first = member.summands, member.summands[0].factors[0]
+    is_named = first.head.kind == "function" and first.head.text in ("min", "max")
+    return is_named and not others and not summand.negative and [script.text for script in first.scripts] == ["_"]
+
+
+def compared(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition:
+    """The greatest term is below a bound if every term is, and the least if some term is."""
+    is_left = is_extreme(left)
+    first, *factors = (left if is_left else right).summands[0].factors
+    index, limits, term = sums.over_range(reading, first, Row(factors, alone=False))
+    bound = reading.whole(right if is_left else left)
+    if index in bound.free_symbols:
+        raise Stop(first.head, f"`{index}` is used on both sides", "Give this index another letter.")
+    each = relations.related(reading, term, sign, bound) if is_left else relations.related(reading, bound, sign, term)
+    is_below = is_left == (sign.text in (r"\le", "<"))
+    if each.fault or is_below == (first.head.text == "max"):
+        return ForAll((index,), limits, each)
+    low, high = (limit.right for limit in limits if isinstance(limit, Relation))
+    if constant_value(low) is not None:
+        extreme = running(reading, first.head, first.head.text, (index, low, high), term)
+        return (
+            relations.related(reading, extreme, sign, bound)
+            if is_left
+            else relations.related(reading, bound, sign, extreme)
+        )
+    if each.is_random:
+        raise Stop(first.head, "the least or greatest of random terms is read only from a fixed first index")
+    return ForAll((), (low <= high,), Not(ForAll((index,), limits, relations.negation(each))))

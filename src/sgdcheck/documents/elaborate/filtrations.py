@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import declared
+from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language.analysis import draws
 from sgdcheck.language.analysis.draws import Use
 from sgdcheck.language.analysis.linear import Linear, linear, shifted
 from sgdcheck.language.model import Draw, Iterate, Past
-from sgdcheck.language.terms import Term, constant_value
+from sgdcheck.language.terms import Symbol, Term, constant_value
 from sgdcheck.language.traversal import find
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
 
 NAMES = (r"\mathcal{F}", r"\mathscr{F}", r"\mathfrak{F}", r"\mathcal{H}", r"\mathcal{G}", r"\mathbb{F}", "F")
 WRITE_PAST = r"Write the condition as \mathcal{F}_{<t}, for all that is drawn before time t."
@@ -121,6 +117,21 @@ def _lead_by_draws(reading: Reading, time: Term, operands: list[Term]) -> int | 
 def _lead_by_iterates(reading: Reading, operands: list[Term]) -> int | None:
     """The lead under which the past settles the iterate of that time: one in the formula, or else a declared one."""
     in_definition = bool(reading.scope.resolving) and not reading.in_assumption
-    iterates = find(Iterate, *operands) or ([] if in_definition else declared.iterates(reading))
+    iterates = find(Iterate, *operands) or ([] if in_definition else _declared_iterates(reading))
     leads = [draws.lead(iterate.recurrence, iterate.which) for iterate in iterates]
     return min((lead for lead in leads if lead is not None), default=None)
+
+
+def _declared_iterates(reading: Reading) -> list[Iterate]:
+    """A member of each declared recursion that can be read. One that never could be might have told otherwise."""
+    found: list[Iterate] = []
+    for entry in reading.scope.all_entries():
+        if entry.origin.role == "definition" and reading.scope.starts(entry):
+            try:
+                member = reading.meaning(entry, entry.pattern.head).use((Symbol("t", "index"),), ())
+            except Stop:
+                if entry in reading.scope.faults:
+                    raise
+                continue
+            found += find(Iterate, member)[:1]
+    return found

@@ -4,22 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial, reduce
-from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import (
-    declared,
-    extremes,
-    gradients,
-    moments,
-    names,
-    products,
-    relations,
-    scripts,
-    shapes,
-    sums,
-)
+from sgdcheck.documents.elaborate import extremes, gradients, names, relations, scripts, shapes, sums
 from sgdcheck.documents.elaborate.maps import Map, Value
-from sgdcheck.documents.syntax.parser import Factor, Listing, has_relation, parse, parse_script
+from sgdcheck.documents.elaborate.reading import Reading, Row
+from sgdcheck.documents.syntax.parser import GROUPS, TIMES, Factor, Listing, has_relation, parse, parse_script
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, split
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 from sgdcheck.language import functions as language
@@ -31,11 +20,6 @@ from sgdcheck.language.primitives import primitive_named
 from sgdcheck.language.terms import ONE, ZERO, Proposition, Symbol, Term
 from sgdcheck.language.traversal import apply, fresh
 
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.products import Row
-    from sgdcheck.documents.elaborate.reading import Reading
-
-GROUPS = ("()", "[]", r"\{\}")
 _LETTERS = {
     **dict.fromkeys(("E", r"\mathbb{E}", r"\mathbf{E}"), "E"),
     **dict.fromkeys(("P", r"\mathbb{P}", r"\mathbf{P}"), "Pr"),
@@ -48,11 +32,7 @@ _OTHERWISE = ("otherwise", "else", "o.w", "否则", "其他", "其它")
 _INDICATORS = ("I", r"\mathbb{I}", r"\mathbf{I}", "1")
 
 
-def is_function(reading: Reading, factor: Factor, following: Factor | None = None) -> bool:
-    return _function_name(reading, factor, following) is not None
-
-
-def _function_name(reading: Reading, factor: Factor, following: Factor | None) -> str | None:
+def function_name(reading: Reading, factor: Factor, following: Factor | None) -> str | None:
     head = factor.head
     if head.kind == "function":
         return head.text
@@ -73,14 +53,8 @@ def _unbraced(script: Token) -> Tokens:
     return tokens[1:-1] if tokens and tokens[0].is_sign(r"\{", "[", "(") and tokens[-1].kind == "sign" else tokens
 
 
-def call(reading: Reading, factor: Factor, row: Row) -> Term:
+def call(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
     head = factor.head
-    name = _function_name(reading, factor, row.peek())
-    if head.kind == "function" and head.remark and all(reading.scope.named(letter) for letter in head.remark):
-        advice = rf"Write \operatorname{{{head.remark}}}, or put \cdot between the letters."
-        raise Stop(head, f"`{head.remark}` may be a function or a product of declared names", advice)
-    if name in ("E", "Var", "Cov", "Pr"):
-        return moments.moment(reading, name, factor, row)
     if name == "indicator":
         return _indicator(reading, factor, row)
     below = [script for script in factor.scripts if script.text == "_"]
@@ -90,7 +64,7 @@ def call(reading: Reading, factor: Factor, row: Row) -> Term:
     if (below and name != "log") or any(scripts.content(power).startswith("-") for power in powers):
         raise Stop(head, f"`{name}` with this script is not supported", "Only the least or greatest of a list is read.")
     following = row.peek()
-    if following is not None and (following.fence in GROUPS or is_loose(following)):
+    if following is not None and (following.fence in GROUPS or following.is_loose):
         bracket = row.take(head)
         operands, powers = [reading.whole(part) for part in bracket.inside[0].expressions()], powers + bracket.scripts
         if name not in ("sqrt", "min", "max") and _may_be_inside(bracket):
@@ -115,18 +89,14 @@ def _may_be_inside(bracket: Factor) -> bool:
     return is_raised and bracket.fence == "()" and bracket.inside[0].items[0].members[0].factor is None
 
 
-def is_loose(factor: Factor) -> bool:
-    return factor.head.kind == "command" and not factor.head.text
-
-
 def _bare_operand(reading: Reading, head: Token, row: Row) -> Term:
     if head.text == "tr":
-        return products.row_term(reading, row.rest(head))
+        return reading.row_term(row.rest(head))
     if row.peek() is None:
         raise Stop(head, "nothing follows this")
-    operand = products.operand(reading, row)
+    operand = reading.operand(row)
     following = row.peek()
-    ends = following is None or following.is_sign(*products.TIMES, r"\sum") or following.head.kind == "function"
+    ends = following is None or following.is_sign(*TIMES, r"\sum") or following.head.kind == "function"
     if isinstance(operand, Map) or not ends:
         raise Stop(head, f"it is not clear where the argument of `{head.text}` ends", "Put it in brackets.")
     return operand
@@ -164,7 +134,7 @@ def command(reading: Reading, factor: Factor, row: Row) -> Value:
     if head.text == r"\cases":
         return scripts.applied(reading, _cases(reading, head), factor.scripts)
     parts = [listing.expression() for listing in factor.inside]
-    if is_loose(factor):
+    if factor.is_loose:
         if not row.is_one_factor or row.negative or factor.scripts:
             raise Stop(head, "these braces do not show, and it is not clear whether they group", "Write brackets.")
         return reading.value(parts[0])
@@ -247,7 +217,7 @@ def _group(reading: Reading, inside: Listing) -> Value:
     if [sign.text for sign in item.signs] != [r"\mapsto"]:
         return reading.value(inside.expression())
     name = names.spelling(item.members[0].tokens, item.first) or ""
-    for shape in reversed(declared.shapes_in_use(reading.scope)):
+    for shape in reversed(reading.shapes_in_use()):
         variable = Symbol(name, "real", shape)
         with reading.binding({name: variable}):
             body = reading.whole(item.members[1])
@@ -319,9 +289,3 @@ def _evaluated(reading: Reading, factor: Factor) -> Value:
     with reading.binding({name: variable}):
         body = reading.whole(factor.inside[0].expression())
     return scripts.applied(reading, gradients.at_point(body, variable, argument), rest)
-
-
-def sized_zero(reading: Reading, factor: Factor) -> Value | None:
-    if factor.head.text != "0" or not any(script.text == "_" for script in factor.scripts):
-        return None
-    return scripts.applied(reading, *names.constant(reading, factor, is_identity=False))

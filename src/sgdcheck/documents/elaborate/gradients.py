@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from sgdcheck.documents.declarations import patterns
-from sgdcheck.documents.elaborate import assumptions, declared, names, products, scripts
+from sgdcheck.documents.elaborate import names, relevance, scripts
 from sgdcheck.documents.elaborate.maps import Value
+from sgdcheck.documents.elaborate.names import NameMatch
+from sgdcheck.documents.elaborate.reading import Reading, Row
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
 from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
@@ -17,11 +18,6 @@ from sgdcheck.language.model import Function
 from sgdcheck.language.operators import At, Gradient
 from sgdcheck.language.terms import Relation, Symbol, Term
 from sgdcheck.language.traversal import find, fresh, substitute
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.names import Found
-    from sgdcheck.documents.elaborate.products import Row
-    from sgdcheck.documents.elaborate.reading import Reading
 
 _POINT = re.compile(r"(?:\\\w+\{)?(?:[uvwxyz]|\\(?:theta|beta|phi|omega))\}?")
 """The letters that name an argument, and are not used for indices or batches."""
@@ -42,7 +38,7 @@ def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
         compound = replace(target, head=patterns.with_nabla(head, target.head))
         own = names.find(reading, compound, row.peek())
         if own and (own[0].takes_bracket or not (found and found.takes_bracket)):
-            return scripts.applied(reading, names.value(reading, compound, row), after)
+            return scripts.applied(reading, primed_or_plain(reading, compound, row), after)
         if found and found.takes_bracket:
             return scripts.applied(reading, _of_call(reading, target, found, row, below), after)
         if below is None and not reading.scope.named(target.head.text) and not names.bound(reading, target):
@@ -51,21 +47,26 @@ def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
     if below is None:
         raise Stop(head, "it is not clear at which point this gradient is taken", r"Write \nabla f(x) or \nabla_x.")
     row.position = start
-    return scripts.applied(reading, _of_expression(reading, below, products.row_term(reading, row.rest(head))), after)
+    return scripts.applied(reading, _of_expression(reading, below, reading.row_term(row.rest(head))), after)
 
 
-def primed(reading: Reading, factor: Factor, found: Found, row: Row) -> Value:
-    """f'(x)."""
-    primes = [script for script in found.match.rest if script.text == "'"]
+def primed_or_plain(reading: Reading, factor: Factor, row: Row) -> Value:
+    """A name, which may be a function with a prime: f'(x)."""
+    candidates = names.candidates(reading, factor, row)
+    is_call = bool(candidates) and candidates[0].entry.is_function and candidates[0].takes_bracket
+    primes = [script for script in candidates[0].match.rest if script.text == "'"] if is_call else []
+    if not primes:
+        return names.value(reading, factor, row, candidates)
+    found = candidates[0]
     if len(primes) > 1:
         raise Stop(primes[1], "second derivatives are not supported")
     rest = tuple(script for script in found.match.rest if script.text != "'")
     return _of_call(reading, factor, found._replace(match=found.match._replace(rest=rest)), row, None)
 
 
-def _of_call(reading: Reading, factor: Factor, found: Found, row: Row, below: Tokens | None) -> Value:
+def _of_call(reading: Reading, factor: Factor, found: NameMatch, row: Row, below: Tokens | None) -> Value:
     unknown = names.unknown(factor)
-    meaning = declared.meaning(reading, found.entry, factor.head)
+    meaning = reading.meaning(found.entry, factor.head)
     indices = names.indices_of(reading, factor, found)
     bracket = row.take(factor.head)
     written = bracket.inside[0].expressions()
@@ -99,7 +100,7 @@ def _is_composed(subject: Symbol, arguments: Terms, which: int) -> bool:
 
 
 def _require_name_of_argument(
-    reading: Reading, below: Tokens, found: Found, written: tuple[Expression, ...], which: int
+    reading: Reading, below: Tokens, found: NameMatch, written: tuple[Expression, ...], which: int
 ) -> None:
     r"""The w of `\nabla_w f(w_t)` only names the argument. An index, a batch or another symbol would say more."""
     name, argument = key(below), written[which].tokens
@@ -124,7 +125,7 @@ def _partial(meaning: Meaning, indices: Terms, arguments: Terms, which: int) -> 
 
 
 def _differentiated(
-    found: Found, meaning: Meaning, bracket: Factor, written: tuple[Expression, ...], below: Tokens | None
+    found: NameMatch, meaning: Meaning, bracket: Factor, written: tuple[Expression, ...], below: Tokens | None
 ) -> int:
     """Which argument a gradient is for."""
     real = [n for n, parameter in enumerate(meaning.parameters) if parameter.sort == "real"]
@@ -147,9 +148,9 @@ def _of_expression(reading: Reading, below: Tokens, body: Term) -> Term:
     if not isinstance(variable, Symbol) or variable.kind != "real":
         raise Stop(below[0], "an expression is differentiated only by a real, vector or matrix declared with `let`")
     fixed = {variable, *(symbol for symbol in body.free_symbols if symbol.is_integer), *find(Function, body)}
-    for assumed in () if reading.scope.resolving else assumptions.in_force(reading.scope):
+    for assumed in () if reading.scope.resolving else reading.assumed():
         is_equation = isinstance(assumed, Relation) and assumed.operator == "=" and variable in assumed.free_symbols
-        if is_equation and assumptions.ingredients(assumed) & assumptions.ingredients(body) - fixed:
+        if is_equation and relevance.ingredients(assumed) & relevance.ingredients(body) - fixed:
             raise Stop(below[0], "an assumption ties this variable to other symbols here", "Use `define`.")
     return functions.gradient(body, variable)
 
@@ -171,8 +172,8 @@ def derivative(reading: Reading, factor: Factor, row: Row) -> Value | None:
     top = factor.inside[0].expression().summands
     if len(top) > 1 or top[0].factors[0].scripts:
         raise Stop(above[0], "only a first derivative of one product is read")
-    taken = products.Row(top[0].factors[1:], alone=False) if len(above) > 1 else row.rest(factor.head)
-    value = _of_expression(reading, below[1:], products.row_term(reading, taken))
+    taken = Row(top[0].factors[1:], alone=False) if len(above) > 1 else row.rest(factor.head)
+    value = _of_expression(reading, below[1:], reading.row_term(taken))
     return scripts.applied(reading, value, factor.scripts)
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from sgdcheck.documents.elaborate import names, shapes
+from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.syntax.parser import Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DOTS
@@ -14,9 +14,6 @@ from sgdcheck.language.analysis import draws
 from sgdcheck.language.laws import Bernoulli, Normal, UniformIndex, WeightedIndex
 from sgdcheck.language.model import Draw, Law, Member, Source
 from sgdcheck.language.terms import ONE, Term
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
 
 _NORMAL = re.compile(r"N|\\mathcal\{N\}|Normal")
 _BERNOULLI = re.compile(r"Ber(?:n(?:oulli)?)?")

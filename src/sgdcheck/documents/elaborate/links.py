@@ -12,7 +12,8 @@ from typing import NamedTuple
 from sgdcheck.documents.declarations.entries import Declared, Entry
 from sgdcheck.documents.document import Fact
 from sgdcheck.documents.elaborate import conditioning, definitions, displays, ellipsis, relations
-from sgdcheck.documents.elaborate.claims import Claim, claims_in
+from sgdcheck.documents.elaborate.claims import ClaimedChain, claims_in
+from sgdcheck.documents.elaborate.dispatch import Dispatcher
 from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.elaborate.scope import Scope
 from sgdcheck.documents.syntax.layout import chains
@@ -67,7 +68,7 @@ class Formula:
     """`supposed` has the side conditions and the premises, and `faults` each `given` that has no meaning."""
 
     links: list[Link] = field(default_factory=list)
-    defined: list[Definition] = field(default_factory=list)
+    defined: list[DisplayedDefinition] = field(default_factory=list)
     supposed: list[Tokens] = field(default_factory=list)
     not_claims: Tokens = ()  # the signs that it was told to leave
     faults: dict[Declared, Stop] = field(default_factory=dict)
@@ -85,7 +86,7 @@ class Formula:
         return flatten(token for part in (*parts, self.not_claims) for token in part)
 
 
-class Definition(NamedTuple):
+class DisplayedDefinition(NamedTuple):
     entry: Entry
     name: Tokens
     sign: Token
@@ -122,7 +123,7 @@ def read_formula(scope: Scope, display: Display, defines: bool, not_claims: Coll
     return formula
 
 
-def _take_definitions(scope: Scope, formula: Formula, claim: Claim, equals_defines: bool) -> None:
+def _take_definitions(scope: Scope, formula: Formula, claim: ClaimedChain, equals_defines: bool) -> None:
     def defines(name: Tokens, sign: Token, body: Tokens) -> bool:
         if sign in formula.not_claims or (sign.text == "=" and not equals_defines):
             return False
@@ -130,7 +131,7 @@ def _take_definitions(scope: Scope, formula: Formula, claim: Claim, equals_defin
         if entry is not None and (failure := displays.declare(scope, entry, sign)) is not None:
             formula.links.append(Link(sign, (*name, sign, *body), failure))
         elif entry is not None:
-            formula.defined.append(Definition(entry, name, sign))
+            formula.defined.append(DisplayedDefinition(entry, name, sign))
         return entry is not None
 
     members, signs = claim.members, claim.signs
@@ -140,13 +141,13 @@ def _take_definitions(scope: Scope, formula: Formula, claim: Claim, equals_defin
         del members[-1], signs[-1]
 
 
-def _links(scope: Scope, claim: Claim, not_claims: Collection[int]) -> list[Link]:
+def _links(scope: Scope, claim: ClaimedChain, not_claims: Collection[int]) -> list[Link]:
     steps = [step for step in _steps(claim.members, claim.signs) if step.sign.offset not in not_claims]
     if not steps:
         hidden = [] if claim.chain.parts()[1] else _hidden(visible(claim.chain.tokens))
         return [link for link in hidden if link.sign.offset not in not_claims]
     written = [part for chain in claim.chains for part in (chain.tokens, *chain.conditions)]
-    start = Reading.of(scope, tuple(token for part in written for token in part))
+    start = Dispatcher.of(scope, tuple(token for part in written for token in part))
     links, reading = _read(start, claim, steps)
     if reading.claimed & set(reading.free):
         start = replace(start, kept_free=frozenset(reading.free))
@@ -171,7 +172,7 @@ def _hidden(tokens: Tokens) -> list[Link]:
     return [Link(sign, tokens, Stop(sign, "this relation stands inside a term, and nothing is said of the term"))]
 
 
-def _read(start: Reading, claim: Claim, steps: list[_Step]) -> tuple[list[Link], Reading]:
+def _read(start: Reading, claim: ClaimedChain, steps: list[_Step]) -> tuple[list[Link], Reading]:
     reading, scope = replace(start, free={}, claimed=set(), uses={}), start.scope
     written = [visible(premise.tokens) for premise in claim.premises]
     scope.used = set()
@@ -291,7 +292,7 @@ def _link(reading: Reading, left: Tokens, sign: Token, right: Tokens) -> Proposi
         if is_decimal_comma(before, after):
             raise Stop(after[0], "this comma may be part of a number", "Write a decimal point, or a space after it.")
     subjects, other = parse(left, sign).expressions(), parse(right, sign).expression()
-    return functions.all_of(*(relations.link(reading, subject, sign, other) for subject in subjects))
+    return functions.all_of(*(reading.link(subject, sign, other) for subject in subjects))
 
 
 def _across_dots(reading: Reading, left: Tokens, signs: tuple[Token, Token], right: Tokens) -> Proposition:

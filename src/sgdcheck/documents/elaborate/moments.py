@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from sgdcheck.documents.elaborate import conditioning, functions, names, products, relations, scripts
-from sgdcheck.documents.elaborate.scope import Mean
-from sgdcheck.documents.syntax.parser import Factor, Listing
+from sgdcheck.documents.elaborate import conditioning, names, relations, scripts
+from sgdcheck.documents.elaborate.reading import Mean, Reading, Row
+from sgdcheck.documents.syntax.parser import GROUPS, Factor, Listing
 from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared
 from sgdcheck.language.analysis import draws
 from sgdcheck.language.model import Past
@@ -14,9 +12,7 @@ from sgdcheck.language.notation import Conditions, Covariance, Probability, Vari
 from sgdcheck.language.operators import Expectation, Indicator
 from sgdcheck.language.terms import Term
 
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.products import Row
-    from sgdcheck.documents.elaborate.reading import Reading
+NAMES = ("E", "Var", "Cov", "Pr")
 
 
 def moment(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
@@ -36,7 +32,7 @@ def moment(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
             rest = row.rest(head)
             if name != "E" and not _is_one_operand(reading, rest):
                 raise Stop(head, f"it is not clear where the argument of `{name}` ends", "Put it in brackets.")
-            operands = [products.row_term(reading, rest)]
+            operands = [reading.row_term(rest)]
     if head.text in ("V", "D") and not (operands[0].is_random and operands[0].is_scalar):
         raise Undeclared(head, head.text, r"Declare the function, or for the variance write \operatorname{Var}.")
     reading.means.append(mean := Mean(head, frozenset(use.source for use in draws.uses_of(operands) if use.source)))
@@ -72,7 +68,7 @@ def _may_reach_on(reading: Reading, bracket: Factor) -> bool:
 def _own_bracket(reading: Reading, name: str, row: Row) -> Factor | None:
     """The bracket that holds all that is averaged, if there is one."""
     bracket = row.peek()
-    if bracket is None or not (bracket.fence in functions.GROUPS or functions.is_loose(bracket)):
+    if bracket is None or not (bracket.fence in GROUPS or bracket.is_loose):
         return None
     reaches_on = name == "E" and bracket.fence == "()" and not bracket.inside[0].given
     if reaches_on and reading.scope.power_after_mean == "inside":

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sgdcheck.documents.declarations import patterns
 from sgdcheck.documents.declarations.entries import Entry
-from sgdcheck.documents.declarations.patterns import Match
-from sgdcheck.documents.elaborate import declared, gradients, scripts, shapes
+from sgdcheck.documents.declarations.patterns import ScriptMatch
+from sgdcheck.documents.elaborate import scripts, shapes
 from sgdcheck.documents.elaborate.maps import Map, Value
+from sgdcheck.documents.elaborate.reading import Reading, Row
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
 from sgdcheck.documents.syntax.parser import Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
@@ -19,24 +20,20 @@ from sgdcheck.language import functions
 from sgdcheck.language.model import Draw
 from sgdcheck.language.terms import ZERO, Identity, Shape, Symbol, Term, Zero
 
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.products import Row
-    from sgdcheck.documents.elaborate.reading import Reading
-
 IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\mathrm{Id}", r"\mathcal{I}")
 _INDEX_LETTER = re.compile(r"([a-zTNK]|\\tau|\\ell)'*")
 _ORDERS = ("O", "o", r"\mathcal{O}", r"\tilde{O}", r"\tilde{\mathcal{O}}", r"\Theta", r"\Omega")
 
 
-class Found(NamedTuple):
+class NameMatch(NamedTuple):
     """A declared name in a formula. If it `takes_bracket`, the one that follows holds arguments or an index."""
 
     entry: Entry
-    match: Match
+    match: ScriptMatch
     takes_bracket: bool
 
 
-def find(reading: Reading, factor: Factor, following: Factor | None) -> list[Found]:
+def find(reading: Reading, factor: Factor, following: Factor | None) -> list[NameMatch]:
     """The declared names that a factor could spell, the one that takes in most of it first."""
     below = next((scripts.content(script) for script in factor.scripts if script.text == "_"), "")
     entries = reading.scope.named(factor.head.text, below)
@@ -49,9 +46,9 @@ def find(reading: Reading, factor: Factor, following: Factor | None) -> list[Fou
         match = entry.pattern.match(written)
         if match is not None and not _is_superseded(entry, entries):
             is_call = bracket is not None and len(bracket.inside[0].items) == entry.arity
-            found.append(Found(entry, match, has_call_index or is_call))
+            found.append(NameMatch(entry, match, has_call_index or is_call))
 
-    def rank(each: Found) -> tuple[int, bool, int, bool]:
+    def rank(each: NameMatch) -> tuple[int, bool, int, bool]:
         is_called = is_composed or (each.takes_bracket and bracket is not None and bracket.fence == "()")
         is_usable = is_called or not each.entry.is_function
         return len(each.entry.pattern.marks), is_usable, each.match.fixed, is_called and each.entry.is_function
@@ -62,7 +59,7 @@ def find(reading: Reading, factor: Factor, following: Factor | None) -> list[Fou
 def _is_superseded(entry: Entry, entries: list[Entry]) -> bool:
     """A family that is declared after x_1, and has a member 1, replaces it."""
     for later in entries[entries.index(entry) + 1 :]:
-        number, first = entry.pattern.number_in(later.pattern), declared.first_index(later)
+        number, first = entry.pattern.number_in(later.pattern), later.first_index
         if number is not None and first is not None and number >= first:
             return True
     return False
@@ -86,18 +83,21 @@ def is_known(reading: Reading, factor: Factor) -> bool:
     return bool(bound(reading, factor) or find(reading, factor, None))
 
 
-def value(reading: Reading, factor: Factor, row: Row) -> Value:
+def candidates(reading: Reading, factor: Factor, row: Row) -> list[NameMatch]:
+    """As `find`, but none where the factor is an index or an argument."""
     local, found = bound(reading, factor), find(reading, factor, row.peek())
-    if found and reading.scope.is_integer(factor.head.text) and _primes(found[0].match.rest):
-        found = []  # t' is an index of its own, beside a declared t
-    if local and not (found and (found[0].takes_bracket or len(found[0].match.rest) < len(local[1]))):
-        term, rest = local
-    elif found and found[0].entry.is_function:
+    if not found or (reading.scope.is_integer(factor.head.text) and _primes(found[0].match.rest)):
+        return []  # t' is an index of its own, beside a declared t
+    return found if not local or found[0].takes_bracket or len(found[0].match.rest) < len(local[1]) else []
+
+
+def value(reading: Reading, factor: Factor, row: Row, found: list[NameMatch]) -> Value:
+    if found and found[0].entry.is_function:
         return _function_value(reading, factor, found, row)
-    elif found:
+    if found:
         term, rest = _plain_value(reading, factor, found[0], row)
     else:
-        term, rest = _undeclared(reading, factor, row)
+        term, rest = bound(reading, factor) or _undeclared(reading, factor, row)
     if row.is_one_factor and _primes(rest[-1:]):
         raise unknown(factor)  # x' with nothing beside it is hardly a transpose
     return scripts.applied(reading, term, rest, unknown(factor))
@@ -109,8 +109,8 @@ def unknown(factor: Factor) -> Undeclared:
     return Undeclared(factor.head, patterns.spelled(factor.head, naming))
 
 
-def _plain_value(reading: Reading, factor: Factor, found: Found, row: Row) -> tuple[Term, Tokens]:
-    term = declared.meaning(reading, found.entry, factor.head).use(indices_of(reading, factor, found), ())
+def _plain_value(reading: Reading, factor: Factor, found: NameMatch, row: Row) -> tuple[Term, Tokens]:
+    term = reading.meaning(found.entry, factor.head).use(indices_of(reading, factor, found), ())
     rest, following = found.match.rest, row.peek()
     if found.takes_bracket:
         return term, rest + row.take(factor.head).scripts
@@ -125,12 +125,10 @@ def _plain_value(reading: Reading, factor: Factor, found: Found, row: Row) -> tu
     return term, rest
 
 
-def _function_value(reading: Reading, factor: Factor, found: list[Found], row: Row) -> Value:
+def _function_value(reading: Reading, factor: Factor, found: list[NameMatch], row: Row) -> Value:
     best, following = found[0], row.peek()
-    meaning, rest = declared.meaning(reading, best.entry, factor.head), best.match.rest
+    meaning, rest = reading.meaning(best.entry, factor.head), best.match.rest
     indices = indices_of(reading, factor, best)
-    if best.takes_bracket and _primes(rest):
-        return gradients.primed(reading, factor, best, row)
     is_inverse = any(scripts.content(script).startswith("-") for script in rest)
     if following is None or not best.takes_bracket or is_inverse or (best.entry.pattern.operator and rest):
         return scripts.applied(reading, _as_map(factor, best, meaning, indices, row), rest, unknown(factor))
@@ -143,7 +141,7 @@ def _function_value(reading: Reading, factor: Factor, found: list[Found], row: R
     return scripts.applied(reading, called, row.take(factor.head).scripts)
 
 
-def indices_of(reading: Reading, factor: Factor, found: Found) -> Terms:
+def indices_of(reading: Reading, factor: Factor, found: NameMatch) -> Terms:
     """A subscript that is no integer, or is a word such as `max`, makes the name another one."""
     for piece in found.match.indices:
         new = [token for token in piece if token.kind == "letter" and not _has_meaning(reading, token)]
@@ -169,7 +167,7 @@ def arguments(reading: Reading, meaning: Meaning, expressions: tuple[Expression,
     )
 
 
-def _as_map(factor: Factor, found: Found, meaning: Meaning, indices: Terms, row: Row) -> Map:
+def _as_map(factor: Factor, found: NameMatch, meaning: Meaning, indices: Terms, row: Row) -> Map:
     following = row.peek()
     is_composed = following is not None and following.is_sign(r"\circ")
     name, count = found.entry.pattern.name, len(meaning.parameters)
@@ -229,7 +227,7 @@ def _bare_copy(reading: Reading, factor: Factor) -> tuple[Term, Tokens] | None:
         match = fixed.match(factor.scripts)
         if not entry.pattern.indices or match is None or any(script.text == "_" for script in match.rest):
             continue
-        if (bare := declared.meaning(reading, entry, factor.head).bare) is not None:
+        if (bare := reading.meaning(entry, factor.head).bare) is not None:
             return bare, match.rest
     return None
 
@@ -243,7 +241,7 @@ def _from_square(reading: Reading, factor: Factor) -> Term:
     found = next(iter(find(reading, squared, None)), None)
     if found is None or found.match.rest or not found.match.fixed or found.entry.is_function:
         raise unknown(factor)
-    square = declared.meaning(reading, found.entry, factor.head).use(indices_of(reading, factor, found), ())
+    square = reading.meaning(found.entry, factor.head).use(indices_of(reading, factor, found), ())
     power = int(scripts.content(written)) if written else 1
     return functions.sqrt(square) if power == 1 else square ** Fraction(power, 2)
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.elaborate.shapes import is_symmetric
 from sgdcheck.language.analysis.linear import Linear, linear
 from sgdcheck.language.nodes import Node
@@ -27,9 +28,6 @@ from sgdcheck.language.terms import (
     Zero,
 )
 from sgdcheck.language.traversal import rebuild, walk
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
 
 _Values = dict[Symbol, Linear]
 

@@ -1,14 +1,13 @@
-"""A row of factors: what is multiplied, what is divided, and what is applied to what follows."""
+"""Sums of rows of factors: what is multiplied, what is divided, and what is applied to what follows."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import ellipsis, functions, gradients, maps, names, scripts, shapes, sums
+from sgdcheck.documents.elaborate import ellipsis, functions, maps, names, scripts, shapes
 from sgdcheck.documents.elaborate.maps import Map, Value
-from sgdcheck.documents.syntax.parser import Factor, Summand
+from sgdcheck.documents.elaborate.reading import Reading, Row
+from sgdcheck.documents.syntax.parser import TIMES, Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, key
 from sgdcheck.documents.syntax.vocabulary import DOTS, INFIX
 from sgdcheck.language.notation import Inner
@@ -17,50 +16,27 @@ from sgdcheck.language.primitives import primitive_named
 from sgdcheck.language.terms import ONE, Number, Symbol, Term
 from sgdcheck.language.traversal import fresh
 
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
-
 MOST_DIGITS = 100
-TIMES = (r"\cdot", r"\times", "*")
 _BETWEEN_FACTORS = (*TIMES, "/", r"\circ", DOTS, *INFIX)
 
 
-class Row:
-    """The factors of one summand that are still to be read."""
-
-    def __init__(self, factors: Sequence[Factor], negative: bool = False, alone: bool = True) -> None:
-        self.factors, self.position = factors, 0
-        self.negative = negative
-        self.is_one_factor = alone and len(factors) == 1
-        self.loose_mean: Token | None = None  # an E(...) that might reach beyond its bracket
-
-    def peek(self) -> Factor | None:
-        return self.factors[self.position] if self.position < len(self.factors) else None
-
-    def take(self, after: Token) -> Factor:
-        factor = self.peek()
-        if factor is None:
-            raise Stop(after, "nothing follows this")
-        self.position += 1
-        return factor
-
-    def rest(self, after: Token, count: int | None = None) -> Row:
-        """All that is left, which an operator with no bracket takes, or some of it."""
-        if self.peek() is None:
-            raise Stop(after, "nothing follows this")
-        taken = self.factors[self.position :][:count]
-        self.position += len(taken)
-        return Row(taken, alone=False)
-
-
-def product(reading: Reading, summand: Summand) -> Value:
-    return row_value(reading, Row(summand.factors, summand.negative))
-
-
-def row_term(reading: Reading, row: Row) -> Term:
-    at = row.factors[0].head
-    value = row_value(reading, row)
-    return value.misused() if isinstance(value, Map) else reading.sized(value, at)
+def sum_value(reading: Reading, expression: Expression) -> Value:
+    at = expression.tokens[0]
+    parts: list[tuple[bool, Value | Token]] = []
+    for summand in expression.summands:
+        is_dots = len(summand.factors) == 1 and summand.factors[0].is_sign(DOTS)
+        parts.append(
+            (
+                summand.negative,
+                summand.factors[0].head if is_dots else row_value(reading, Row(summand.factors, summand.negative)),
+            )
+        )
+    (negative, total), *rest = ellipsis.in_sum(reading, parts)
+    if negative:
+        total = total.then(lambda term: -term, "-" + total.name) if isinstance(total, Map) else -total
+    for negative, part in rest:
+        total = maps.add(total, part, negative)
+    return total if isinstance(total, Map) else shapes.within_limits(total, at)
 
 
 def row_value(reading: Reading, row: Row) -> Value:
@@ -92,7 +68,7 @@ def _checked_operand(reading: Reading, row: Row) -> Value:
     loose = row.loose_mean
     if row.position > 0:
         _require_product(*row.factors[row.position - 1 : row.position + 1])
-    value = operand(reading, row)
+    value = reading.operand(row)
     if loose and isinstance(value, Term) and value.is_random and not isinstance(value, Expectation):
         advice = "Write E[...] around all that it takes."
         raise Stop(loose, "it is not clear whether this E ends at its round bracket", advice)
@@ -128,7 +104,7 @@ def _dot(reading: Reading, items: list[Value | Token], row: Row, dot: Token) -> 
     left = _combine(reading, items)
     if isinstance(left, Map) or not left.shape.is_vector or any(each.is_sign(DOTS) for each in row.factors):
         return items
-    right = row_term(reading, row.rest(dot))
+    right = reading.row_term(row.rest(dot))
     return [Inner(left, right)] if right.shape is left.shape else [left, right]
 
 
@@ -144,25 +120,23 @@ def _infix(reading: Reading, items: list[Value | Token], row: Row, sign: Token) 
 
 
 def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value:
-    denominator = operand(reading, row)
+    denominator = reading.operand(row)
     if isinstance(numerator, Map) or isinstance(denominator, Map):
         raise Stop(slash, "an operator cannot stand in a quotient")
     quotient = numerator / denominator
     following = row.peek()
     if following is None or following.is_sign(*TIMES, "/", r"\sum", r"\prod"):
         return quotient
-    is_set_off = following.head.spaced and (following.fence == r"\|" or functions.is_function(reading, following))
-    after = operand(reading, row)
+    is_set_off = following.head.spaced and (
+        following.fence == r"\|" or functions.function_name(reading, following, None)
+    )
+    after = reading.operand(row)
     if isinstance(after, Term) and after.is_scalar and not is_set_off:
         raise Stop(slash, "it is not clear where the denominator ends", r"Write \frac, or put brackets around it.")
     return maps.compose([quotient, after])
 
 
-def operand(reading: Reading, row: Row) -> Value:
-    """The next factor, with all that it takes."""
-    factor = row.take(row.factors[-1].head)
-    reading.step(factor.head)
-    value = _operand(reading, factor, row)
+def with_factorials(reading: Reading, value: Value, row: Row) -> Value:
     while (following := row.peek()) and following.is_sign("!") and isinstance(value, Term):
         row.take(following.head)
         if (second := row.peek()) and second.is_sign("!"):
@@ -170,33 +144,13 @@ def operand(reading: Reading, row: Row) -> Value:
         index = fresh(Symbol("k", "index"), value)
         factorial = Product(index, ONE, shapes.countable(value, following.head), index)
         value = scripts.applied(reading, factorial, following.scripts)
-    return value if isinstance(value, Map) else shapes.within_limits(value, factor.head)
+    return value
 
 
-def _operand(reading: Reading, factor: Factor, row: Row) -> Value:
-    head = factor.head
-    if factor.fence:
-        return functions.bracket(reading, factor)
-    if functions.is_function(reading, factor, row.peek()):
-        return functions.call(reading, factor, row)
-    if head.kind == "letter":
-        return names.value(reading, factor, row)
-    if head.kind == "number":
-        return functions.sized_zero(reading, factor) or scripts.applied(reading, number(head), factor.scripts)
-    if head.kind == "command":
-        return gradients.derivative(reading, factor, row) or functions.command(reading, factor, row)
-    if head.is_sign(r"\sum", r"\prod", r"\lim"):
-        return sums.repeated(reading, factor, row)
-    if head.is_sign(r"\nabla", r"\partial"):
-        return gradients.gradient(reading, factor, row)
-    if head.is_sign("-"):
-        return -row_term(reading, row.rest(head))
-    if head.is_sign(r"\infty"):
-        raise Stop(head, "infinity is read only as the end of a sum or limit, or compared with a series")
-    raise Stop(head, "this was not expected here")
-
-
-def number(token: Token) -> Term:
+def numeral(reading: Reading, factor: Factor, _: Row) -> Value:
+    token = factor.head
+    if token.text == "0" and any(script.text == "_" for script in factor.scripts):
+        return scripts.applied(reading, *names.constant(reading, factor, is_identity=False))
     if len(token.text) > MOST_DIGITS:
         raise Stop(token, f"the number is longer than the limit of {MOST_DIGITS} digits")
-    return Number(Fraction(token.text))
+    return scripts.applied(reading, Number(Fraction(token.text)), factor.scripts)

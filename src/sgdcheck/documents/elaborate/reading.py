@@ -1,35 +1,89 @@
-"""The state of reading one formula, and its sums and brackets."""
+"""The state of reading one formula.
+
+The grammar is recursive: a sum holds a product, which holds a name, whose definition holds a sum. So that no rule
+imports the rules above it, each calls back through the abstract methods here, which `dispatch` implements.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import Protocol, Self
 
-from sgdcheck.documents.elaborate import declared, ellipsis, maps, products, shapes
+from sgdcheck.documents.declarations.entries import Declared, Entry
+from sgdcheck.documents.elaborate import maps, shapes
 from sgdcheck.documents.elaborate.maps import Map, Value
-from sgdcheck.documents.elaborate.scope import Answer, Mean, Scope, Terms
-from sgdcheck.documents.syntax.parser import Expression, parse
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten
-from sgdcheck.documents.syntax.vocabulary import DOTS, TOP
-from sgdcheck.language.terms import Proposition, Symbol, Term
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.recurrences import Defining
+from sgdcheck.documents.elaborate.scope import Answer, Meaning, Scope, Terms
+from sgdcheck.documents.syntax.parser import Expression, Factor, parse
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
+from sgdcheck.documents.syntax.vocabulary import TOP
+from sgdcheck.language.model import Source
+from sgdcheck.language.notation import Named
+from sgdcheck.language.terms import SCALAR, Proposition, Shape, Symbol, Term
 
 MOST_STEPS = 20_000
+MOST_NESTED = 30
+
+
+class Row:
+    """The factors of one summand that are still to be read."""
+
+    def __init__(self, factors: Sequence[Factor], negative: bool = False, alone: bool = True) -> None:
+        self.factors, self.position = factors, 0
+        self.negative = negative
+        self.is_one_factor = alone and len(factors) == 1
+        self.loose_mean: Token | None = None  # an E(...) that might reach beyond its bracket
+
+    def peek(self) -> Factor | None:
+        return self.factors[self.position] if self.position < len(self.factors) else None
+
+    def take(self, after: Token) -> Factor:
+        factor = self.peek()
+        if factor is None:
+            raise Stop(after, "nothing follows this")
+        self.position += 1
+        return factor
+
+    def rest(self, after: Token, count: int | None = None) -> Row:
+        """All that is left, which an operator with no bracket takes, or some of it."""
+        if self.peek() is None:
+            raise Stop(after, "nothing follows this")
+        taken = self.factors[self.position :][:count]
+        self.position += len(taken)
+        return Row(taken, alone=False)
 
 
 @dataclass
-class Reading:
+class Mean:
+    """An expectation in the link that is being read, with what its notation says beyond its term."""
+
+    head: Token
+    sources: frozenset[Source]
+    has_subscript_law: bool = False
+    names_past: bool = False
+    iterate_as_past: Terms = ()  # the values that it is given, if one of them was read as the whole past
+
+
+class Recursion(Protocol):
+    """A recursion whose step is being read. There its `members` stand for earlier terms."""
+
+    members: list[Entry]
+    variable: Symbol
+
+    def meaning(self, reading: Reading, entry: Entry, at: Token) -> Meaning: ...
+
+
+@dataclass
+class Reading(ABC):
     scope: Scope
     subscripts: frozenset[str] = frozenset()  # the letters that index a family somewhere in the formula
     has_top: bool = False  # whether the formula writes a transpose as \top
     variance_is_matrix: bool = False
     kept_free: frozenset[str] = frozenset()  # indices that no sum may claim for itself
-    defining: Defining | None = None
+    defining: Recursion | None = None
 
     bound: dict[str, Term] = field(default_factory=dict)
     facts: tuple[Proposition, ...] = ()  # the limits of the sums that are open
@@ -46,8 +100,36 @@ class Reading:
     means: list[Mean] = field(default_factory=list)
     steps: int = 0
 
+    @abstractmethod
+    def value(self, expression: Expression) -> Value:
+        """Of a sum of products."""
+
+    @abstractmethod
+    def row_value(self, row: Row) -> Value:
+        """Of all that is left of a product."""
+
+    @abstractmethod
+    def operand(self, row: Row) -> Value:
+        """Of the next factor, with all that it takes."""
+
+    @abstractmethod
+    def link(self, left: Expression, sign: Token, right: Expression) -> Proposition:
+        """What one relation says."""
+
+    @abstractmethod
+    def resolve(self, entry: Entry) -> Meaning:
+        """What a declaration makes of its name."""
+
+    @abstractmethod
+    def assumed(self) -> Iterable[Proposition]:
+        """All that the scope assumes."""
+
+    def nested(self, tokens: Tokens = ()) -> Self:
+        """A reading of a declaration's formula, in which nothing is bound."""
+        return self.of(self.scope, tokens)
+
     @classmethod
-    def of(cls, scope: Scope, tokens: Tokens) -> Reading:
+    def of(cls, scope: Scope, tokens: Tokens) -> Self:
         everything = list(flatten(tokens))
         letters: set[str] = set()
         for token, script in pairwise(everything):
@@ -83,22 +165,14 @@ class Reading:
         if self.steps > MOST_STEPS:
             raise Stop(at, f"with its definitions, the formula is past the limit of {MOST_STEPS:,} factors")
 
-    def value(self, expression: Expression) -> Value:
-        at = expression.tokens[0]
-        parts: list[tuple[bool, Value | Token]] = []
-        for summand in expression.summands:
-            is_dots = len(summand.factors) == 1 and summand.factors[0].is_sign(DOTS)
-            parts.append((summand.negative, summand.factors[0].head if is_dots else products.product(self, summand)))
-        (negative, total), *rest = ellipsis.in_sum(self, parts)
-        if negative:
-            total = total.then(lambda term: -term, "-" + total.name) if isinstance(total, Map) else -total
-        for negative, part in rest:
-            total = maps.add(total, part, negative)
-        return total if isinstance(total, Map) else shapes.within_limits(total, at)
-
     def term(self, expression: Expression) -> Term:
         """A value that is no operator. An `I` in it may still lack its size."""
         return maps.as_term(self.value(expression))
+
+    def row_term(self, row: Row) -> Term:
+        at = row.factors[0].head
+        value = self.row_value(row)
+        return value.misused() if isinstance(value, Map) else self.sized(value, at)
 
     def whole(self, expression: Expression) -> Term:
         return self.sized(self.term(expression), expression.tokens[0])
@@ -114,7 +188,68 @@ class Reading:
         """Where nothing shows the size of an I, it has the only dimension that is declared."""
         if not shapes.is_unsized(term):
             return term
-        sizes = declared.dimensions(self.scope)
+        sizes = self.dimensions()
         if len(sizes) != 1:
             raise Stop(at, "the size of I is not clear here", "Write it as I_d.")
         return shapes.with_size(term, sizes[0])
+
+    def shapes_in_use(self) -> list[Shape]:
+        sizes = self.dimensions()
+        return [
+            SCALAR,
+            *(Shape(rows) for rows in sizes),
+            *(Shape(rows, columns) for rows in sizes for columns in sizes),
+        ]
+
+    def dimensions(self) -> list[Term]:
+        """The sizes of the declared vectors and matrices."""
+        sizes: dict[Term, None] = {}
+        for entry in self.scope.all_entries():
+            for kind in (entry.kind, *(kind for _, kind in entry.clauses.types)):
+                if kind is not None and kind.word in ("vector", "matrix", "symmetric", "function"):
+                    written = (argument for argument in kind.arguments if key(argument) not in ("sample", "real"))
+                    sizes.update(dict.fromkeys(self.nested().read(each, kind.token) for each in written))
+        return list(sizes)
+
+    def meaning(self, entry: Entry, at: Token) -> Meaning:
+        scope = self.scope
+        scope.note_use(entry)
+        if self.defining and entry in self.defining.members:
+            return self.defining.meaning(self, entry, at)
+        if entry not in scope.meanings:
+            if entry in scope.resolving:
+                advice = "A recursion needs one index, and its first term declared with `let` or `define`."
+                raise Stop(at, f"`{entry.pattern.name}` is defined in terms of itself", advice)
+            if len(scope.resolving) > MOST_NESTED:
+                raise Stop(at, f"definitions rest on one another deeper than the limit of {MOST_NESTED}")
+            with self.resolving(entry, at):
+                resolved = self.resolve(entry)
+            scope.meanings = scope.meanings.insert(entry, resolved)
+        return self._remembering(scope.meanings[entry])
+
+    def _remembering(self, made: Meaning) -> Meaning:
+        """Note how each use of a definition was made, so that dots can make it again at other indices."""
+
+        def use(indices: Terms, arguments: Terms) -> Term:
+            term = made.use(indices, arguments)
+            if isinstance(term, Named) and (term.indices, term.arguments) == (indices, arguments):
+                self.uses[term] = made.use
+            return term
+
+        return replace(made, use=use)
+
+    @contextmanager
+    def resolving(self, declaration: Declared, at: Token) -> Iterator[None]:
+        self.scope.resolving.append(declaration)
+        try:
+            if fault := declaration.fault:
+                raise Stop(fault.token, fault.problem, fault.advice)
+            try:
+                yield
+            except RecursionError:
+                raise Stop(at, "the declaration nests too deeply to be read") from None
+        except Stop as stop:
+            stop.use, stop.declaration = at, stop.declaration or declaration
+            raise
+        finally:
+            self.scope.resolving.pop()

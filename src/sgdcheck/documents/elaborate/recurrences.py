@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, product, takewhile
-from typing import TYPE_CHECKING
 
 from sgdcheck.documents.declarations.entries import Entry
 from sgdcheck.documents.elaborate import declared, definitions, names, shapes
-from sgdcheck.documents.elaborate import reading as readings
-from sgdcheck.documents.elaborate.scope import Meaning, Scope, Terms
+from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.scope import Meaning, Terms
 from sgdcheck.documents.syntax.parser import Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten
 from sgdcheck.language.analysis.linear import collected, linear, shifted
@@ -20,10 +19,6 @@ from sgdcheck.language.notation import Named
 from sgdcheck.language.terms import ZERO, Shape, Symbol, Term
 from sgdcheck.language.traversal import apply, substitute
 
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
-
-_MOST_STARTS = 8
 _MOST_GUESSES = 30
 
 
@@ -39,7 +34,7 @@ class _Sequence:
 
 
 @dataclass
-class Defining:
+class _Defining:
     """The step of one sequence is being read, at `variable`. Its own time is `variable + ahead`."""
 
     members: list[Entry]
@@ -59,8 +54,8 @@ class Defining:
     def _in_place(self, reading: Reading, entry: Entry, at: Token) -> Meaning:
         """A definition that the step uses, and that uses the sequence, is read anew at each use."""
         pattern = entry.pattern
-        inner = replace(readings.Reading.of(reading.scope, entry.body), defining=self)
-        stand_ins = definitions.apart(definitions.parameters(inner, entry))
+        inner = replace(reading.nested(entry.body), defining=self)
+        stand_ins = definitions.apart(declared.parameters(inner, entry))
 
         def use(indices: Terms, arguments: Terms) -> Term:
             if fault := definitions.mismatch(entry, list(stand_ins.values()), arguments):
@@ -88,45 +83,25 @@ class Defining:
         return Previous(sequence.slot, which, form.value + self.ahead + sequence.offset)
 
 
-def starts(scope: Scope, entry: Entry) -> dict[int, Entry]:
-    """The declared terms that come just before the range of a family, by index."""
-    if len(entry.pattern.indices) != 1 or entry.pattern.parameters:
-        return {}
-    numbered = {
-        number: other
-        for other in scope.named(entry.pattern.letter)
-        if (number := other.pattern.number_in(entry.pattern)) is not None
-    }
-    first = declared.first_index(entry)
-    if first is None and (entry.clauses.spans or not numbered):
-        return {}
-    index = max(numbered) if first is None else first - 1
-    found: dict[int, Entry] = {}
-    while index in numbered and len(found) < _MOST_STARTS:
-        found[index] = numbered[index]
-        index -= 1
-    return dict(sorted(found.items()))
-
-
-def _used_by(scope: Scope, entry: Entry) -> Iterator[Entry]:
+def _used_by(outer: Reading, entry: Entry) -> Iterator[Entry]:
     """The definitions that the spelling of a definition shows it to use."""
     tokens = list(flatten(entry.body))
     for group in (entry.body, *(argument for token in tokens for argument in token.arguments)):
         for position, token in enumerate(group):
             if token.kind == "letter":
                 scripts = tuple(takewhile(lambda script: script.kind == "script", group[position + 1 :]))
-                found = names.find(readings.Reading(scope), Factor(token, scripts), None)
-                called = (e for e in scope.named(token.text) if e.is_function or e.pattern.has_call_index)
+                found = names.find(outer, Factor(token, scripts), None)
+                called = (e for e in outer.scope.named(token.text) if e.is_function or e.pattern.has_call_index)
                 yield from (e for e in (*(each.entry for each in found[:1]), *called) if e.keyword == "define")
 
 
-def _cycle(scope: Scope, entry: Entry) -> list[Entry]:
+def _cycle(outer: Reading, entry: Entry) -> list[Entry]:
     """The definitions that this one uses and that use it."""
     users: dict[Entry, list[Entry]] = {entry: []}
     pending = [entry]
     while pending:
         user = pending.pop()
-        for used in _used_by(scope, user):
+        for used in _used_by(outer, user):
             pending += [] if used in users else [used]
             users.setdefault(used, []).append(user)
     members: dict[Entry, None] = {}
@@ -138,20 +113,20 @@ def _cycle(scope: Scope, entry: Entry) -> list[Entry]:
     return sorted(members, key=lambda member: member.pattern.name)
 
 
-def meaning(scope: Scope, entry: Entry) -> Meaning | None:
+def meaning(outer: Reading, entry: Entry) -> Meaning | None:
     """None if the definition is no recursion."""
-    members = _cycle(scope, entry) if starts(scope, entry) else []
+    members = _cycle(outer, entry) if outer.scope.starts(entry) else []
     if not members:
         return None
-    sequences = [_sequence(scope, member) for member in members if starts(scope, member)]
+    sequences = [_sequence(outer, member) for member in members if outer.scope.starts(member)]
     for sequence in sequences:
         sequence.offset = sequence.first_step - sequences[0].first_step
     time = Symbol(sequences[0].entry.pattern.indices[0].variable, "index")
-    steps = _typed_steps(scope, members, sequences, time)
+    steps = _typed_steps(outer, members, sequences, time)
     if len(sequences) == 1 and not steps[0].looks_back:
         return None
     sequences = _in_order(sequences, steps, entry.pattern.head)
-    steps = _steps(scope, members, sequences, time)
+    steps = _steps(outer, members, sequences, time)
     order = max(len(sequence.starts) for sequence in sequences)
     # A sequence with fewer first terms than the others repeats its earliest, at indices that it does not have.
     padded = tuple((*sequence.starts[:1] * (order - len(sequence.starts)), *sequence.starts) for sequence in sequences)
@@ -173,23 +148,23 @@ def _as_meaning(recurrence: Recurrence, which: int, own: _Sequence, order: int) 
     return Meaning(use)
 
 
-def _sequence(scope: Scope, entry: Entry) -> _Sequence:
-    known = starts(scope, entry)
-    reading = readings.Reading(scope)
-    values = [declared.meaning(reading, start, start.pattern.head).use((), ()) for start in known.values()]
+def _sequence(outer: Reading, entry: Entry) -> _Sequence:
+    known = outer.scope.starts(entry)
+    reading = outer.nested()
+    values = [reading.meaning(start, start.pattern.head).use((), ()) for start in known.values()]
     return _Sequence(entry, max(known) + 1, [v.value if isinstance(v, Named) else v for v in values])
 
 
-def _typed_steps(scope: Scope, members: list[Entry], sequences: list[_Sequence], time: Symbol) -> list[Term]:
+def _typed_steps(outer: Reading, members: list[Entry], sequences: list[_Sequence], time: Symbol) -> list[Term]:
     """A sequence that starts at 0 has the first shape with which its step makes sense."""
     known = [next((start.shape for start in sequence.starts if start is not ZERO), None) for sequence in sequences]
-    choices = [[shape] if shape else declared.shapes_in_use(scope) for shape in known]
+    choices = [[shape] if shape else outer.shapes_in_use() for shape in known]
     failures: list[Stop] = []
     for guess in islice(product(*choices), _MOST_GUESSES):
         for sequence, shape in zip(sequences, guess, strict=True):
             sequence.slot = _slot(sequence, shape)
         try:
-            steps = _steps(scope, members, sequences, time)
+            steps = _steps(outer, members, sequences, time)
         except Stop as stop:
             failures.append(stop)
             continue
@@ -205,15 +180,15 @@ def _slot(sequence: _Sequence, shape: Shape) -> Slot:
     return Slot(f"{{{name}}}^{{[{sequence.offset:+}]}}" if sequence.offset else name, "real", shape)
 
 
-def _steps(scope: Scope, members: list[Entry], sequences: list[_Sequence], time: Symbol) -> list[Term]:
-    return [_step(scope, members, sequences, sequence, time) for sequence in sequences]
+def _steps(outer: Reading, members: list[Entry], sequences: list[_Sequence], time: Symbol) -> list[Term]:
+    return [_step(outer, members, sequences, sequence, time) for sequence in sequences]
 
 
-def _step(scope: Scope, members: list[Entry], sequences: list[_Sequence], own: _Sequence, time: Symbol) -> Term:
+def _step(outer: Reading, members: list[Entry], sequences: list[_Sequence], own: _Sequence, time: Symbol) -> Term:
     entry, at = own.entry, own.entry.body[0]
     (piece,) = entry.pattern.indices
     variable, ahead = Symbol(piece.variable, "index"), piece.offset - own.offset
-    reading = replace(readings.Reading.of(scope, entry.body), defining=Defining(members, sequences, variable, ahead))
+    reading = replace(outer.nested(entry.body), defining=_Defining(members, sequences, variable, ahead))
     with reading.binding({piece.variable: variable}):
         step = definitions.settled(reading, lambda: reading.read(entry.body, at), at)
     if ahead or variable is not time:

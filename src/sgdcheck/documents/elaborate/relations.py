@@ -4,87 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import extremes, maps, products, shapes, spectra, sums
+from sgdcheck.documents.elaborate import maps, shapes
 from sgdcheck.documents.elaborate.maps import Map, Value
+from sgdcheck.documents.elaborate.reading import Reading, Row
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
 from sgdcheck.documents.syntax.rows import is_name
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
-from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS, MODIFIED
+from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
 from sgdcheck.language import functions
 from sgdcheck.language.analysis.linear import linear
 from sgdcheck.language.analysis.relations import opposite
 from sgdcheck.language.model import Draw
-from sgdcheck.language.notation import Named, Series
-from sgdcheck.language.operators import Limit
-from sgdcheck.language.propositions import All, ForAll, In, Not, conjuncts
-from sgdcheck.language.terms import Operator, Proposition, Relation, Term, Zero, constant_value
+from sgdcheck.language.propositions import All, In, Not, conjuncts
+from sgdcheck.language.terms import Operator, Proposition, Relation, Term, Zero
 
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
-
-_ORDERS: dict[str, Operator] = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">"}
+ORDERS: dict[str, Operator] = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">"}
 _PSD_ORDERS: dict[str, Operator] = {r"\preceq": "<=", r"\prec": "<", r"\succeq": ">=", r"\succ": ">"}
-OPERATORS: dict[str, Operator] = {"=": "=", DEFINES: "=", DEFINES_RIGHT: "=", r"\ne": "!=", **_ORDERS, **_PSD_ORDERS}
-_NOT_CHECKED = {
-    r"\approx": ("an approximation or an order of growth cannot be checked", "State a bound with its constants."),
-    MODIFIED: ("the mark on this sign may make it another relation", "If it is a label, put it in brackets."),
-    r"\to": ("an arrow is not read", r"Write the limit as \lim_{t \to \infty}."),
-}
+OPERATORS: dict[str, Operator] = {"=": "=", DEFINES: "=", DEFINES_RIGHT: "=", r"\ne": "!=", **ORDERS, **_PSD_ORDERS}
 REALS = (r"\mathbb{R}", r"\mathbf{R}")
 SPACES = (*REALS, r"\mathbb{N}", r"\mathbb{Z}")
 
 
-def link(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition:
-    if sign.text in (r"\in", r"\notin"):
-        with reading.within(in_index=right.tokens[0].kind == "letter" or reading.in_index):
-            element = reading.whole(left)
-        inside = membership(reading, element, right)
-        return inside if sign.text == r"\in" else negation(inside)
-    if sign.text not in OPERATORS:
-        raise Stop(sign, *_NOT_CHECKED.get(sign.text, ("this relation cannot be checked", "")))
-    if right.is_sign(r"\infty") or [token.text for token in right.tokens] == ["+", r"\infty"]:
-        return _against_infinity(reading.whole(left), sign)
-    if sign.text in _ORDERS and (_is_extreme(left) or _is_extreme(right)):
-        return _against_extreme(reading, left, sign, right)
-    bound = spectra.eigenvalue_bound(reading, left, _ORDERS[sign.text], right) if sign.text in _ORDERS else None
-    if bound is not None:
-        return bound
-    return related(reading, reading.value(left), sign, reading.value(right))
-
-
-def _is_extreme(member: Expression) -> bool:
-    r"""Whether all of a member is `\min_k ...` or `\max_k ...`."""
-    (summand, *others), first = member.summands, member.summands[0].factors[0]
-    is_named = first.head.kind == "function" and first.head.text in ("min", "max")
-    return is_named and not others and not summand.negative and [script.text for script in first.scripts] == ["_"]
-
-
-def _against_extreme(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition:
-    """The greatest term is below a bound if every term is, and the least if some term is."""
-    is_left = _is_extreme(left)
-    first, *factors = (left if is_left else right).summands[0].factors
-    index, limits, term = sums.over_range(reading, first, products.Row(factors, alone=False))
-    bound = reading.whole(right if is_left else left)
-    if index in bound.free_symbols:
-        raise Stop(first.head, f"`{index}` is used on both sides", "Give this index another letter.")
-    each = related(reading, term, sign, bound) if is_left else related(reading, bound, sign, term)
-    is_below = is_left == (sign.text in (r"\le", "<"))
-    if each.fault or is_below == (first.head.text == "max"):
-        return ForAll((index,), limits, each)
-    low, high = (limit.right for limit in limits if isinstance(limit, Relation))
-    if constant_value(low) is not None:
-        extreme = extremes.running(reading, first.head, first.head.text, (index, low, high), term)
-        return related(reading, extreme, sign, bound) if is_left else related(reading, bound, sign, extreme)
-    if each.is_random:
-        raise Stop(first.head, "the least or greatest of random terms is read only from a fixed first index")
-    return ForAll((), (low <= high,), Not(ForAll((index,), limits, negation(each))))
-
-
 def related(reading: Reading, first: Value, sign: Token, second: Value) -> Proposition:
     left, right = (reading.sized(term, sign) for term in shapes.fit(*_as_terms(first, sign, second)))
-    if sign.text in _ORDERS and left.shape is right.shape and not left.is_scalar:
+    if sign.text in ORDERS and left.shape is right.shape and not left.is_scalar:
         advice = r"Write \preceq or \succeq for the PSD order." if left.shape.is_square else "Compare coordinates."
         raise Stop(sign, f"it is not clear which order is meant on a {left.shape}", advice)
     return Relation(left, OPERATORS[sign.text], right)
@@ -100,19 +44,6 @@ def _as_terms(left: Value, sign: Token, right: Value) -> tuple[Term, Term]:
         raise Stop(sign, "operators are compared only for equality", "Apply both sides to a matrix.")
     variable = first.variable(second(Zero(first.shape)))
     return first(variable), second(variable)
-
-
-def _against_infinity(term: Term, sign: Token) -> Proposition:
-    while isinstance(term, Named):
-        term = term.value
-    if term.fault:
-        return term.equals(term)
-    if isinstance(term, Series | Limit) and sign.text == "<":
-        return functions.converges(term)
-    if isinstance(term, Series) and sign.text == "=" and term.is_scalar:
-        # A series that does not converge tends to infinity if its terms are not negative.
-        return All((functions.diverges(term), ForAll((term.index,), (term.index >= term.low,), term.body >= 0)))
-    raise Stop(sign, "only a series or a limit is compared with infinity")
 
 
 def is_whole_space(tokens: Tokens) -> bool:
@@ -145,7 +76,7 @@ def _member(reading: Reading, element: Term, factor: Factor) -> Proposition:
     if not factor.fence and [key((script,)) for script in factor.scripts][-1:] == ["^c"]:
         return negation(_member(reading, element, replace(factor, scripts=factor.scripts[:-1])))
     if not factor.fence:
-        subset = products.row_term(reading, products.Row([factor]))
+        subset = reading.row_term(Row([factor]))
         if not isinstance(subset, Draw) or subset.sort != "set":
             raise Stop(factor.head, "this is not a set", "Declare it with `draw S: subset(N, M)`.")
         return In(element, subset)
@@ -224,8 +155,8 @@ def _range_tail(items: Sequence[Comparison]) -> list[Expression]:
 
 
 def _chain(reading: Reading, members: Sequence[Expression], signs: Sequence[Token]) -> list[Proposition]:
-    links = [link(reading, *each) for each in zip(members, signs, members[1:], strict=False)]
-    return [part for each in links for part in ((each,) if each.fault else conjuncts(each))]
+    links = [reading.link(*step) for step in zip(members, signs, members[1:], strict=False)]
+    return [part for link in links for part in ((link,) if link.fault else conjuncts(link))]
 
 
 def stated(reading: Reading, listing: Listing) -> list[Proposition]:

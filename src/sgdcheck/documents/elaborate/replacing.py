@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from sgdcheck.documents.elaborate import shapes
+from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.syntax.parser import Comparison
 from sgdcheck.documents.syntax.tokens import Stop, spell
 from sgdcheck.language.model import Draw, Iterate, Member, Previous, Recurrence
@@ -14,9 +14,6 @@ from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.terms import Symbol, Term
 from sgdcheck.language.traversal import rebuild, substitute, walk
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
 
 
 def replaced(reading: Reading, equation: Comparison, operands: list[Term]) -> list[Term]:

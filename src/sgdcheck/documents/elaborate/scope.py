@@ -10,8 +10,7 @@ from rpds import HashTrieMap, HashTrieSet, Queue
 
 from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
 from sgdcheck.documents.declarations.table import Shelf, SymbolTable, shelves_of
-from sgdcheck.documents.syntax.tokens import Stop, Token
-from sgdcheck.language.model import Source
+from sgdcheck.documents.syntax.tokens import Stop
 from sgdcheck.language.terms import Proposition, Symbol, Term
 
 Terms: TypeAlias = tuple[Term, ...]
@@ -26,17 +25,6 @@ class Meaning:
     use: Callable[[Terms, Terms], Term]
     parameters: tuple[Symbol, ...] = ()
     bare: Term | None = None
-
-
-@dataclass
-class Mean:
-    """An expectation in the link that is being read, with what its notation says beyond its term."""
-
-    head: Token
-    sources: frozenset[Source]
-    has_subscript_law: bool = False
-    names_past: bool = False
-    iterate_as_past: Terms = ()  # the values that it is given, if one of them was read as the whole past
 
 
 @dataclass

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from sgdcheck.documents.declarations import patterns
 from sgdcheck.documents.elaborate import shapes
 from sgdcheck.documents.elaborate.maps import Map, Value
+from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, is_bracketed, key
 from sgdcheck.language import functions
 from sgdcheck.language.notation import Named
 from sgdcheck.language.terms import Symbol, Term, constant_value
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
 
 
 def applied(reading: Reading, value: Value, scripts: Tokens, unknown: Undeclared | None = None) -> Value:

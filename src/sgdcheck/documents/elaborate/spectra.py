@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from sgdcheck.documents.elaborate import names, scripts, shapes
+from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.syntax.parser import Expression
 from sgdcheck.documents.syntax.tokens import Stop
 from sgdcheck.language.analysis.relations import MIRRORED, OPPOSITE
 from sgdcheck.language.propositions import Not
 from sgdcheck.language.terms import Identity, Operator, Proposition, Relation, Term
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.reading import Reading
 
 
 def eigenvalue_bound(reading: Reading, left: Expression, operator: Operator, right: Expression) -> Proposition | None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
-from sgdcheck.documents.elaborate import names, products, relations, shapes
+from sgdcheck.documents.elaborate import names, relations, shapes
 from sgdcheck.documents.elaborate.maps import Map, Value
+from sgdcheck.documents.elaborate.reading import Reading, Row
 from sgdcheck.documents.syntax.groups import is_word
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, parse_script
 from sgdcheck.documents.syntax.rows import is_name
@@ -24,10 +24,6 @@ from sgdcheck.language.operators import Indicator, Limit, Product, Sum
 from sgdcheck.language.propositions import ForAll, In, conjuncts
 from sgdcheck.language.terms import ONE, Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import find
-
-if TYPE_CHECKING:
-    from sgdcheck.documents.elaborate.products import Row
-    from sgdcheck.documents.elaborate.reading import Reading
 
 _LAST_COUNTED_DOWN_TO = 2
 
@@ -50,7 +46,7 @@ def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
     if head.text == r"\lim":
         return _limit(reading, head, marks, body)
     if not marks and _is_double_sign(reading, head, body):
-        return products.row_value(reading, body)
+        return reading.row_value(body)
     if "_" not in marks:
         return _with_no_index(reading, head, marks, body)
     items = _subscript(marks["_"])
@@ -60,7 +56,7 @@ def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
     with reading.binding(indices):
         limits, events = _written_limits(reading, list(indices.values()), items, marks.get("^"))
         reading.facts += tuple(events)
-        value = products.row_value(reading, body)
+        value = reading.row_value(body)
     if isinstance(value, Map):
         return value.then(lambda term: _close(reading, head, limits, term), f"({head.text} {value.name})")
     return _close(reading, head, limits, value)
@@ -79,7 +75,7 @@ def _is_double_sign(reading: Reading, head: Token, body: Row) -> bool:
     below = next((script for script in second.scripts if script.text == "_"), None)
     if not second.is_sign(head.text) or below is None:
         return False
-    return len(_summed(reading, _subscript(below), products.Row(terms), below)) == 2
+    return len(_summed(reading, _subscript(below), Row(terms), below)) == 2
 
 
 def _reach(reading: Reading, below: Token, row: Row) -> int | None:
@@ -113,7 +109,7 @@ def over_range(reading: Reading, factor: Factor, body: Row) -> tuple[Symbol, tup
     total = repeated(reading, replace(factor, head=replace(factor.head, kind="sign", text=r"\sum")), body)
     if not isinstance(total, Sum) or total.fault or not _picks_members(total):
         raise Stop(factor.head, "this is not supported: only the least or greatest of finitely many scalars is read")
-    if _reach(reading, factor.scripts[0], products.Row(body.factors)) not in (None, len(body.factors)):
+    if _reach(reading, factor.scripts[0], Row(body.factors)) not in (None, len(body.factors)):
         raise Stop(factor.head, f"it is not clear where this `{factor.head.text}` ends", "Put brackets around it.")
     return total.index, (total.index >= total.low, total.index <= total.high), total.body
 
@@ -338,7 +334,7 @@ def _counts_down(low: Term, high: Term) -> bool:
 def _with_no_index(reading: Reading, head: Token, marks: dict[str, Token], body: Row) -> Term:
     """The index is the one that is left free in the terms."""
     free = dict(reading.free)
-    term = products.row_term(reading, body)
+    term = reading.row_term(body)
     loose = [symbol for symbol in term.free_symbols if symbol.kind == "index" and symbol.name not in reading.bound]
     if len(loose) != 1 or marks:
         raise Stop(head, "the index of this is not clear", "Write its limits, as in _{i=1}^N.")
@@ -353,7 +349,7 @@ def _limit(reading: Reading, head: Token, marks: dict[str, Token], body: Row) ->
         raise Stop(head, "only the limit of a sequence is read", r"Write \lim_{t \to \infty}.")
     index = Symbol(name, "index")
     with reading.binding({name: index}):
-        term = products.row_term(reading, body)
+        term = reading.row_term(body)
     if term.is_random:
         raise Stop(head, "the limit of a random sequence is not supported", "Take its expectation first.")
     require_own_names(head, [index], term)

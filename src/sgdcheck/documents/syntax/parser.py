@@ -24,6 +24,8 @@ MOST_BRACKETS = 50
 MOST_SCRIPTS = 8
 
 OPERATORS = (r"\cdot", r"\times", "*", "/", r"\circ", r"\sum", r"\prod", r"\lim", r"\nabla", r"\partial", *known.INFIX)
+GROUPS = ("()", "[]", r"\{\}")
+TIMES = (r"\cdot", r"\times", "*")
 _SYMBOLS = (known.DOTS, r"\infty", "!", r"\setminus")
 _SEPARATORS = (",", ";", ":", r"\land")
 _BARS = {"|": "|", r"\lvert": "|", r"\rvert": "|", r"\|": r"\|", r"\lVert": r"\|", r"\rVert": r"\|"}
@@ -41,6 +43,11 @@ class Factor:
 
     def is_sign(self, *texts: str) -> bool:
         return not self.fence and self.head.is_sign(*texts)
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether it is a group in braces, which do not show."""
+        return self.head.kind == "command" and not self.head.text
 
 
 @dataclass(frozen=True)

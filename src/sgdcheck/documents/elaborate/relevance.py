@@ -1,0 +1,43 @@
+"""Which assumptions bear on a statement."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from sgdcheck.language.conditions import stated_facts
+from sgdcheck.language.model import Indexed
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.terms import Proposition
+from sgdcheck.language.traversal import find
+
+Propositions = tuple[Proposition, ...]
+
+
+@lru_cache(maxsize=4096)
+def implied_by(node: Node) -> Propositions:
+    return stated_facts(node)
+
+
+@lru_cache(maxsize=4096)
+def ingredients(node: Node) -> frozenset[Node]:
+    """The symbols, families, functions and draws that a node is made of."""
+    return frozenset((*node.free_symbols, *find(Indexed, node)))
+
+
+def needed_by(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Propositions:
+    """The assumptions that bear on the roots, less those that go without saying for what the statement uses."""
+    kept = _bearing_on(roots, assumptions)
+    implied = {fact for root in roots for fact in implied_by(root)}
+    implied |= {fact for assumption in kept for fact in implied_by(assumption) if fact is not assumption}
+    return tuple(assumption for assumption in kept if assumption not in implied)
+
+
+def _bearing_on(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Propositions:
+    """The assumptions that shared symbols connect to the roots, and any that have no symbols."""
+    reached = frozenset[Node]().union(*map(ingredients, roots))
+    kept: set[Proposition] = set()
+    while new := [a for a in assumptions if a not in kept and (reached & ingredients(a) or not ingredients(a))]:
+        kept.update(new)
+        reached = reached.union(*map(ingredients, new))
+    return tuple(dict.fromkeys(assumption for assumption in assumptions if assumption in kept))
