@@ -6,22 +6,13 @@ from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 from sgdcheck.documents.declarations.entries import Entry
-from sgdcheck.documents.elaborate import (
-    assumptions,
-    comparisons,
-    declared,
-    definitions,
-    functions,
-    gradients,
-    moments,
-    products,
-    recurrences,
-    shapes,
-    sums,
-)
-from sgdcheck.documents.elaborate.maps import Map, Value
-from sgdcheck.documents.elaborate.reading import Reading, Row
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.maps import Map, Value
+from sgdcheck.documents.elaborate.core.reading import Reading, Row
+from sgdcheck.documents.elaborate.expectations import moments
+from sgdcheck.documents.elaborate.meanings import assumptions, declared, definitions, recurrences
 from sgdcheck.documents.elaborate.scope import Meaning
+from sgdcheck.documents.elaborate.terms import comparisons, functions, gradients, products, sums
 from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language.terms import Proposition

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry, letters_in
-from sgdcheck.documents.elaborate import assumptions, relevance
+from sgdcheck.documents.elaborate import relevance
 from sgdcheck.documents.elaborate.dispatch import Dispatcher
-from sgdcheck.documents.elaborate.links import Formula, Link, read_formula
+from sgdcheck.documents.elaborate.meanings import assumptions
 from sgdcheck.documents.elaborate.scope import Scope
+from sgdcheck.documents.elaborate.statements.links import Formula, Link, read_formula
 from sgdcheck.documents.syntax.tokens import Display, Stop
 from sgdcheck.language.terms import Proposition
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from sgdcheck.documents.elaborate.shapes import Misused, factors_of, fit, fitted, multiply
+from sgdcheck.documents.elaborate.core.shapes import Misused, factors_of, fit, fitted, multiply
 from sgdcheck.language.model import Iterate, Previous, Recurrence, Slot
 from sgdcheck.language.operators import OperatorInverse
 from sgdcheck.language.printing import latex

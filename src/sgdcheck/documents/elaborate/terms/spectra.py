@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from sgdcheck.documents.elaborate import names, scripts, shapes
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.terms import names, scripts
 from sgdcheck.documents.syntax.parser import Expression
 from sgdcheck.documents.syntax.tokens import Stop
 from sgdcheck.language.analysis.relations import MIRRORED, OPPOSITE

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from sgdcheck.documents.elaborate import ellipsis, functions, maps, names, scripts, shapes
-from sgdcheck.documents.elaborate.maps import Map, Value
-from sgdcheck.documents.elaborate.reading import Reading, Row
+from sgdcheck.documents.elaborate.core import maps, shapes
+from sgdcheck.documents.elaborate.core.maps import Map, Value
+from sgdcheck.documents.elaborate.core.reading import Reading, Row
+from sgdcheck.documents.elaborate.terms import ellipsis, functions, names, scripts
 from sgdcheck.documents.syntax.parser import TIMES, Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, key
 from sgdcheck.documents.syntax.vocabulary import DOTS, INFIX

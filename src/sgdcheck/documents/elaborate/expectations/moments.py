@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from sgdcheck.documents.elaborate import conditioning, names, relations, scripts
-from sgdcheck.documents.elaborate.reading import Mean, Reading, Row
+from sgdcheck.documents.elaborate.core.reading import Mean, Reading, Row
+from sgdcheck.documents.elaborate.expectations import conditioning
+from sgdcheck.documents.elaborate.terms import names, relations, scripts
 from sgdcheck.documents.syntax.parser import GROUPS, Factor, Listing
 from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared
 from sgdcheck.language.analysis import draws

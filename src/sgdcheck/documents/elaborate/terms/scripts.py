@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from sgdcheck.documents.declarations import patterns
-from sgdcheck.documents.elaborate import shapes
-from sgdcheck.documents.elaborate.maps import Map, Value
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.maps import Map, Value
+from sgdcheck.documents.elaborate.core.reading import Reading
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, is_bracketed, key
 from sgdcheck.language import functions
 from sgdcheck.language.notation import Named

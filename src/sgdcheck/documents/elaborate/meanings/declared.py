@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from sgdcheck.documents.declarations.entries import TYPES, Entry, Kind
 from sgdcheck.documents.declarations.patterns import Pattern
-from sgdcheck.documents.elaborate import shapes
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.reading import Reading
 from sgdcheck.documents.elaborate.scope import Meaning, Scope
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
@@ -83,7 +83,7 @@ def _fixed(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
     if kind.word == "function":
         value, parameters = Slot(name), [_function_parameter(reading, each, kind.token) for each in kind.arguments]
     else:
-        value, parameters = slot(reading, name, kind), parameters(reading, entry)
+        value, parameters = slot(reading, name, kind), parameters_of(reading, entry)
     if parameters:
         takes = (Slot("z", "sample") if each.sort == "sample" else Slot("u", "real", each.shape) for each in parameters)
         function = Function(spans, value, tuple(takes))
@@ -159,7 +159,7 @@ def _weight(reading: Reading, written: Tokens, at: Token, avoiding: Sequence[Nod
     return (reading.free.popitem()[1] if len(reading.free) == 1 else member), weight
 
 
-def parameters(reading: Reading, entry: Entry) -> list[Symbol]:
+def parameters_of(reading: Reading, entry: Entry) -> list[Symbol]:
     """Each has the type that `for` gives it, or else that of the declared name that it shares."""
     types = dict(entry.clauses.types)
     found = []

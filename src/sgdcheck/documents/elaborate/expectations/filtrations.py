@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core.reading import Reading
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language.analysis import draws
 from sgdcheck.language.analysis.draws import Use

@@ -14,8 +14,8 @@ from itertools import pairwise
 from typing import Protocol, Self
 
 from sgdcheck.documents.declarations.entries import Declared, Entry
-from sgdcheck.documents.elaborate import maps, shapes
-from sgdcheck.documents.elaborate.maps import Map, Value
+from sgdcheck.documents.elaborate.core import maps, shapes
+from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.scope import Answer, Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key

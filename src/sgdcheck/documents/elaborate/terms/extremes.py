@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from sgdcheck.documents.elaborate import relations, sums
-from sgdcheck.documents.elaborate.reading import Reading, Row
+from sgdcheck.documents.elaborate.core.reading import Reading, Row
+from sgdcheck.documents.elaborate.terms import relations, sums
 from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language import functions

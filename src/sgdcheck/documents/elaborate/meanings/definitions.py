@@ -8,9 +8,11 @@ from itertools import islice
 from typing import TypeVar
 
 from sgdcheck.documents.declarations.entries import Entry
-from sgdcheck.documents.elaborate import declared, relations, shapes
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.meanings import declared
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
+from sgdcheck.documents.elaborate.terms import relations
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, spell
 from sgdcheck.language.analysis.linear import collected, linear, shifted
@@ -68,7 +70,7 @@ def meaning(outer: Reading, entry: Entry) -> Meaning:
     reading = outer.nested(entry.body)
     indices = declared.index_symbols(pattern)
     with reading.binding(indices):
-        stand_ins = apart(declared.parameters(reading, entry))
+        stand_ins = apart(declared.parameters_of(reading, entry))
         with reading.binding(stand_ins):
             body = settled(reading, lambda: reading.read(entry.body, at), at)
             requires = _requirements(reading, entry, indices)

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from sgdcheck.documents.elaborate import names, relations, shapes
-from sgdcheck.documents.elaborate.maps import Map, Value
-from sgdcheck.documents.elaborate.reading import Reading, Row
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.maps import Map, Value
+from sgdcheck.documents.elaborate.core.reading import Reading, Row
+from sgdcheck.documents.elaborate.terms import names, relations
 from sgdcheck.documents.syntax.groups import is_word
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, parse_script
 from sgdcheck.documents.syntax.rows import is_name

@@ -6,11 +6,12 @@ import re
 from dataclasses import replace
 
 from sgdcheck.documents.declarations import patterns
-from sgdcheck.documents.elaborate import names, relevance, scripts
-from sgdcheck.documents.elaborate.maps import Value
-from sgdcheck.documents.elaborate.names import NameMatch
-from sgdcheck.documents.elaborate.reading import Reading, Row
+from sgdcheck.documents.elaborate import relevance
+from sgdcheck.documents.elaborate.core.maps import Value
+from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
+from sgdcheck.documents.elaborate.terms import names, scripts
+from sgdcheck.documents.elaborate.terms.names import NameMatch
 from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
 from sgdcheck.language import functions

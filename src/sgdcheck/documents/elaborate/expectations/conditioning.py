@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sgdcheck.documents.elaborate import filtrations, laws, names, relations, replacing
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.expectations import filtrations, laws, replacing
 from sgdcheck.documents.elaborate.scope import Terms
+from sgdcheck.documents.elaborate.terms import names, relations
 from sgdcheck.documents.syntax.parser import Comparison, Expression, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared, key, split
 from sgdcheck.documents.syntax.vocabulary import DOTS

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from sgdcheck.documents.elaborate.maps import Value
-from sgdcheck.documents.elaborate.outlines import Outline, outline
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core.maps import Value
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.terms.outlines import Outline, outline
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language.analysis.linear import Linear, collected, linear, shifted
 from sgdcheck.language.notation import Series

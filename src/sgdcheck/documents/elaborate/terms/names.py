@@ -10,10 +10,11 @@ from typing import NamedTuple
 from sgdcheck.documents.declarations import patterns
 from sgdcheck.documents.declarations.entries import Entry
 from sgdcheck.documents.declarations.patterns import ScriptMatch
-from sgdcheck.documents.elaborate import scripts, shapes
-from sgdcheck.documents.elaborate.maps import Map, Value
-from sgdcheck.documents.elaborate.reading import Reading, Row
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.maps import Map, Value
+from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
+from sgdcheck.documents.elaborate.terms import scripts
 from sgdcheck.documents.syntax.parser import Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
 from sgdcheck.language import functions

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from sgdcheck.documents.elaborate.reading import Reading
-from sgdcheck.documents.elaborate.shapes import is_symmetric
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.core.shapes import is_symmetric
 from sgdcheck.language.analysis.linear import Linear, linear
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from sgdcheck.documents.elaborate import shapes
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.reading import Reading
 from sgdcheck.documents.syntax.parser import Comparison
 from sgdcheck.documents.syntax.tokens import Stop, spell
 from sgdcheck.language.model import Draw, Iterate, Member, Previous, Recurrence

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from sgdcheck.documents.elaborate import extremes, relations, spectra
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.terms import extremes, relations, spectra
 from sgdcheck.documents.syntax.parser import Expression
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.documents.syntax.vocabulary import MODIFIED

@@ -9,10 +9,10 @@ from sgdcheck.documents.declarations.entries import Clauses, Entry, Span
 from sgdcheck.documents.declarations.grammar import index_test
 from sgdcheck.documents.declarations.patterns import pattern_of
 from sgdcheck.documents.document import Fact, Role, place_of
-from sgdcheck.documents.elaborate import names, relations
+from sgdcheck.documents.elaborate.core.reading import Reading
 from sgdcheck.documents.elaborate.dispatch import Dispatcher
-from sgdcheck.documents.elaborate.reading import Reading
 from sgdcheck.documents.elaborate.scope import Scope
+from sgdcheck.documents.elaborate.terms import names, relations
 from sgdcheck.documents.syntax.layout import Chain
 from sgdcheck.documents.syntax.parser import Comparison, Factor, has_relation, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, flatten, key, spell, split, visible

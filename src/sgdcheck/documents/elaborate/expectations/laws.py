@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterable, Sequence
 
-from sgdcheck.documents.elaborate import names, shapes
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.terms import names
 from sgdcheck.documents.syntax.parser import Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DOTS

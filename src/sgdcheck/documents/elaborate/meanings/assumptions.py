@@ -7,9 +7,11 @@ from dataclasses import replace
 from itertools import product
 
 from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
-from sgdcheck.documents.elaborate import declared, definitions, names, relations, relevance, sums
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate import relevance
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.meanings import declared, definitions
 from sgdcheck.documents.elaborate.scope import Meaning, Standing, Terms
+from sgdcheck.documents.elaborate.terms import names, relations, sums
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, spell, split
 from sgdcheck.language import functions
@@ -53,8 +55,8 @@ def standing(outer: Reading) -> Standing:
     if scope.standing is not None:
         return scope.standing
     assumed, blocked = dict[Proposition, Declared](), dict[Declared, Stop]()
-    lines = [line for line in scope.declarations if isinstance(line, Assumption)]
-    for line in (*lines, *scope.all_entries()):
+    lines: list[Declared] = [line for line in scope.declarations if isinstance(line, Assumption)]
+    for line in lines + [*scope.all_entries()]:
         try:
             for proposition in propositions(outer, line) if isinstance(line, Assumption) else _stated(outer, line):
                 assumed.setdefault(proposition, line)

@@ -11,11 +11,14 @@ from typing import NamedTuple
 
 from sgdcheck.documents.declarations.entries import Declared, Entry
 from sgdcheck.documents.document import Fact
-from sgdcheck.documents.elaborate import conditioning, definitions, displays, ellipsis, relations
-from sgdcheck.documents.elaborate.claims import ClaimedChain, claims_in
+from sgdcheck.documents.elaborate.core.reading import Reading
 from sgdcheck.documents.elaborate.dispatch import Dispatcher
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.expectations import conditioning
+from sgdcheck.documents.elaborate.meanings import definitions
 from sgdcheck.documents.elaborate.scope import Scope
+from sgdcheck.documents.elaborate.statements import displays
+from sgdcheck.documents.elaborate.statements.claims import ClaimedChain, claims_in
+from sgdcheck.documents.elaborate.terms import ellipsis, relations
 from sgdcheck.documents.syntax.layout import chains
 from sgdcheck.documents.syntax.parser import has_relation, parse
 from sgdcheck.documents.syntax.rows import is_decimal_comma, is_name

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial, reduce
 
-from sgdcheck.documents.elaborate import extremes, gradients, names, relations, scripts, shapes, sums
-from sgdcheck.documents.elaborate.maps import Map, Value
-from sgdcheck.documents.elaborate.reading import Reading, Row
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.maps import Map, Value
+from sgdcheck.documents.elaborate.core.reading import Reading, Row
+from sgdcheck.documents.elaborate.terms import extremes, gradients, names, relations, scripts, sums
 from sgdcheck.documents.syntax.parser import GROUPS, TIMES, Factor, Listing, has_relation, parse, parse_script
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, split
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW

@@ -8,9 +8,11 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import islice, product, takewhile
 
 from sgdcheck.documents.declarations.entries import Entry
-from sgdcheck.documents.elaborate import declared, definitions, names, shapes
-from sgdcheck.documents.elaborate.reading import Reading
+from sgdcheck.documents.elaborate.core import shapes
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.meanings import declared, definitions
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
+from sgdcheck.documents.elaborate.terms import names
 from sgdcheck.documents.syntax.parser import Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten
 from sgdcheck.language.analysis.linear import collected, linear, shifted
@@ -55,7 +57,7 @@ class _Defining:
         """A definition that the step uses, and that uses the sequence, is read anew at each use."""
         pattern = entry.pattern
         inner = replace(reading.nested(entry.body), defining=self)
-        stand_ins = definitions.apart(declared.parameters(inner, entry))
+        stand_ins = definitions.apart(declared.parameters_of(inner, entry))
 
         def use(indices: Terms, arguments: Terms) -> Term:
             if fault := definitions.mismatch(entry, list(stand_ins.values()), arguments):

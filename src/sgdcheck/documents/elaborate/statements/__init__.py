@@ -1,0 +1,1 @@
+"""What a whole display states: its links, side conditions and definitions."""

@@ -1,0 +1,1 @@
+"""The rules for names, products, sums, functions and relations."""
