@@ -22,9 +22,9 @@ from sgdcheck.prover.budgets import Meter
 from sgdcheck.prover.certificates.certifier import Certifier
 from sgdcheck.prover.certificates.equations import Equations
 from sgdcheck.prover.domain.conditions import open_conditions
+from sgdcheck.prover.goals import poles
 from sgdcheck.prover.lemmas import goal_of
 from sgdcheck.prover.prove import theorem_of
-from sgdcheck.prover.questions import poles
 from sgdcheck.prover.readback import transposed
 
 

@@ -6,27 +6,35 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from sgdcheck.kernel.interface import Goal, Proof, Refused, Theorem, Unsupported, is_arithmetic, verify
 from sgdcheck.language.claims import Induction, Statement
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Proposition, Relation, Term
-from sgdcheck.prover.budgets import ALGEBRA, GUESS, MAX_STEPS, ROUTINE, SHORT_SEARCH, Effort
+from sgdcheck.prover.budgets import ALGEBRA, MAX_STEPS, ROUTINE, SHORT_SEARCH, STATEMENT, Effort
 from sgdcheck.prover.citations import is_citation
 from sgdcheck.prover.dependencies import used_by
+from sgdcheck.prover.goals import poles
+from sgdcheck.prover.hints import Earlier, establish, follow
 from sgdcheck.prover.lemmas import goal_of
 from sgdcheck.prover.names import LemmaNames, Note
-from sgdcheck.prover.questions import poles
 from sgdcheck.prover.readback import read_back
-from sgdcheck.prover.rules.eigenvalues import by_eigenvalues
-from sgdcheck.prover.rules.preparations import comparisons
-from sgdcheck.prover.search import EXHAUSTED, Earlier, Search
+from sgdcheck.prover.search import EXHAUSTED, Search
+from sgdcheck.prover.trace import TraceNode
 
 MAX_RESIDUAL_TERMS = 24
+MAX_NOTES = 3
 
 Screen = Callable[[Statement], bool]
-Outcome = tuple[Theorem | None, tuple[Note, ...]]
-"""A theorem, or what stood in the way."""
+
+
+class Outcome(NamedTuple):
+    """A theorem, or what stood in the way."""
+
+    theorem: Theorem | None
+    notes: tuple[Note, ...] = ()
+    trace: tuple[TraceNode, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,8 @@ class Attempt:
     reason: str | None = None
     is_citation: bool = False
     """Whether the statement only restates the theorem that it cites."""
+    trace: tuple[TraceNode, ...] = ()
+    """What the last search tried, if it failed."""
     statement: Statement | None = None
 
     @cached_property
@@ -57,11 +67,12 @@ def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anyth
 
     `may_hold` tells which earlier statements are worth trying as lemmas: it takes long to fail on a false one.
     """
-    theorem, notes = _search(statement, may_hold) if thorough else _alone(statement, ALGEBRA)
+    theorem, notes, trace = _search(statement, may_hold) if thorough else _alone(statement, ALGEBRA)
     names = LemmaNames(statement)
     if theorem is None:
         notes = (thorough and _missing_signs(statement, may_hold)) or notes
-        return Attempt(False, residual=_residual(statement), reason=" ".join(map(names.spell, notes)) or None)
+        reason = " ".join(map(names.spell, notes)) or None
+        return Attempt(False, residual=_residual(statement), reason=reason, trace=trace)
     lemmas = names.used_by(theorem.proof)
     return Attempt(True, theorem.cites, lemmas, theorem, is_citation=is_citation(theorem), statement=statement)
 
@@ -105,26 +116,7 @@ def _in_context(statement: Statement, context: Hashable, may_hold: Screen, is_sh
             outcome = _with_lemmas(statement, lemmas, steps)
         if outcome[0] is not None:
             return outcome
-    is_diagonal = not statement.fault and any(by_eigenvalues(goal_of(statement)))
-    outcome = _alone(statement, Effort(), SHORT_SEARCH if is_diagonal and not statement.hints else steps)
-    if is_diagonal and outcome[0] is None:
-        theorem = _diagonalised(statement, steps)
-        return (theorem, ()) if theorem else _alone(statement, Effort(), steps)
-    return outcome
-
-
-def _diagonalised(statement: Statement, steps: int) -> Theorem | None:
-    """This cites the spectral theorem, so the hints or a short search for a proof without it come first."""
-
-    def find(search: Search, goal: Goal) -> Proof | None:
-        def from_matrices(extended: Goal) -> Proof | None:
-            return search.given(extended, list(comparisons(goal)), GUESS, search.at(Effort()))
-
-        citations = ((each.name, *each.arguments) for each in by_eigenvalues(goal))
-        proofs = (search.by(goal, "cite", each, from_matrices, search.at(Effort())) for each in citations)
-        return next(filter(None, proofs), None)
-
-    return _verified(statement, find, steps)[0]
+    return _alone(statement, STATEMENT, steps)
 
 
 def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) -> tuple[Earlier, ...]:
@@ -146,35 +138,35 @@ def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) ->
 @lru_cache(maxsize=2048)
 def _alone(statement: Statement, effort: Effort, steps: int = MAX_STEPS) -> Outcome:
     hints = () if effort is ALGEBRA else statement.hints
-    return _verified(statement, lambda search, goal: search.solve(goal, effort, hints), steps)
+    return _verified(statement, lambda search, goal: follow(search, goal, effort, hints), steps)
 
 
 @lru_cache(maxsize=2048)
 def _with_lemmas(statement: Statement, lemmas: tuple[Earlier, ...], steps: int) -> Outcome:
     def find(search: Search, goal: Goal) -> Proof | None:
         def rest(extended: Goal) -> Proof | None:
-            return search.solve(extended, ROUTINE) or search.solve(extended, Effort(), inductions)
+            return search.solve(extended, ROUTINE) or follow(search, extended, Effort(), inductions)
 
         inductions = [hint for hint in statement.hints if isinstance(hint, Induction)]
         others = [hint for hint in statement.hints if not isinstance(hint, Induction)]
-        return search.given(goal, [*others, *lemmas], Effort(), rest)
+        return establish(search, goal, [*others, *lemmas], Effort()).closed_by(rest)
 
     return _verified(statement, find, steps)
 
 
 def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None], steps: int) -> Outcome:
     if statement.fault:
-        return None, (str(statement.fault),)
+        return Outcome(None, (str(statement.fault),))
     goal, search = goal_of(statement), Search(theorem_of, steps)
     try:
         if proof := find(search, goal):
-            return verify(goal, proof), ()
+            return Outcome(verify(goal, proof))
     except RecursionError:
         search.notes.append("The terms are nested too deeply for the prover.")
     except Refused as error:
         search.notes.append(f"The kernel refused the proof that was found: {error}.")
     exhausted = [EXHAUSTED] if search.steps > steps else []
-    return None, tuple(dict.fromkeys(search.notes + exhausted))[:3]
+    return Outcome(None, tuple(dict.fromkeys(search.notes + exhausted))[:MAX_NOTES], tuple(search.tracer.root.children))
 
 
 def _residual(statement: Statement) -> Term | None:
@@ -182,7 +174,7 @@ def _residual(statement: Statement) -> Term | None:
     if isinstance(claim, Relation) and not statement.fault:
         with suppress(Unsupported, RecursionError):
             search = Search(theorem_of)
-            certifier = next(search.certifiers(goal.assuming(*poles(next(search.certifiers(goal))))))
+            certifier = search.certifier(goal.assuming(*poles(search.certifier(goal))))
             certifier.by_algebra()
             if 0 < len(certifier.rest) <= MAX_RESIDUAL_TERMS:
                 return read_back(certifier.checker.nf, certifier.rest, claim.left.shape, goal.parts)

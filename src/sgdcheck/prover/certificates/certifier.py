@@ -71,6 +71,15 @@ class Certifier:
         self.side_conditions = SideConditions()
         self._tried: set[object] = set()
 
+    def has_level(self, level: int) -> bool:
+        """Squares show only inequalities, and equations are not worth widening as far."""
+        return not level or self.sign in (">=", ">") or (self.sign == "=" and level < budgets.HIGHEST_LEVEL)
+
+    def at_level(self, level: int) -> Certificate | None:
+        if not level:
+            return self.by_algebra()
+        return self.by_wider_algebra(level) if self.sign == "=" else self.by_squares(level)
+
     def _accepted(self, step: Step | None) -> Certificate | None:
         if step is None:
             return None

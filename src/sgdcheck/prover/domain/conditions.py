@@ -14,6 +14,7 @@ from sgdcheck.language.terms import ONE, ZERO, Proposition
 from sgdcheck.language.traversal import find
 from sgdcheck.prover.budgets import ALGEBRA, ROUTINE, SIDE, Effort
 from sgdcheck.prover.domain.existence import exists_by_a_lemma
+from sgdcheck.prover.hints import follow
 from sgdcheck.prover.lemmas import goal_of
 from sgdcheck.prover.prove import theorem_of
 from sgdcheck.prover.search import Search
@@ -80,7 +81,7 @@ def _follows(goal: Goal, lemmas: tuple[Use, ...]) -> bool:
 @lru_cache(maxsize=2**12)
 def _is_provable(goal: Goal, effort: Effort, lemmas: tuple[Use, ...] = ()) -> bool:
     """Neighbouring statements have the same conditions."""
-    return Search(theorem_of).solve(goal, effort, lemmas) is not None
+    return follow(Search(theorem_of), goal, effort, lemmas) is not None
 
 
 def contradiction(statement: Statement) -> str | None:

@@ -9,6 +9,7 @@ from sgdcheck.language.claims import Statement, Use
 from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator
 from sgdcheck.language.terms import Proposition
 from sgdcheck.prover.budgets import ALGEBRA
+from sgdcheck.prover.hints import follow
 from sgdcheck.prover.names import uses_in
 from sgdcheck.prover.prove import theorem_of
 from sgdcheck.prover.search import Search
@@ -43,7 +44,7 @@ def _all_uses(statement: Statement) -> list[Use]:
 @lru_cache(maxsize=2**10)
 def _gives(use: Use, goal: Goal) -> bool:
     """Neighbouring statements have the same conditions and the same lemmas."""
-    proof = Search(theorem_of).solve(goal, ALGEBRA, [use])
+    proof = follow(Search(theorem_of), goal, ALGEBRA, [use])
     if proof is None:
         return False
     try:

@@ -1,1 +1,1 @@
-"""The ways in which the search reduces a goal."""
+"""The rules of the search, by topic. Every module here is imported by the registry."""

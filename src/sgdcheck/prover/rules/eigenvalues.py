@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from sgdcheck.kernel.interface import Goal, Unsupported, for_eigenvalue
+from sgdcheck.kernel.interface import Goal, Proof, Unsupported, for_eigenvalue
 from sgdcheck.language.claims import Cite
 from sgdcheck.language.notation import Inner, Notation, SquaredNorm
 from sgdcheck.language.operators import Expectation, SpectralNorm, Trace
@@ -23,11 +24,37 @@ from sgdcheck.language.terms import (
     Transpose,
 )
 from sgdcheck.language.traversal import walk
-from sgdcheck.prover.rules.limits import factors_of
-from sgdcheck.prover.rules.preparations import without_roots
+from sgdcheck.prover import budgets
+from sgdcheck.prover.budgets import GUESS, Effort
+from sgdcheck.prover.goals import factors_of
+from sgdcheck.prover.hints import establish
+from sgdcheck.prover.registry import rule
+from sgdcheck.prover.rules.matrices import comparisons
+from sgdcheck.prover.rules.roots import without_roots
+from sgdcheck.prover.search import Search, first_proof
 
 
-def by_eigenvalues(goal: Goal) -> Iterator[Cite]:
+@rule(Relation, cost=50, needs="restarts")
+def eigenvalues(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """(I − γH)ᵗ ⪯ (1 − γμ)ᵗI follows from (1 − γh)ᵗ ≤ (1 − γμ)ᵗ for each number h with μ ≤ h ≤ L.
+
+    This cites the spectral theorem, so a short search for a proof without it comes first.
+    """
+    if not (citations := list(_citations(goal))):
+        return None
+    effort = replace(effort, restarts=0)
+    if proof := search.restarted(budgets.SHORT_SEARCH).solve(goal, effort):
+        return proof
+    fresh = search.restarted(search.limit)
+
+    def from_matrices(extended: Goal) -> Proof | None:
+        return establish(fresh, extended, comparisons(goal), GUESS).closed_by(fresh.at(effort))
+
+    arguments = ((citation.name, *citation.arguments) for citation in citations)
+    return first_proof(fresh.by(goal, "cite", cited, from_matrices, fresh.at(effort)) for cited in arguments)
+
+
+def _citations(goal: Goal) -> Iterator[Cite]:
     """For a relation between matrices from which the goal is likely to follow."""
     for claim in _between_matrices(goal):
         squares = (node for node in walk(claim) if isinstance(node, Symbol | Expectation) and node.shape.is_square)

@@ -3,19 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
-from sgdcheck.kernel.interface import Goal
+from sgdcheck.kernel.interface import Goal, Proof
 from sgdcheck.language.model import Draw, Iterate
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Series
 from sgdcheck.language.operators import Expectation, Limit
 from sgdcheck.language.propositions import Converges, ForAll
-from sgdcheck.language.terms import ONE, ZERO, Mul, Power, Quotient, Relation, Symbol, Term, as_term, constant_value
+from sgdcheck.language.terms import ONE, ZERO, Power, Quotient, Relation, Symbol, Term, as_term, constant_value
 from sgdcheck.language.traversal import find, step_at, substitute, walk
+from sgdcheck.prover.budgets import ALGEBRA, ROUTINE, Effort
+from sgdcheck.prover.goals import factors_of
+from sgdcheck.prover.registry import rule
+from sgdcheck.prover.search import Reduction, Search, first_proof
 
 Passage = tuple[Relation, tuple[tuple[Symbol, Limit, int], ...], Term]
 """The arguments of the kernel's `limit` rule."""
+
+
+@rule(lambda goal: limits_in(goal.conclusion), cost=700, needs="limits")
+def passing_to_the_limit(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """lim aₙ ≤ c follows from aₙ ≤ c. Or a limit meets an equation, as s = Σ qᵏ meets s = 1 + qs."""
+    if proof := by_finite_terms(search, goal, ALGEBRA):
+        return proof
+    fewer = replace(effort, limits=effort.limits - 1)
+    if fewer.limits:
+        known, for_all_terms = Reduction(goal), search.at(replace(ROUTINE, inductions=1))
+        for passage in [*from_hypotheses(goal), *geometric_equations(goal), *fixed_points(goal)]:
+            known = known.then(search.reduce(known.goal, "limit", passage, for_all_terms))
+        if known.goal != goal and (proof := known.closed_by(search.at(fewer))):
+            return proof
+    return by_finite_terms(search, goal, replace(fewer, level=min(fewer.level, 2)))
+
+
+def by_finite_terms(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    passages = from_finite_terms(goal)
+    return first_proof(search.by(goal, "limit", passage, search.at(ROUTINE), search.at(effort)) for passage in passages)
 
 
 def limits_in(*roots: Node) -> dict[Term, Limit]:
@@ -110,12 +135,6 @@ def fixed_points(goal: Goal) -> Iterator[Passage]:
             if limit.index not in step.free_symbols and not step.fault:
                 places = ((following, limit, 1), (present, limit, 0))
                 yield following.equals(step), places, as_term(iterate.recurrence.first_step)
-
-
-def factors_of(term: Term) -> list[Term]:
-    if isinstance(term, Quotient) and term.numerator is not ONE:
-        return [*factors_of(term.numerator), 1 / term.denominator]
-    return [*factors_of(term.left), *factors_of(term.right)] if isinstance(term, Mul) else [term]
 
 
 def ratios(series: Series | Limit) -> Sequence[Term] | None:

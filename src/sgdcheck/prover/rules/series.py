@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from sgdcheck.kernel.interface import Goal
 from sgdcheck.language.claims import Cite
 from sgdcheck.language.model import Draw, Iterate
 from sgdcheck.language.notation import Named, Series
 from sgdcheck.language.operators import Limit, Sum
 from sgdcheck.language.primitives import Call, elementary
+from sgdcheck.language.propositions import Converges, Not
 from sgdcheck.language.terms import ONE, ZERO, Add, Mul, Power, Quotient, Symbol, Term, as_term, constant_value
 from sgdcheck.language.traversal import find, substitute
+from sgdcheck.prover.registry import suggests
 from sgdcheck.prover.rules.limits import ratios
 
 
@@ -31,8 +34,11 @@ class PowerLaw(NamedTuple):
         return PowerLaw(ONE if self.scale is ONE else self.scale**power, self.exponent * power, self.shift)
 
 
-def convergence_tests(limit: Term) -> Iterator[Cite]:
-    if not isinstance(limit, Limit):
+@suggests(Converges, cost=200, stage="criterion")
+def convergence_tests(goal: Goal) -> Iterator[Cite]:
+    """Σ 1/(k + 1)² is a p-series, Σ qᵏ takes the ratio test, and wₜ = q wₜ₋₁ + c is a contraction."""
+    claim = goal.conclusion.operand if isinstance(goal.conclusion, Not) else goal.conclusion
+    if not (isinstance(claim, Converges) and isinstance(limit := claim.limit, Limit)):
         return
     if not isinstance(partial := limit.body, Sum):
         starts = [iterate.recurrence.first for iterate in find(Iterate, limit.body)]

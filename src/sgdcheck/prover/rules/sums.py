@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from sgdcheck.kernel.interface import (
     ACTUAL,
@@ -13,6 +15,7 @@ from sgdcheck.kernel.interface import (
     Goal,
     Monomial,
     Poly,
+    Proof,
     Unsupported,
     Var,
     atoms_in,
@@ -25,14 +28,49 @@ from sgdcheck.language.operators import Expectation
 from sgdcheck.language.propositions import All, ForAll
 from sgdcheck.language.terms import Add, Mul, Negative, Proposition, Quotient, Relation, Symbol, Term, as_term, relate
 from sgdcheck.language.traversal import apply, find
+from sgdcheck.prover import budgets
+from sgdcheck.prover.budgets import ROUTINE, Effort
 from sgdcheck.prover.certificates.certifier import Certifier
 from sgdcheck.prover.certificates.matching import opened
+from sgdcheck.prover.goals import sides_of
 from sgdcheck.prover.readback import TermWriter, transposed
+from sgdcheck.prover.registry import rule
+from sgdcheck.prover.search import Search, first_proof
 
 Span = tuple[Affine, Affine]
 """The limits of a sum."""
 
 INDEX = Var("term")
+
+
+@rule(Relation, cost=350, needs="sums")
+def quotients_term_by_term(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """Several denominators under a sum, as in Σ aᵢ/(pᵢ(1 − pᵢ)), cancel far more easily in one term."""
+    parts = (part for monomial in search.certifier(goal).poly.terms for part in monomial if part.bound)
+    divides = any(len({atom for atom in part.atoms if atom.head == "reciprocal" and atom.free}) > 1 for part in parts)
+    return term_by_term(search, goal, effort) if divides else None
+
+
+@rule(Iterate, cost=750, needs="sums")
+def telescoping(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """Σₜ γ‖∇f(xₜ)‖² ≤ 2(f(x₀) − f*) if each term is at most the fall in 2(f − f*), and that stays nonnegative."""
+    return _adding_up(search, goal, replace(effort, inductions=0), _falls_in_potential(goal))
+
+
+@rule(Relation, cost=1100, needs="sums")
+def term_by_term(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """For Σᵢ aᵢ ≤ Σᵢ bᵢ show aᵢ ≤ bᵢ, and for E[X] ≤ E|X| show X ≤ |X|."""
+    return _adding_up(search, goal, effort, _between_terms(search.certifier(goal)))
+
+
+def _adding_up(search: Search, goal: Goal, effort: Effort, relations: Iterator[Proposition]) -> Proof | None:
+    def add_up(terms: Proposition, extended: Goal) -> Proof | None:
+        if evidence := search.certifier(extended).by_adding_up(terms):
+            return Proof("certificate", (evidence,))
+        return search.solve(extended, replace(ROUTINE, suggestions=0))
+
+    for_terms = search.at(replace(effort, sums=effort.sums - 1))
+    return first_proof(search.by(goal, "have", (terms,), partial(add_up, terms), for_terms) for terms in relations)
 
 
 def _sums(monomial: Monomial) -> dict[Span, Draft]:
@@ -54,7 +92,7 @@ def _sums(monomial: Monomial) -> dict[Span, Draft]:
     return found
 
 
-def termwise(certifier: Certifier) -> Iterator[Proposition]:
+def _between_terms(certifier: Certifier) -> Iterator[Proposition]:
     """Relations between terms, from which the goal follows by adding up."""
     claim, nf = certifier.goal.conclusion, certifier.checker.nf
     if not isinstance(claim, Relation) or certifier.sign not in ("=", ">=", "psd"):
@@ -62,7 +100,7 @@ def termwise(certifier: Certifier) -> Iterator[Proposition]:
     if ACTUAL not in certifier.poly.free and _is_nonlinear(certifier.poly):
         yield Relation(_pointwise(claim.left), claim.operator, _pointwise(claim.right))
     sums = {monomial: _sums(monomial) for monomial in certifier.poly.terms}
-    for span, _ in Counter(span for each in sums.values() for span in each).most_common(2):
+    for span, _ in Counter(span for each in sums.values() for span in each).most_common(budgets.MAX_SUM_RANGES):
         outside = [monomial for monomial in sums if span not in sums[monomial]]
         if outside and (certifier.sign == "=" or _has_ends(certifier, outside)):
             continue  # such a sum telescopes, and its terms have no bound of their own
@@ -95,19 +133,19 @@ def _has_ends(certifier: Certifier, outside: list[Monomial]) -> bool:
     return any(atom.head == "iterate" or atom.node in starts for atom in atoms)
 
 
-def telescoping(goal: Goal) -> Iterator[Proposition]:
+def _falls_in_potential(goal: Goal) -> Iterator[Proposition]:
     """A sum along a recursion is at most P(start) + c if each term is at most the fall in P and its share of c."""
-    claim = goal.conclusion
-    if not isinstance(claim, Relation) or claim.operator not in ("<=", ">=") or not claim.left.is_scalar:
+    sides = sides_of(goal.conclusion)
+    if sides is None or not sides[0].is_scalar:
         return
-    small, large = (claim.left, claim.right) if claim.operator == "<=" else (claim.right, claim.left)
+    small, large = sides
     for iterate in find(Iterate, small)[:1]:
         start, addends = iterate.recurrence.starts[iterate.which][0], _addends(large)
         moving = [each for each in addends if start in each.free_symbols]
         if not isinstance(start, Symbol) or not moving or find(Iterate, large):
             continue
         rest = sum((each for each in addends if each not in moving), start=as_term(0))
-        for terms in termwise(Certifier(goal.showing(small <= rest), ((FOLDED, 0),))):
+        for terms in _between_terms(Certifier(goal.showing(small <= rest), ((FOLDED, 0),))):
             match terms:
                 case ForAll((index,), (Relation(_, _, low), Relation(_, _, high)), Relation(term, _, _)):
                     first = as_term(iterate.recurrence.first)
@@ -142,12 +180,6 @@ def _pointwise(term: Term) -> Term:
         case Mul(left, right):
             return _pointwise(left) * right if find(Expectation, left) else left * _pointwise(right)
     return term
-
-
-def divides_under_sums(certifier: Certifier) -> bool:
-    """Several denominators under a sum cancel far more easily in one term."""
-    parts = (part for monomial in certifier.poly.terms for part in monomial if part.bound)
-    return any(len({atom for atom in part.atoms if atom.head == "reciprocal" and atom.free}) > 1 for part in parts)
 
 
 def _is_nonlinear(poly: Poly) -> bool:

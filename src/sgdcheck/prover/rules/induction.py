@@ -1,0 +1,88 @@
+"""Induction on a time, and the facts about sequences that take an induction of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+from operator import mul
+
+from sgdcheck.kernel.interface import Goal, Poly, Proof
+from sgdcheck.language.claims import Have, Hint, Induction
+from sgdcheck.language.extremes import as_extreme
+from sgdcheck.language.model import Apply, Draw, Iterate
+from sgdcheck.language.operators import Expectation, Sum
+from sgdcheck.language.propositions import ForAll
+from sgdcheck.language.terms import ONE, ZERO, Power, Symbol, Term, as_term
+from sgdcheck.language.traversal import find, fresh, substitute
+from sgdcheck.prover import budgets
+from sgdcheck.prover.budgets import Effort
+from sgdcheck.prover.certificates.matching import opened
+from sgdcheck.prover.goals import closed_terms, factors_of, times_of_goal
+from sgdcheck.prover.hints import induct
+from sgdcheck.prover.registry import rule, suggests
+from sgdcheck.prover.search import Search, first_proof
+
+
+@rule(times_of_goal, cost=1000, needs="inductions")
+def induction(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """wₜ = 2ᵗ, where w₀ = 1 and wₜ = 2wₜ₋₁: show it at the least t that the hypotheses allow, and from t to t + 1."""
+    within = search.at(replace(effort, inductions=effort.inductions - 1, sums=0, limits=0))
+    variables = times_of_goal(goal)[: budgets.MAX_INDUCTION_VARIABLES]
+    return first_proof(induct(search, goal, variable, None, within) for variable in variables)
+
+
+@suggests(Iterate, cost=200, stage="induction")
+def geometric_sums(goal: Goal) -> Iterator[Hint]:
+    """q Σₖ₌₀ᵐ⁻¹ qᵏ = Σₖ₌₀ᵐ⁻¹ qᵏ + qᵐ − 1.
+
+    An unrolled recursion gains a power at the far end of its sum, and the normal form peels only the near end.
+    """
+    n, k = (fresh(Symbol(name, "index"), *goal.parts) for name in "mk")
+    summands = (_geometric_term(whole, k) for whole in find(Sum, goal.conclusion))
+    for left, term, right in list(dict.fromkeys(filter(None, summands)))[: budgets.MAX_GEOMETRIC_SUMS]:
+        if closed_terms(goal, [substitute(term, {k: ZERO})]):
+            partial = Sum(k, ZERO, n - 1, term)
+            shifted = partial + substitute(term, {k: n}) - substitute(term, {k: ZERO})
+            yield Have(ForAll((n,), (n >= 0,), (left * partial * right).equals(shifted)), (Induction(n),))
+
+
+def _geometric_term(whole: Sum, k: Symbol) -> tuple[Term, Term, Term] | None:
+    """A, the term and B, if what varies in the sum is like Aᵏ, with B = 1, or like AᵏCBᵏ."""
+    factors = factors_of(whole.body)
+    places = [n for n, factor in enumerate(factors) if whole.index in factor.free_symbols]
+    match [factors[n] for n in places]:
+        case [Power(base, _)]:
+            return base, base**k, ONE
+        case [Power(left, first), Power(right, second)] if first is second:
+            return left, reduce(mul, factors[places[0] + 1 : places[1]], left**k) * right**k, right
+    return None
+
+
+@suggests(Iterate, cost=800)
+def running_extremes(goal: Goal) -> Iterator[Hint]:
+    """The least of some terms is at most their mean, and the greatest at least that: T minₜ aₜ ≤ Σₜ aₜ."""
+    n = fresh(Symbol("m", "index"), *goal.parts)
+    for iterate in closed_terms(goal, find(Iterate, goal.conclusion)):
+        if extreme := as_extreme(iterate.recurrence):
+            repeated = (n - extreme.first + 1) * extreme.up_to(n)
+            whole = Sum(extreme.variable, as_term(extreme.first), n, extreme.term)
+            bound = repeated <= whole if extreme.which == "min" else repeated >= whole
+            yield Have(ForAll((n,), (n >= extreme.first,), bound), (Induction(n),))
+            yield Have(substitute(bound, {n: iterate.time}))
+
+
+def _has_a_mean_iterate(poly: Poly) -> bool:
+    uses = (draft.using(world) for draft in map(opened, poly.terms) for world in draft.bound if world.is_world)
+    return any([atom.head for atom in atoms] == ["iterate"] for atoms in uses)
+
+
+@suggests(Expectation, cost=500, if_left=_has_a_mean_iterate)
+def constant_means(goal: Goal) -> Iterator[Hint]:
+    """E[wₘ] = E[w₀]: an error that starts centred often stays so, and the cross terms of its second moment vanish."""
+    n = fresh(Symbol("m", "index"), *goal.parts)
+    averaged = [iterate for mean in find(Expectation, goal.conclusion) for iterate in find(Iterate, mean)]
+    for recurrence, which in dict.fromkeys((term.recurrence, term.which) for term in averaged if term.is_random):
+        if not find(Apply, recurrence) and not any(draw.source.oracle for draw in find(Draw, recurrence)):
+            mean = Expectation(Iterate(recurrence, which, n)).equals(Expectation(recurrence.starts[which][0]))
+            yield Have(ForAll((n,), (n >= recurrence.first,), mean), (Induction(n),))
