@@ -8,11 +8,11 @@ from pathlib import Path
 import nbformat
 
 from sgdcheck.engine.results import Run
-from sgdcheck.reports.lessons import lesson_names, run_lessons
-from sgdcheck.reports.notebook import note_notebook
-from sgdcheck.reports.outline import outline
+from sgdcheck.reports.content.outline import outline
+from sgdcheck.reports.course.lessons import lesson_names, run_lessons
+from sgdcheck.reports.notebook.cells import note_notebook
 from sgdcheck.reports.output import ReportError, notebook_text, ownership, page_text, publish, require_room
-from sgdcheck.reports.page import index_page
+from sgdcheck.reports.page.index import index_page
 
 
 def write_report(run: Run, folder: str | Path, lessons: bool = False) -> list[Path]:

@@ -28,7 +28,7 @@ _PUBLIC = {
     "sgdcheck.explain.derive": "derive",
     "sgdcheck.frontends.api": "check instances",
     "sgdcheck.engine.runner": "run",
-    "sgdcheck.reports.exercises": "exercise find_the_wrong_line",
+    "sgdcheck.reports.course.exercises": "exercise find_the_wrong_line",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 

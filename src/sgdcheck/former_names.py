@@ -14,6 +14,7 @@ MOVED = {
     "numerics.generation": "numerics.exact.building.generation",
     "numerics.instance": "numerics.exact.instance",
     "numerics.laws": "numerics.exact.laws",
+    "reports.figures": "reports.course.figures",
     "runner": "engine.runner",
 }
 

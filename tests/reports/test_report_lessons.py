@@ -7,8 +7,8 @@ from functools import cache
 import nbformat
 import pytest
 
-from sgdcheck.reports import lessons
-from sgdcheck.reports.exercises import Exercise, WrongLine
+from sgdcheck.reports.course import lessons
+from sgdcheck.reports.course.exercises import Exercise, WrongLine
 from sgdcheck.reports.output import ReportWarning
 
 FIRST, SECOND, THIRD = lessons.lesson_names()

@@ -17,11 +17,11 @@ from sgdcheck.engine.loading import load
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.runner import run
 from sgdcheck.engine.tasks import unjudged
-from sgdcheck.reports.lessons import execute, lesson_names, read_lesson
-from sgdcheck.reports.mathml import to_mathml
-from sgdcheck.reports.outline import Entry, Note, Section
+from sgdcheck.reports.content.outline import Note, ReportEntry, Section
+from sgdcheck.reports.course.lessons import execute, lesson_names, read_lesson
+from sgdcheck.reports.markup.mathml import to_mathml
+from sgdcheck.reports.notebook.worked import worked_cells
 from sgdcheck.reports.output import ReportWarning
-from sgdcheck.reports.worked import worked_cells
 from sgdcheck.reports.write import write_report
 
 COMMITTED = Path(__file__).parents[2] / "reports" / "notebooks"
@@ -68,7 +68,7 @@ def risk_run():
 def test_each_derivation_is_in_cells_of_its_own_source_with_typeset_outputs(module, risk_run):
     homes = [with_replacement, scalar, vector] if module is minibatch else [risk]
     sources, _ = load([home.__file__ for home in homes], Options())
-    sections = [Section(source.page, [Entry(unjudged(task)) for task in source.tasks]) for source in sources]
+    sections = [Section(source.page, [ReportEntry(unjudged(task)) for task in source.tasks]) for source in sources]
     cells = worked_cells(Note("note", "", "", sections), risk_run)
     code = [cell for cell in cells if cell.cell_type == "code"]
     steps = [cell for cell in code[1:] if "claim, seed=" not in cell.source]

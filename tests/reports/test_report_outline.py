@@ -4,10 +4,10 @@ from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Page, Result, Run
 from sgdcheck.numerics.exact.evidence import Enumeration
 from sgdcheck.numerics.montecarlo.judge import Simulation
-from sgdcheck.reports import wording
-from sgdcheck.reports.diagram import diagram_of
-from sgdcheck.reports.notebook import note_notebook
-from sgdcheck.reports.outline import outline
+from sgdcheck.reports.content import wording
+from sgdcheck.reports.content.diagram import diagram_of
+from sgdcheck.reports.content.outline import outline
+from sgdcheck.reports.notebook.cells import note_notebook
 
 
 def note_of(*results):

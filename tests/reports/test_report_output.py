@@ -20,7 +20,7 @@ def run_of(*files, verdict="proved"):
 
 @pytest.fixture(autouse=True)
 def no_font(monkeypatch):
-    monkeypatch.setattr("sgdcheck.reports.mathml.font_for", lambda page: "")
+    monkeypatch.setattr("sgdcheck.reports.markup.mathml.font_for", lambda page: "")
 
 
 def contents(folder):
@@ -112,7 +112,7 @@ def test_a_lesson_that_fails_leaves_the_earlier_report_whole(tmp_path, monkeypat
     write_report(run_of("a.py"), tmp_path / "out")
     before = contents(tmp_path / "out")
     (tmp_path / "broken.md").write_text("# Broken\n\n```python\n1 / 0\n```\n")
-    monkeypatch.setattr("sgdcheck.reports.lessons.COURSE", tmp_path)
+    monkeypatch.setattr("sgdcheck.reports.course.lessons.COURSE", tmp_path)
     with pytest.raises(ReportError, match="broken.ipynb did not run: ZeroDivisionError"):
         write_report(run_of("b.py"), tmp_path / "out", lessons=True)
     assert contents(tmp_path / "out") == before

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sgdcheck.reports import escaping, mathml
+from sgdcheck.reports.markup import escaping, mathml
 
 render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
 PIECES = [*"ab1 \n*_`[]()<>&#|~$\\-+=.!中", "<b>", "&lt;", "1. ", "---", "![a](b)", r"\begin{a}"]

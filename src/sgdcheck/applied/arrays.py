@@ -32,14 +32,14 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
         raise DataError(f"{name} is not a rectangular array of real numbers: {error}") from None
     if array.size == 0:
         raise DataError(f"{name} is empty: its shape is {array.shape}")
-    for fault, found in (
+    for fault, faulty in (
         ("NaN", np.isnan(array)),
         ("infinite", np.isinf(array)),
         (f"larger than {LARGEST:g}", np.abs(array) > LARGEST),
     ):
-        if found.any():
-            place = ", ".join(map(str, np.argwhere(np.atleast_1d(found))[0]))
-            raise DataError(f"{name}[{place}] is {fault} ({np.count_nonzero(found)} of {array.size} entries are)")
+        if faulty.any():
+            place = ", ".join(map(str, np.argwhere(np.atleast_1d(faulty))[0]))
+            raise DataError(f"{name}[{place}] is {fault} ({np.count_nonzero(faulty)} of {array.size} entries are)")
     return array
 
 

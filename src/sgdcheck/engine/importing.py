@@ -23,7 +23,7 @@ def bundled_files(package: str = BUNDLED) -> Iterator[Path]:
     """The bundled modules, in the reading order that each package gives in its `SECTIONS`."""
     module = importlib.import_module(package)
     folder = Path(module.__path__[0])
-    for name in getattr(module, "SECTIONS", None) or [found.name for found in pkgutil.iter_modules([str(folder)])]:
+    for name in getattr(module, "SECTIONS", None) or [inner.name for inner in pkgutil.iter_modules([str(folder)])]:
         if (folder / name).is_dir():
             yield from bundled_files(f"{package}.{name}")
         else:
@@ -71,8 +71,8 @@ def _is_found_by_name(place: Path) -> bool:
     if "." in name or name in sys.stdlib_module_names or name == "__main__":
         return False
     spec = importlib.util.find_spec(name)
-    found = [*(spec.submodule_search_locations or ()), spec.origin] if spec else []
-    return any(other and Path(other).resolve() == place for other in found)
+    places = [*(spec.submodule_search_locations or ()), spec.origin] if spec else []
+    return any(other and Path(other).resolve() == place for other in places)
 
 
 def _import_under_alias(place: Path) -> str:

@@ -172,7 +172,7 @@ def report(arguments: argparse.Namespace) -> int:
 
 def lessons(arguments: argparse.Namespace) -> int:
     """Write the course notebooks."""
-    from sgdcheck.reports.lessons import write_lessons
+    from sgdcheck.reports.course.lessons import write_lessons
 
     return _write(lambda: write_lessons(arguments.output, student=arguments.student), arguments.output)
 

@@ -21,13 +21,13 @@ SHOWN_WITHOUT_DECLARATIONS = 3
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-class Line(NamedTuple):
+class StyledLine(NamedTuple):
     """Pieces of text, each with the name of its style."""
 
     spans: tuple[tuple[str, str], ...] = ()
 
     @classmethod
-    def of(cls, *pieces: str | tuple[str, str]) -> Line:
+    def of(cls, *pieces: str | tuple[str, str]) -> StyledLine:
         """A control character in a user's text becomes a space, so that it cannot steer the terminal."""
         styled = ((piece, "") if isinstance(piece, str) else piece for piece in pieces)
         return cls(tuple((CONTROL.sub(" ", text), style) for text, style in styled))
@@ -37,21 +37,21 @@ class Line(NamedTuple):
         return "".join(text for text, _ in self.spans)
 
 
-def plain(lines: Iterable[Line]) -> str:
+def plain(lines: Iterable[StyledLine]) -> str:
     return "\n".join(line.text for line in lines).strip("\n")
 
 
-def explain(result: Result) -> Iterator[Line]:
+def explain(result: Result) -> Iterator[StyledLine]:
     """All that a reader needs of one result, and then an empty line."""
     yield _heading(result)
     yield from _source(result)
     for label, values in _details(result):
         for number, value in enumerate(values):
-            yield Line.of("  ", (f"{'' if number else label:{LABEL_WIDTH}}", "dim"), value)
-    yield Line()
+            yield StyledLine.of("  ", (f"{'' if number else label:{LABEL_WIDTH}}", "dim"), value)
+    yield StyledLine()
 
 
-def _heading(result: Result) -> Line:
+def _heading(result: Result) -> StyledLine:
     if result.conflict:
         verdict = ("conflict", "bold magenta")
     elif result.lapsed:
@@ -63,22 +63,22 @@ def _heading(result: Result) -> Line:
     else:
         verdict = (result.verdict + " (Monte Carlo alarm)" * result.alarm, STYLES[result.verdict])
     if result.in_document:
-        return Line.of((result.id, "bold"), ": ", verdict)
-    return Line.of((f"{result.file}:{result.line}", "bold"), ": ", verdict, f": {result.id}")
+        return StyledLine.of((result.id, "bold"), ": ", verdict)
+    return StyledLine.of((f"{result.file}:{result.line}", "bold"), ": ", verdict, f": {result.id}")
 
 
-def _source(result: Result) -> Iterator[Line]:
+def _source(result: Result) -> Iterator[StyledLine]:
     """The source line, cut to the part around the caret."""
     if not result.source_line:
         return
-    written = Line.of(result.source_line).text
+    written = StyledLine.of(result.source_line).text
     at = (result.column or 1) - 1
     before = ("…" if at > CONTEXT else "") + written[max(at - CONTEXT, 0) : at]
     room = 2 * CONTEXT - len(before)
     after = written[at : at + room] + ("…" if len(written) > at + room else "")
-    yield Line.of((f"{result.line:6} | ", "dim"), before, after)
+    yield StyledLine.of((f"{result.line:6} | ", "dim"), before, after)
     if result.column:
-        yield Line.of((f"{'':6} | ", "dim"), " " * cell_len(before), ("^", STYLES[result.verdict]))
+        yield StyledLine.of((f"{'':6} | ", "dim"), " " * cell_len(before), ("^", STYLES[result.verdict]))
 
 
 def _details(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
@@ -126,7 +126,7 @@ def _evidence(result: Result) -> Iterator[str]:
         yield f"Monte Carlo: {sampled.status}{within} after {_counted(sampled.samples, 'sample')}{note}"
 
 
-def findings(run: Run, verbose: bool = False) -> Iterator[Line]:
+def findings(run: Run, verbose: bool = False) -> Iterator[StyledLine]:
     """Every result that is not as expected. `verbose` adds the errata, and a line for each of the rest."""
     for page in run.pages:
         hidden = _repetitive(page) if not verbose else set()
@@ -136,15 +136,15 @@ def findings(run: Run, verbose: bool = False) -> Iterator[Line]:
             if _needs_attention(result) or (verbose and result.verdict != "proved"):
                 yield from explain(result)
             elif verbose:
-                yield Line.of(*_heading(result).spans, f": {result.statement.text}" if result.statement else "")
-                yield from (Line.of("  ", (reservation, "dim")) for reservation in _reservations(result))
+                yield StyledLine.of(*_heading(result).spans, f": {result.statement.text}" if result.statement else "")
+                yield from (StyledLine.of("  ", (reservation, "dim")) for reservation in _reservations(result))
             elif result.verdict == "proved" and not page.module and (reservations := _reservations(result)):
-                yield Line.of(*_heading(result).spans, f", {'; '.join(reservations)}")
+                yield StyledLine.of(*_heading(result).spans, f", {'; '.join(reservations)}")
         if granted := _taken_for_granted(page) if verbose or not page.module else "":
-            yield from (Line.of((page.file, "bold"), ": ", ("note", "dim"), f": {granted}"), Line())
+            yield from (StyledLine.of((page.file, "bold"), ": ", ("note", "dim"), f": {granted}"), StyledLine())
         more = f"{len(hidden)} more are unchecked. " if hidden else ""
         for note in filter(None, (*page.notes, more + page.advice)):
-            yield from (Line.of((page.file, "bold"), ": ", ("note", "yellow"), f": {note}"), Line())
+            yield from (StyledLine.of((page.file, "bold"), ": ", ("note", "yellow"), f": {note}"), StyledLine())
 
 
 def _reservations(result: Result) -> list[str]:
@@ -176,24 +176,26 @@ def _needs_attention(result: Result) -> bool:
     return not (result.verdict == "proved" or result.erratum or as_its_author_expects)
 
 
-def problem_lines(run: Run) -> Iterator[Line]:
+def problem_lines(run: Run) -> Iterator[StyledLine]:
     for problem in run.problems:
-        yield Line.of(("error", "bold red"), f": {problem.message}")
-        yield from (Line.of("  ", (line, "dim")) for line in problem.details.splitlines())
+        yield StyledLine.of(("error", "bold red"), f": {problem.message}")
+        yield from (StyledLine.of("  ", (line, "dim")) for line in problem.details.splitlines())
 
 
-def summary(run: Run) -> Iterator[Line]:
+def summary(run: Run) -> Iterator[StyledLine]:
     """A line for each file if there are several, and the outcome."""
     pages = [page for page in run.pages if page.results]
     if len(pages) > 1:
         names = [page.module.removeprefix("sgdcheck.derivations.") if page.module else page.file for page in pages]
         width = max(map(cell_len, names))
         for name, page in zip(names, pages, strict=True):
-            yield Line.of(_mark(page.results), " ", name, " " * (width - cell_len(name) + 2), *_tally(page.results))
-        yield Line()
+            yield StyledLine.of(
+                _mark(page.results), " ", name, " " * (width - cell_len(name) + 2), *_tally(page.results)
+            )
+        yield StyledLine()
     if pages:
         total = f" {_counted(len(run.results), 'statement')} in {run.seconds:.1f} s: "
-        yield Line.of(_outcome(run), total, *_tally(run.results), *_left_out(run))
+        yield StyledLine.of(_outcome(run), total, *_tally(run.results), *_left_out(run))
 
 
 def _left_out(run: Run) -> Iterator[tuple[str, str]]:

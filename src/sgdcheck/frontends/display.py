@@ -22,7 +22,7 @@ def _result_text(result: Result) -> str:
 
 
 def _result_markdown(result: Result) -> str:
-    from sgdcheck.reports.markdown import result_markdown
+    from sgdcheck.reports.markup.markdown import result_markdown
 
     return result_markdown(result)
 

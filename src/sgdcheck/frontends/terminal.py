@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from sgdcheck.engine.results import Result, Run
-from sgdcheck.frontends.diagnostics import Line, findings, problem_lines, summary
+from sgdcheck.frontends.diagnostics import StyledLine, findings, problem_lines, summary
 
 if TYPE_CHECKING:
     from sgdcheck.engine.runner import Progress
@@ -27,7 +27,7 @@ def show_problems(run: Run) -> None:
     _print(problem_lines(run), stderr=True)
 
 
-def _print(lines: Iterable[Line], stderr: bool = False) -> None:
+def _print(lines: Iterable[StyledLine], stderr: bool = False) -> None:
     console = Console(stderr=stderr, soft_wrap=True)
     text = Text("\n").join(Text.assemble(*line.spans) for line in lines)
     if text:
@@ -51,7 +51,7 @@ def progress_bar() -> Iterator[Progress | None]:
         task = bar.add_task("reading", total=None)
 
         def advance(done: int, total: int, result: Result) -> None:
-            bar.update(task, completed=done, total=total, description=Line.of(result.id).text)
+            bar.update(task, completed=done, total=total, description=StyledLine.of(result.id).text)
 
         yield advance
 

@@ -8,15 +8,15 @@ from decimal import Context, Decimal
 from pathlib import PurePath
 
 from sgdcheck.engine.results import Formula, Result, Run
-from sgdcheck.reports.outline import plural
+from sgdcheck.reports.content.outline import plural
 
 QUOTED = 240  # characters
 
 
 def evidence(result: Result) -> dict[str, str]:
     """What each numeric judge did, by its name."""
-    found = {"Exact enumeration": _enumerated(result), "Monte Carlo": _sampled(result)}
-    return {judge: sentence for judge, sentence in found.items() if sentence}
+    sentences = {"Exact enumeration": _enumerated(result), "Monte Carlo": _sampled(result)}
+    return {judge: sentence for judge, sentence in sentences.items() if sentence}
 
 
 def _enumerated(result: Result) -> str:
@@ -68,10 +68,10 @@ def _equation(left: str, right: str, left_text: str, right_text: str) -> Formula
 
 def instance(result: Result) -> list[Formula]:
     """The values that a counterexample gives to the author's symbols."""
-    if not (found := result.counterexample):
+    if not (example := result.counterexample):
         return []
-    typeset = found.latex_values if len(found.latex_values) == len(found.values) else found.values
-    pairs = zip(typeset.items(), found.values.items(), strict=True)
+    typeset = example.latex_values if len(example.latex_values) == len(example.values) else example.values
+    pairs = zip(typeset.items(), example.values.items(), strict=True)
     return [_equation(*as_latex, *as_text) for as_latex, as_text in pairs]
 
 
@@ -83,11 +83,11 @@ def intermediate(result: Result) -> list[Formula]:
 
 def outcome_columns(result: Result) -> list[slice]:
     """The outcomes of a counterexample, in as many tables as it takes to fit a sheet of paper."""
-    if not (found := result.counterexample):
+    if not (example := result.counterexample):
         return []
-    widest = max((len(cell.text) for row in found.table.random for cell in row.values), default=0)
+    widest = max((len(cell.text) for row in example.table.random for cell in row.values), default=0)
     width = 9 if widest <= 8 else 4
-    return [slice(start, start + width) for start in range(0, len(found.table.probabilities), width)]
+    return [slice(start, start + width) for start in range(0, len(example.table.probabilities), width)]
 
 
 def why_false(result: Result) -> str:
@@ -109,11 +109,11 @@ def quoted(result: Result) -> str:
 
 def both_sides(result: Result) -> dict[str, Formula]:
     """The values of the two sides in a counterexample."""
-    if not (found := result.counterexample):
+    if not (example := result.counterexample):
         return {}
     sides = {
-        "Left side": Formula(found.latex_lhs or found.lhs, found.lhs),
-        "Right side": Formula(found.latex_rhs or found.rhs, found.rhs),
+        "Left side": Formula(example.latex_lhs or example.lhs, example.lhs),
+        "Right side": Formula(example.latex_rhs or example.rhs, example.rhs),
     }
     return {name: _with_decimal(value) for name, value in sides.items() if value.text}
 

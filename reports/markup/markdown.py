@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from sgdcheck.engine.results import Result, Step
-from sgdcheck.reports import escaping, wording
-from sgdcheck.reports.escaping import code, plain, prose
-from sgdcheck.reports.outline import MEANINGS, SIGNS, Entry
+from sgdcheck.reports.content import wording
+from sgdcheck.reports.content.outline import MEANINGS, SIGNS, ReportEntry
+from sgdcheck.reports.markup import escaping
+from sgdcheck.reports.markup.escaping import code, plain, prose
 
 
 class Printed(Protocol):
@@ -55,10 +56,10 @@ def _folded(summary: str, body: str) -> str:
 def result_markdown(result: Result) -> str:
     """A verdict with its evidence, as the output of a cell."""
     heading = f"{badge(result)}: {prose(result.title) or 'it ' + MEANINGS[result.verdict]}"
-    return blocks(heading, body_markdown(Entry(result)))
+    return blocks(heading, body_markdown(ReportEntry(result)))
 
 
-def body_markdown(entry: Entry) -> str:
+def body_markdown(entry: ReportEntry) -> str:
     """All that there is to say of an entry, after its heading."""
     result = entry.result
     return blocks(
@@ -108,9 +109,9 @@ def _failure(result: Result) -> str:
 
 def counterexample_markdown(result: Result, which: str = "") -> str:
     """The instance, its outcomes, the subterms' values and the two sides, in the order that one would work."""
-    if not (found := result.counterexample):
+    if not (example := result.counterexample):
         return ""
-    worked = found.table
+    worked = example.table
     outcomes = (
         table(
             ("Probability", *map(inline, worked.probabilities[columns])),
@@ -123,7 +124,7 @@ def counterexample_markdown(result: Result, which: str = "") -> str:
         *outcomes,
         _spaced("Then", wording.intermediate(result)),
         " &emsp; ".join(f"**{name}:** {inline(value)}" for name, value in wording.both_sides(result).items()),
-        plain(found.note),
+        plain(example.note),
     )
 
 
@@ -137,7 +138,7 @@ def _doubt(result: Result) -> str:
     return blocks(f"**{which} {result.verdict}.** {plain(result.reason or '')}", residual)
 
 
-def _correction(entry: Entry | None) -> str:
+def _correction(entry: ReportEntry | None) -> str:
     if entry is None:
         return ""
     return blocks(f"**Correction** ({badge(entry.result)}): {prose(entry.title)}", display(entry.result.statement))

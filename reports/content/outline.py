@@ -33,15 +33,15 @@ FAULTS = {
 
 
 @dataclass(eq=False)
-class Entry:
+class ReportEntry:
     """A claim with the links of its chain, or one link of a document."""
 
     result: Result
     origin: str = ""  # the name of its note or file
     anchor: str = ""
-    correction: Entry | None = None
-    cause: Entry | None = None  # the erratum `a`, for an erratum `a.b`: one mistake can spoil several links
-    lemmas: list[Entry] = field(default_factory=list)
+    correction: ReportEntry | None = None
+    cause: ReportEntry | None = None  # the erratum `a`, for an erratum `a.b`: one mistake can spoil several links
+    lemmas: list[ReportEntry] = field(default_factory=list)
 
     @property
     def links(self) -> tuple[Result, ...]:
@@ -131,14 +131,14 @@ class Entry:
     @property
     def alerts(self) -> list[str]:
         """What a reader must not miss, though it is no verdict."""
-        found = []
+        alerts = []
         if any(result.conflict for result in self.results):
-            found.append("A numeric judge contradicts the proof. This is a bug in sgdcheck: please report it.")
+            alerts.append("A numeric judge contradicts the proof. This is a bug in sgdcheck: please report it.")
         if any(result.alarm for result in self.results):
-            found.append("Monte Carlo contradicts this statement, but no exact counterexample was found.")
+            alerts.append("Monte Carlo contradicts this statement, but no exact counterexample was found.")
         if self.result.lapsed:
-            found.append("This is recorded as an erratum, but it was not refuted.")
-        return [*found, *dict.fromkeys(error for result in self.results for error in result.errors)]
+            alerts.append("This is recorded as an erratum, but it was not refuted.")
+        return [*alerts, *dict.fromkeys(error for result in self.results for error in result.errors)]
 
 
 def _is_definition(line: Formula) -> bool:
@@ -149,7 +149,7 @@ def _is_definition(line: Formula) -> bool:
 @dataclass(frozen=True)
 class Section:
     page: Page
-    entries: list[Entry]
+    entries: list[ReportEntry]
 
 
 def paragraphs(docstring: str) -> list[str]:
@@ -170,7 +170,7 @@ class Note:
         return f"{self.name}.ipynb"
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[ReportEntry]:
         return [entry for section in self.sections for entry in section.entries]
 
     @property
@@ -186,33 +186,33 @@ class Note:
 class Finding:
     """What the first screen says of some entries."""
 
-    entries: Sequence[Entry]
+    entries: Sequence[ReportEntry]
 
     @property
     def counts(self) -> dict[Verdict, int]:
-        found = Counter(result.verdict for entry in self.entries for result in entry.results)
-        return {verdict: found[verdict] for verdict in VERDICTS}
+        tally = Counter(result.verdict for entry in self.entries for result in entry.results)
+        return {verdict: tally[verdict] for verdict in VERDICTS}
 
     @property
-    def headlines(self) -> list[Entry]:
+    def headlines(self) -> list[ReportEntry]:
         return [entry for entry in self.entries if entry.result.headline and not entry.result.erratum]
 
     @property
-    def faults(self) -> dict[str, list[Entry]]:
+    def faults(self) -> dict[str, list[ReportEntry]]:
         """Each mistake once, under its heading."""
         mistakes = [entry for entry in self.entries if not entry.cause]
         groups = {kind: [entry for entry in mistakes if entry.fault == kind] for kind in FAULTS}
         return {kind: entries for kind, entries in groups.items() if entries}
 
     @property
-    def wrong(self) -> list[Entry]:
+    def wrong(self) -> list[ReportEntry]:
         """The mistakes, gravest first, each followed by the other lines that it spoils."""
         mistakes = (entry for entries in self.faults.values() for entry in entries)
         repeats = [entry for entry in self.entries if entry.cause]
         return [entry for first in mistakes for entry in (first, *(e for e in repeats if e.cause is first))]
 
     @property
-    def alerts(self) -> list[Entry]:
+    def alerts(self) -> list[ReportEntry]:
         """The entries that have a warning, conflicts first."""
         warned = (entry for entry in self.entries if entry.alerts)
         return sorted(warned, key=lambda entry: not any(result.conflict for result in entry.results))
@@ -281,7 +281,7 @@ def outline(run: Run) -> list[Note]:
             by_source[source] = _bundled_note(package, names) if package else _file_note(page, names)
         note = by_source[source]
         origin = note.name if package else PurePath(page.file).name
-        note.sections.append(Section(page, [Entry(claim, origin) for claim in page.claims]))
+        note.sections.append(Section(page, [ReportEntry(claim, origin) for claim in page.claims]))
     notes = list(by_source.values())
     _connect([entry for note in notes for entry in note.entries])
     return notes
@@ -305,7 +305,7 @@ def _unused(text: str, taken: set[str]) -> str:
     return name
 
 
-def _connect(entries: Sequence[Entry]) -> None:
+def _connect(entries: Sequence[ReportEntry]) -> None:
     """Give each entry its anchor, and the other entries that it refers to."""
     anchors: set[str] = set()
     owners = {result.id: entry for entry in entries for result in entry.results}

@@ -31,9 +31,9 @@ from sgdcheck.numerics.exact.instance import Instance
 from sgdcheck.numerics.exact.judge import examine
 from sgdcheck.numerics.exact.values import evaluate
 from sgdcheck.numerics.montecarlo.judge import simulate
-from sgdcheck.reports.escaping import plain, prose
-from sgdcheck.reports.markdown import blocks, inline, table
-from sgdcheck.reports.outline import Note, paragraphs
+from sgdcheck.reports.content.outline import Note, paragraphs
+from sgdcheck.reports.markup.escaping import plain, prose
+from sgdcheck.reports.markup.markdown import blocks, inline, table
 from sgdcheck.reports.output import ReportWarning
 
 _COMMENT = re.compile(r"((?:^# .*\n)+)", re.MULTILINE)

@@ -1,4 +1,4 @@
-"""The course: Markdown files in `course/`, run in a fresh kernel and saved as notebooks."""
+"""The course: the Markdown files of this folder, run in a fresh kernel and saved as notebooks."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from nbformat.v4 import new_markdown_cell
 
 from sgdcheck.reports.output import ReportError, ReportWarning, notebook_text, publish, require_room
 
-COURSE = Path(__file__).parent / "course"
+COURSE = Path(__file__).parent
 CELL_TIMEOUT = 600  # seconds; only a backstop
 LONGEST_SOCKET_FOLDER = 85  # bytes; the path of a socket is limited to about 100
 NO_SKLEARN = "The section on the diabetes data was not run. It needs scikit-learn: pip install scikit-learn"

@@ -11,12 +11,12 @@ from typing import Any
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from sgdcheck.engine.results import Page, Result, Run
-from sgdcheck.reports import wording
-from sgdcheck.reports.diagram import Diagram, diagram_of, draw
-from sgdcheck.reports.escaping import code, fenced, plain, prose
-from sgdcheck.reports.markdown import badge, blocks, body_markdown, bullets, inline, result_markdown, table
-from sgdcheck.reports.outline import FAULTS, MEANINGS, SIGNS, Entry, Finding, Note, Section, paragraphs
-from sgdcheck.reports.worked import worked_cells
+from sgdcheck.reports.content import wording
+from sgdcheck.reports.content.diagram import Diagram, diagram_of, draw
+from sgdcheck.reports.content.outline import FAULTS, MEANINGS, SIGNS, Finding, Note, ReportEntry, Section, paragraphs
+from sgdcheck.reports.markup.escaping import code, fenced, plain, prose
+from sgdcheck.reports.markup.markdown import badge, blocks, body_markdown, bullets, inline, result_markdown, table
+from sgdcheck.reports.notebook.worked import worked_cells
 
 
 def note_notebook(note: Note, run: Run) -> Any:
@@ -57,7 +57,7 @@ def _headlines(finding: Finding) -> str:
     return table(("Main result", "Statement", "Verdict"), rows) if rows else ""
 
 
-def _entry_cell(entry: Entry) -> Any:
+def _entry_cell(entry: ReportEntry) -> Any:
     """The cell's metadata repeats what it says, so that a script can tell when it is out of date."""
     result = entry.result
     where = (plain(entry.place), "" if result.in_document else code(result.id))
@@ -116,7 +116,7 @@ def _reproduction_cells(note: Note, run: Run, count: int) -> Iterator[Any]:
         yield _live_cell(entry, page, run, count)
 
 
-def _live_cell(entry: Entry, page: Page, run: Run, count: int) -> Any:
+def _live_cell(entry: ReportEntry, page: Page, run: Run, count: int) -> Any:
     """Its output is the result that the run already holds: the same seed gives the same evidence."""
     options: dict[str, Any] = {"seed": run.seed, "effort": run.effort} | run.options.changed()
     options.pop("select", None)
@@ -127,7 +127,7 @@ def _live_cell(entry: Entry, page: Page, run: Run, count: int) -> Any:
     wanted = entry.result.id.removeprefix(page.file) if entry.result.in_document else entry.result.id
     keywords = "".join(f", {name}={value!r}" for name, value in options.items())
     source = (
-        "from sgdcheck.engine.runner import run\n\n"
+        "from sgdcheck import run\n\n"
         f"wanted = {wanted!r}\n"
         f"checked = run({paths!r}, select=wanted, jobs=1{keywords})\n"
         "next((result for result in checked.results if result.id.endswith(wanted)), checked.problems)"

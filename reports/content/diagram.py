@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
-from sgdcheck.reports.outline import SIGNS, Entry, Note
+from sgdcheck.reports.content.outline import SIGNS, Note, ReportEntry
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Basis: TypeAlias = "Entry | str"
+Basis: TypeAlias = "ReportEntry | str"
 """A claim, or the name of a cited theorem."""
 
 MOST_ROWS = 40
@@ -20,7 +20,7 @@ MOST_ROWS = 40
 class Diagram:
     """`rows[0]` is the theorem. An arc (a, b) says that row a uses row b, which is further down."""
 
-    theorem: Entry
+    theorem: ReportEntry
     rows: list[Basis]
     arcs: list[tuple[int, int]]
 
@@ -44,7 +44,7 @@ def diagram_of(note: Note) -> Diagram | None:
         return None
     rows = max(orders, key=len)
     arcs = [(high, rows.index(used)) for high, row in enumerate(rows) for used in _rests_on(row)]
-    assert isinstance(rows[0], Entry)
+    assert isinstance(rows[0], ReportEntry)
     return Diagram(rows[0], rows, arcs)
 
 
@@ -55,7 +55,7 @@ def _rests_on(basis: Basis) -> list[Basis]:
     return [*basis.lemmas, *(name for name in basis.cites if name not in inherited)]
 
 
-def _in_order(theorem: Entry) -> list[Basis]:
+def _in_order(theorem: ReportEntry) -> list[Basis]:
     """The theorem and all below it, each before what it uses."""
     seen: set[Basis] = set()
     finished: list[Basis] = []

@@ -16,12 +16,12 @@ from sgdcheck.language.operators import Expectation
 from sgdcheck.language.printing import latex, text
 from sgdcheck.language.terms import Identity, Proposition, Relation, Symbol, Term, Zero, as_term
 from sgdcheck.prover.domain.conditions import open_conditions
-from sgdcheck.reports import escaping
-from sgdcheck.reports.markdown import counterexample_markdown
+from sgdcheck.reports.markup import escaping
+from sgdcheck.reports.markup.markdown import counterexample_markdown
 
 
 @dataclass(frozen=True, repr=False)
-class Mark:
+class Grade:
     """What became of an answer. `result` is None if the checker was not asked."""
 
     passed: bool
@@ -43,8 +43,8 @@ class Mark:
         return "\n\n".join(blocks).strip()
 
 
-def _unanswered() -> Mark:
-    return Mark(False, "Not answered yet", "Put your answer in place of the three dots, and run the cell again.")
+def _unanswered() -> Grade:
+    return Grade(False, "Not answered yet", "Put your answer in place of the three dots, and run the cell again.")
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,18 +57,18 @@ class Exercise:
     assumptions: tuple[Proposition, ...]
     free_indices: tuple[Symbol, ...]
 
-    def mark(self, answer: object) -> Mark:
+    def mark(self, answer: object) -> Grade:
         if answer is Ellipsis:
             return _unanswered()
         try:
             term = as_term(answer)  # type: ignore[arg-type]
         except TypeError as error:
-            return Mark(False, "Not a formula", f"Write it with {self._allowed()} and numbers: {error}.")
+            return Grade(False, "Not a formula", f"Write it with {self._allowed()} and numbers: {error}.")
         if (intruder := next(_intruders(term, self.using), None)) is not None:
-            return Mark(False, "Not allowed", f"Your answer has {text(intruder)}. It may use only {self._allowed()}.")
+            return Grade(False, "Not allowed", f"Your answer has {text(intruder)}. It may use only {self._allowed()}.")
         result = sgdcheck.check(self.question.equals(term), assuming=self.assumptions, for_all=self.free_indices)
         if result.verdict in ("proved", "tested") and (narrower := self._new_restrictions(term)):
-            return Mark(False, "Not in general", f"Your answer is defined only where {text(narrower[0])}.")
+            return Grade(False, "Not in general", f"Your answer is defined only where {text(narrower[0])}.")
         return _mark_formula(result)
 
     def _new_restrictions(self, answer: Term) -> list[Proposition]:
@@ -98,17 +98,17 @@ class Exercise:
         return "\n\n".join(blocks)
 
 
-def _mark_formula(result: Result) -> Mark:
+def _mark_formula(result: Result) -> Grade:
     match result.verdict:
         case "proved":
-            return Mark(True, "Correct", "The checker proved it.", result)
+            return Grade(True, "Correct", "The checker proved it.", result)
         case "tested":
-            return Mark(True, "Accepted", "It held on every instance tried, though no proof was found.", result)
+            return Grade(True, "Accepted", "It held on every instance tried, though no proof was found.", result)
         case "refuted":
-            return Mark(False, "Not right", "Here is a case in which it fails.", result)
+            return Grade(False, "Not right", "Here is a case in which it fails.", result)
         case "ill-formed":
-            return Mark(False, "Ill-formed", result.reason or "", result)
-    return Mark(False, "Not marked", f"The checker could not tell: {result.reason}", result)
+            return Grade(False, "Ill-formed", result.reason or "", result)
+    return Grade(False, "Not marked", f"The checker could not tell: {result.reason}", result)
 
 
 def _intruders(node: Node, allowed: tuple[Node, ...]) -> Iterator[Node]:
@@ -141,22 +141,22 @@ class WrongLine:
     assumptions: tuple[Proposition, ...]
     free_indices: tuple[Symbol, ...]
 
-    def mark(self, answer: object) -> Mark:
+    def mark(self, answer: object) -> Grade:
         """The answer is the number of a line, counted from 1."""
         if answer is Ellipsis:
             return _unanswered()
         number = str(answer).strip() if isinstance(answer, Integral | str) else ""
         link = {str(n): link for n, link in enumerate(self.links, 1)}.get(number)
         if link is None:
-            return Mark(False, "Not a line", f"Answer with a number from 1 to {len(self.links)}.")
+            return Grade(False, "Not a line", f"Answer with a number from 1 to {len(self.links)}.")
         result = sgdcheck.check(link.proposition, assuming=self.assumptions, for_all=self.free_indices, by=link.hints)
         if result.is_false:
             why = "does not follow from the one before" if result.verdict == "refuted" else "is ill-formed"
-            return Mark(True, "Correct", f"Line {number} {why}.", result)
+            return Grade(True, "Correct", f"Line {number} {why}.", result)
         if result.verdict == "unchecked":
-            return Mark(False, "Not marked", f"The checker could not tell: {result.reason}", result)
+            return Grade(False, "Not marked", f"The checker could not tell: {result.reason}", result)
         evidence = "is proved" if result.verdict == "proved" else "held on every instance tried"
-        return Mark(False, "Not that one", f"Line {number} {evidence}.", result)
+        return Grade(False, "Not that one", f"Line {number} {evidence}.", result)
 
     def __repr__(self) -> str:
         lines = (f"{number}. {text(link.proposition)}" for number, link in enumerate(self.links, 1))

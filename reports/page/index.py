@@ -10,9 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sgdcheck.engine.results import Run
-from sgdcheck.reports import mathml, outline, wording
-from sgdcheck.reports.diagram import diagram_of
-from sgdcheck.reports.markdown import Printed
+from sgdcheck.reports.content import outline, wording
+from sgdcheck.reports.content.diagram import diagram_of
+from sgdcheck.reports.markup import mathml
+from sgdcheck.reports.markup.markdown import Printed
 from sgdcheck.reports.output import PAGE_MARK
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import re
 
-from sgdcheck.reports.mathml import split_math, to_mathml
+from sgdcheck.reports.markup.mathml import split_math, to_mathml
 
 # Spellings that mean the same to LaTeX and nothing to Markdown or HTML.
 _RESPELLED = {r"\|": r"\Vert ", "|": r"\vert ", "<": r"\lt ", ">": r"\gt ", "](": "] (", "*": r"\ast "}

@@ -1,0 +1,1 @@
+"""What a report says, whether it is set as a page or as a notebook."""

@@ -1,0 +1,1 @@
+"""The lessons, with their exercises and figures."""

@@ -1,0 +1,1 @@
+"""Words, formulas and results as MathML and Markdown."""

@@ -1,0 +1,1 @@
+"""A notebook for each note or checked file."""
