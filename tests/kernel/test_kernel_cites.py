@@ -3,7 +3,7 @@
 import pytest
 
 from sgdcheck import E, claim, exp, normal, reals, smooth, strongly_convex
-from sgdcheck.kernel.axioms.classical import INJECTIVE
+from sgdcheck.kernel.axioms.consequences import INJECTIVE
 from sgdcheck.kernel.normal_form.background import CURVATURE_ORDER, STEIN
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.primitives.exponential import EXPONENTIAL

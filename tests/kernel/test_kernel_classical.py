@@ -7,7 +7,7 @@ import pytest
 
 import sgdcheck as sc
 from sgdcheck import all_of, convex, inner, norm, smooth, strongly_convex
-from sgdcheck.kernel.axioms import classical
+from sgdcheck.kernel.axioms import classical, consequences
 from sgdcheck.kernel.logic.certificates import Given, Refused
 from sgdcheck.kernel.normal_form.forms import named
 from sgdcheck.language.claims import Statement
@@ -53,6 +53,7 @@ THEOREMS = {
     ),
     "minimiser": ((v, f(v), u), [ForAll((v,), (), f(u) <= f(v))], [f.gradient(u).equals(0)]),
     "psd product": ((H, G), [H >= 0, G >= 0, (H * G).equals(G * H)], [H * G >= 0]),
+    "characterisation": ((sc.sqrt(p),), [p >= 0], [sc.sqrt(p) >= 0, (sc.sqrt(p) ** 2).equals(p)]),
     "psd powers": ((H,), [H >= 0], [later(H**k >= 0)]),
     "matrix root": ((H,), [H >= 0], [root >= 0, (root * root).equals(H)]),
     "inverse root": ((H,), [H >= 0, Invertible(H)], [Invertible(root)]),
@@ -75,7 +76,7 @@ def test_every_theorem_has_a_row():
 def is_shown_invertible(variable, body, *hypotheses):
     invertible = InvertibleOperator(variable, body)
     attempt = prove(Statement(invertible, hypotheses, (sc.cite("injective", invertible),)))
-    assert attempt.cites == ((classical.INJECTIVE,) if attempt.proved else ())
+    assert attempt.cites == ((consequences.INJECTIVE,) if attempt.proved else ())
     return attempt.proved
 
 
@@ -203,7 +204,7 @@ def test_a_definition_gives_a_true_inequality_under_all_its_hypotheses(name):
     ids=str,
 )
 def test_the_exact_judge_refutes_nothing_that_a_definition_gives(hypotheses):
-    implied = [proposition for proposition, _ in classical.consequences(hypotheses)]
+    implied = [proposition for proposition, _ in consequences.consequences(hypotheses)]
     opened_up = [ForAll((), each.premises, each.body) if isinstance(each, ForAll) else each for each in implied]
     found = examine(Statement(all_of(*opened_up), hypotheses), shrink=False)
     assert found.instances
@@ -229,13 +230,13 @@ def test_classes_over_different_ranges_do_not_combine():
         sc.for_every(k, strongly_convex(members[k], mu), k > n),
     )
     assert not any(
-        mu in each.free_symbols and L in each.free_symbols for each, _ in classical.consequences([first, rest])
+        mu in each.free_symbols and L in each.free_symbols for each, _ in consequences.consequences([first, rest])
     )
 
 
 def test_only_a_definite_matrix_is_invertible():
     def gives_inverse(hypothesis):
-        return any(isinstance(each, Invertible) for each, _ in classical.consequences([hypothesis]))
+        return any(isinstance(each, Invertible) for each, _ in consequences.consequences([hypothesis]))
 
     assert gives_inverse(H > 0)
     assert not gives_inverse(H >= 0)
@@ -243,7 +244,7 @@ def test_only_a_definite_matrix_is_invertible():
 
 
 def test_an_operator_is_undone_only_if_it_is_invertible():
-    undone = [each for each, _ in classical.consequences([InvertibleOperator(A, H * A + A * H)])]
+    undone = [each for each, _ in consequences.consequences([InvertibleOperator(A, H * A + A * H)])]
     found = examine(Statement(all_of(*(each.body for each in undone)), (H > 0,)), shrink=False)
     assert found.instances
     assert found.counterexample is None
@@ -251,13 +252,14 @@ def test_an_operator_is_undone_only_if_it_is_invertible():
 
 def test_a_class_inequality_is_cited_and_a_definition_is_not():
     cited = {
-        each.body if isinstance(each, ForAll) else each: name for each, name in classical.consequences([smooth(f, L)])
+        each.body if isinstance(each, ForAll) else each: name
+        for each, name in consequences.consequences([smooth(f, L)])
     }
     assert cited[L >= 0] is None
-    assert set(cited.values()) == {None, classical.DESCENT_LEMMA}
+    assert set(cited.values()) == {None, consequences.DESCENT_LEMMA}
 
 
 def test_a_gradient_under_an_expectation_is_noticed():
     loss, z = sc.function("l", "sample", d), sc.sample("z")
-    assert classical.exchanges_gradient(sc.gradient(sc.E(loss(z, u)), u))
-    assert not classical.exchanges_gradient(sc.E(loss.gradient(z, u)))
+    assert consequences.exchanges_gradient(sc.gradient(sc.E(loss(z, u)), u))
+    assert not consequences.exchanges_gradient(sc.E(loss.gradient(z, u)))

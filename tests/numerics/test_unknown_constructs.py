@@ -3,7 +3,7 @@
 import pytest
 
 from sgdcheck import check, exp, reals
-from sgdcheck.kernel.axioms.classical import consequences
+from sgdcheck.kernel.axioms.consequences import consequences
 from sgdcheck.language.propositions import InClass
 from sgdcheck.language.terms import SCALAR, Term
 from sgdcheck.numerics.exact.errors import OutOfReach

@@ -20,8 +20,10 @@ from hypothesis import strategies as st
 from sgdcheck.language import declare
 from sgdcheck.language import functions as fn
 from sgdcheck.language.model import Past
-from sgdcheck.language.notation import SquaredNorm
+from sgdcheck.language.notation import Named, SquaredNorm
 from sgdcheck.language.operators import OperatorInverse
+from sgdcheck.language.primitives import Lambda, all_primitives
+from sgdcheck.language.primitives.record import Role
 from sgdcheck.language.propositions import Not
 from sgdcheck.language.terms import SCALAR, Proposition, Shape, Symbol, Term, Zero, as_term
 from sgdcheck.language.traversal import apply
@@ -29,6 +31,7 @@ from sgdcheck.language.traversal import apply
 N, M, d, n = declare.sizes("N M d n")
 t = declare.indices("t")
 VECTOR, MATRIX = Shape(d), Shape(d, d)
+_FRACTIONS = (Fraction(1, 2), Fraction(-3, 2), Fraction(1, 3))
 
 _TIMES = declare.span(t, 1)
 _alpha, _beta = declare.reals(r"\alpha \beta")
@@ -90,6 +93,7 @@ FEATURES = (
     "inverses",
     "limits",
     "elementary",
+    "definitions",
 )
 """Arithmetic, transposes, traces and plain expectations are always there."""
 
@@ -137,7 +141,7 @@ class _DrawnChance:
         return self.draw(st.integers(0, 99)) / 100
 
     def randrange(self, _limit: int) -> int:
-        """It only labels a recursion, and labels must stay distinct as a term shrinks."""
+        """It only labels a recursion or a definition, and labels must stay distinct as a term shrinks."""
         return next(self.labels)
 
 
@@ -202,6 +206,7 @@ class _Generator:
             *self._if("recursions", *[lambda: self._recursion(shape, at)] * 2),
             *self._if("gradients", lambda: self._gradient(shape, at)),
             *self._if("limits", lambda: self._series(shape, at)),
+            *self._if("elementary", *[lambda: self._call(shape, at)] * (5 if shape is SCALAR else 2)),
         ]
 
     def _scalars(self, at: _Context) -> list[Maker]:
@@ -218,9 +223,8 @@ class _Generator:
             *self._if("products", lambda: self._product(SCALAR, at), lambda: self.leaf(SCALAR, at) ** t),
             *self._if("functions", lambda: _f(vector())),
             *self._if("inverses", lambda: 1 / (scalar() ** 2 + 1)),
-            *self._if("elementary", lambda: fn.absolute(scalar()), lambda: fn.maximum(scalar(), scalar())),
-            *self._if("elementary", lambda: fn.norm(vector()), lambda: fn.log(scalar() ** 2 + 1)),
-            *self._if("elementary", lambda: fn.binomial(N, M), lambda: fn.exp(self.leaf(SCALAR, at))),
+            *self._if("elementary", lambda: fn.norm(vector()), lambda: fn.norm(self.leaf(MATRIX, at))),
+            *self._if("elementary", lambda: (scalar() ** 2 + 1) ** self.random.choice(_FRACTIONS)),
         ]
 
     def _vectors(self, at: _Context) -> list[Maker]:
@@ -242,6 +246,24 @@ class _Generator:
             *self._if("products", lambda: self._product(MATRIX, at), lambda: self.leaf(MATRIX, at) ** t),
             *self._if("inverses", lambda: self._definite(at) ** -1, lambda: self._lyapunov(at)),
         ]
+
+    def _call(self, shape: Shape, at: _Context) -> Term:
+        """Any primitive that can give this shape."""
+        roles = {SCALAR: ("scalar",), VECTOR: ("vector",), MATRIX: ("square", "matrix")}[shape]
+        primitive = self.random.choice([f for f in all_primitives() if f.signature.gives in ("entries", *roles)])
+        # Shallow, since an exponential of a deep term overflows.
+        inside = replace(at, depth=min(at.depth, 1)) if primitive.analytic else at
+        return primitive(
+            *primitive.sample(*(self._argument(role, shape, inside) for role in primitive.signature.takes))
+        )
+
+    def _argument(self, role: Role, shape: Shape, at: _Context) -> Term:
+        if role == "integer":
+            return self.random.choice((N, M, d, as_term(2)))
+        if role == "function":
+            variable = Symbol(at.new_name("w"), "real", VECTOR)
+            return Lambda(variable, SquaredNorm(variable - self.term(VECTOR, at)))
+        return self.term({"entries": shape, "scalar": SCALAR, "vector": VECTOR}.get(role, MATRIX), at)
 
     def _entry(self, operand: Term, at: _Context) -> Term:
         return operand.entry(*(self.random.choice((*at.coordinates * 3, as_term(1), d)) for _ in operand.shape.sizes))
@@ -299,7 +321,12 @@ class _Generator:
         """A defined function, at an argument that may be random."""
         variable = Symbol(at.new_name("w"), "real", self.random.choice((SCALAR, VECTOR)))
         body = self.term(shape, replace(at, variables=(*at.variables, variable)))
-        return apply(body, {variable: self.leaf(variable.shape, at)})
+        argument = self.leaf(variable.shape, at)
+        if "definitions" not in self.features:
+            return apply(body, {variable: argument})
+        if self.random.random() < 0.3:  # a mean, which a random argument must stay outside of
+            body = fn.E(fn.inner(variable, variable) * body)
+        return Named(f"F_{{{self.random.randrange(10**6)}}}", apply(body, {variable: argument}), (), (argument,))
 
     def _gradient(self, shape: Shape, at: _Context) -> Term:
         variable = Symbol(at.new_name("w"), "real", shape)

@@ -4,7 +4,7 @@ Nothing here can make a theorem except `verify`. The rest lets a search look at 
 certificates together, and a mistake made with it costs only the proof.
 """
 
-from sgdcheck.kernel.axioms.classical import COCOERCIVITY, DESCENT_LEMMA, EXCHANGE, GRADIENT_INEQUALITY
+from sgdcheck.kernel.axioms.consequences import COCOERCIVITY, DESCENT_LEMMA, EXCHANGE, GRADIENT_INEQUALITY
 from sgdcheck.kernel.axioms.eigenvalues import for_eigenvalue
 from sgdcheck.kernel.logic.certificates import (
     Certificate,

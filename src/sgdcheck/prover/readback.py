@@ -33,9 +33,11 @@ from sgdcheck.language.model import Apply, Draw, Image, Iterate, Member, Past
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, SquaredNorm
 from sgdcheck.language.operators import Expectation, Gradient, Indicator, Limit, Product, SpectralNorm, Sum, Trace
+from sgdcheck.language.primitives import primitive_named
 from sgdcheck.language.propositions import All, In
 from sgdcheck.language.terms import Identity, Proposition, Shape, Symbol, Term, Transpose, Zero, as_term, relate
 from sgdcheck.language.traversal import fresh, walk
+from sgdcheck.prover.entrywise import LIFTED, as_array_entries
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,14 @@ class TermWriter:
         return signed_sum(parts, Zero(shape) if axes else terms.ZERO)
 
     def monomial(self, monomial: Monomial, coefficient: Coefficient, axes: Sequence[Var]) -> tuple[Coefficient, Term]:
-        return coefficient, self.assembled([factor for part in monomial for factor in self.component(part, axes)], axes)
+        try:
+            factors = [factor for part in monomial for factor in self.component(part, axes)]
+            return coefficient, self.assembled(factors, axes)
+        except Unsupported:
+            bound, atoms = open_monomial(monomial)
+            if (lifted := as_array_entries(bound, atoms)) == atoms:
+                raise
+            return coefficient, self.assembled(self._component(bound, lifted, axes), axes)
 
     def assembled(self, factors: Sequence[Factor], axes: Sequence[Var]) -> Term:
         """The product of factors that share no leg, with its axes in this order."""
@@ -325,6 +334,8 @@ def _operation(atom: Atom, args: list[Term]) -> Term:
             return SpectralNorm(args[0])
         case "event":
             return Indicator(relate(args[0], atom.detail[0], 0))
+    if atom.head == LIFTED:
+        return primitive_named(atom.detail[0])(*args)
     if primitive := primitive_of(atom):
         return primitive(*args)
     raise Unsupported(f"no term is read from {atom.head}")

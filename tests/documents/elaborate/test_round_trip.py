@@ -7,12 +7,14 @@ import pytest
 
 from sgdcheck.language.model import Recurrence
 from sgdcheck.language.nodes import Node
+from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.record import Infix
 from sgdcheck.language.printing import latex, name_as_latex
 from sgdcheck.language.printing.printer import Printer
 from sgdcheck.language.printing.styles import LATEX
 from sgdcheck.language.terms import Mul, Negative, Number, Quotient, Symbol
 from sgdcheck.language.traversal import find, substitute
-from support.random_terms import random_terms
+from support.random_terms import FEATURES, random_terms
 
 SETTING = r"""
 let N, M, d, n: integer
@@ -76,9 +78,15 @@ def recursions(term):
     return lines
 
 
+def is_refused(call):
+    """On a page, exp(A) may not be meant entry by entry."""
+    return call.is_lifted and call.shape.is_square and not isinstance(call.primitive.written, Infix)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_printed_term_reads_back_the_same(items, seed):
-    drawn = ((term, recursions(term)) for term in random_terms(seed, depth=3 + seed % 2))
+    stream = random_terms(seed, depth=3 + seed % 2, features=[name for name in FEATURES if name != "definitions"])
+    drawn = ((term, recursions(term)) for term in stream if not any(map(is_refused, find(Call, term))))
     terms, lines = zip(*islice((pair for pair in drawn if pair[1] is not None), 100), strict=True)
     declarations = SETTING + "\n".join(line for each in lines for line in each)
     found = items(declarations, *(latex(term.equals(term)) for term in terms))

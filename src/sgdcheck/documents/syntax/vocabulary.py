@@ -98,7 +98,12 @@ def _spelled(*forms: type) -> dict[str, str]:
 
 INFIX = _spelled(Infix)
 """The name of the primitive that each sign stands for."""
-SIGNS |= {sign: sign for sign in INFIX}
+SIGNS |= {
+    sign: written.spellings[0]
+    for written in (primitive.written for primitive in all_primitives())
+    if isinstance(written, Infix)
+    for sign in (*written.spellings, written.text)
+}
 _CALLED = _spelled(Prefix, Template) | _table(
     {"E": "E", "Var": "Var var VAR", "Cov": "Cov cov COV", "tr": "tr Tr trace Trace", "Pr": r"\Pr Prob"}
 )

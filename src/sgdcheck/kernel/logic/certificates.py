@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import singledispatchmethod
 from typing import NamedTuple
 
-from sgdcheck.kernel.axioms.classical import EXCHANGE, exchanges_gradient
+from sgdcheck.kernel.axioms.consequences import EXCHANGE, exchanges_gradient
 from sgdcheck.kernel.logic.facts import FactSign, Frontier, Setting
 from sgdcheck.kernel.normal_form.calls import Sign
 from sgdcheck.kernel.normal_form.cells import refine

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal, TypeAlias
 
-from sgdcheck.kernel.axioms.classical import consequences
+from sgdcheck.kernel.axioms.consequences import consequences
 from sgdcheck.kernel.normal_form.atoms import reciprocal
 from sgdcheck.kernel.normal_form.background import Barred
 from sgdcheck.kernel.normal_form.forms import Affine, Atom, Poly, Unsupported, constant, flatten, named, spelling

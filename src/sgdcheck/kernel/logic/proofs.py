@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from inspect import signature
 from typing import Any
 
-from sgdcheck.kernel.axioms.classical import THEOREMS
+from sgdcheck.kernel.axioms.classical import HOLD_ON_EVERY_OUTCOME, THEOREMS
 from sgdcheck.kernel.logic.certificates import Certificate, Checker, Refused, insist
 from sgdcheck.kernel.logic.facts import Frontier, lower_proposition, setting_for
 from sgdcheck.kernel.normal_form.background import Barred
@@ -387,7 +387,8 @@ def limit(
 
 def cite(goal: Goal, name: str, *arguments: Node) -> list[Goal]:
     insist(name in THEOREMS, f"no theorem is called {name!r}; there are: {', '.join(THEOREMS)}")
-    insist(not any(argument.is_random for argument in arguments), "{} is cited for fixed terms only", name)
+    are_fixed = not any(argument.is_random for argument in arguments)
+    insist(are_fixed or name in HOLD_ON_EVERY_OUTCOME, "{} is cited for fixed terms only", name)
     parameters = signature(THEOREMS[name], eval_str=True).parameters.values()
     least = sum(each.default is each.empty for each in parameters)
     fits = all(map(isinstance, arguments, (each.annotation for each in parameters)))

@@ -15,7 +15,7 @@ from sgdcheck.language.terms import Add, Mul, Negative, Number, Power, Propositi
 from sgdcheck.language.traversal import find
 
 Sign: TypeAlias = Literal["=", "!=", ">=", ">"]
-Implication: TypeAlias = list[tuple[Coefficient, Sign]]
+SignRule: TypeAlias = list[tuple[Coefficient, Sign]]
 """Each is `value sign 0`. The last follows from the others."""
 
 OWN_HEADS = {SQRT: "sqrt", ABS: "abs", BINOMIAL: "binomial"}
@@ -59,7 +59,7 @@ def known_values(primitive: Primitive) -> dict[tuple[object, ...], Coefficient]:
 
 
 @lru_cache(maxsize=2**12)
-def polynomial_facts(atom: Atom, other: Atom | None = None) -> tuple[Implication, ...]:
+def polynomial_facts(atom: Atom, other: Atom | None = None) -> tuple[SignRule, ...]:
     """The facts of a `call` atom that are polynomial in its value and its arguments.
 
     With another such atom, those that quantify over one real: for exp(a) and exp(b), the fact that
@@ -67,15 +67,15 @@ def polynomial_facts(atom: Atom, other: Atom | None = None) -> tuple[Implication
     """
     call = primitive_named(atom.detail[0]).generic_call
     values = _values(atom, call)
-    implications = []
+    sign_rules = []
     for fact in (part for stated in call.facts for part in conjuncts(stated)):
         variables, premises, body = fact.values() if isinstance(fact, ForAll) else ((), (), fact)
         for instance in _instances(fact, variables, other):
             try:
-                implications.append([_signed(part, {**values, **instance}) for part in (*call.domain, *premises, body)])
+                sign_rules.append([_signed(part, {**values, **instance}) for part in (*call.domain, *premises, body)])
             except Unsupported:
                 continue
-    return tuple(implications)
+    return tuple(sign_rules)
 
 
 def _values(atom: Atom, call: Call) -> dict[Term, Coefficient]:

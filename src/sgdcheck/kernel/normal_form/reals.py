@@ -17,8 +17,8 @@ import z3
 
 from sgdcheck.kernel.normal_form.background import Background
 from sgdcheck.kernel.normal_form.calls import (
-    Implication,
     Sign,
+    SignRule,
     number,
     polynomial_facts,
     primitive_of,
@@ -95,8 +95,8 @@ class Query:
         stated = self.holds(constraint.value, constraint.sign)
         return stated if constraint.condition == ONE else implies(self.holds(constraint.condition, "!="), stated)
 
-    def follows(self, implication: Implication) -> str:
-        formulas = [self.holds(value, sign) for value, sign in implication]
+    def follows(self, sign_rule: SignRule) -> str:
+        formulas = [self.holds(value, sign) for value, sign in sign_rule]
         return implies(*formulas) if len(formulas) > 1 else formulas[0]
 
     def is_one_if(self, value: Coefficient, event: str) -> str:

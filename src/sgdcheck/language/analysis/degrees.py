@@ -12,6 +12,7 @@ from sgdcheck.language.model import Draw, Iterate, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Notation, unwrapped
 from sgdcheck.language.operators import At, Expectation, Gradient, Limit, OperatorInverse, Product, Sum, Trace
+from sgdcheck.language.primitives import Call
 from sgdcheck.language.terms import Add, Entry, Mul, Negative, Power, Quotient, Symbol, Term, Transpose, constant_value
 from sgdcheck.language.traversal import find
 
@@ -95,6 +96,13 @@ def _(node: Power, variables: Degrees) -> float:
 @_degree.register
 def _(node: At | Gradient, variables: Degrees) -> float:
     return degree(node.body, {**variables, node.variable: degree(node.argument, variables)})
+
+
+@_degree.register
+def _(node: Call, variables: Degrees) -> float:
+    if node.defined_entry is not None:
+        return degree(node.defined_entry, variables)
+    return inf if any(degree(argument, variables) for argument in node.arguments) else 0
 
 
 @_degree.register

@@ -9,7 +9,7 @@ from sgdcheck.language.propositions import implies
 ABS: Primitive = Primitive(
     name="abs",
     signature=pointwise(1),
-    written=Template((), latex=r"\left|#1\right|", text="|#1|", is_fenced=True),
+    written=Template(("abs",), latex=r"\left|#1\right|", text="|#1|", is_fenced=True),
     sympy="Abs",
     domain=nothing,
     definition=None,
