@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from sgdcheck.documents.sources.macros import Macros
+from sgdcheck.documents.sources.macros.table import Macros
 from sgdcheck.documents.sources.text import Page, Place, Text
 
 FORMATS = {

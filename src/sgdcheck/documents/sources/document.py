@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from sgdcheck.documents.sources import cleaning, files
+from sgdcheck.documents.sources import files
 from sgdcheck.documents.sources.contents import FORMATS, Source
-from sgdcheck.documents.sources.spans import Span
+from sgdcheck.documents.sources.formulas import cleaning
+from sgdcheck.documents.sources.scanning.spans import Span
 from sgdcheck.documents.sources.text import Page, Refused, Unreadable
 from sgdcheck.documents.sources.walk import Walk, declarations_of
 

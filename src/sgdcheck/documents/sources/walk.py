@@ -8,16 +8,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sgdcheck.documents.sources import cleaning, dollars, expansion, files, limits, markdown, relations, tables
+from sgdcheck.documents.sources import files, limits
 from sgdcheck.documents.sources.contents import FORMATS, Declaration, Formula, Source
-from sgdcheck.documents.sources.definitions import body_tokens
-from sgdcheck.documents.sources.labels import labels_of
-from sgdcheck.documents.sources.macros import Macros
+from sgdcheck.documents.sources.formulas import cleaning, dollars
+from sgdcheck.documents.sources.formulas.labels import labels_of
+from sgdcheck.documents.sources.macros import expansion
+from sgdcheck.documents.sources.macros import settings as tables
+from sgdcheck.documents.sources.macros.definitions import body_tokens
+from sgdcheck.documents.sources.macros.table import Macros
 from sgdcheck.documents.sources.notes import Notes
 from sgdcheck.documents.sources.outline.assembly import add_outline
 from sgdcheck.documents.sources.outline.transcript import Transcript
-from sgdcheck.documents.sources.scanner import Scanner
-from sgdcheck.documents.sources.spans import Span
+from sgdcheck.documents.sources.scanning import markdown, relations
+from sgdcheck.documents.sources.scanning.scanner import Scanner
+from sgdcheck.documents.sources.scanning.spans import Span
 from sgdcheck.documents.sources.text import Page, Place, Refused, Text, Token, Unreadable
 
 _FOR_NEXT_FORMULA = re.compile(r"\s*(?:given|skip|erratum)\b", re.IGNORECASE)

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from sgdcheck.documents.sources.contents import Words
-from sgdcheck.documents.sources.spans import Span
+from sgdcheck.documents.sources.scanning.spans import Span
 from sgdcheck.documents.sources.text import Page, Place, spelled
 
 FORMULA = "\0"

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from sgdcheck.documents.sources.contents import Declaration, Formula
-from sgdcheck.documents.sources.spans import Span
+from sgdcheck.documents.sources.scanning.spans import Span
 
 _RELATION = re.compile(r"[=<>]|\\(?:[lg]eq?|neq?|in|sim|approx|prec|succ|to|leftarrow|triangleq)")
 _CONDITION = re.compile(rf"[^\s=<>()+-]{{1,20}}?\s*(?:{_RELATION.pattern})")  # starts with one name, as `N = 1` does

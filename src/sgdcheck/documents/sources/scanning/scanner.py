@@ -8,14 +8,17 @@ from collections.abc import Generator, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from sgdcheck.documents.sources import conditions, expansion, limits, relations, tables
-from sgdcheck.documents.sources.calls import Piece, Replacement, pieces_of
-from sgdcheck.documents.sources.control import Control
-from sgdcheck.documents.sources.definitions import DEFINER, HIDDEN, Cursor, Macro, Unclosed, read_definitions
-from sgdcheck.documents.sources.delimiters import ENVIRONMENT, INLINE_OPENERS, Delimiters, closer_of
-from sgdcheck.documents.sources.macros import Macros
-from sgdcheck.documents.sources.markdown import Layout, Region
-from sgdcheck.documents.sources.spans import Kind, Span
+from sgdcheck.documents.sources import limits
+from sgdcheck.documents.sources.macros import conditions, expansion
+from sgdcheck.documents.sources.macros import settings as tables
+from sgdcheck.documents.sources.macros.calls import Piece, Replacement, pieces_of
+from sgdcheck.documents.sources.macros.definitions import DEFINER, HIDDEN, Cursor, Macro, Unclosed, read_definitions
+from sgdcheck.documents.sources.macros.table import Macros
+from sgdcheck.documents.sources.scanning import relations
+from sgdcheck.documents.sources.scanning.control import Control
+from sgdcheck.documents.sources.scanning.delimiters import ENVIRONMENT, INLINE_OPENERS, Delimiters, closer_of
+from sgdcheck.documents.sources.scanning.markdown import Layout, Region
+from sgdcheck.documents.sources.scanning.spans import Kind, Span
 from sgdcheck.documents.sources.text import Page, Refused
 
 _KEYWORD = r"(?:let|draw|define|assume|given|skip|erratum|read)\b"

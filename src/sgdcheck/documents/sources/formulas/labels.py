@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 
-from sgdcheck.documents.sources.spans import Span
+from sgdcheck.documents.sources.scanning.spans import Span
 from sgdcheck.documents.sources.text import Text
 
 _NUMBER = r"(?P<number>[A-Z]?\.?\d+(?:[.-]\d+)*[a-z']?|\*+)"

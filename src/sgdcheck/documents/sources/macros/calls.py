@@ -6,7 +6,7 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import NamedTuple
 
-from sgdcheck.documents.sources.definitions import STAR_ABSENT, STAR_GIVEN, Cursor, Macro, Parameter
+from sgdcheck.documents.sources.macros.definitions import STAR_ABSENT, STAR_GIVEN, Cursor, Macro, Parameter
 from sgdcheck.documents.sources.text import Page, Place, spelled
 
 

@@ -10,9 +10,10 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import TypeVar
 
-from sgdcheck.documents.sources import conditions, limits
-from sgdcheck.documents.sources.defaults import ARITIES, TYPESETTING
-from sgdcheck.documents.sources.definitions import (
+from sgdcheck.documents.sources import limits
+from sgdcheck.documents.sources.macros import conditions
+from sgdcheck.documents.sources.macros.defaults import ARITIES, TYPESETTING
+from sgdcheck.documents.sources.macros.definitions import (
     DEFINER,
     NO_VALUE,
     STAR_ABSENT,
@@ -24,7 +25,7 @@ from sgdcheck.documents.sources.definitions import (
     Unclosed,
     read_definitions,
 )
-from sgdcheck.documents.sources.macros import ONE_ARGUMENT, TWO_ARGUMENTS, Macros, Unknown
+from sgdcheck.documents.sources.macros.table import ONE_ARGUMENT, TWO_ARGUMENTS, Macros, Unknown
 from sgdcheck.documents.sources.text import Place, Refused, Token, spelled
 
 _Read = TypeVar("_Read")

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from sgdcheck.documents.sources import expansion, limits, tokens
-from sgdcheck.documents.sources.definitions import DEFINER, Cursor, Unclosed, read_definitions
-from sgdcheck.documents.sources.macros import Macros
-from sgdcheck.documents.sources.spans import Span
+from sgdcheck.documents.sources import limits, tokens
+from sgdcheck.documents.sources.macros import expansion
+from sgdcheck.documents.sources.macros.definitions import DEFINER, Cursor, Unclosed, read_definitions
+from sgdcheck.documents.sources.macros.table import Macros
+from sgdcheck.documents.sources.scanning.spans import Span
 from sgdcheck.documents.sources.text import Page, Place, Refused, Text, Token
 from sgdcheck.documents.sources.unicode import plain_spaces
 

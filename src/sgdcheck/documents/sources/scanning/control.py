@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from sgdcheck.documents.sources import conditions, limits
-from sgdcheck.documents.sources.definitions import GAP, NAME, Cursor
-from sgdcheck.documents.sources.macros import Doubt, Macros
+from sgdcheck.documents.sources import limits
+from sgdcheck.documents.sources.macros import conditions
+from sgdcheck.documents.sources.macros.definitions import GAP, NAME, Cursor
+from sgdcheck.documents.sources.macros.table import Doubt, Macros
 from sgdcheck.documents.sources.text import Place, Refused
 
 _SKIPPED = re.compile(rf"\\newif\s*(?:{NAME})|({NAME})|%[^\n]*")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import operator
 import re
 
-from sgdcheck.documents.sources import defaults
-from sgdcheck.documents.sources.definitions import DEFINER, GAP, NAME, Cursor, Macro, toggle
-from sgdcheck.documents.sources.macros import Macros, Unknown
+from sgdcheck.documents.sources.macros import defaults
+from sgdcheck.documents.sources.macros.definitions import DEFINER, GAP, NAME, Cursor, Macro, toggle
+from sgdcheck.documents.sources.macros.table import Macros, Unknown
 
 # These take their branches in braces, and have no \fi.
 _WITH_ARGUMENTS = re.compile(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import yaml
 
-from sgdcheck.documents.sources.definitions import Definition, Macro, body_tokens, mandatory
+from sgdcheck.documents.sources.macros.definitions import Definition, Macro, body_tokens, mandatory
 
 _TABLE = re.compile(r"""\b[Mm]acros["']?\]?\s*[:=]\s*\{""")
 _SCRIPT_TOKEN = re.compile(

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sgdcheck.documents.sources.definitions import Macro
-from sgdcheck.documents.sources.macros import Macros
+from sgdcheck.documents.sources.macros.definitions import Macro
+from sgdcheck.documents.sources.macros.table import Macros
 from sgdcheck.documents.sources.text import spelled
 from sgdcheck.documents.sources.tokens import CHINESE
 

@@ -9,7 +9,8 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from sgdcheck.documents.sources import limits, relations
+from sgdcheck.documents.sources import limits
+from sgdcheck.documents.sources.scanning import relations
 from sgdcheck.documents.sources.text import Page
 
 _FRONT_MATTER = re.compile(

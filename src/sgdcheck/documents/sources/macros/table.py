@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
-from sgdcheck.documents.sources import defaults, limits
-from sgdcheck.documents.sources.definitions import (
+from sgdcheck.documents.sources import limits
+from sgdcheck.documents.sources.macros import defaults
+from sgdcheck.documents.sources.macros.definitions import (
     ANY_LETTER,
     DEFINER,
     Cursor,
