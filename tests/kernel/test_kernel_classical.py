@@ -3,6 +3,8 @@
 # ruff: noqa: SIM300
 # Here a <= b and b >= a are different terms.
 
+from itertools import permutations
+
 import pytest
 
 import sgdcheck as sc
@@ -54,6 +56,14 @@ THEOREMS = {
     "minimiser": ((v, f(v), u), [ForAll((v,), (), f(u) <= f(v))], [f.gradient(u).equals(0)]),
     "psd product": ((H, G), [H >= 0, G >= 0, (H * G).equals(G * H)], [H * G >= 0]),
     "characterisation": ((sc.sqrt(p),), [p >= 0], [sc.sqrt(p) >= 0, (sc.sqrt(p) ** 2).equals(p)]),
+    "characterisation at": (
+        (sc.exp(p), q),
+        [],
+        [
+            sc.exp(p) >= sc.exp(q) * (1 + p - q),
+            *(ForAll((), (a >= 0,), b >= 0) for a, b in permutations((p - q, sc.exp(p) - sc.exp(q)))),
+        ],
+    ),
     "psd powers": ((H,), [H >= 0], [later(H**k >= 0)]),
     "matrix root": ((H,), [H >= 0], [root >= 0, (root * root).equals(H)]),
     "inverse root": ((H,), [H >= 0, Invertible(H)], [Invertible(root)]),

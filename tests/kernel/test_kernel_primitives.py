@@ -109,3 +109,17 @@ def test_a_function_can_be_an_argument(new_primitive):
         str(left_by("cite", p >= 0, [], "characterisation", best)[-1].hypotheses) == "(f(least(f)) ≤ f(u)  for all u,)"
     )
     assert (Lambda(u, f(u)) + 1).fault
+
+
+def test_a_fact_at_a_point_asks_for_its_premise_there(new_primitive):
+    def facts(function):
+        y = fresh(function.variable, function)
+        return [ForAll((y,), (norm(y) <= 1,), floor(function) <= function(y))]
+
+    floor = new_primitive("floor on a ball", signature=Signature(("function",), "scalar"), facts=facts)
+    lowest = floor(Lambda(u, f(u)))
+    *_, needed, rest = left_by("cite", p >= 0, [], "characterisation at", lowest, X * v)
+    assert (needed.conclusion, rest.hypotheses) == (norm(X * v) <= 1, (lowest <= f(X * v),))
+    assert left_by("cite", p >= 0, [], "characterisation at", lowest, q)[-1].hypotheses == ()
+    with pytest.raises(Refused, match="inside an expectation"):
+        left_by("cite", p >= 0, [], "characterisation at", floor(Lambda(u, E(X * f(u)))), X * v)

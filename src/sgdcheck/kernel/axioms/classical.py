@@ -10,11 +10,11 @@ from sgdcheck.kernel.axioms.eigenvalues import for_eigenvalue
 from sgdcheck.kernel.normal_form.forms import Unsupported
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.notation import Series, SquaredNorm
-from sgdcheck.language.operators import At, Gradient, Limit, SpectralNorm
+from sgdcheck.language.operators import At, Expectation, Gradient, Limit, SpectralNorm
 from sgdcheck.language.primitives import Call
 from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator, Not, conjuncts
 from sgdcheck.language.terms import ZERO, Identity, Proposition, Relation, Symbol, Term
-from sgdcheck.language.traversal import fresh, substitute
+from sgdcheck.language.traversal import find, fresh, substitute
 
 SPECTRAL_THEOREM = "the spectral theorem"
 
@@ -134,7 +134,23 @@ def _characterisation(call: Call) -> Implication:
     return name, list(call.domain), [fact for fact in call.facts if not fact.fault]
 
 
-HOLD_ON_EVERY_OUTCOME = ("characterisation",)
+def _characterisation_at(call: Call, point: Term) -> Implication:
+    """The facts that speak of every y of the point's shape, with their premises proved at y = point."""
+    name, premises, facts = _characterisation(call)
+    conclusions = []
+    for fact in facts:
+        match fact:
+            case ForAll((y,), given, body) if (
+                y.kind == "real" and y.shape is point.shape and point.sort in ("real", "integer")
+            ):
+                if point.is_random and any(y in mean.free_symbols for mean in find(Expectation, fact)):
+                    raise Unsupported(f"the random {point} would be put inside an expectation")
+                premises += [substitute(premise, {y: point}) for premise in given]
+                conclusions.append(substitute(body, {y: point}))
+    return name, premises, conclusions
+
+
+HOLD_ON_EVERY_OUTCOME = ("characterisation", "characterisation at")
 """The theorems that may be cited for random terms."""
 
 THEOREMS: dict[str, Callable[..., Implication]] = {
@@ -154,4 +170,5 @@ THEOREMS: dict[str, Callable[..., Implication]] = {
     "norm bound": _norm_bound,
     "eigenvalues": _eigenvalues,
     "characterisation": _characterisation,
+    "characterisation at": _characterisation_at,
 }
