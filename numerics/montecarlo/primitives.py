@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, exponential
+from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, exponential, hyperbolic
 from sgdcheck.numerics.montecarlo.arithmetic import BY_VALUE_COST
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.nodes import Entrywise
@@ -59,6 +59,7 @@ VALUES: dict[Primitive, Callable[..., Value]] = {
     elementary.BINOMIAL: _binomial,
     exponential.EXP: lambda _, x: monotone(np.exp, x),
     exponential.LOG: _log,
+    hyperbolic.TANH: lambda _, x: monotone(np.tanh, x),
 }
 """Each takes the scope and the arguments' values, or a function's `Lambda`. Broadcasting lifts a pointwise one."""
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, exponential
+from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, exponential, hyperbolic
 from sgdcheck.numerics.exact.errors import OutOfReach
 from sgdcheck.numerics.exact.evaluation import entries
 from sgdcheck.numerics.exact.evaluation.algebra import square_root
@@ -31,6 +31,7 @@ VALUES: dict[Primitive, Callable[..., Tensor]] = {
     elementary.BINOMIAL: _binomial,
     exponential.EXP: lambda _, x: x.map(entries.exp),
     exponential.LOG: lambda _, x: x.map(entries.log),
+    hyperbolic.TANH: lambda _, x: x.map(lambda a: 1 - 2 * entries.reciprocal(entries.exp(2 * a) + 1)),
 }
 """Each takes the evaluator and a tensor for each argument: an `int` for an integer, and a `Lambda` with its scope for
 a function. A pointwise one sees only scalars."""
