@@ -293,24 +293,24 @@ def test_induction_refuses(variable, start, why):
     refused(why, "induction", total(p * n, i, S) >= 0, [], variable, start)
 
 
-def test_probe_needs_symmetry_and_a_new_vector():
-    symmetry, form = left_by("probe", A >= B, [u.equals(v)])
-    probe = form.conclusion.left.right
-    assert isinstance(probe, Symbol) and probe not in (u, v)
+def test_quadratic_form_needs_symmetry_and_a_new_vector():
+    symmetry, form = left_by("quadratic_form", A >= B, [u.equals(v)])
+    w = form.conclusion.left.right
+    assert isinstance(w, Symbol) and w not in (u, v)
     assert symmetry.conclusion is (A - B).equals((A - B).T)
-    assert form == Goal((u.equals(v),), probe.T * A * probe >= probe.T * B * probe)
-    refused("does not compare", "probe", A.equals(B))
-    refused("does not compare", "probe", p >= q)
+    assert form == Goal((u.equals(v),), w.T * A * w >= w.T * B * w)
+    refused("does not compare", "quadratic_form", A.equals(B))
+    refused("does not compare", "quadratic_form", p >= q)
 
 
-def test_probe_of_a_strict_order_is_strict():
-    form = left_by("probe", H > G)[1]
+def test_quadratic_form_of_a_strict_order_is_strict():
+    form = left_by("quadratic_form", H > G)[1]
     assert form == Goal((SquaredNorm(u) > 0,), u.T * H * u > u.T * G * u)
 
 
 def test_a_matrix_with_a_vanishing_form_need_not_be_psd():
     skew = Goal((), A - A.T >= 0)
-    symmetry, form = left_by("probe", skew.conclusion)
+    symmetry, form = left_by("quadratic_form", skew.conclusion)
     assert accepts(form, ALGEBRA)
     assert not accepts(symmetry, ALGEBRA)
 

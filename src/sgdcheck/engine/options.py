@@ -18,6 +18,7 @@ class Options:
     select: str = ""  # only the ids that contain this
     strict: bool = False
     timeout: float | None = None  # seconds for each statement
+    trace: bool = False  # whether a result that is not proved says what the prover tried
 
     # For documents.
     declarations: str | None = None

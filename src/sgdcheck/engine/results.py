@@ -108,6 +108,7 @@ class Evidence:
     lemmas: tuple[str, ...] = ()
     uses: tuple[Formula | str, ...] = ()  # the assumptions that the proof needs, and then the ids of its lemmas
     residual: Formula | None = None  # the term that did not cancel
+    trace: tuple[Step, ...] = ()  # what a failed search tried, if that was asked for
     enumeration: Enumeration | None = None
     simulation: Simulation | None = None
 

@@ -83,7 +83,7 @@ def _headings(
         case "limit":
             lines = {last - 1: ("For all large n:", goals[last - 1].conclusion), last: ("So in the limit:", added)}
             return dict(lines), {last - 1: 1, last: 0}
-        case "probe":
+        case "quadratic_form":
             return {last: ("The difference is symmetric. For any vector, show:", goals[last].conclusion)}, {last: 0}
         case "rewrite":
             return {last: ("Substitute:", arguments[0].equals(arguments[1]))}, {last: 0}

@@ -106,6 +106,7 @@ def _add_check_options(command: argparse.ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, default=0, help="the seed of the numeric judges (default: 0)")
     add("--jobs", metavar="N", type=_count, help="worker processes (default: by the cores and the input; 0: none)")
     add("--strict", action="store_true", help="exit with 1 unless all but recorded errata are proved")
+    add("--trace", action="store_true", help="show what the prover tried on each statement that is not proved")
     add("--timeout", metavar="SECONDS", type=float, help=f"for each statement (default: {limits})")
     add("--declarations", metavar="FILE", help="declarations for the documents (default: DOCUMENT.sgdcheck)")
     add("--inline", action="store_true", help="judge inline formulas too")

@@ -103,6 +103,7 @@ def _details(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
     yield "error", [error for error in result.errors if error not in (result.reason or "")]
     if fix := result.fix:
         yield "suggested fix", [f"{fix.description} ({fix.verdict})", fix.statement.text]
+    yield "tried", ["  " * step.depth + step.text for step in result.trace]
 
 
 def _assignments(values: Mapping[str, str]) -> Iterator[str]:
@@ -170,7 +171,7 @@ def _repetitive(page: Page) -> set[str]:
 
 
 def _needs_attention(result: Result) -> bool:
-    if result.conflict or result.alarm or result.is_fault or result.errors:
+    if result.conflict or result.alarm or result.is_fault or result.errors or (result.trace and not result.erratum):
         return True
     as_its_author_expects = result.verdict == result.expect and not result.in_document
     return not (result.verdict == "proved" or result.erratum or as_its_author_expects)

@@ -61,6 +61,7 @@ def _result(result: Result) -> dict[str, Any]:
         "lemmas": result.lemmas,
         "uses": [used if isinstance(used, str) else used.latex for used in result.uses],
         "residual": _latex(result.residual),
+        **({"trace": [{"depth": step.depth, "text": step.text} for step in result.trace]} if result.trace else {}),
         "fix": fix and {"description": fix.description, "statement": fix.statement.latex, "verdict": fix.verdict},
         "enumeration": _record(result.enumeration, "counterexample"),
         "simulation": _record(result.simulation),

@@ -42,7 +42,7 @@ T = TypeVar("T")
 FEW = 5
 """So few hypotheses are left out one by one, which then takes fewer replays than halving."""
 
-NAMING_RULES = ("introduce", "probe", "limit")
+NAMING_RULES = ("introduce", "quadratic_form", "limit")
 """These make up a symbol. They must avoid the names of forgotten hypotheses, to make up the same one again."""
 
 

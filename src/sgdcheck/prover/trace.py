@@ -44,11 +44,11 @@ class Tracer:
         self.current.reasons[reason] = None
 
 
-def trace_lines(node: TraceNode, above: Goal | None = None, depth: int = 0) -> Iterator[str]:
-    """Indented. A goal is shown by how it differs from the goal `above` it."""
+def trace_lines(node: TraceNode, above: Goal | None = None, depth: int = 0) -> Iterator[tuple[int, str]]:
+    """Each with its depth. A goal is shown by how it differs from the goal `above` it."""
     heading = _difference(node.subject, above) if isinstance(node.subject, Goal) else node.subject
     outcome = "proved" if node.is_proved else "; ".join(node.reasons) or "failed"
-    yield f"{'  ' * depth}{heading} [{node.steps} steps] {outcome}"
+    yield depth, f"{heading} [{node.steps} steps] {outcome}"
     for child in node.children:
         yield from trace_lines(child, node.subject if isinstance(node.subject, Goal) else above, depth + 1)
 

@@ -21,6 +21,7 @@ from sgdcheck.numerics.exact.evidence import Enumeration
 from sgdcheck.numerics.montecarlo import judge as montecarlo
 from sgdcheck.prover import prove as prover
 from sgdcheck.prover.domain import conditions as domain
+from sgdcheck.prover.trace import trace_lines
 
 SCREENING_INSTANCES = 10
 PROVER_SHARE = 0.8
@@ -49,6 +50,7 @@ def gather(
     attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough, _screen(seed)), PROVER_SHARE)
     steps = attempt and panel.ask("printing the proof", lambda: _steps(statement, attempt))
     residual = attempt and panel.ask("printing the proof", lambda: _optional_formula(attempt.residual))
+    trace = panel.ask("printing the trace", lambda: _trace(attempt)) if attempt and options.trace else ()
 
     # A claim that expects no proof is rechecked on every run, so its long search waits for full effort.
     expects_no_proof = question.expect == "tested" and not question.in_document
@@ -66,6 +68,7 @@ def gather(
         lemmas=attempt.lemmas if attempt else (),
         uses=_uses(statement, attempt, panel) if attempt and attempt.proved else (),
         residual=residual,
+        trace=trace or (),
         enumeration=exact,
         simulation=sampled,
     )
@@ -99,6 +102,10 @@ def _uses(statement: Statement, attempt: prover.Attempt, panel: Panel) -> tuple[
 def _steps(statement: Statement, attempt: prover.Attempt) -> tuple[Step, ...]:
     lines = proof_lines(statement, attempt.theorem) if attempt.theorem else ()
     return tuple(Step(line.depth, line.text, _optional_formula(line.formula)) for line in lines)
+
+
+def _trace(attempt: prover.Attempt) -> tuple[Step, ...]:
+    return tuple(Step(depth, text) for node in attempt.trace for depth, text in trace_lines(node))
 
 
 def _optional_formula(node: Node | None) -> Formula | None:

@@ -317,7 +317,7 @@ def induction(goal: Goal, n: Symbol, start: Term) -> list[Goal]:
     ]
 
 
-def probe(goal: Goal, *taken: Node) -> list[Goal]:
+def quadratic_form(goal: Goal, *taken: Node) -> list[Goal]:
     """A matrix is PSD when it is symmetric and u'Au >= 0 for a new vector u."""
     match goal.conclusion:
         case Relation(left, operator, right) if left.shape.is_square and operator not in ("=", "!="):
@@ -402,6 +402,6 @@ RULES: dict[str, Callable[..., list[Goal]]] = {
     rule.__name__: rule
     for rule in (
         *(certificate, assumption, absurd, split, introduce, have, forget, cases),
-        *(rewrite, lemma, induction, probe, no_distance, limit, cite),
+        *(rewrite, lemma, induction, quadratic_form, no_distance, limit, cite),
     )
 }

@@ -84,10 +84,10 @@ class Certifier:
         if step is None:
             return None
         try:
-            certificate(self.goal, found := Certificate(step, self.frontier))
+            certificate(self.goal, evidence := Certificate(step, self.frontier))
         except Refused:
             return None
-        return found
+        return evidence
 
     def by_adding_up(self, terms: Proposition) -> Certificate | None:
         """The goal may be just the sum, or the expectation, of some hypotheses."""
@@ -100,8 +100,8 @@ class Certifier:
         """The normal form, the equations, and the arithmetic of scalars."""
         if not self.poly and self.sign in ("=", ">="):
             return Certificate(Combination(()), self.frontier)
-        if found := self._accepted(self._sum_of_hypotheses()):
-            return found
+        if evidence := self._accepted(self._sum_of_hypotheses()):
+            return evidence
         self.equations.rewrite(self.equations.use_lemmas(monomials_of(self.checker, [self.poly])))
         return self._cancelled()
 
@@ -124,13 +124,13 @@ class Certifier:
         shortest, before = self.rest, len(self.equations.rows)
         met = self.equations.rewrite(monomials_of(self.checker, [self.poly]))
         self.equations.add_neighbours(self.goal.conclusion)
-        if level == 1 and len(self.equations.rows) > before and (found := self._cancelled()):
-            return found
+        if level == 1 and len(self.equations.rows) > before and (evidence := self._cancelled()):
+            return evidence
         for _ in range(level):
             met = self.equations.widen(met)
-        found = self._cancelled() if len(self.equations.rows) > before else None
+        evidence = self._cancelled() if len(self.equations.rows) > before else None
         self.rest = min(shortest, self.rest, key=len)
-        return found
+        return evidence
 
     def _cancelled(self) -> Certificate | None:
         self.rest, taken = self.equations.cancel(self.poly)
@@ -161,7 +161,7 @@ class Certifier:
             steps = [nonnegative(self.checker, target)]
             for pattern in patterns(self.checker, "=", ">=", ">", "!="):
                 matches = occurrences(self.checker.nf, pattern, target) if pattern.fact.cites is None else ()
-                steps += [each.instance for each in matches if not each.rest.bound]
+                steps += [match.instance for match in matches if not match.rest.bound]
             steps += [Given(n) for n, fact in ground if (monomial in _components(fact.poly))]
             for step in steps:
                 if step and (value := value_of(self.checker, step)) and len(known) < most and len(value) < most:
@@ -173,8 +173,8 @@ class Certifier:
         """A nonnegative combination of the hypotheses and of squares. A higher level tries more of them."""
         for generators in self._generators(level):
             for margin in self._margins():
-                if found := self._accepted(self._combine(generators, margin)):
-                    return found
+                if evidence := self._accepted(self._combine(generators, margin)):
+                    return evidence
         return None
 
     def _margins(self) -> list[Step | None]:
@@ -208,8 +208,8 @@ class Certifier:
             met = equations.rewrite(monomials_of(self.checker, polys))
             met = equations.widen(met) if level > 2 else met
             inequalities.meet(met)
-            self.meter.spend(size_of(monomial for each in inequalities.steps for monomial in each.terms))
-            squares.see(equations.rewrite([*met, *(m for each in inequalities.steps for m in each.terms)]))
+            self.meter.spend(size_of(monomial for form in inequalities.steps for monomial in form.terms))
+            squares.see(equations.rewrite([*met, *(m for form in inequalities.steps for m in form.terms)]))
             blocks = squares.blocks()
             if len(inequalities.steps) + sum(len(block.words) ** 2 for block in blocks) // 2 > budgets.MAX_COLUMNS:
                 self.meter.ran_out.add("MAX_COLUMNS")
@@ -219,7 +219,7 @@ class Certifier:
                 for (i, left), (j, right) in combinations_with_replacement(enumerate(block.words), 2):
                     columns[GramEntry(n, i, j)] = squares.product(block.frame, left, right)
             polys = [poly, *columns.values()]
-            equations.rewrite(monomial for each in polys for monomial in each.terms)
+            equations.rewrite(monomial for form in polys for monomial in form.terms)
             if (problem := (frozenset(columns.values()), len(equations.rows))) not in self._tried:
                 self._tried.add(problem)
                 yield Generators(blocks, list(inequalities.steps.values()), columns)
@@ -265,7 +265,7 @@ def _components(poly: Poly) -> Iterator[Monomial]:
 
 def times_in(poly: Poly) -> list[tuple[Affine, int]]:
     """Each symbolic time that something could be unfolded at, and the least value at which that is possible."""
-    found = []
+    times = []
     for atom in atoms_in(poly):
         if atom.head in ("iterate", "matrix power", "power", "product"):
             time = atom.index(len(atom.args) - atom.rank - 1)
@@ -278,16 +278,16 @@ def times_in(poly: Poly) -> list[tuple[Affine, int]]:
                     if atom.head == "product"
                     else 1
                 )
-                found.append((fixed, first))
-    return list(dict.fromkeys(found))
+                times.append((fixed, first))
+    return list(dict.fromkeys(times))
 
 
 def is_entangled(certifier: Certifier) -> bool:
     """Whether an iterate stands beside a draw that it depends on, so that unfolding it would help."""
     for draft in map(opened, certifier.poly.terms):
         for world in frozenset().union(*[atom.free for atom in draft.atoms if _has_iterate(atom)]):
-            found = sites(certifier.checker.nf, draft.atoms, world) if world.is_world else {}
-            for group in clusters(certifier.checker.nf, found, draft.guards):
+            places = sites(certifier.checker.nf, draft.atoms, world) if world.is_world else {}
+            for group in clusters(certifier.checker.nf, places, draft.guards):
                 if {"iterate", "draw"} <= {site.head for site in group}:
                     return True
     return any(atom.head == "conditional" and _has_iterate(atom.closure(1)) for atom in atoms_in(certifier.poly))

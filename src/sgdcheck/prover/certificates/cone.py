@@ -78,15 +78,15 @@ def solve(support: Support, equations: Sequence[Equation], costs: Mapping[GramEn
     settings.verbose, settings.max_iter, settings.max_threads = False, 60, 1
     quadratic = csc_matrix((len(objective), len(objective)))
     cones.append(clarabel.NonnegativeConeT(1))
-    found = np.array(
+    optimum = np.array(
         clarabel.DefaultSolver(quadratic, objective, csc_matrix(matrix), targets, cones, settings).solve().x
     )
     if (
-        not np.all(np.isfinite(found))
-        or np.abs(independent[:, :-1] @ found[:-1] - independent[:, -1]).max(initial=0) > 1e-5
+        not np.all(np.isfinite(optimum))
+        or np.abs(independent[:, :-1] @ optimum[:-1] - independent[:, -1]).max(initial=0) > 1e-5
     ):
         return Solution(np.inf, {})
-    return Solution(float(found[-1]), dict(zip(unknowns, found[:-1].tolist(), strict=True)))
+    return Solution(float(optimum[-1]), dict(zip(unknowns, optimum[:-1].tolist(), strict=True)))
 
 
 def _independent_rows(system: Floats) -> Floats | None:

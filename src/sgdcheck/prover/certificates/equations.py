@@ -44,8 +44,8 @@ def patterns(checker: Checker, *signs: str) -> list[Pattern]:
     if ("patterns", signs) not in cache:
         facts = [(number, fact) for number, fact in enumerate(checker.setting.facts) if fact.sign in signs]
         cache["patterns", signs] = [pattern for n, fact in facts for pattern in patterns_of(nf, n, fact)]
-    found: list[Pattern] = cache["patterns", signs]
-    return found
+    matching: list[Pattern] = cache["patterns", signs]
+    return matching
 
 
 def _times_of(atoms: Iterable[Atom]) -> list[Affine]:
@@ -88,7 +88,7 @@ class Equations:
 
     @cached_property
     def _patterns(self) -> list[Pattern]:
-        return [each for each in patterns(self.checker, "=") if not _is_recursion(each.fact)]
+        return [pattern for pattern in patterns(self.checker, "=") if not _is_recursion(pattern.fact)]
 
     @cached_property
     def _leading(self) -> list[Pattern]:
@@ -104,19 +104,19 @@ class Equations:
         for monomial in pending:  # the list grows as we go
             if monomial not in self._rewritten:
                 self._rewritten[monomial] = self._rewrite(monomial)
-            new = [each for each in self._rewritten[monomial] if each not in met]
+            new = [lighter for lighter in self._rewritten[monomial] if lighter not in met]
             met.update(dict.fromkeys(new))
             pending += new
         return pending
 
     def _rewrite(self, monomial: Monomial) -> list[Monomial]:
         """One way to make it lighter is enough. Without one, it is rearranged in every way."""
-        found: list[Monomial] = []
+        met: list[Monomial] = []
         for row in self._multiples(self._leading, monomial):
-            found += row.terms
+            met += row.terms
             if all(_heaviness(other)[:3] < _heaviness(monomial)[:3] for other in row.terms if other != monomial):
                 break
-        return found
+        return met
 
     def widen(self, monomials: Iterable[Monomial]) -> list[Monomial]:
         """Use the equations once in every way, from right to left too."""
@@ -132,7 +132,7 @@ class Equations:
         for number, fact in enumerate(self.checker.setting.facts):
             if fact.sign == "=" and all(symbol.name in own for symbol in fact.symbols):
                 for shift in (0, 1, -1)[: 3 if len(fact.symbols) == 1 else 1]:
-                    step = Given(number, tuple((named(each), own[each.name].plus(shift)) for each in fact.symbols))
+                    step = Given(number, tuple((named(time), own[time.name].plus(shift)) for time in fact.symbols))
                     if poly := value_of(self.checker, step):
                         self.rows.setdefault(poly, step)
 
@@ -142,21 +142,23 @@ class Equations:
         One that gives an iterate from earlier ones goes only that way, and only once: it could go on for ever.
         """
         among = []
-        for each in patterns(self.checker, "="):
-            if _is_recursion(each.fact):
-                among += [each] if set(_times_of(each.atoms)) == {max(times_of(each.fact), key=_offset)} else []
-            elif len(set(_times_of(each.atoms))) > 1 or [atom.head for atom in each.atoms] == ["limit"]:
-                among.append(each)
+        for pattern in patterns(self.checker, "="):
+            if _is_recursion(pattern.fact):
+                among += (
+                    [pattern] if set(_times_of(pattern.atoms)) == {max(times_of(pattern.fact), key=_offset)} else []
+                )
+            elif len(set(_times_of(pattern.atoms))) > 1 or [atom.head for atom in pattern.atoms] == ["limit"]:
+                among.append(pattern)
         met = list(monomials)
-        return met + [new for each in met if among for row in self._multiples(among, each) for new in row.terms]
+        return met + [new for monomial in met if among for row in self._multiples(among, monomial) for new in row.terms]
 
     def _multiples(self, among: list[Pattern], monomial: Monomial) -> Iterator[Poly]:
         nf, target = self.checker.nf, opened(monomial if among else ())
-        for found in (found for pattern in among for found in occurrences(nf, pattern, target)):
+        for match in (match for pattern in among for match in occurrences(nf, pattern, target)):
             if len(self.rows) >= budgets.MAX_ROWS:
                 self.meter.ran_out.add("MAX_ROWS")
                 return
-            step = Total(Multiple(found.instance, nf.product(*found.rest.atoms)), tuple(found.rest.bound))
+            step = Total(Multiple(match.instance, nf.product(*match.rest.atoms)), tuple(match.rest.bound))
             if poly := value_of(self.checker, step):
                 self.meter.spend(budgets.ROW_WEIGHT * size_of(poly.terms))
                 self.rows.setdefault(poly, step)

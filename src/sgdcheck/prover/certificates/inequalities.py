@@ -74,7 +74,7 @@ class Inequalities:
         self._seen: set[Monomial] = set()
         givens = [mean.given for mean in find(Expectation, conclusion) if mean.given and mean.is_random]
         self._givens = [
-            tuple(each for each in given if isinstance(each, Term | Past)) for given in dict.fromkeys(givens)
+            tuple(part for part in given if isinstance(part, Term | Past)) for given in dict.fromkeys(givens)
         ]
 
     def _add(self, step: Step | None) -> None:
@@ -94,14 +94,14 @@ class Inequalities:
 
     def meet(self, monomials: Sequence[Monomial]) -> None:
         """Add the facts that have a monomial in common with these, times something nonnegative."""
-        among = [each for each in patterns(self.checker, ">=", ">") if not self._is_about_points(each.fact)]
+        among = [bound for bound in patterns(self.checker, ">=", ">") if not self._is_about_points(bound.fact)]
         for monomial in [monomial for monomial in monomials if monomial not in self._seen and among]:
             self._seen.add(monomial)
             target = opened(monomial)
             for pattern in among:
-                for found in occurrences(self.checker.nf, pattern, target):
-                    if value_of(self.checker, found.instance):
-                        self._add(step := nonnegative(self.checker, found.rest, found.instance))
+                for match in occurrences(self.checker.nf, pattern, target):
+                    if value_of(self.checker, match.instance):
+                        self._add(step := nonnegative(self.checker, match.rest, match.instance))
                         if step and ACTUAL in self.goal.free:
                             self._add_averages(step)
 
@@ -166,7 +166,7 @@ class Inequalities:
                     }
                     to = Renaming({v: names.get(v, ACTUAL).affine for v in stem.free})
                     weights = [*take_weights(self.checker, draft)[0], *draft.guards]
-                    own = [each for each in weights if each.free and each.free <= set(indices)]
+                    own = [weight for weight in weights if weight.free and weight.free <= set(indices)]
                     uses[Evaluation(to.atom(stem), tuple(sorted(map(to.atom, own))))] = None
         return list(uses)
 
@@ -184,10 +184,12 @@ class Inequalities:
         writer = TermWriter(self.checker.nf, [self.conclusion])
         terms = list(dict.fromkeys(map(writer.tensor, plain)))
         hypotheses = self.checker.setting.hypotheses
-        if not any(find(Apply, each) for each in hypotheses):
+        if not any(find(Apply, stated) for stated in hypotheses):
             terms = [norm.operand for norm in find(SquaredNorm, self.conclusion)] + terms
-        has_lower_bound = any(isinstance(each, ForAll) and find(Apply, each) for each in hypotheses)
-        for member in [each for each in hypotheses if isinstance(each, InClass) and level > 1 and has_lower_bound]:
+        has_lower_bound = any(isinstance(stated, ForAll) and find(Apply, stated) for stated in hypotheses)
+        for member in [
+            stated for stated in hypotheses if isinstance(stated, InClass) and level > 1 and has_lower_bound
+        ]:
             if member.function_class == "smooth" and member.constant is not None:
                 points = [gradient.argument for gradient in find(Gradient, self.conclusion)]
                 points = points or sorted(terms, key=lambda term: not isinstance(term, Iterate))

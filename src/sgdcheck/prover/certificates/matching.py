@@ -79,13 +79,13 @@ class Embedding:
 
 
 def patterns_of(algebra: Algebra, number: int, fact: Fact) -> list[Pattern]:
-    found = []
+    patterns = []
     for monomial, _ in fact.poly:
         draft = _with_conditionals_opened(algebra, Draft(*open_monomial(monomial)))
         for bound, atoms in [open_monomial(monomial), *([(draft.bound, draft.atoms)] if draft else [])]:
             if pattern := _pattern(number, fact, bound, atoms):
-                found.append(pattern)
-    return found
+                patterns.append(pattern)
+    return patterns
 
 
 def _with_conditionals_opened(algebra: Algebra, draft: Draft) -> Draft | None:
@@ -133,8 +133,8 @@ def occurrences(algebra: Algebra, pattern: Pattern, target: Draft) -> Iterator[E
         values = {key: value for key, value in match.values.items() if key in pattern.holes}
         if len(gone) == len(consumed) and all(gone.isdisjoint(form.free) for form in (*kept, *values.values())):
             remainder = Draft([variable for variable in target.bound if variable not in gone], kept)
-            if found := _instance(algebra, pattern, match, values, remainder):
-                yield found
+            if embedding := _instance(algebra, pattern, match, values, remainder):
+                yield embedding
 
 
 def _with_limits(pattern: Pattern, match: Match, guards: list[Atom], target: Draft) -> Match:
@@ -217,12 +217,12 @@ def match_arguments(
         yield match
         return
     (wanted, arg), *rest = sorted(pairs, key=lambda pair: isinstance(pair[0], Closure))
-    found: Iterator[Match] = iter(())
+    matches: Iterator[Match] = iter(())
     if isinstance(wanted, Affine) and isinstance(arg, Affine):
-        found = _match_affine(pattern, wanted, arg, match, target)
+        matches = _match_affine(pattern, wanted, arg, match, target)
     elif isinstance(wanted, Closure) and isinstance(arg, Closure):
-        found = _match_closure(pattern, wanted, arg, match, target)
-    for extended in found:
+        matches = _match_closure(pattern, wanted, arg, match, target)
+    for extended in matches:
         yield from match_arguments(pattern, rest, extended, target)
 
 

@@ -33,13 +33,13 @@ _INTEGERS = [Fraction(n) for n in (3, 4, 5, 7)], [Fraction(n) for n in (2, 9, 1,
 def near_the_boundary(reals: Reals, unknowns: Sequence[Component], seed: int) -> Point | None:
     """A point at which hypotheses such as γL <= 1 are all but tight. A certificate has no slack to lean on there."""
     tight: list[Constraint] = []
-    for each in reals.constraints:
-        terms = list(each.value.terms())
-        is_real = not any(part.lone_atom and is_integer_atom(part.lone_atom) for part in each.generators)
-        if each.sign in (">=", ">") and len(terms) == 2 and is_real and set(each.generators) <= set(unknowns):
+    for bound in reals.constraints:
+        terms = list(bound.value.terms())
+        is_real = not any(part.lone_atom and is_integer_atom(part.lone_atom) for part in bound.generators)
+        if bound.sign in (">=", ">") and len(terms) == 2 and is_real and set(bound.generators) <= set(unknowns):
             size = prod((Coefficient.generator(part) ** power for part, power in terms[0][1]), start=ONE)
-            gap = each.value.numerator**2 * Coefficient.of(1000) - (size * Coefficient.of(terms[0][0])) ** 2
-            near = [Constraint(-gap, ">="), Constraint(gap + each.value.numerator**2 * Coefficient.of(3000), ">=")]
+            gap = bound.value.numerator**2 * Coefficient.of(1000) - (size * Coefficient.of(terms[0][0])) ** 2
+            near = [Constraint(-gap, ">="), Constraint(gap + bound.value.numerator**2 * Coefficient.of(3000), ">=")]
             tight += near if _is_satisfiable(reals.query(tight + near).text()) else []
     return sample_point(reals, unknowns, seed, given=tight) if tight else None
 
@@ -56,7 +56,7 @@ def sample_point(
     given: Sequence[Constraint] = (),
 ) -> Point | None:
     """A point in general position if there is one, at which `denied` fails."""
-    mentioned = [*given, *(Constraint(Coefficient.generator(each) ** 2, ">=") for each in unknowns)]
+    mentioned = [*given, *(Constraint(Coefficient.generator(unknown) ** 2, ">=") for unknown in unknowns)]
     text = reals.query(mentioned, denied).text()
     return SOLVER.run(lambda context: _pin(solver_for(text, STEP_LIMIT, context), unknowns, Random(seed), bool(given)))
 

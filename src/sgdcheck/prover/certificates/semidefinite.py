@@ -256,8 +256,8 @@ class Program:
         """Where the inequality is tight, every solution has the same null vectors. Guess them from the floats."""
         points = range(min(2, len(self.points)))
         solutions = [self._solve(support, imposed, at) for at in points]
-        for block, rows in support.items() if all(each.values for each in solutions) else ():
-            bases = [_null_basis(each.matrix(block, rows)) for each in solutions]
+        for block, rows in support.items() if all(solution.values for solution in solutions) else ():
+            bases = [_null_basis(solution.matrix(block, rows)) for solution in solutions]
             for vectors in zip(*bases, strict=False) if len(rows) > 1 else ():
                 guesses = [self._recognise([vector[n] for vector in vectors]) for n in range(len(rows))]
                 if None not in guesses:
@@ -292,8 +292,8 @@ def decompose(
     if not program.may_have_a_solution():
         return None
     attempts = program.attempts()
-    found = chain(islice(attempts, 1), _with_simple_squares(program, goal, columns), attempts)
-    return next((squares for squares in found if squares is not None), None)
+    outcomes = chain(islice(attempts, 1), _with_simple_squares(program, goal, columns), attempts)
+    return next((squares for squares in outcomes if squares is not None), None)
 
 
 def _with_simple_squares(program: Program, goal: Poly, columns: dict[GramEntry, Poly]) -> Iterator[Decomposition]:

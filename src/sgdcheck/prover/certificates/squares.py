@@ -140,13 +140,13 @@ def _without_metrics(checker: Checker, draft: Draft, depth: int) -> Iterator[tup
     """The draft, and what is left of it when up to `depth` matrices of PSD facts are taken out."""
     yield draft, []
     for pattern in patterns(checker, "psd") if depth else ():
-        for found in occurrences(checker.nf, pattern, draft):
+        for match in occurrences(checker.nf, pattern, draft):
             size = next(key.size for key in pattern.fact.poly.free if key.name == "row")
-            values = tuple((key, value) for key, value in found.values.items() if isinstance(value, Affine))
-            if len(values) < len(found.values) or not isinstance(found.instance, Given):
+            values = tuple((key, value) for key, value in match.values.items() if isinstance(value, Affine))
+            if len(values) < len(match.values) or not isinstance(match.instance, Given):
                 continue
             variable = Var("metric", size).fresh()
-            rest = found.rest.with_([equal(variable.affine, end) for end in found.axes], [variable])
+            rest = match.rest.with_([equal(variable.affine, end) for end in match.axes], [variable])
             for inner, metrics in _without_metrics(checker, rest, depth - 1):
                 yield inner, [(variable, pattern.number, values), *metrics]
 
@@ -164,9 +164,8 @@ def _with_inverses_doubled(checker: Checker, draft: Draft) -> Iterator[Draft]:
                 [(atom.coordinates[0], inner[0].affine), (inner[1].affine, atom.coordinates[1])] if inner else [(), ()]
             )
             twice = [atom.with_args((atom.args[0], *at)) for at in ends]
-            for monomial in list(checker.nf.call(atom.closure(0), [each.affine for each in inner]).terms)[
-                : budgets.MAX_INVERSE_TERMS
-            ]:
+            inverted = checker.nf.call(atom.closure(0), [slot.affine for slot in inner])
+            for monomial in islice(inverted.terms, budgets.MAX_INVERSE_TERMS):
                 middle = opened(monomial)
                 yield draft.without(atom).with_([*twice, *middle.atoms], [*inner, *middle.bound])
 
@@ -174,9 +173,9 @@ def _with_inverses_doubled(checker: Checker, draft: Draft) -> Iterator[Draft]:
 def _kind(variable: Var, word: Poly, metrics: list[Metric]) -> str:
     """Only variables of one kind can take each other's place."""
     if variable.is_world:
-        found = [atom for atom in atoms_in(word) if atom.head in SITE_HEADS and atom.args[0] == variable.affine]
-        is_one_draw = len(set(found)) == 1 and found[0].head == "draw"
-        return f"world {found[0].tag if is_one_draw else ''}"
+        sites = [atom for atom in atoms_in(word) if atom.head in SITE_HEADS and atom.args[0] == variable.affine]
+        is_one_draw = len(set(sites)) == 1 and sites[0].head == "draw"
+        return f"world {sites[0].tag if is_one_draw else ''}"
     return next((f"metric {number}" for own, number, _ in metrics if own == variable), f"index {variable.size}")
 
 
@@ -195,13 +194,13 @@ def _slots(variables: Sequence[Var], kinds: Sequence[str]) -> list[Var]:
 
 def _framed(shared: list[Var], weights: list[Atom], word: Poly, metrics: list[Metric]) -> Iterator[tuple[Frame, Poly]]:
     kinds = [_kind(variable, word, metrics) for variable in shared]
-    slots, found = _slots(shared, kinds), []
+    slots, namings = _slots(shared, kinds), []
     for names in _namings(shared, kinds, slots):
         to = renaming(shared, names)
         moved = [(names[shared.index(v)], n, tuple((k, to.affine(x)) for k, x in values)) for v, n, values in metrics]
-        found.append((tuple(sorted(map(to.atom, weights))), tuple(sorted(moved)), to.poly(word)))
-    least = min(entry[:2] for entry in found)
-    yield from ((Frame(tuple(slots), *least), poly) for *key, poly in found if tuple(key) == least)
+        namings.append((tuple(sorted(map(to.atom, weights))), tuple(sorted(moved)), to.poly(word)))
+    least = min(entry[:2] for entry in namings)
+    yield from ((Frame(tuple(slots), *least), poly) for *key, poly in namings if tuple(key) == least)
 
 
 class Squares:
@@ -230,14 +229,14 @@ class Squares:
             cache[key] = [framed for part in monomial for framed in self._under_a_root(part)]
             spellings = [opened(monomial), *_with_inverses_doubled(self.checker, opened(monomial))]
             for draft, metrics in (
-                each for one in spellings for each in _without_metrics(self.checker, one, self.depth)
+                stripped for one in spellings for stripped in _without_metrics(self.checker, one, self.depth)
             ):
                 forced = [v for own, _, values in metrics for v in (own, *(x for _, at in values for x in at.free))]
                 for shared, weights, word in roots(self.checker, draft, forced):
                     if all(own in shared for own, _, _ in metrics):
                         cache[key] += _framed(shared, weights, word, metrics)
-        found: list[tuple[Frame, Poly]] = cache[key]
-        return found
+        words: list[tuple[Frame, Poly]] = cache[key]
+        return words
 
     def _under_a_root(self, part: Component) -> Iterator[tuple[Frame, Poly]]:
         """The square of a norm is no monomial with a root, so a sum of norms is a word of its own accord."""
@@ -255,9 +254,9 @@ class Squares:
                 cache[key] = self._paired(frame, left, right).scaled(Coefficient.of(1 if left == right else 2))
             except (Refused, Unsupported):
                 cache[key] = Poly()
-        found: Poly = cache[key]
-        self.equations.meter.spend(size_of(found.terms))
-        return found
+        paired: Poly = cache[key]
+        self.equations.meter.spend(size_of(paired.terms))
+        return paired
 
     def _paired(self, frame: Frame, left: Poly, right: Poly) -> Poly:
         nf, cache, key = self.checker.nf, self.checker.setting.cache, ("image", frame, right)

@@ -35,7 +35,7 @@ def out_of_range(statement: Statement) -> Fault | None:
     base = granted(statement).assuming(*declared_facts(*statement.parts)).hypotheses
     wanted = [pair for pair in range_conditions(statement.conclusion) if pair[0] not in base]
     entered = {condition: _entered(condition) for condition, _ in wanted}
-    everything = (*base, *entered, *(each for premises in entered.values() for each in premises))
+    everything = (*base, *entered, *(premise for premises in entered.values() for premise in premises))
     if not wanted or not contradict(everything) or contradict(base):
         return None
     for condition, subterm in wanted:
@@ -62,7 +62,7 @@ def open_conditions(statement: Statement) -> tuple[Proposition, ...]:
     uses = [hint for hint in statement.hints if isinstance(hint, Use)]
     lemmas = tuple(hint for hint in uses if isinstance(hint.lemma.conclusion, Converges))
     left: list[Proposition] = []
-    for condition in sorted(added(*statement.parts), key=lambda each: not is_arithmetic(each)):
+    for condition in sorted(added(*statement.parts), key=lambda fact: not is_arithmetic(fact)):
         wanted = goal.assuming(*left).showing(condition)
         if not (exists_by_a_lemma(wanted, statement) or _follows(wanted, lemmas)):
             left.append(condition)
@@ -91,11 +91,11 @@ def contradiction(statement: Statement) -> str | None:
     with suppress(Unsupported, RecursionError):
         if not search.solve(goal, SIDE):
             return None
-        needed = [each for each in goal.hypotheses if each not in declared_facts(*statement.parts)]
-        for each in list(needed):
-            rest = Goal(tuple(other for other in goal.hypotheses if other is not each), goal.conclusion)
+        needed = [hypothesis for hypothesis in goal.hypotheses if hypothesis not in declared_facts(*statement.parts)]
+        for hypothesis in list(needed):
+            rest = Goal(tuple(other for other in goal.hypotheses if other is not hypothesis), goal.conclusion)
             if Search(theorem_of).solve(rest, SIDE):
                 goal = rest
-                needed.remove(each)
+                needed.remove(hypothesis)
         return "these cannot all hold: " + "; ".join(map(str, needed or goal.hypotheses))
     return None

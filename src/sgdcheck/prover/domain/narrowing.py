@@ -50,7 +50,7 @@ class Classified:
 
 def classify(statement: Statement) -> Classified:
     granted, conditions = domain.granted(statement), domain.open_conditions(statement)
-    doubtful = [each for each in conditions if not _is_exceptional(each, statement, granted)]
+    doubtful = [needed for needed in conditions if not _is_exceptional(needed, statement, granted)]
     placed = _ranges_of_free_indices(doubtful, statement, granted)
     doubtful = [condition for condition in doubtful if condition not in placed]
     known = granted.assuming(*(condition for condition in conditions if condition not in doubtful))
@@ -86,7 +86,7 @@ def _follows(known: Goal, claim: Proposition) -> bool:
 def _follows_with_effort(known: Goal, condition: Proposition) -> bool:
     """The normal form takes a law to be one, so what is known of a draw is no evidence for a condition without it."""
     sources = set(find(Source, condition))
-    usable = tuple(each for each in known.hypotheses if sources.issuperset(_parametric_sources(each)))
+    usable = tuple(hypothesis for hypothesis in known.hypotheses if sources.issuperset(_parametric_sources(hypothesis)))
     return _is_provable(Goal(usable, condition), Effort())
 
 
@@ -221,20 +221,20 @@ def _ranges_of_free_indices(doubtful: list[Proposition], statement: Statement, g
     free = _free_indices(statement)
     traced = traced_conditions(*statement.parts)
     asked = [condition for condition, origin in traced if asks_for_range(origin) or isinstance(origin, In)]
-    ranges = [each for each in doubtful if each in asked and not each.is_random and free & set(each.free_symbols)]
-    indices = list(dict.fromkeys(symbol for each in ranges for symbol in each.free_symbols if symbol in free))
+    ranges = [fact for fact in doubtful if fact in asked and not fact.is_random and free & set(fact.free_symbols)]
+    indices = list(dict.fromkeys(symbol for fact in ranges for symbol in fact.free_symbols if symbol in free))
     if not indices:
         return []
-    hypotheses = (*granted.hypotheses, *(each for each in domain.open_conditions(statement) if each in asked))
-    wanted = [each for each in hypotheses if set(indices) & set(each.free_symbols) and _is_about_integers(each)]
-    others = Goal(tuple(each for each in granted.hypotheses if set(indices).isdisjoint(each.free_symbols)), ranges[0])
+    hypotheses = (*granted.hypotheses, *(fact for fact in domain.open_conditions(statement) if fact in asked))
+    wanted = [fact for fact in hypotheses if set(indices) & set(fact.free_symbols) and _is_about_integers(fact)]
+    others = Goal(tuple(fact for fact in granted.hypotheses if set(indices).isdisjoint(fact.free_symbols)), ranges[0])
     sizes = [n for n in _counts(statement, granted) if n not in indices and any(n in w.free_symbols for w in wanted)]
     known = _at_large(others, sizes)
     numbers = {int(number.value) + step for number in find(Number, *wanted) for step in (0, 1)}
     values = [*map(as_term, sorted(numbers | {1, 2, 3})), *sizes]
     for placement in islice(product(values, repeat=len(indices)), MOST_PLACEMENTS):
         at = dict(zip(indices, placement, strict=True))
-        if all(_follows(known, substitute(each, at)) for each in (*wanted, *ranges)):
+        if all(_follows(known, substitute(fact, at)) for fact in (*wanted, *ranges)):
             return ranges
     return []
 
@@ -247,12 +247,12 @@ def _squeezed(statement: Statement, conditions: Propositions) -> Classified:
     if domain.contradict(narrowed.hypotheses):
         return Classified(conditions)
     sizes = [count <= LARGE[0] for count in _counts(statement, granted) if count not in _free_indices(statement)]
-    inequalities = (each for each in narrowed.hypotheses if is_arithmetic(each) or each in conditions)
-    for consequence in (*(equality for each in inequalities for equality in _at_its_edge(each)), *sizes):
+    inequalities = (fact for fact in narrowed.hypotheses if is_arithmetic(fact) or fact in conditions)
+    for consequence in (*(equality for fact in inequalities for equality in _at_its_edge(fact)), *sizes):
         if _follows(narrowed, consequence) and not _follows(granted, consequence):
             culprits = list(conditions)
             for condition in conditions:
-                rest = [part for each in culprits if each is not condition for part in (each, *ranks[each])]
+                rest = [part for fact in culprits if fact is not condition for part in (fact, *ranks[fact])]
                 if _follows(granted.assuming(*rest), consequence):
                     culprits.remove(condition)
             return Classified(conditions, tuple(culprits), consequence)

@@ -58,8 +58,8 @@ def _citations(goal: Goal) -> Iterator[Cite]:
     """For a relation between matrices from which the goal is likely to follow."""
     for claim in _between_matrices(goal):
         squares = (node for node in walk(claim) if isinstance(node, Symbol | Expectation) and node.shape.is_square)
-        for matrix in (each for each in squares if not each.is_random and _is_about(claim, each)):
-            known = tuple(each for each in goal.hypotheses if _is_about(each, matrix))
+        for matrix in (square for square in squares if not square.is_random and _is_about(claim, square)):
+            known = tuple(stated for stated in goal.hypotheses if _is_about(stated, matrix))
             yield Cite("eigenvalues", (matrix, claim, All(known)))
             break
 
@@ -83,10 +83,10 @@ def _between_matrices(goal: Goal) -> Iterator[Relation]:
     if isinstance(small, SpectralNorm) and small.operand.shape.is_square:
         yield small.operand.T * small.operand <= large**2 * Identity(small.operand.shape.sizes[0])
     squared = [hint.proposition for hint in without_roots(goal)]
-    for relation in [each for each in (*squared[:1], claim) if isinstance(each, Relation)]:
+    for relation in [option for option in (*squared[:1], claim) if isinstance(option, Relation)]:
         left, right = _matrix_of(relation.left), _matrix_of(relation.right)
         if left is not None and right is not None:
-            yield from (each for each in [Relation(left, relation.operator, right)] if not each.fault)
+            yield from (option for option in [Relation(left, relation.operator, right)] if not option.fault)
 
 
 def _matrix_of(form: Term) -> Term | None:

@@ -46,13 +46,13 @@ def by_finite_terms(search: Search, goal: Goal, effort: Effort) -> Proof | None:
 def limits_in(*roots: Node) -> dict[Term, Limit]:
     """The limits and series that depend on no variable bound outside them, outermost first."""
     free = {symbol for root in roots for symbol in root.free_symbols}
-    found: dict[Term, Limit] = {}
+    limits: dict[Term, Limit] = {}
     for node in walk(*roots):
         if isinstance(node, Series | Limit) and free.issuperset(node.free_symbols):
             limit = node.meaning if isinstance(node, Series) else node
-            if isinstance(limit, Limit) and limit not in found.values():
-                found[node] = limit
-    return found
+            if isinstance(limit, Limit) and limit not in limits.values():
+                limits[node] = limit
+    return limits
 
 
 def _stand_in(term: Term, number: int) -> Symbol:
@@ -63,9 +63,13 @@ def from_finite_terms(goal: Goal) -> Iterator[Passage]:
     """The conclusion, with each limit replaced by its terms; one side may be a step ahead."""
     claim = goal.conclusion
     if isinstance(claim, Converges):  # by way of a formula for it
-        for each in goal.hypotheses:
-            if isinstance(each, Relation) and each.operator == "=" and claim.limit in limits_in(each.left).values():
-                yield from from_finite_terms(goal.showing(each))
+        for formula in goal.hypotheses:
+            if (
+                isinstance(formula, Relation)
+                and formula.operator == "="
+                and claim.limit in limits_in(formula.left).values()
+            ):
+                yield from from_finite_terms(goal.showing(formula))
     if not isinstance(claim, Relation) or claim.operator not in ("=", "<=", ">=") or not limits_in(claim):
         return
     sides: list[Term] = []
@@ -153,6 +157,8 @@ def ratios(series: Series | Limit) -> Sequence[Term] | None:
         )
         if slope is None:
             return None
-        is_last = len(matrices) > 1 and not factor.is_scalar and all(each.is_scalar for each in factors[position + 1 :])
+        is_last = (
+            len(matrices) > 1 and not factor.is_scalar and all(later.is_scalar for later in factors[position + 1 :])
+        )
         sides[is_last] = sides[is_last] * power.base ** (slope if power is factor else -slope)
     return sides

@@ -37,7 +37,7 @@ def quadratic_form(search: Search, goal: Goal, effort: Effort) -> Proof | None:
         as_it_stands = quadratic_form(search, goal, replace(REWRITING, level=level))
         if proof := as_it_stands or by_finite_terms(search, goal, ROUTINE):
             return proof
-    return search.by(goal, "probe", (), search.at(effort), search.at(replace(effort, level=level)))
+    return search.by(goal, "quadratic_form", (), search.at(effort), search.at(replace(effort, level=level)))
 
 
 @rule(is_equation, cost=600)

@@ -75,7 +75,7 @@ def _adding_up(search: Search, goal: Goal, effort: Effort, relations: Iterator[P
 
 def _sums(monomial: Monomial) -> dict[Span, Draft]:
     """For each range that the monomial is a sum over, its term."""
-    draft, found = opened(monomial), {}
+    draft, terms = opened(monomial), {}
     coordinates = {at.single for outer in draft.atoms for atom in atoms_in(outer) for at in atom.coordinates}
     for variable in sorted(draft.bound, key=lambda variable: len(draft.using(variable))):
         own = [
@@ -88,8 +88,8 @@ def _sums(monomial: Monomial) -> dict[Span, Draft]:
             span = (variable.affine.minus(ends[1]), variable.affine.plus(ends[-1]))
         else:
             continue
-        found[span] = Draft([variable, *draft.without(variable).bound], draft.without(*own).atoms)
-    return found
+        terms[span] = Draft([variable, *draft.without(variable).bound], draft.without(*own).atoms)
+    return terms
 
 
 def _between_terms(certifier: Certifier) -> Iterator[Proposition]:
@@ -100,7 +100,7 @@ def _between_terms(certifier: Certifier) -> Iterator[Proposition]:
     if ACTUAL not in certifier.poly.free and _is_nonlinear(certifier.poly):
         yield Relation(_pointwise(claim.left), claim.operator, _pointwise(claim.right))
     sums = {monomial: _sums(monomial) for monomial in certifier.poly.terms}
-    for span, _ in Counter(span for each in sums.values() for span in each).most_common(budgets.MAX_SUM_RANGES):
+    for span, _ in Counter(span for spans in sums.values() for span in spans).most_common(budgets.MAX_SUM_RANGES):
         outside = [monomial for monomial in sums if span not in sums[monomial]]
         if outside and (certifier.sign == "=" or _has_ends(certifier, outside)):
             continue  # such a sum telescopes, and its terms have no bound of their own
@@ -128,7 +128,9 @@ def _has_ends(certifier: Certifier, outside: list[Monomial]) -> bool:
     """Whether an iterate, or the value that one starts from, stands outside the sums."""
     atoms = list(atoms_in(Poly((monomial, certifier.poly.terms[monomial]) for monomial in outside)))
     starts = {
-        start for each in find(Iterate, certifier.goal.conclusion) for start in each.recurrence.starts[each.which]
+        start
+        for iterate in find(Iterate, certifier.goal.conclusion)
+        for start in iterate.recurrence.starts[iterate.which]
     }
     return any(atom.head == "iterate" or atom.node in starts for atom in atoms)
 
@@ -141,10 +143,10 @@ def _falls_in_potential(goal: Goal) -> Iterator[Proposition]:
     small, large = sides
     for iterate in find(Iterate, small)[:1]:
         start, addends = iterate.recurrence.starts[iterate.which][0], _addends(large)
-        moving = [each for each in addends if start in each.free_symbols]
+        moving = [addend for addend in addends if start in addend.free_symbols]
         if not isinstance(start, Symbol) or not moving or find(Iterate, large):
             continue
-        rest = sum((each for each in addends if each not in moving), start=as_term(0))
+        rest = sum((addend for addend in addends if addend not in moving), start=as_term(0))
         for terms in _between_terms(Certifier(goal.showing(small <= rest), ((FOLDED, 0),))):
             match terms:
                 case ForAll((index,), (Relation(_, _, low), Relation(_, _, high)), Relation(term, _, _)):
