@@ -110,6 +110,11 @@ def test_environments_of_the_author(read):
     assert shown(source.paragraphs[0].block.title) == "name"
 
 
+def test_an_environment_that_is_a_display_leaves_nothing_open(read):
+    text = r"\newenvironment{eq}{\[}{\]}\begin{itemize}\item \begin{eq}a\end{eq} \item b\end{itemize}"
+    assert outline(read(text, ".tex")) == ["/item: $a$", "/item: b"]
+
+
 def test_what_a_latex_proof_proves(read):
     source = read(
         r"""\begin{proof}[Proof of Theorem~\ref{a}] x\end{proof}

@@ -13,8 +13,8 @@ from sgdcheck.documents.sources.contents import FORMATS, Declaration, Formula, S
 from sgdcheck.documents.sources.formulas import cleaning, dollars
 from sgdcheck.documents.sources.formulas.labels import labels_of
 from sgdcheck.documents.sources.macros import expansion
-from sgdcheck.documents.sources.macros import settings as tables
 from sgdcheck.documents.sources.macros.definitions import body_tokens
+from sgdcheck.documents.sources.macros.settings import Settings, define_tables
 from sgdcheck.documents.sources.macros.table import Macros
 from sgdcheck.documents.sources.notes import Notes
 from sgdcheck.documents.sources.outline.assembly import add_outline
@@ -116,8 +116,7 @@ class Walk:
 
     def _spans(self, page: Page, file: _File) -> Iterator[Span]:
         if not file.is_content and file.path.suffix.lower() not in (".sty", ".cls"):
-            for definition in tables.script_definitions(page.text):
-                self.macros.define(definition, page.place(0))
+            define_tables(page.text, self.macros, page.place(0))
         if file.format == "settings":
             yield Span.of("front matter", page, (0, len(page.text)))
         layout = None if file.is_latex else markdown.layout(page, file.format)
@@ -153,7 +152,7 @@ class Walk:
     def _settings(self, span: Span, file: _File) -> None:
         text = span.text if file.format == "settings" else span.text.partition("\n")[2].rpartition("\n")[0]
         try:
-            settings = tables.Settings(text)
+            settings = Settings(text)
         except ValueError:
             if re.search(r"^\s*(?:math|macros):", text, re.MULTILINE):
                 self.notes.add(span.place, "this is not valid YAML, so its macros were not read")

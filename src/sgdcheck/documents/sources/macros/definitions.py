@@ -11,7 +11,7 @@ from sgdcheck.documents.sources.tokens import split, tokenize
 
 DEFINER = re.compile(
     r"""\\(?:
-        (?:re)?new(?:[a-z]*(?:command|cmd|environment)[a-z]*|if|toggle|bool|boolean|length|unicodechar)
+        (?:re)?new(?!page|line|block|thought|columntype)[a-z]+ | pgfmath(?:set|truncate)macro | foreach | @t?for
       | provide(?:[a-z]*(?:command|cmd)[a-z]*|toggle|bool|boolean) | (?:New|Renew|Provide|Declare)[A-Z][A-Za-z]+
       | (?:protected@|cs)?[gex]?def | (?:math)?chardef | @namedef | (?:cs|g)?undef | defcommand
       | (?:cs|future|g)?let(?:cs)? | (?:Global)?LetLtxMacro | (?:cat|math)code
@@ -22,7 +22,7 @@ DEFINER = re.compile(
 )
 """Every command that gives a name a meaning, whether or not the meaning can be read here."""
 
-ANY_LETTER = "\0"  # in a name that `\csname` builds from a loop's variable
+ANY_LETTERS = "\0"  # in a name that `\csname` builds from a macro, such as a loop's variable
 HIDDEN = (r"\begin{comment}",)  # the body of an environment whose contents are thrown away
 
 GAP = r"(?:\s|%[^\n]*+)*+"
@@ -137,8 +137,9 @@ def read_definitions(definer: str, cursor: Cursor) -> list[Definition]:
         return []
     if is_reordered:
         return [Definition(name, None)]
-    if command in ("newenvironment", "renewenvironment"):
-        begin, end = _new_command(cursor), _macro(cursor.group())
+    if re.fullmatch(r"(?:re)?newenvironment|\w+DocumentEnvironment", command):
+        begin = _document_command(cursor) if "Document" in command else _new_command(cursor)
+        end = _macro(cursor.group())
         return [Definition(rf"\begin{{{name}}}", begin), Definition(rf"\end{{{name}}}", end)]
     if command.endswith("cludecomment"):
         return [Definition(rf"\begin{{{name}}}", Macro(HIDDEN if command == "excludecomment" else ()))]
@@ -155,9 +156,9 @@ def _name(command: str, cursor: Cursor) -> str | None:
     if command.endswith("code"):
         return cursor.take(_CHARACTER)
     if (built := cursor.take(_BUILT_NAME)) is not None:
-        return "\\" + re.sub(rf"(?:{NAME})\s*", ANY_LETTER, built.strip())
+        return "\\" + re.sub(rf"(?:{NAME})\s*", ANY_LETTERS, built.strip())
     name = cursor.take(_BRACED_NAME) or cursor.take(_BARE_NAME)
-    if name is None or name.startswith("\\") or re.search("environment|comment|toggle|bool", command):
+    if name is None or name.startswith("\\") or re.search("[eE]nvironment|comment|toggle|bool", command):
         return name
     if command.startswith(("cs", "@name")):
         return "\\" + name

@@ -32,6 +32,7 @@ _Read = TypeVar("_Read")
 _ARGUMENT_TEST = re.compile(r"\\If(Boolean|NoValue|Value)(TF|T|F)")
 _SIZE = re.compile(r"(?:\\[bB]igg?|\\normalsize)?")
 _CELL_ENDS = ("&", "\\\\", r"\cr", r"\right", r"\middle", r"\end", "$")  # each may end a group that has no braces
+_LONGEST_NAME = 40  # of an environment
 _LOOK_AHEAD = 200  # tokens that are spelled out at first, to read a definition or a test from them
 
 
@@ -104,6 +105,8 @@ class _Expansion:
             define(unread, self.macros, place, self.latex, is_global)
 
     def _step(self, token: Token) -> None:
+        if token.text in (r"\begin", r"\end"):
+            token = self._environment(token)
         meaning = None if token.final else self.macros.get(token.text)
         if isinstance(meaning, Unknown):
             raise Refused(f"{token.text} {meaning.reason}", token.place)
@@ -111,6 +114,15 @@ class _Expansion:
             self._call(meaning, token)
         elif not (token.text.startswith("\\") and self._command(token)):
             self._output(token)
+
+    def _environment(self, command: Token) -> Token:
+        """The start or the end of an environment that the document defines is one macro."""
+        following = "".join(token.text for token in self.pending.stack[:-_LONGEST_NAME:-1])
+        name = re.match(r" ?(\{[\w*]+\})", following)
+        if name is None or command.text + name[1] not in self.macros.defined:
+            return command
+        self.pending.argument(command)
+        return Token(command.text + name[1], command.place)
 
     def _call(self, macro: Macro, call: Token) -> None:
         if self.in_edef and macro.robust:

@@ -8,8 +8,11 @@ from collections.abc import Iterator
 import yaml
 
 from sgdcheck.documents.sources.macros.definitions import Definition, Macro, body_tokens, mandatory
+from sgdcheck.documents.sources.macros.table import Macros
+from sgdcheck.documents.sources.text import Place
 
 _TABLE = re.compile(r"""\b[Mm]acros["']?\]?\s*[:=]\s*\{""")
+_COMPUTED = re.compile(r"""\b[Mm]acros(?:["']?\]?\s*[:=]\s*[\w$]|(?:\.\w+|\[[^\]\n]*\])\s*=)""")
 _SCRIPT_TOKEN = re.compile(
     r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z)|\#[^\n]*)
     | (?P<raw>r|String\.raw)?(?P<quote>["'`])(?P<string>(?:\\.|[^\\])*?)(?:(?P=quote)|\Z) | \w+ | \S""",
@@ -18,14 +21,19 @@ _SCRIPT_TOKEN = re.compile(
 _HEADER_KEYS = ("include-in-header", "include-before-body", "in_header", "before_body")
 
 
-def script_definitions(script: str) -> Iterator[Definition]:
-    """The entries of each `macros: {...}` in JavaScript, JSON or Python."""
+def define_tables(script: str, macros: Macros, place: Place) -> None:
+    """Record the entries of each `macros: {...}` in JavaScript, JSON or Python."""
     position = 0
+    is_computed = bool(_COMPUTED.search(script)) and bool(re.search("mathjax|katex", script, re.IGNORECASE))
     while table := _TABLE.search(script, position):
         entries, position = _entries(script, table.end())
-        for name, colon, *value in (entry for entry in entries if len(entry) > 2):
-            if colon[0] == ":":
-                yield _definition(_text(name), _literals(value))
+        for entry in filter(None, entries):
+            if len(entry) > 2 and entry[1][0] == ":":
+                macros.define(_definition(_text(entry[0]), _literals(entry[2:])), place)
+            else:
+                is_computed = True
+    if is_computed:
+        macros.withdraw_defaults(f"may be defined by the script at {place.address}, which is not run")
 
 
 def _entries(script: str, start: int) -> tuple[list[list[re.Match[str]]], int]:
@@ -59,6 +67,7 @@ def _literals(value: list[re.Match[str]]) -> list[str] | None:
 
 
 def _definition(name: str, value: object) -> Definition:
+    macro: Macro | None
     match value:
         case str(body) | [str(body)] | {"macro": str(body)}:
             arity = max(map(int, re.findall(r"#([1-9])", body)), default=0)

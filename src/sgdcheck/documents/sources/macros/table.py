@@ -10,7 +10,7 @@ from functools import cache
 from sgdcheck.documents.sources import limits
 from sgdcheck.documents.sources.macros import defaults
 from sgdcheck.documents.sources.macros.definitions import (
-    ANY_LETTER,
+    ANY_LETTERS,
     DEFINER,
     Cursor,
     Definition,
@@ -88,9 +88,13 @@ class Macros:
         """Record a definition. The body of an `\\edef` must be expanded already."""
         name = definition.name
         meaning = self._resolved(definition.meaning, place)
-        if ANY_LETTER in name:
-            pattern = re.compile(re.escape(name).replace(ANY_LETTER, "[A-Za-z]"))
-            names = filter(pattern.fullmatch, [*self.defined, *_defaults(), *defaults.built_ins()])
+        if ANY_LETTERS in name:
+            # Such loops go over the alphabet, and hardly replace a built-in such as \beta.
+            words, letter = (re.escape(name).replace(ANY_LETTERS, part) for part in ("[A-Za-z]+", "[A-Za-z]"))
+            names = [
+                other for other in {*self.defined, *_defaults()} - defaults.TYPESETTING if re.fullmatch(words, other)
+            ]
+            names += [other for other in defaults.built_ins() if re.fullmatch(letter, other)]
             self.forget(names, f"may be defined at {place.address}", definition.is_global)
         else:
             body = [self.primitive(token) or token for token in meaning.body] if isinstance(meaning, Macro) else None

@@ -15,6 +15,7 @@ _MARKUP = re.compile(
 )
 _BRACKET = re.compile(r"\\.|[{}\[\]\f]", re.DOTALL)
 _GAP = re.compile(r"[ \t\n]*")
+_BLANKS = re.compile(r"\s*")
 _SIGNS = {"~": " ", "&": " ", "\n": " ", "]": "]", "``": "“", "''": "”", "--": "–", "---": "—"}
 REFERENCE_COMMAND = r"(?!href|hyperref)[A-Za-z]*ref(?:range)?"
 CITATION_COMMAND = r"(?!no)\w*[cC]ite(?!style)\w*"
@@ -52,7 +53,7 @@ class LatexReader:
 
     def _blank_line(self) -> None:
         """Authors put blank lines around a display in the middle of a sentence."""
-        self.position = re.compile(r"\s*").match(self.text, self.position).end()  # type: ignore[union-attr]
+        self.position = self._after(_BLANKS)
         run, formulas = self.tree.node.run, self.tree.formulas
         parts = [part for part in (run.parts[-2:] if run else ()) if not isinstance(part, Words) or part.text != " "]
         if not parts or self._in_algorithm:
@@ -68,8 +69,12 @@ class LatexReader:
 
     # Arguments.
 
+    def _after(self, gap: re.Pattern[str]) -> int:
+        match = gap.match(self.text, self.position)
+        return match.end() if match else self.position
+
     def _next_argument(self, bracket: str) -> tuple[int, int] | None:
-        start = _GAP.match(self.text, self.position).end()  # type: ignore[union-attr]
+        start = self._after(_GAP)
         return (start + 1, self.ends[start]) if start in self.ends and self.text[start] == bracket else None
 
     def _take(self, bracket: str = "{") -> str | None:

@@ -99,14 +99,14 @@ class TreeBuilder:
     def _add_words(self, text: str, place: Place) -> None:
         if not text or (text.isspace() and not (self.node.run and self.node.run.parts)):
             return
-        parts = self.run.parts
+        parts, text = self.run.parts, re.sub(r"\s+", " ", text)
         last = parts[-1] if parts else None
-        if isinstance(last, Words) and (text.isspace() or last.start._replace(column=place.column) == place):
-            parts.pop()
-            text, place = last.text + text, last.start
-        elif last is None or (isinstance(last, Words) and last.text.endswith(" ")):
+        if last is None or (isinstance(last, Words) and last.text.endswith(" ")):
             text = text.lstrip()
-        parts.append(Words(re.sub(r"\s+", " ", text), place))
+        if isinstance(last, Words) and (not text.strip() or last.start._replace(column=place.column) == place):
+            parts[-1] = Words(last.text + text, last.start)
+        else:
+            parts.append(Words(text, place))
 
     def add_formulas(self, end: int) -> None:
         """Those that stand before `end`."""

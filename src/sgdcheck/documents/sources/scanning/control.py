@@ -64,7 +64,7 @@ class Control:
         following = Cursor(text, position).take(_NEXT_CHARACTER)
         return conditions.is_conditional(name, following or "", self.macros)
 
-    def open_conditional(self, name: str, cursor: Cursor, place: Place) -> bool:
+    def open_conditional(self, name: str, cursor: Cursor, place: Place, is_reversed: bool) -> bool:
         """Move the cursor to the branch that is taken, or say that the text has none. If in doubt, all are read."""
         self._check_depth(place)
         start = cursor.position
@@ -74,7 +74,7 @@ class Control:
             if re.search(r"\$|\\[\[(]|\\begin", cursor.text[start : cursor.position]):  # the test ran into a formula
                 cursor.position = start
             return True
-        end = r"\else" if holds else self._skip_branch(cursor)
+        end = r"\else" if holds != is_reversed else self._skip_branch(cursor)
         if end == r"\else":
             self.conditionals.append(_Conditional())
         return end is not None

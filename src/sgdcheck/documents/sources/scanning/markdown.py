@@ -19,7 +19,7 @@ _FRONT_MATTER = re.compile(
 _HAS_KEY = re.compile(r"^[\w-]+ ?[:=]", re.MULTILINE)
 _HAS_DISPLAY = re.compile(r"^(?:\$\$|\\\[|<!--)", re.MULTILINE)  # then the dashes are only rules
 
-_MATH_FENCE = re.compile(r"(?:math|katex|\{math\}|\{\.math\})(?=\s|$)")
+_MATH_FENCE = re.compile(r"(?:math|katex|\{math\}|\{\.math\})(?=\s|$)", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"\{(=?[A-Za-z][\w:-]*)(?=[\s,}])")
 _CODE_DIRECTIVE = r"code|code-block|code-cell|sourcecode|literalinclude|mermaid|graphviz|doctest|testcode|testoutput"
 _LANGUAGE = r"[rR]|python3?|ipython3?|julia|ojs|js|css|bash|sh|sql|stan|c|cpp|Rcpp|octave|matlab|dot|tikz"
@@ -29,6 +29,7 @@ _PROSE_CHUNK = re.compile(
     r"=\w+|theorem|lemma|corollary|proposition|conjecture|definition|example|exercise|hypothesis|proof|remark|solution"
     r"|asis|block2?|marginfigure|note|tip|hint|warning|important|admonition|prf:\w+"
 )
+_DISPLAY = re.compile(r"\$\$|\\\[|\\begin\{")
 _CHILD = re.compile(r"""\bchild\s*[=:]\s*["']?([\w./-]+\.\w+)""")
 
 # In a formula a line may start with ties, which CommonMark would take for a fence.
@@ -120,6 +121,10 @@ class _LayoutReader:
             self.add("code", start, child.start(1))
             self.add("include", *child.span(1))
             self.add("code", child.end(1), inside_end)
+        elif (inside_end == end or "asis" in info) and (display := _DISPLAY.search(page.text, inside, inside_end)):
+            # The fence is never closed, or its code prints Markdown.
+            self.add("code", start, display.start())
+            self.add("unread", display.start(), inside_end)
         else:
             self.add("code", start, inside_end)
         self.add("code", inside_end, end)

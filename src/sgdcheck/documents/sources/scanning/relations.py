@@ -8,11 +8,18 @@ COMMAND = re.compile(
     r"\\(?:n?[lg]eq?(?:q|slant)?|[lg]t|neq?|equiv|approx|sim(?:eq)?|(?:less|gtr)sim|(?:prec|succ)(?:eq|curlyeq)?|ll|gg"
     r"|propto|triangleq|coloneqq?|defeq|eqdef)(?![A-Za-z])"
 )
+# In prose, these show that a command or an environment that is not known has started a formula.
+ONLY_IN_FORMULAS = re.compile(
+    r"\\(?:[dt]?frac|sum|prod|int|nabla|in|subset(?:eq)?|equation|align|begin\{(?:\w*cases|array|\w*matrix)\})"
+)
 SIGN = "=<>≤≥≠≈≡⩽⩾≦≧⪯⪰≼≽≺≻≲≳≜≔＝＜＞"
 ANY = re.compile(rf"[{SIGN}]|{COMMAND.pattern}")
 
 _REACH = 40  # characters on either side of a sign that tell what it is
-_KEY = re.compile(r"(?:(?<![\\\w])[A-Za-z][\w-]{2,}|\\\w*(?:penalty|badness|tolerance|stretch|output))\s*$")
+_KEY = re.compile(
+    r"(?:(?<![\\\w])[A-Za-z][\w-]{2,}|[\[,]\s*[A-Za-z][\w -]{2,}"
+    r"|\\\w*(?:penalty|badness|tolerance|stretch|output)\s*)$"
+)
 _SETTING = re.compile(r"""\s*(?:["']|-?[\d.]+ ?(?:pt|[cm]m|in|e[mx]|px|\\\w*width)\b)""")
 
 

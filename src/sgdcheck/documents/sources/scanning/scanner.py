@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from sgdcheck.documents.sources import limits
 from sgdcheck.documents.sources.macros import conditions, expansion
-from sgdcheck.documents.sources.macros import settings as tables
 from sgdcheck.documents.sources.macros.calls import Piece, Replacement, pieces_of
 from sgdcheck.documents.sources.macros.definitions import DEFINER, HIDDEN, Cursor, Macro, Unclosed, read_definitions
+from sgdcheck.documents.sources.macros.settings import define_tables
 from sgdcheck.documents.sources.macros.table import Macros
 from sgdcheck.documents.sources.scanning import relations
 from sgdcheck.documents.sources.scanning.control import Control
@@ -50,10 +50,12 @@ _LATEX = re.compile(
 _MARKDOWN = re.compile(
     r"""
     (?P<comment><!--)
-  | (?P<element><(?:pre|code|script|style)(?=[\s>]))
   | (?P<role>(?:\{math\}|:math:)`(?P<role_text>[^`]{1,2000})`)
   | (?P<backticks>`+)
-  | (?P<shortcode>\{\{<\s*include\s+"?(?P<file>[^\s">]+))
+  | (?P<shortcode>(?:\{\{<\s*include\s+|(?:\{%\s*include\w*|--8<--|!include)\ +(?=\S{1,200}\.(?:md|tex|txt)\b)
+      | !\[\[(?=[^\].\n]{1,200}(?:\.md)?\]) | <script\ src=(?=["'][\w./-]{0,200}macro))["']?(?P<file>[^\s"'>\]]+))
+  | (?P<image>(?:<img\ [^<>]{0,200}|\]\()https?://(?:latex\.codecogs|render\.github|math\.now|www\.zhihu\.com/eq))
+  | (?P<element><(?:pre|code|script|style)(?=[\s>]))
   | (?P<escaped>\\\\[\[(])
   | </?[A-Za-z][\w-]*(?:\s[^<>$\\`]{0,1000})?/?> | https?://[^\s$\\`<>)]+ | \]\([^\s$\\`)]{1,1000}\)
   | """
@@ -65,6 +67,9 @@ _PACKAGE = re.compile(r"\\(?:usepackage|documentclass|(?:RequirePackage|LoadClas
 _INPUT_NAMES = re.compile(r"\s*\{([^{}]{1,500})\}|[ \t]+([\w./-]+)")
 _ONE_NAME = re.compile(r"(?:%[^\n]*+|[,\s])*+([^,%\s](?:[^,%\n]*[^,%\s])?)?")
 _INDENTED_MATH = re.compile(rf"^[ \t>]*+(?:[-*+] )?({_OPENER}|<!-- ?sgdcheck)", re.MULTILINE)
+_SCRIPT = re.compile(r"<!--.*?(?:-->|\Z)|`[^`\n]*`|<script\b(?P<script>.*?)(?:</script>|\Z)", re.DOTALL)
+_MATH_SCRIPT = re.compile(r"""\s+type=["']math/tex[^<>]*>""")
+_MATH_LISTING = re.compile(r"\s*\[[^\]]*(?:mathescape|escapeinside)")
 _BACKTICKS = re.compile("`+")
 _BEFORE_ARGUMENT = re.compile(r"(?:[ \t*]|\n(?![ \t]*\n)|%[^\n]*\n|\[[^\]]{0,500}\])*+")
 _NOTHING_LEFT = re.compile(r"(?:\s|\*|\\fi(?![A-Za-z]))*+\Z")
@@ -96,6 +101,8 @@ class Scanner:
         self.unfinished: _Unfinished | None = None
 
     def spans(self) -> Iterator[Span]:
+        if not self.latex:
+            self._configure()
         for region in self.layout.regions:
             yield from self._prose(region.start)
             if self.position > region.start:  # a display ran into what only looked like indented code
@@ -154,33 +161,52 @@ class Scanner:
                 case "role":
                     yield Span("inline", self.page, *match.span("role_text"), match.span(), "{math}")
                 case "shortcode":
-                    yield self._span("input", match.span("file"))
-                case "closer":
+                    is_script = match[0].startswith("<script")
+                    yield self._span("package" if is_script else "input", match.span("file"), "header" * is_script)
+                case "closer" | "image":
                     yield self._span("unread", match.span())
                 case "sign" if relations.is_relation(self.text, match.start()):
                     yield self._span("unread", match.span())
                 case "picture":
                     yield from self._picture()
-                case "verbatim" | "element" | "backticks":
-                    self._skip_code(match)
-                    if match.lastgroup == "backticks":
-                        yield self._span("prose", (match.start(), self.position))
+                case "verbatim" | "element":
+                    yield from self._skip_code(match[0])
+                case "backticks":
+                    yield from self._code_span(match)
         yield self._span("prose", (self.position, max(self.position, min(end, len(self.text)))))
 
     # Code and comments.
 
-    def _skip_code(self, match: re.Match[str]) -> None:
+    def _configure(self) -> None:
+        """The macro table in a script holds for the whole page, wherever the script stands."""
+        code = [region for region in self.layout.regions if region.kind in ("code", "indented code")]
+        starts = [region.start for region in code]
+        for match in _SCRIPT.finditer(self.text):
+            before = bisect_right(starts, match.start())
+            if match["script"] and not (before and match.start() < code[before - 1].end):
+                define_tables(match["script"], self.macros, self.page.place(match.start()))
+
+    def _code_span(self, opener: re.Match[str]) -> Iterator[Span]:
         start = self.position
-        if match.lastgroup == "backticks":
-            runs = _BACKTICKS.finditer(self.text, start, self._paragraph_end(start))
-            self.position = next((run.end() for run in runs if run[0] == match[0]), start)
-            return
-        closer = closer_of(match[0]) if self.latex else f"</{match[0][1:]}>"
+        runs = _BACKTICKS.finditer(self.text, start, self._paragraph_end(start))
+        self.position = next((run.end() for run in runs if run[0] == opener[0]), start)
+        yield self._span("prose", (opener.start(), self.position))
+        if display := _INDENTED_MATH.search(self.text, start, self.position):  # between two stray backticks
+            yield self._span("unread", display.span(1))
+
+    def _skip_code(self, opener: str) -> Iterator[Span]:
+        """Some listings set formulas, and so does a script of the type `math/tex`."""
+        start = self.position
+        closer = closer_of(opener) if self.latex else f"</{opener[1:]}>"
         end = self.delimiters.find(closer, start)
-        self.position = start if end is None else end + len(closer)
-        if match[0] == "<script":
-            for definition in tables.script_definitions(self.text[start : self.position]):
-                self.macros.define(definition, self.page.place(start))
+        if end is None or (opener == "<code" and end > self._paragraph_end(start)):
+            return
+        self.position = end + len(closer)
+        if script := _MATH_SCRIPT.match(self.text, start, end):
+            yield self._span("display" if "display" in script[0] else "inline", (script.end(), end), opener)
+        elif "alltt" in opener or _MATH_LISTING.match(self.text, start, end):
+            signs = relations.ANY.finditer(self.text, self.text.find("\n", start, end) + 1 or start, end)
+            yield from (self._span("unread", sign.span()) for sign in signs)
 
     def _paragraph_end(self, offset: int) -> int:
         breaks = self.layout.breaks
@@ -235,8 +261,9 @@ class Scanner:
             if name.startswith(r"\begin{") and macro.body != HIDDEN:  # the outline may know it by its name
                 yield self._supplied(name + "{}" * bool(macro.parameters), start)
             following = yield from self._call(name, macro, start, is_global)
-            if name.startswith(r"\end{"):
-                yield self._supplied(name, start)
+            opens_formula = following and following.formula is not None  # whose closer is then no prose
+            if name.startswith(r"\end{") or (name.startswith(r"\begin{") and opens_formula):
+                yield self._supplied(name.replace(r"\begin", r"\end"), start)
         elif (primitive := self.macros.primitive(name) or name) in (r"\[", r"\("):
             following = _Unfinished(primitive, "")
         elif not (self.latex and self._control(name, primitive, start, is_global)):
@@ -258,7 +285,7 @@ class Scanner:
         elif name == r"\ensuremath" and self._group(cursor := Cursor(self.text, self.position), name, start):
             self.position = cursor.position
             yield Span("inline", self.page, *cursor.taken, (start, self.position), name)
-        elif relations.COMMAND.fullmatch(name):
+        elif relations.COMMAND.fullmatch(name) or relations.ONLY_IN_FORMULAS.fullmatch(name):
             yield self._span("unread", extent)
         else:
             yield self._supplied(name, start)
@@ -367,7 +394,8 @@ class Scanner:
 
     def _conditional(self, name: str, cursor: Cursor, start: int) -> None:
         place = self.page.place(start)
-        if self.control.open_conditional(name, cursor, place):
+        is_reversed = self.text[max(start - 20, 0) : start].rstrip().endswith(r"\unless")
+        if self.control.open_conditional(name, cursor, place, is_reversed):
             return
         if not self.callers:
             raise Refused(rf"this {name} is never closed by \fi", place)
