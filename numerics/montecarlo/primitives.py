@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, exponential, hyperbolic
+from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, elementwise, exponential, hyperbolic
 from sgdcheck.numerics.montecarlo.arithmetic import BY_VALUE_COST
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.nodes import Entrywise
@@ -57,6 +57,7 @@ VALUES: dict[Primitive, Callable[..., Value]] = {
     elementary.MAX: lambda _, x, y: monotone(np.maximum, x, y),
     elementary.MIN: lambda _, x, y: monotone(np.minimum, x, y),
     elementary.BINOMIAL: _binomial,
+    elementwise.HADAMARD: lambda _, x, y: x * y,
     exponential.EXP: lambda _, x: monotone(np.exp, x),
     exponential.LOG: _log,
     hyperbolic.TANH: lambda _, x: monotone(np.tanh, x),

@@ -22,6 +22,7 @@ _PUBLIC = {
         for_every gradient have identity indicator induction inner is_in limit log maximum mean minimum norm past
         product replacing series smooth sqrt strongly_convex total tr""",
     "sgdcheck.language.nodes": "IllFormed",
+    "sgdcheck.language.primitives.elementwise": "hadamard",
     "sgdcheck.language.primitives.hyperbolic": "tanh",
     "sgdcheck.language.printing": "latex",
     "sgdcheck.explain.sympy_bridge": "to_sympy",

@@ -3,7 +3,7 @@
 import pytest
 
 import sgdcheck as sc
-from sgdcheck import E, check, gradient, norm, tanh
+from sgdcheck import E, check, gradient, hadamard, inner, norm, tanh
 from sgdcheck.documents.reader import read
 
 N, d = sc.sizes("N d")
@@ -66,3 +66,33 @@ def test_what_follows_from_the_facts_of_tanh_is_proved(true, false):
 
 def test_a_layer_is_derived():
     assert sc.derive(E(X * A * tanh(u))).matches(E(X) * A * tanh(u))
+
+
+def test_the_elementwise_product_is_read_and_printed(link):
+    claim = (a * hadamard(u, v) + w).equals(hadamard(hadamard(A * u, v), w))
+    assert link(r"a u \odot v + w = (A u) ⊙ v \odot w").statement.conclusion is claim
+    assert link(sc.latex(claim)).statement.conclusion is claim
+    assert str(claim) == "a (u ⊙ v) + w = ((A u) ⊙ v) ⊙ w"
+    assert "do not fit" in link(r"u \odot A = u").statement.fault.message
+
+
+@pytest.mark.parametrize("side", [r"A u \odot v", r"A \odot A u", r"u^\top v \odot w", r"u \odot v / 2", r"\odot u"])
+def test_an_elementwise_product_of_unclear_reach_is_not_read(side, link):
+    assert link(f"{side} = w").unread.token == r"\odot"
+
+
+def test_the_elementwise_product_is_differentiated_by_every_judge():
+    slope = E(gradient(norm(hadamard(g, u)) ** 2, u))
+    judged_by_all_three(slope.equals(2 * hadamard(E(hadamard(g, g)), u)), slope.equals(2 * hadamard(E(g), u)))
+
+
+def test_the_elementwise_square_of_a_normal_vector_has_exact_moments():
+    z = sc.normal("z", u, sc.identity(d))
+    second = inner(v, E(hadamard(z, z) - hadamard(u, u)))
+    i = sc.indices("i")
+    judged_by_all_three(second.equals(sc.total(v.entry(i), i, 1, d)), second.equals(0))
+
+
+def test_an_elementwise_product_is_derived_and_shows_in_a_residual():
+    assert sc.derive(E(A * hadamard(u, X * v))).matches(E(X) * A * hadamard(v, u))
+    assert "⊙" in check(hadamard(u, v).equals(2 * hadamard(v, u))).residual.text

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, exponential, hyperbolic
+from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, elementwise, exponential, hyperbolic
 from sgdcheck.numerics.exact.errors import OutOfReach
 from sgdcheck.numerics.exact.evaluation import entries
 from sgdcheck.numerics.exact.evaluation.algebra import square_root
@@ -29,6 +29,7 @@ VALUES: dict[Primitive, Callable[..., Tensor]] = {
     elementary.MAX: lambda evaluator, x, y: y + evaluator.positive_part(x - y),
     elementary.MIN: lambda evaluator, x, y: x - evaluator.positive_part(x - y),
     elementary.BINOMIAL: _binomial,
+    elementwise.HADAMARD: lambda _, x, y: x * y,
     exponential.EXP: lambda _, x: x.map(entries.exp),
     exponential.LOG: lambda _, x: x.map(entries.log),
     hyperbolic.TANH: lambda _, x: x.map(lambda a: 1 - 2 * entries.reciprocal(entries.exp(2 * a) + 1)),
