@@ -123,3 +123,10 @@ def test_a_fact_at_a_point_asks_for_its_premise_there(new_primitive):
     assert left_by("cite", p >= 0, [], "characterisation at", lowest, q)[-1].hypotheses == ()
     with pytest.raises(Refused, match="inside an expectation"):
         left_by("cite", p >= 0, [], "characterisation at", floor(Lambda(u, E(X * f(u)))), X * v)
+
+
+def test_a_fact_may_divide_by_a_constant_only(new_primitive):
+    half = new_primitive("half", facts=lambda x: [half(x) >= x / 2, half(x) <= 1 / x])
+    assert entails(2 * half(p) >= p)
+    assert not entails(half(p) >= p)
+    assert not entails(half(p) * p <= 1)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import sgdcheck as sc
 from sgdcheck.kernel.logic.facts import setting_for
 from sgdcheck.kernel.normal_form import laws
-from support.random_terms import M, N, terms
+from support.random_terms import FEATURES, M, N, terms
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "normal_form.py"))
 SETTINGS = settings(
@@ -41,6 +41,10 @@ def test_a_kernel_bug_shrinks_to_a_small_term(monkeypatch):
     # Each term gets a kernel of its own: none may hold a form from before the bug, or keep one after it.
     monkeypatch.setitem(BENCHMARK["compare"].__globals__, "setting_for", setting_for.__wrapped__)
 
+    features = [
+        name for name in FEATURES if name not in ("elementary", "definitions")
+    ]  # so a new function moves no seed
+
     def first_and_shrunk(seed):
         failures = []
 
@@ -50,7 +54,7 @@ def test_a_kernel_bug_shrinks_to_a_small_term(monkeypatch):
             return disagrees
 
         shrunk = find(
-            terms(),
+            terms(features=features),
             is_wrong,
             settings=settings(SETTINGS, derandomize=False, database=None, max_examples=1000),
             random=Random(seed),

@@ -11,7 +11,18 @@ from sgdcheck.kernel.normal_form.forms import Affine, Atom, Component, Unsupport
 from sgdcheck.language.primitives import Call, Primitive, primitive_named
 from sgdcheck.language.primitives.elementary import ABS, BINOMIAL, SQRT
 from sgdcheck.language.propositions import ForAll, conjuncts
-from sgdcheck.language.terms import Add, Mul, Negative, Number, Power, Proposition, Relation, Term, constant_value
+from sgdcheck.language.terms import (
+    Add,
+    Mul,
+    Negative,
+    Number,
+    Power,
+    Proposition,
+    Quotient,
+    Relation,
+    Term,
+    constant_value,
+)
 from sgdcheck.language.traversal import find
 
 Sign: TypeAlias = Literal["=", "!=", ">=", ">"]
@@ -111,6 +122,8 @@ def _polynomial(term: Term, values: Mapping[Term, Coefficient]) -> Coefficient:
             return -_polynomial(operand, values)
         case Mul(left, right):
             return _polynomial(left, values) * _polynomial(right, values)
+        case Quotient(numerator, denominator) if divisor := constant_value(denominator):
+            return _polynomial(numerator, values) * Coefficient.of(1 / divisor)
         case Power(base, Number(exponent)) if exponent.denominator == 1 and exponent > 0:
             return _polynomial(base, values) ** int(exponent)
     raise Unsupported(f"{term} is no polynomial")
