@@ -2,12 +2,16 @@
 
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from markdown_it import MarkdownIt
 
 from sgdcheck.frontends.api import check
 from sgdcheck.language.claims import REGISTRY
+from sgdcheck.language.primitives import record
+from sgdcheck.numerics.exact.evaluation.primitives import VALUES as EXACT_VALUES
+from sgdcheck.numerics.montecarlo.primitives import VALUES as SAMPLED_VALUES
 
 ROOT = Path(__file__).parents[1]
 
@@ -20,6 +24,12 @@ def examples(page):
 
 
 PAGES = [page for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))] if examples(page)]
+
+
+@pytest.fixture(autouse=True)
+def forget_new_functions():
+    with patch.dict(record.REGISTRY), patch.dict(EXACT_VALUES), patch.dict(SAMPLED_VALUES):
+        yield
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
