@@ -42,7 +42,7 @@ def _binomial(scope: Scope, n: Value, k: Value) -> Value:
     def count(n: int, k: int) -> Array:
         scope.budget.spend(BY_VALUE_COST)
         if not 0 <= k <= n:
-            return scalar(0)
+            return scalar(math.nan if n < 0 <= k else 0)
         overflows = math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1) > 700
         return scalar(math.nan if overflows else math.comb(n, k))
 

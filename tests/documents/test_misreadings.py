@@ -184,7 +184,7 @@ def test_it_is_read_as_the_page_says(items, formula, expected):
 
 def test_cases_that_overlap_are_not_added_up(links):
     (link,) = links(SETTING, r"\begin{cases} 1 & a \ge 0 \\ 1 & a \le 0 \end{cases} = 1")
-    assert link == "𝟙[a ≥ 0] + 𝟙[a ≤ 0, a < 0] = 1"
+    assert link == "𝟙[a ≥ 0] + 𝟙[a < 0, a ≤ 0] = 1"
 
 
 def test_a_note_on_a_term_that_is_summed_is_not_judged_alone(links):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, elementwise, exponential, hyperbolic
-from sgdcheck.numerics.exact.errors import OutOfReach
+from sgdcheck.numerics.exact.errors import OutOfReach, Undefined
 from sgdcheck.numerics.exact.evaluation import entries
 from sgdcheck.numerics.exact.evaluation.algebra import square_root
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope, rule
@@ -20,6 +20,8 @@ from sgdcheck.numerics.exact.instance import Indices
 def _binomial(_: Evaluator, n: int, k: int) -> Tensor:
     if n > entries.LARGEST_EXPONENT:
         raise OutOfReach("a binomial coefficient is too large")
+    if n < 0 <= k:
+        raise Undefined("a binomial coefficient has a negative top")
     return scalar(comb(n, k) if 0 <= k <= n else 0)
 
 

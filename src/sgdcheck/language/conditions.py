@@ -37,7 +37,7 @@ from sgdcheck.language.terms import (
     Term,
     constant_value,
 )
-from sgdcheck.language.traversal import fresh, substitute
+from sgdcheck.language.traversal import find, fresh, substitute
 
 Propositions = tuple[Proposition, ...]
 
@@ -157,11 +157,13 @@ class _Part(NamedTuple):
     anywhere: Symbol | None = None
     """A variable whose values we cannot list. Conditions on it are not taken for granted."""
     branch: Propositions = ()
-    """The events outside which the part is multiplied by 0."""
+    """The events outside which the value of the part does not count."""
 
-    def guarded(self, condition: Proposition) -> Proposition | None:
+    def guarded(self, condition: Proposition, origin: Node) -> Proposition | None:
         """The condition wherever the part is evaluated, or None if we cannot say that."""
         if any(_ensures(event, condition) for event in self.branch):
+            return None
+        if not asks_for_range(origin) and any(_may_guard(event, condition) for event in self.branch):
             return None
         is_random = any(premise.is_random for premise in self.premises)
         if is_random or condition.looks_back or self.anywhere in condition.free_symbols:
@@ -175,11 +177,20 @@ _WEAKER = {">": (">=", "!="), "<": ("!=",)}
 
 
 def _ensures(event: Proposition, condition: Proposition) -> bool:
-    """Whether the spelling shows it, as for X > 0 and X >= 0. A random event can guard in no other way."""
+    """Whether the spelling shows it, as for X > 0 and X >= 0."""
     if not (isinstance(event, Relation) and isinstance(condition, Relation)):
         return False
     has_same_sides = event.left is condition.left and event.right is condition.right
     return has_same_sides and condition.operator in (event.operator, *_WEAKER.get(event.operator, ()))
+
+
+def _may_guard(event: Proposition, condition: Proposition) -> bool:
+    """A random event cannot be a premise. To take X != 0 for granted beside X² > 0 would make the event certain."""
+
+    def unknowns(node: Node) -> set[Node]:
+        return {*find(Indexed, node), *(symbol for symbol in node.free_symbols if not symbol.is_integer)}
+
+    return event.is_random and not unknowns(event).isdisjoint(unknowns(condition))
 
 
 def branch_events(factor: Term) -> Propositions:
@@ -189,7 +200,7 @@ def branch_events(factor: Term) -> Propositions:
     return conjuncts(factor.event) if isinstance(factor, Indicator) else ()
 
 
-def _in_branch(factor: Term, events: Propositions) -> _Part:
+def _in_branch(factor: Node, events: Propositions) -> _Part:
     fixed = tuple(event for event in events if not event.is_random and not event.looks_back)
     return _Part(factor, premises=fixed, branch=events)
 
@@ -200,7 +211,7 @@ def _conditions(node: Node) -> tuple[tuple[Proposition, Node], ...]:
     found = [(condition, node) for condition in own_conditions(node)]
     for part in _evaluated_parts(node):
         for condition, origin in _conditions(part.node):
-            if (guarded := part.guarded(condition)) is not None:
+            if (guarded := part.guarded(condition, origin)) is not None:
                 found.append((guarded, origin))
     return tuple(dict.fromkeys(pair for pair in found if not _is_evident(pair[0])))
 
@@ -222,6 +233,14 @@ def _evaluated_parts(node: Node) -> Iterator[_Part]:
         parts = {guard: _Part(guard)}
         parts.setdefault(other, _in_branch(other, branch_events(guard)))
         yield from (parts[factor] for factor in (node.left, node.right))
+    elif isinstance(node, All):  # it is false at its first part that fails, whatever the later ones are
+        parts_of_all = conjuncts(node)
+        yield from (_in_branch(part, parts_of_all[:n]) for n, part in enumerate(parts_of_all))
+    elif isinstance(node, Expectation):
+        events = tuple(part for item in node.given if isinstance(item, Proposition) for part in conjuncts(item))
+        yield _Part(node.body, branch=events)
+        yield from (_Part(item) for item in node.given if not isinstance(item, Proposition))
+        yield _Part(All(events))
     elif isinstance(node, ForAll):
         yield _Part(node.body, node.variables, node.premises)
     elif isinstance(node, Mapping | At | Lambda | InClass | InvertibleOperator | Limit):

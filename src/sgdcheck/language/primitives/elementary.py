@@ -71,7 +71,8 @@ BINOMIAL: Primitive = Primitive(
     signature=Signature(("integer", "integer"), "scalar"),
     written=Template((), latex=r"\binom{#1}{#2}", text=None, is_fenced=True),
     sympy="binomial",
-    domain=nothing,
+    # Authors differ on a negative top, except that a negative bottom gives 0.
+    domain=lambda n, k: [n >= 0 if k.is_random else implies(k >= 0, n >= 0)],
     definition=None,
     facts=lambda n, k: [
         implies(k >= 0, k <= n, BINOMIAL(n, k) >= 1),

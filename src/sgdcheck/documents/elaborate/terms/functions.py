@@ -163,7 +163,7 @@ def _cases(reading: Reading, head: Token) -> Term:
             event = relations.event(reading, parse(condition, head))
             if number == len(rows) and not relations.is_exhaustive([*earlier, event]):
                 raise Stop(condition[0], "the cases may not cover everything", r"End with \text{otherwise}.")
-            events = [event, *(other for other in events if other is not event)]
+            events = list(dict.fromkeys([*events, event]))
             earlier.append(event)
         elif number < len(rows) or not events or not any(map(_says_otherwise, row)):
             raise Stop(row[0], "this case has no condition")
