@@ -34,7 +34,7 @@ CONDITIONS = {
         [],
     ),
     "a random event guards nothing else": (sc.indicator(X > 0) * (1 / p), [p.differs_from(0)]),
-    "a given event guards the operand": (E(X / X, X > 0), [sc.Pr(X > 0).meaning > 0]),
+    "a given event guards the operand": (E(X / X, X > 0), list(conditions(E(X, X > 0)))),
     "the top of a binomial coefficient": (sc.binomial(i - 2, j), [ForAll((), (j >= 0,), i - 2 >= 0)]),
     "a random denominator": (E(1 / X), [X.differs_from(0)]),
     "a negative power": (p**-2, [p.differs_from(0)]),

@@ -12,7 +12,7 @@ from sgdcheck.documents.elaborate.meanings import assumptions
 from sgdcheck.documents.elaborate.scope import Scope
 from sgdcheck.documents.elaborate.statements.links import Formula, Link, read_formula
 from sgdcheck.documents.syntax.tokens import Display, Stop
-from sgdcheck.language.terms import Proposition
+from sgdcheck.language.terms import ZERO, Proposition, Relation
 
 __all__ = ["Formula", "Link", "Scope", "elaborate", "faults", "prepared"]
 
@@ -85,12 +85,32 @@ def _in_context(scope: Scope, link: Link, given: dict[Proposition, Declared], un
     if isinstance(link.outcome, Stop):
         return link
     standing = assumptions.standing(Dispatcher(scope))
-    needed = relevance.needed_by((link.outcome, *link.hypotheses, *given), tuple(standing.propositions))
+    lifted = {claim: line for claim, line in standing.propositions.items() if _is_lifted(claim, link)}
+    kept = tuple(claim for claim in standing.propositions if claim not in lifted)
+    needed = relevance.needed_by((link.outcome, *link.hypotheses, *given), kept)
     assumed = {proposition: standing.propositions[proposition] for proposition in needed}
     origins = {proposition: declaration.origin for proposition, declaration in assumed.items()}
     local = {proposition: declaration.origin for proposition, declaration in given.items()}
-    doubts = dict(_doubts(scope, link, [*assumed.values(), *given.values()])) | unread
-    return replace(link, hypotheses=origins | link.hypotheses | local, doubts=doubts)
+    hypotheses = origins | link.hypotheses | local
+    for at, variable, body in link.varied:
+        if relevance.is_tied(variable, body, hypotheses):
+            return replace(
+                link, outcome=Stop(at, "an equation ties this variable to other symbols here", "Use `define`.")
+            )
+    doubts = link.doubts | dict(_doubts(scope, link, [*assumed.values(), *given.values()])) | unread
+    doubts |= dict.fromkeys(lifted.values(), Stop(link.sign, 'a name is restricted that "for all" lets range anew'))
+    return replace(link, hypotheses=hypotheses, doubts=doubts)
+
+
+def _is_lifted(assumption: Proposition, link: Link) -> bool:
+    r"""What is assumed of a name does not hold under `\forall`. But "for all η ≤ 1/L" leaves η > 0 standing."""
+    for name in link.quantified.intersection(assumption.free_symbols):
+        signs = (name > 0, name >= 0, Relation(ZERO, "<", name), Relation(ZERO, "<=", name)) if name.is_scalar else ()
+        bounds = [claim for claim in link.conditions if isinstance(claim, Relation) and name in claim.free_symbols]
+        is_only_capped = all((claim.left if "<" in claim.operator else claim.right) is name for claim in bounds)
+        if not (assumption in signs and bounds and is_only_capped):
+            return True
+    return False
 
 
 def _doubts(scope: Scope, link: Link, assumed: list[Declared]) -> Iterator[tuple[Declared, Stop]]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from sgdcheck.language.conditions import stated_facts
-from sgdcheck.language.model import Indexed
+from sgdcheck.language.model import Function, Indexed
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.terms import Proposition
+from sgdcheck.language.terms import Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import find
 
 Propositions = tuple[Proposition, ...]
@@ -31,6 +31,23 @@ def needed_by(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Prop
     implied = {fact for root in roots for fact in implied_by(root)}
     implied |= {fact for assumption in kept for fact in implied_by(assumption) if fact is not assumption}
     return tuple(assumption for assumption in kept if assumption not in implied)
+
+
+def is_tied(variable: Symbol, body: Term, hypotheses: Iterable[Proposition]) -> bool:
+    """Whether equations lead from a variable to another symbol of the body, as b = c and c = a² do from a to b."""
+    equations = [
+        frozenset(part for part in ingredients(hypothesis) if not _is_fixed(part))
+        for hypothesis in hypotheses
+        if isinstance(hypothesis, Relation) and hypothesis.operator == "="
+    ]
+    reached: set[Node] = {variable}
+    while new := [equation for equation in equations if equation & reached and equation - reached]:
+        reached.update(*new)
+    return bool(reached & ingredients(body) - {variable})
+
+
+def _is_fixed(node: Node) -> bool:
+    return isinstance(node, Function) or (isinstance(node, Symbol) and node.is_integer)
 
 
 def _bearing_on(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Propositions:

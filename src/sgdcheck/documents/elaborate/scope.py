@@ -120,6 +120,15 @@ class Scope(SymbolTable):
                 pending += self._uses.get(entry, ())
         return self.in_order(reached)
 
+    def redefined_since(self, line: Assumption) -> Entry | None:
+        """A display's `:=` that has given a new meaning to a name of the line."""
+        for entry in self.behind(self._uses.get(line, ())):
+            if isinstance(entry, Entry) and entry.displayed:
+                versions = self.consult(shelves_of(entry)[0])[entry.key]
+                if self._ages[versions[0]] < self._ages[line] < self._ages[entry]:
+                    return entry
+        return None
+
     def _forget(self, declared: Declared) -> None:
         """Drop what was worked out from the names beside a declaration, which is not in the table now."""
         self.is_validated = False

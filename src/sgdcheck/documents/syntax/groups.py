@@ -16,6 +16,7 @@ CONNECTIVES = re.compile(
     re.IGNORECASE,
 )
 _ACCENTED = re.compile(rf"((?:(?:{'|'.join(map(re.escape, sorted(set(known.ACCENTS.values()))))})\{{)*)(.*)")
+_IN_LAW = re.compile(r"[dDpP]|\(?(?:[lL]aw|[dD]ist\w*\.?|\\math\w+\{[DLP]\})\)?")
 _ENDS = (*CLOSING, "+", ",", ".", "&", known.GAP, known.ROW)
 _SPLIT_FUNCTIONS = {(r"\mathbb{V}", r"\mathrm{ar}"): "Var", (r"\mathbb{C}", r"\mathrm{ov}"): "Cov"}
 
@@ -110,16 +111,27 @@ def loose(group: Token, has_script: bool) -> Tokens:
 def annotated(base: Tokens, note: Token) -> Tokens:
     """A note over a relation is dropped if it gives a reason. Any other may make it another relation."""
     if len(base) != 1 or not (base[0].kind == "relation" or base[0].is_sign(r"\implies", r"\iff")):
-        return (*base, note)
+        is_label_on_term = bool(base) and not _is_operator(base[0]) and any(t.kind != "sign" for t in note.arguments[0])
+        unclear = "it is not clear what a note over or under a term means"
+        return (*base, replace(note, kind="bad", remark=unclear, arguments=()) if is_label_on_term else note)
     (sign,), (said,) = base, note.arguments
     spelled = key(said).rstrip(".").lower()
     if sign.text == "=" and spelled in ("def", r"\delta", r"\triangle", r"\vartriangle", "defn", "定义"):
         return (replace(sign, text=known.DEFINES, place=note.place),)
     if _is_reason(said) or sign.text in (r"\to", r"\sim"):
-        return base
+        may_restrict = spelled == "(d)" or any(token.kind == "relation" for token in said)
+        return (replace(sign, remark=spell(said)),) if may_restrict else base
     if sign.kind == "relation":
         return (_modified(sign),)
     return (replace(note, kind="bad", remark="this note may change what the arrow means", arguments=()), sign)
+
+
+def _is_operator(token: Token) -> bool:
+    """Whether what stands under it is a subscript."""
+    is_moment = re.fullmatch(r"[EP]|\\math\w+\{[EPV]\}", token.text)
+    return (
+        bool(is_moment) or is_word(token) or (token.kind in ("function", "sign", "bad") and token.text not in OPENING)
+    )
 
 
 def _modified(sign: Token) -> Token:
@@ -134,9 +146,9 @@ def _may_annotate(script: Token) -> bool:
 def _is_reason(note: Tokens) -> bool:
     """Whether it is a label, words that say why, a relation that is used, or a question mark."""
     words = wording(note)
-    if qualifies(words) or any(token.text in (r"\to", r"\approx") for token in note):
+    if qualifies(words) or _IN_LAW.fullmatch(key(note)) or any(token.text in (r"\to", r"\approx") for token in note):
         return False
-    is_mark = key(note) in ("", "?", r"\dagger") or (is_label(key(note)) and key(note) not in ("d", "p"))
+    is_mark = key(note) in ("", "?", r"\dagger") or is_label(key(note))
     is_formula = len(note) > 2 and any(token.kind == "relation" for token in note)
     return is_mark or is_formula or is_bracketed(note) or names_a_reason(words)
 

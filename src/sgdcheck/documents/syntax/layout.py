@@ -5,6 +5,7 @@ Only a label or a reason is left out. Whatever else cannot be placed becomes a `
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, TypeAlias
@@ -23,7 +24,20 @@ from sgdcheck.documents.syntax.rows import (
 )
 from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Token, Tokens, is_bracketed, key, split, visible
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
-from sgdcheck.documents.syntax.words import AND, CONDITION, JOINS, REASON, WHERE, is_label, names_a_reason, qualifies
+from sgdcheck.documents.syntax.words import (
+    AND,
+    CONDITION,
+    FOR_ALL,
+    GOES_ON,
+    JOINS,
+    REASON,
+    THEN,
+    WHERE,
+    after_reason,
+    is_label,
+    names_a_reason,
+    qualifies,
+)
 
 Follows: TypeAlias = Literal["comma", "bracket", "and", "so"]
 _Mode: TypeAlias = Literal["claim", "condition", "remark", "margin"]
@@ -78,7 +92,12 @@ def chains(tokens: Tokens) -> list[Chain]:
     layout = _Layout()
     for row in rows(tokens):
         layout.add_row(row)
-    return layout.finish()
+    stated = layout.finish()
+    for sentence in (token for token in tokens if token.is_sign(ROW) and token.remark == "condition"):
+        for chain in stated:
+            if chain.tokens and chain.tokens[-1].offset > sentence.offset:
+                chain.refuse(sentence, "a condition in words between the rows cannot be read; state it with `given`")
+    return stated
 
 
 def fault(at: Token, remark: str) -> Token:
@@ -92,6 +111,7 @@ class _Layout:
         self.above: list[Chain] = []  # the same, of the last row that had any
         self.pending: list[Tokens] = []  # conditions that stand before their chain
         self.ended = False  # whether punctuation closed the last row
+        self.opening = Clause((), ())  # the last clause that opened a condition
 
     def add_row(self, row: Tokens) -> None:
         if not visible(row):
@@ -99,8 +119,12 @@ class _Layout:
         self.above, self.row = self.row or self.above, []
         mode: _Mode = "claim"
         parts = [clause for clause in clauses(row) if clause.body or clause.words or clause.has(r"\forall")]
-        for clause in parts:
-            mode = self.add(clause, mode, is_last=clause is parts[-1])
+        parts = [part for clause in parts for part in _reason_apart(clause)]
+        for number, clause in enumerate(parts, 1):
+            mode = self.add(clause, mode, later=parts[number:])
+        if len(list(filter(_is_aligned, dict.fromkeys(self.above)))) > 1 and (sign := _continues_column(row)):
+            for chain in self.row:
+                chain.refuse(sign, "chains that go on side by side are not read; write one below the other")
         if self.row:
             self.pending = []
         elif self.chains and not self.ended:  # a row of conditions goes with the unfinished sentence above it
@@ -127,15 +151,20 @@ class _Layout:
                 chain.tokens.insert(0, fault(visible(loose.tokens)[0], _PART_OR_REMARK))
         return self.chains
 
-    def add(self, clause: Clause, mode: _Mode, is_last: bool) -> _Mode:
+    def add(self, clause: Clause, mode: _Mode, later: Sequence[Clause]) -> _Mode:
         """Place one clause, given what the one before it was, and say what this one is."""
         words = clause.words
         if qualifies(words) and not clause.opens_condition:
             self.add_condition(clause, unread_words=words)
             return "margin"
+        if self.row and names_a_reason(words) and _adds_terms(clause.body):
+            self.row[-1].tokens.append(fault(visible(clause.body)[0], _PART_OR_REMARK))
+            return "margin"
         if mode == "margin" or (mode == "remark" and not _ends_remark(clause)):
             return mode
         if clause.opens_condition:
+            self.end_sentence_before(clause, later)
+            self.opening = clause
             self.add_condition(clause, _words_after_opening(clause))
             return "condition"
         if not JOINS.fullmatch(words) or clause.has(r"\because"):
@@ -143,14 +172,30 @@ class _Layout:
         if not visible(clause.body):
             return mode
         if mode == "condition":
-            return self.add_after_condition(clause, is_last)
+            return self.add_after_condition(clause, later)
         self.add_clause(clause)
         return "claim"
 
-    def add_after_condition(self, clause: Clause, is_last: bool) -> _Mode:
+    def end_sentence_before(self, condition: Clause, later: Sequence[Clause]) -> None:
+        """In "A. If p, then B" the condition is for B alone."""
+        conclusion = next((clause for clause in later if _joined_by(clause) == "so" or clause.has(":")), None)
+        if not self.row or not later:
+            return
+        if conclusion and (THEN.match(conclusion.words) or (conclusion.has(":") and condition.has(".", ";"))):
+            if condition.has(",", ".", ";", GAP) or condition.words[:1] in ",.;":
+                self.above, self.row = self.row, []
+                return
+        elif not (condition.has(".") or (condition.has(";") and not all(_is_further_condition(c) for c in later))):
+            return
+        for chain in self.row:
+            chain.refuse(condition.lead[0], "it is not clear whether this condition is for what stands before or after")
+
+    def add_after_condition(self, clause: Clause, later: Sequence[Clause]) -> _Mode:
         is_conclusion = _joined_by(clause) == "so" or clause.arrow is not None
+        if self.row and not is_conclusion and later and self.add_next_case(clause, later[0]):
+            return "claim"
         if not self.row:  # the row began with the condition, as in `\forall x: ...`
-            may_be_claim = is_last and _joined_by(clause) != "and" and has_relation(clause.body)
+            may_be_claim = not later and _joined_by(clause) != "and" and has_relation(clause.body)
             is_claim = may_be_claim and not (self.chains and _is_plain_condition(clause.body))
             if is_conclusion or is_claim or clause.has(":", "."):
                 self.start(Chain(list(clause.body)))
@@ -159,14 +204,29 @@ class _Layout:
             self.add_clause(clause)
             self.row[-1].after_condition = not is_conclusion
             return "claim"
-        self.add_condition(clause, "")
+        self.add_condition(clause, "", self.opening)
         return "condition"
+
+    def add_next_case(self, clause: Clause, following: Clause) -> bool:
+        """Start the B of "A if p and B if q", unless it is plainly a further condition."""
+        if not following.opens_condition or not has_relation(clause.body):
+            return False
+        is_parallel = _opener(following) == _opener(self.opening)
+        is_claim = not _is_further_condition(clause) or key(sides(clause.body)[0]) == key(self.row[-1].parts()[0][0])
+        if not (is_parallel or is_claim):
+            return False
+        self.above, self.row, self.pending = self.row, [], []
+        self.start(Chain(list(clause.body)))
+        for chain in () if is_parallel and is_claim else (*self.above, *self.row):
+            chain.refuse(clause.body[0], "this may be a further condition, or a claim")
+        return True
 
     def add_after_words(self, clause: Clause) -> _Mode:
         """Of words that state no condition and join nothing."""
         lead, body = clause
         words = next((token for token in lead if token.kind == "text"), lead[-1])
         is_reason = clause.has(r"\because") or names_a_reason(f"{clause.words} {wording(body)}")
+        is_reason = is_reason and not GOES_ON.match(clause.words)
         is_mid_chain = bool(self.row or (self.chains and not self.ended))
         remark: _Mode = "margin" if clause.has("&") or lead[-1].text.startswith("(") else "remark"
         if is_reason and self.row and lead[-1].is_sign(GAP) and body and body[0].kind == "relation":
@@ -185,7 +245,7 @@ class _Layout:
         elif self.row:
             self.row[-1].tokens.append(fault(words, _UNKNOWN_WORDS))
             return remark
-        elif visible(body) and (is_reason or _is_heading(clause)):
+        elif visible(body) and ((is_reason and _stands_apart(clause)) or _is_heading(clause)):
             self.add_clause(clause)
         elif visible(body):
             self.start(Chain([fault(words, _UNKNOWN_WORDS), *body]))
@@ -200,8 +260,10 @@ class _Layout:
         else:
             self.start(Chain(tokens))
 
-    def add_condition(self, clause: Clause, unread_words: str) -> None:
-        body = visible(clause.body)
+    def add_condition(self, clause: Clause, unread_words: str, opening: Clause | None = None) -> None:
+        body, opening = visible(clause.body), opening or clause
+        if body and (opening.has(r"\forall") or FOR_ALL.search(opening.words)):
+            body = (replace(body[0], for_all=True), *body[1:])
         if unread_words or not body:
             text = next((token for token in clause.lead if token.kind == "text"), clause.lead[-1])
             in_words = "a condition in words cannot be read; state it with `given`"
@@ -252,7 +314,9 @@ class _Layout:
             return ()
         if first.kind == "relation" or is_unfinished(last.tokens):
             # Some authors repeat the sign at the end of one row and the start of the next.
-            is_repeat = goes_on(body) and last.tokens and first.text == last.tokens[-1].text != "-"
+            is_repeat = goes_on(body) and last.tokens and first.text == last.tokens[-1].text
+            if is_repeat and first.text == "-":
+                return (fault(first, "this minus may repeat the one above, or be a second one"), *row)
             if is_repeat:
                 last.tokens.pop()
             return row
@@ -287,6 +351,44 @@ class _Layout:
             self.start(Chain(list(inside.body), follows="bracket"))
         elif not (inside.has(r"\because") or _is_remark(aside)):
             last.tokens.append(fault(aside[0], _PART_OR_REMARK))
+
+
+def _reason_apart(clause: Clause) -> Iterator[Clause]:
+    """The clause, cut in two if its words end one remark and open a claim or a condition."""
+    words = clause.lead[-1] if clause.lead else None
+    if words and words.kind == "text" and has_relation(clause.body) and (cut := after_reason(words.text)):
+        yield Clause((*clause.lead[:-1], replace(words, text=words.text[:cut])), ())
+        yield Clause((replace(words, kind="sign", text=GAP), replace(words, text=words.text[cut:])), clause.body)
+    else:
+        yield clause
+
+
+def _adds_terms(tokens: Tokens) -> bool:
+    """Whether they go on with a formula, as `+ 5` does, and not with a remark, as in "Jensen + Lemma 2"."""
+    if not goes_on(tokens) or all(token.kind == "sign" or is_word(token) for token in tokens):
+        return False
+    first = visible(tokens)[0]
+    return first.kind == "sign" and not (first.text == "-" and has_relation(tokens))
+
+
+def _continues_column(row: Tokens) -> Token | None:
+    """A relation after an empty cell, in a row that has had one."""
+    signs = [n for n, token in enumerate(row) if token.kind == "relation"]
+    return next((row[n] for n in signs[1:] if key(row[n - 2 : n]) == "&&"), None)
+
+
+def _opener(condition: Clause) -> str:
+    return condition.words.strip(" ,.;").lower()
+
+
+def _is_further_condition(clause: Clause) -> bool:
+    return not clause.body or not has_relation(clause.body) or _is_plain_condition(clause.body)
+
+
+def _stands_apart(clause: Clause) -> bool:
+    """Whether words that open a row are a remark, as in "Jensen, ...", and no operator, as in "Variance of ..."."""
+    is_set_off = clause.lead[-1].kind == "sign" or clause.words.endswith((",", ".", "，", "。"))
+    return bool(REASON.match(clause.words)) or (is_set_off and not clause.words.endswith(" of"))
 
 
 def _words_after_opening(clause: Clause) -> str:

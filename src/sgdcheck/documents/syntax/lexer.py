@@ -14,7 +14,7 @@ from sgdcheck.documents.sources import Text
 from sgdcheck.documents.syntax import groups
 from sgdcheck.documents.syntax import vocabulary as known
 from sgdcheck.documents.syntax.tokens import OPENING, Annotation, Display, Kind, Token, Tokens, key, outermost
-from sgdcheck.documents.syntax.words import CONDITION, qualifies
+from sgdcheck.documents.syntax.words import CONDITION, SUPPOSES, qualifies
 
 _PIECE = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.+|::?=|=:|[<>]=|\S", re.DOTALL)
 _NUMBER = re.compile(r"\d+(?:(?:\.|\{,\})\d+)?", re.ASCII)
@@ -23,6 +23,8 @@ _PLAIN_FUNCTION = re.compile(rf"({'|'.join(known.FUNCTIONS)})(?=\s*(?:\\[,!])?(?
 _TYPED = {"::=": known.DEFINES, ":=": known.DEFINES, "=:": known.DEFINES_RIGHT, "<=": r"\le", ">=": r"\ge"}
 _LEFT = {"|": r"\lvert", r"\|": r"\lVert", r"\rvert": r"\lvert", r"\rVert": r"\lVert", "<": r"\langle"}
 _RIGHT = {"|": r"\rvert", r"\|": r"\rVert", r"\lvert": r"\rvert", r"\lVert": r"\rVert", ">": r"\rangle"}
+_THIN = re.compile(r"-.*|[0-4]?(?:\.\d*)?pt|[01]?(?:\.\d*)?mm|0?\.[0-4]\d*em|0?\.[01]\d*cm")
+"""A length of less than half a quad."""
 _DEPTH = 60
 
 
@@ -168,8 +170,8 @@ class _Lexer:
         if text in known.IGNORED:
             return ()
         if text in known.IGNORED_WITH_ARGUMENT:
-            self.raw_argument()
-            return (self.token("sign", known.GAP, at),) if text == r"\hspace" else ()
+            is_thin = _THIN.fullmatch(self.raw_argument())
+            return (self.token("sign", known.GAP, at),) if text == r"\hspace" and not is_thin else ()
         if text == r"\tag":
             return self.tag(at)
         if text in ("^", "_"):
@@ -257,7 +259,8 @@ class _Lexer:
                 if self.take(closing):
                     start = self.pieces[self.position - 1].offset + len(closing)
         if "intertext" in at.text:
-            return (self.token("sign", known.ROW, at),)
+            is_condition = any(SUPPOSES.search(token.text) for token in found if token.kind == "text")
+            return (self.token("sign", known.ROW, at, remark="condition" if is_condition else ""),)
         return tuple(found) if depth < 0 else self.bad(at, "a brace is never closed")
 
     def environment(self, at: _Piece) -> Tokens:

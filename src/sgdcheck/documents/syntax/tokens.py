@@ -21,6 +21,7 @@ class Token:
 
     A letter comes with its font and accent, and a `bad` token has a `remark` on what is wrong with it.
     `typed` is the command that was written, where spellings that look different share a text.
+    A relation's `remark` is a note over it that may be a condition. `for_all` marks the start of a quantifier's range.
     """
 
     kind: Kind
@@ -31,6 +32,7 @@ class Token:
     arguments: tuple[Tokens, ...] = ()
     remark: str = ""
     typed: str = ""
+    for_all: bool = False
 
     def is_sign(self, *texts: str) -> bool:
         return self.kind == "sign" and self.text in texts

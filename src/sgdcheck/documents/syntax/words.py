@@ -19,6 +19,7 @@ _JOIN = (
     r"and|so|thus|hence|then|therefore|but|while|i\.e|so that|that is|similarly|likewise|consequently|now|finally"
     r"|moreover|furthermore|namely|in particular|(?:note|recall|observe)(?: that)?|let|define|(?:or )?equivalently"
     r"|(?:which|this) (?:gives|implies|yields|means|shows)(?: that)?|giving|we (?:get|have|obtain)"
+    r"|from which|as well as"
     r"|et|donc|d'où|und|also|daher|且|和|以及|所以|因此|即|则|从而|故|于是|同理|并且|可得|得|有|令|记"
 )
 _WHERE = "where|with|où|wobei|其中"
@@ -28,8 +29,23 @@ JOINS = re.compile(rf"{_PUNCTUATION}(?:(?:{_JOIN}|{_WHERE}){_PUNCTUATION}){{0,3}
 WHERE = re.compile(rf"{_PUNCTUATION}(?:{_WHERE})?{_PUNCTUATION}", re.IGNORECASE)
 """It may be a side condition too, as after a comma."""
 
-AND = re.compile(rf"{_PUNCTUATION}(?:and|et|und|且|和|以及|并且){_PUNCTUATION}", re.IGNORECASE)
+AND = re.compile(rf"{_PUNCTUATION}(?:and|as well as|et|und|且|和|以及|并且){_PUNCTUATION}", re.IGNORECASE)
 """It is of the same kind as the one before."""
+
+THEN = re.compile(rf"{_PUNCTUATION}(?:then|alors|dann|entonces|则|那么)", re.IGNORECASE)
+"""The condition before it is its own."""
+
+LET = re.compile(rf"{_PUNCTUATION}(?:let|令){_PUNCTUATION}", re.IGNORECASE)
+"""It is a definition, or else a supposition."""
+
+FOR_ALL = re.compile(r"\b(?:all|any|every|each|tou[ts]|alle|todo)\b|所有|任意", re.IGNORECASE)
+"""In a condition: its names range anew."""
+
+SUPPOSES = re.compile(r"\b(?:if|when(?:ever)?|provided|unless|assum(?:e|ing)|suppos\w+)\b|若|如果", re.IGNORECASE)
+"""In a sentence between rows: the rows below hold only under a condition."""
+
+GOES_ON = re.compile(r"(?:is|are|was|does|has|plus|minus|times|divided|multiplied)\b", re.IGNORECASE)
+"""After a formula: it is the subject of these words, or they add to it."""
 
 REASON = re.compile(
     rf"{_PUNCTUATION}(?:(?:by|since|because|as|using|use|from|via|due to|see|cf|car|puisque|par|weil|da|nach)\b"
@@ -40,6 +56,7 @@ REASON = re.compile(
 
 _QUALIFIER = re.compile(
     r"\b(?:false|wrong|incorrect|invalid|untrue|fails?|impossible|absurd|contradict\w*|faux|falsch"
+    r"|violated|by (?:at (?:least|most)|(?:more|less) than|an? (?:\w+ )?(?:factor|margin))"
     r"|(?:not|n't) (?:\w+ )?(?:true|hold|valid|correct|always|necessarily)"
     r"|with (?:\w+ )?prob\w*|w\.?h?\.?p|in (?:prob\w*|dist\w*|law|general|expectation|mean|the limit)|on average"
     r"|asymptotic\w*|approx\w*|up to|neglecting|ignoring|eventually|sometimes|equality|strict(?:ly)?|tight|sharp"
@@ -67,6 +84,17 @@ def qualifies(words: str) -> bool:
     """Whether the words deny or change the claim, as "in expectation" does. A reason may hold a "not" of its own."""
     words = _EQUALITY_CASE.sub("", words)  # a further claim, which leaves the inequality as it is
     return bool(_QUALIFIER.search(words) or (_RESTRICTION.search(words) and not REASON.match(words)))
+
+
+def after_reason(words: str) -> int | None:
+    """Where a reason ends and the next clause begins, as in "by Lemma 1, if" and "by Lemma 1, and"."""
+    cut = re.search(r"[,;][^,;]+$|\s(?=(?:if|when|provided)$)", words) if REASON.match(words) else None
+    if cut is None:
+        return None
+    rest = words[cut.start() :]
+    opening = CONDITION.fullmatch(rest)
+    is_clause = not opening[1] if opening else JOINS.fullmatch(rest) and not WHERE.fullmatch(rest)
+    return cut.start() if is_clause else None
 
 
 def is_label(words: str) -> bool:

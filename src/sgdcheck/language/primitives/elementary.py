@@ -5,6 +5,7 @@ from fractions import Fraction
 from sgdcheck.language.operators import Indicator
 from sgdcheck.language.primitives.record import Prefix, Primitive, Signature, Template, nothing, pointwise, unchanged
 from sgdcheck.language.propositions import implies
+from sgdcheck.language.terms import constant_value
 
 ABS: Primitive = Primitive(
     name="abs",
@@ -72,7 +73,7 @@ BINOMIAL: Primitive = Primitive(
     written=Template((), latex=r"\binom{#1}{#2}", text=None, is_fenced=True),
     sympy="binomial",
     # Authors differ on a negative top, except that a negative bottom gives 0.
-    domain=lambda n, k: [n >= 0 if k.is_random else implies(k >= 0, n >= 0)],
+    domain=lambda n, k: [n >= 0 if k.is_random or (constant_value(k) or 0) > 0 else implies(k >= 0, n >= 0)],
     definition=None,
     facts=lambda n, k: [
         implies(k >= 0, k <= n, BINOMIAL(n, k) >= 1),

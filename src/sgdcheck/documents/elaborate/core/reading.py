@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 from sgdcheck.documents.declarations.entries import Declared, Entry
 from sgdcheck.documents.elaborate.core import maps, shapes
@@ -67,6 +67,14 @@ class Mean:
     iterate_as_past: Terms = ()  # the values that it is given, if one of them was read as the whole past
 
 
+class Varied(NamedTuple):
+    """An expression that is differentiated by a variable, or evaluated at a value of it."""
+
+    at: Token
+    variable: Symbol
+    body: Term
+
+
 class Recursion(Protocol):
     """A recursion whose step is being read. There its `members` stand for earlier terms."""
 
@@ -98,6 +106,7 @@ class Reading(ABC):
     guess: Stop | None = None  # raised instead of a fault, since the guess may be what is wrong
     uses: dict[Term, Callable[[Terms, Terms], Term]] = field(default_factory=dict)  # how each Named was made
     means: list[Mean] = field(default_factory=list)
+    varied: list[Varied] = field(default_factory=list)
     steps: int = 0
 
     @abstractmethod

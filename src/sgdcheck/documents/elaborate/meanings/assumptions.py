@@ -58,7 +58,10 @@ def standing(outer: Reading) -> Standing:
     lines: list[Declared] = [line for line in scope.declarations if isinstance(line, Assumption)]
     for line in lines + [*scope.all_entries()]:
         try:
-            for proposition in propositions(outer, line) if isinstance(line, Assumption) else _stated(outer, line):
+            claims = propositions(outer, line) if isinstance(line, Assumption) else _stated(outer, line)
+            if isinstance(line, Assumption) and (entry := scope.redefined_since(line)):
+                blocked[line], claims = Stop(line.token, f"`{entry.pattern.name}` had its earlier meaning"), ()
+            for proposition in claims:
                 assumed.setdefault(proposition, line)
         except Stop as stop:
             if stop.declaration in scope.faults and isinstance(line, Assumption):

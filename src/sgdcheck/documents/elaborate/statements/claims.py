@@ -33,6 +33,10 @@ class ClaimedChain:
         return [*self.premises, self.chain]
 
     @property
+    def tokens(self) -> Tokens:
+        return tuple(token for chain in self.chains for part in (chain.tokens, *chain.conditions) for token in part)
+
+    @property
     def conditions(self) -> list[Tokens]:
         return list(dict.fromkeys(condition for chain in self.chains for condition in chain.conditions))
 
@@ -63,8 +67,19 @@ def _lists(stated: Sequence[Chain]) -> list[list[Chain]]:
 def _refuse_what_is_unclear(scope: Scope, claim: ClaimedChain) -> None:
     if condition := _condition_on_one_row(claim.chain):
         claim.chain.refuse(condition[0], "it is not clear to which rows of the chain this condition applies")
+    if quantifier := _quantifier_on_one_side(claim):
+        claim.chain.refuse(quantifier, 'a "for all" that may cover only one side of the arrow is not read')
     if letter := _letter_in_two_shapes(scope, tuple(token for chain in claim.chains for token in chain.tokens)):
         claim.chain.refuse(letter, "this letter stands in two shapes, which may be two symbols")
+
+
+def _quantifier_on_one_side(claim: ClaimedChain) -> Token | None:
+    """One that ends a premise is part of it. So may be one that ends an equivalence, whose last side is a premise."""
+    if claim.arrow is None or not claim.premises:
+        return None
+    start, arrow = visible(claim.premises[0].tokens)[0].offset, claim.arrow
+    starts = (condition[0] for condition in claim.conditions if condition[0].for_all)
+    return next((t for t in starts if start < t.offset and (t.offset < arrow.offset or arrow.text == r"\iff")), None)
 
 
 def _condition_on_one_row(chain: Chain) -> Tokens | None:

@@ -15,8 +15,10 @@ from sgdcheck.documents.elaborate.scope import Scope
 from sgdcheck.documents.elaborate.terms import names, relations
 from sgdcheck.documents.syntax.layout import Chain
 from sgdcheck.documents.syntax.parser import Comparison, Factor, has_relation, parse
+from sgdcheck.documents.syntax.rows import Clause, is_name
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, flatten, key, spell, split, visible
-from sgdcheck.documents.syntax.vocabulary import DEFINES, DOTS
+from sgdcheck.documents.syntax.vocabulary import DEFINES, DOTS, ROW
+from sgdcheck.documents.syntax.words import LET
 from sgdcheck.language.terms import Proposition, Shape, Symbol, Term
 
 STATES_NOTHING = (r"\sim", r"\leftarrow", r"\mapsto")
@@ -31,6 +33,20 @@ def with_side_conditions(scope: Scope, chains: list[Chain]) -> list[Chain]:
         may_be_one = chain.follows in ("comma", "bracket") or (chain.follows == "and" and after_condition)
         is_free = bool(kept and kept[-1].parts()[1]) and not (following and following.arrow)
         is_condition = may_be_one and is_free and _is_side_condition(scope, chain, kept[-1])
+        if is_condition and not after_condition and _may_be_concluded(chain, kept):
+            is_condition = False  # as in `n m > 0 \implies n > 0, m > 0`
+            if _is_side_condition(scope, replace(kept[-1], follows="bracket"), chain):
+                chain.lead = Clause((), ())
+            elif chain.is_set_off:
+                is_condition = True
+            else:
+                for unclear in (kept[-1], chain):
+                    unclear.refuse(visible(chain.tokens)[0], "this may be a condition, or a further conclusion")
+        if kept and chain.follows and not is_condition and _is_supposed(scope, kept[-1]):
+            chain.conditions += [visible(kept[-1].tokens), *kept.pop().conditions]
+            if chain.follows != "so":
+                chain.refuse(visible(chain.tokens)[0], "this may be a further condition, or a claim")
+            chain.follows = None
         if is_condition:
             for earlier in _on_its_row(kept):
                 earlier.conditions += [visible(chain.tokens), *chain.conditions]
@@ -40,6 +56,20 @@ def with_side_conditions(scope: Scope, chains: list[Chain]) -> list[Chain]:
                 unclear.refuse(visible(chain.tokens)[0], "this may be a further condition, or a claim")
         kept.append(chain)
     return kept
+
+
+def _may_be_concluded(chain: Chain, earlier: list[Chain]) -> bool:
+    """Whether it follows a conclusion with only a comma between, and is no range."""
+    is_listed = chain.follows == "comma" and not chain.lead.words and DOTS not in (token.text for token in chain.tokens)
+    return is_listed and any(before.arrow for before in _on_its_row(earlier))
+
+
+def _is_supposed(scope: Scope, chain: Chain) -> bool:
+    """Whether it is the first part of "Let a = 1, then ...", for a name that is declared."""
+    (name, *_), signs = chain.parts()
+    if not LET.fullmatch(chain.lead.words) or not is_name(name) or not signs or signs[0].text == DEFINES:
+        return False
+    return bool(names.find(Dispatcher(scope), Factor(name[0], name[1:]), None))
 
 
 def _on_its_row(earlier: list[Chain]) -> list[Chain]:
@@ -151,12 +181,39 @@ def definition(scope: Scope, name: Tokens, sign: Token, body: Tokens, conditions
     same = scope.in_force(entry)
     if same is None:
         return entry if _is_new(scope, entry, name, sign) else None
+    if same.displayed and same.clauses.where and clauses.where and _adds_case(same, entry):
+        scope.remove(same)
+        return _by_cases(same, entry, sign)
     # `:=` gives a name a new meaning, but is checked against one that `define` gave.
     return entry if same.body == body or (sign.text != "=" and (same.keyword == "let" or same.displayed)) else None
 
 
+def _adds_case(earlier: Entry, later: Entry) -> bool:
+    first, second = ([key(part) for part in (entry.body, *entry.clauses.where)] for entry in (earlier, later))
+    return first[0] != second[0] and first[1:] != second[1:]
+
+
+def _by_cases(earlier: Entry, later: Entry, sign: Token) -> Entry:
+    """One definition from `r = a if a > 0` and `r = -a if a ≤ 0`."""
+    comma, cell, row = (replace(sign, kind="sign", text=text) for text in (",", "&", ROW))
+    cases: Tokens = ()
+    for entry in (earlier, later):
+        cases += (*entry.body, cell, *(token for part in entry.clauses.where for token in (*part, comma)), row)
+    body = (replace(sign, kind="command", text=r"\cases", arguments=(cases,)),)
+    return replace(later, body=body, clauses=replace(later.clauses, where=()))
+
+
+def _is_about_one_value(scope: Scope, entry: Entry) -> bool:
+    """Whether it is `rank(A) = d` for a declared A, which says nothing of other matrices, or names an eigenvalue."""
+    parameters = entry.pattern.parameters
+    is_unused = any(map(scope.is_declared, parameters)) and scope.letters_behind(entry.letters).isdisjoint(parameters)
+    return is_unused or (bool(parameters) and entry.pattern.subscript in ("min", "max"))
+
+
 def _is_new(scope: Scope, entry: Entry, name: Tokens, sign: Token) -> bool:
     pattern = entry.pattern
+    if sign.text == "=" and _is_about_one_value(scope, entry):
+        return False
     is_inverse = any(mark.sign == "^" and mark.pieces[0].fixed in ("T", r"\top", "-1") for mark in pattern.marks)
     if is_inverse or (pattern.parameters and pattern.letter.startswith(r"\nabla")):
         return False

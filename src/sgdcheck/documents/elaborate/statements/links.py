@@ -9,14 +9,14 @@ from functools import partial
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from sgdcheck.documents.declarations.entries import Declared, Entry
+from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
 from sgdcheck.documents.document import Fact
-from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.core.reading import Reading, Varied
 from sgdcheck.documents.elaborate.dispatch import Dispatcher
 from sgdcheck.documents.elaborate.expectations import conditioning
 from sgdcheck.documents.elaborate.meanings import definitions
 from sgdcheck.documents.elaborate.scope import Scope
-from sgdcheck.documents.elaborate.statements import displays
+from sgdcheck.documents.elaborate.statements import displays, quantifiers
 from sgdcheck.documents.elaborate.statements.claims import ClaimedChain, claims_in
 from sgdcheck.documents.elaborate.terms import ellipsis, relations
 from sgdcheck.documents.syntax.layout import chains
@@ -37,9 +37,10 @@ from sgdcheck.documents.syntax.tokens import (
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
 from sgdcheck.language import functions
 from sgdcheck.language.analysis.linear import shifted
+from sgdcheck.language.model import Source
 from sgdcheck.language.propositions import All, ForAll, conjuncts
-from sgdcheck.language.terms import Proposition
-from sgdcheck.language.traversal import substitute
+from sgdcheck.language.terms import Proposition, Symbol
+from sgdcheck.language.traversal import find, substitute
 
 Propositions = tuple[Proposition, ...]
 
@@ -60,6 +61,8 @@ class Link:
     supposed: tuple[Tokens, ...] = ()  # both kinds, as they are written
     reading: tuple[Fact, ...] = field(default=(), compare=False)
     doubts: dict[Declared, Stop] = field(default_factory=dict)
+    quantified: frozenset[Symbol] = frozenset()  # the declared names that its "for all" lets range anew
+    varied: tuple[Varied, ...] = ()
 
     @property
     def is_sound(self) -> bool:
@@ -146,11 +149,13 @@ def _take_definitions(scope: Scope, formula: Formula, claim: ClaimedChain, equal
 
 def _links(scope: Scope, claim: ClaimedChain, not_claims: Collection[int]) -> list[Link]:
     steps = [step for step in _steps(claim.members, claim.signs) if step.sign.offset not in not_claims]
+    if claim.arrow and claim.premises and not claim.signs and not _hidden(visible(claim.chain.tokens)):
+        written = (*visible(claim.premises[-1].tokens), claim.arrow, *visible(claim.chain.tokens))
+        return [Link(claim.arrow, written, Stop(claim.arrow, "what follows this arrow is not a relation"))]
     if not steps:
         hidden = [] if claim.chain.parts()[1] else _hidden(visible(claim.chain.tokens))
         return [link for link in hidden if link.sign.offset not in not_claims]
-    written = [part for chain in claim.chains for part in (chain.tokens, *chain.conditions)]
-    start = Dispatcher.of(scope, tuple(token for part in written for token in part))
+    start = Dispatcher.of(scope, claim.tokens)
     links, reading = _read(start, claim, steps)
     if reading.claimed & set(reading.free):
         start = replace(start, kept_free=frozenset(reading.free))
@@ -180,8 +185,12 @@ def _read(start: Reading, claim: ClaimedChain, steps: list[_Step]) -> tuple[list
     written = [visible(premise.tokens) for premise in claim.premises]
     scope.used = set()
     try:
-        bound, conditions = displays.side_conditions(reading, claim.conditions)
+        numbers = quantifiers.undeclared_numbers(reading, claim.conditions, claim.tokens)
+        with reading.binding(numbers):
+            bound, conditions = displays.side_conditions(reading, claim.conditions)
+        bound = numbers | bound
         with reading.binding(bound):
+            quantified = quantifiers.quantified_names(reading, claim.conditions)
             hypotheses = _origins(reading, conditions, claim.conditions)
             premises = {
                 part: tokens for tokens in written for part in relations.stated(reading, parse(tokens, tokens[0]))
@@ -196,10 +205,18 @@ def _read(start: Reading, claim: ClaimedChain, steps: list[_Step]) -> tuple[list
             scope.used = set(in_hypotheses)
             outcome = _attempt(reading, step)
             rests_on = tuple(dict.fromkeys(entry.origin for entry in scope.behind(scope.used)))
-            links.append(
-                Link(step.sign, step.tokens, outcome, hypotheses, tuple(premises), conditions, supposed, rests_on)
-            )
+            link = Link(step.sign, step.tokens, outcome, hypotheses, tuple(premises), conditions, supposed, rests_on)
+            links.append(replace(link, doubts=_noted(link), quantified=quantified, varied=tuple(reading.varied)))
     return list(map(_on_every_outcome, links)), reading
+
+
+def _noted(link: Link) -> dict[Declared, Stop]:
+    """A relation over a sign may be a reason or a condition, and (d) may be a label or mean "in law"."""
+    sign, is_random = link.sign, isinstance(link.outcome, Proposition) and link.outcome.is_random
+    if sign.kind != "relation" or not sign.remark or (sign.remark == "(d)" and not is_random):
+        return {}
+    note = Assumption(displays.stated("assumption", sign.remark, sign), sign, ())
+    return {note: Stop(sign, "it stands over the sign, and may be more than a reason")}
 
 
 def _origins(reading: Reading, conditions: Propositions, written: list[Tokens]) -> dict[Proposition, Fact]:
@@ -216,7 +233,7 @@ def _supposition(tokens: Tokens) -> Fact:
 
 
 def _attempt(reading: Reading, step: _Step) -> Proposition | Stop:
-    reading.guess, reading.steps, reading.means = None, 0, []
+    reading.guess, reading.steps, reading.means, reading.varied = None, 0, [], []
     try:
         claim = step.read(reading)
         conditioning.require_one_meaning(reading, claim)
@@ -228,10 +245,11 @@ def _attempt(reading: Reading, step: _Step) -> Proposition | Stop:
 
 
 def _on_every_outcome(link: Link) -> Link:
-    """An assumption holds on every outcome, which is not what a condition beside a random claim says."""
-    if isinstance(link.outcome, Stop) or not link.outcome.is_random:
+    """An assumption holds on every outcome, which a random condition says only beside a claim about its law."""
+    if isinstance(link.outcome, Stop):
         return link
-    if not any(condition.is_random for condition in link.hypotheses):
+    averaged = set() if link.outcome.is_random else set(find(Source, link.outcome))
+    if not any(condition.is_random and averaged.isdisjoint(find(Source, condition)) for condition in link.hypotheses):
         return link
     problem = "a claim that holds only on some outcomes is not supported"
     return replace(link, outcome=Stop(link.sign, problem, "Multiply both sides by an indicator."))
@@ -250,7 +268,8 @@ def _both_ways(links: list[Link], arrow: Token) -> Link:
     both = All((ForAll((), premises, claim), ForAll((), conjuncts(claim), functions.all_of(*premises))))
     hypotheses = {condition: first.hypotheses[condition] for condition in first.conditions}
     rests_on = tuple(dict.fromkeys(fact for part in links for fact in part.reading))
-    return replace(link, outcome=both, hypotheses=hypotheses, reading=rests_on)
+    varied = tuple(expression for part in links for expression in part.varied)
+    return replace(link, outcome=both, hypotheses=hypotheses, reading=rests_on, varied=varied)
 
 
 def _with_variance_settled(as_trace: list[Link], as_matrix: list[Link], at: Token) -> list[Link]:

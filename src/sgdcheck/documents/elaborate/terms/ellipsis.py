@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from math import gcd
 
 from sgdcheck.documents.elaborate.core.maps import Value
 from sgdcheck.documents.elaborate.core.reading import Reading
@@ -69,6 +70,10 @@ def run(reading: Reading, before: Sequence[Term], dots: Token, after: Sequence[T
     if len({(fit.key(fit.first + 1), fit.key(fit.last - 1), fit.last - fit.first) for fit in best}) != 1:
         raise Stop(dots, "it is not clear which terms the dots stand for", _ADVICE)
     fit = best[0]
+    length = fit.last - fit.first
+    stride = gcd(length.constant, *(coefficient for _, coefficient in length.coefficients))
+    if fit.before + fit.after == 2 and length.value is None and stride > 1:
+        raise Stop(dots, "the dots may count in steps of 1, or in longer ones", _ADVICE)  # 3 + ... + 3n
     for other in (*left[fit.before : fit.before + 1], *right[fit.after : fit.after + 1]):
         if other.template is fit.pattern.template and other.values not in (left[0].values, right[0].values):
             raise Stop(dots, "the terms beside the dots do not count in steps of 1", _ADVICE)

@@ -18,7 +18,8 @@ from sgdcheck.language.model import Draw
 from sgdcheck.language.notation import Covariance, Inner, Norm, Variance
 from sgdcheck.language.operators import Indicator, SpectralNorm, Sum, Trace
 from sgdcheck.language.primitives import primitive_named
-from sgdcheck.language.terms import ONE, ZERO, Proposition, Symbol, Term
+from sgdcheck.language.propositions import conjuncts
+from sgdcheck.language.terms import ONE, ZERO, Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import apply, fresh
 
 _LETTERS = {
@@ -71,6 +72,9 @@ def call(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
         if name not in ("sqrt", "min", "max") and _may_be_inside(bracket):
             problem = f"this power may be inside or outside `{name}`"
             raise Stop(bracket.scripts[-1], problem, "Put brackets around all that is raised, or all that it takes.")
+        is_sum = len(bracket.inside[0].items[0].members[0].summands) > 1
+        if name == "log" and is_sum and (second := row.peek()) and second.fence == bracket.fence == "()":
+            raise Stop(second.head, "this factor may be inside or outside `log`", r"Write \cdot, or add brackets.")
         if name == "tr" and row.peek():
             reading.guess = reading.guess or Stop(head, "it is not clear where this trace ends", "Add brackets.")
     else:
@@ -87,7 +91,9 @@ def call(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
 def _may_be_inside(bracket: Factor) -> bool:
     """Whether a raised bracket would be needed anyway, as that of tr (A + B)² is."""
     is_raised = any(script.text == "^" for script in bracket.scripts)
-    return is_raised and bracket.fence == "()" and bracket.inside[0].items[0].members[0].factor is None
+    inner = bracket.inside[0].items[0].members[0].factor
+    is_compound = inner is None or inner.head.text == r"\frac" or any(mark.text == "^" for mark in inner.scripts)
+    return is_raised and bool(bracket.fence) and is_compound
 
 
 def _bare_operand(reading: Reading, head: Token, row: Row) -> Term:
@@ -161,6 +167,9 @@ def _cases(reading: Reading, head: Token) -> Term:
         events = [relations.negation(event) for event in earlier]
         if condition:
             event = relations.event(reading, parse(condition, head))
+            equated = [part.left for part in conjuncts(event) if isinstance(part, Relation) and part.operator == "="]
+            if len(set(equated)) < len(equated):
+                raise Stop(condition[0], 'the comma in this case may mean "or"', "Give each value a row of its own.")
             if number == len(rows) and not relations.is_exhaustive([*earlier, event]):
                 raise Stop(condition[0], "the cases may not cover everything", r"End with \text{otherwise}.")
             events = list(dict.fromkeys([*events, event]))
@@ -289,4 +298,5 @@ def _evaluated(reading: Reading, factor: Factor) -> Value:
     variable = fresh(Symbol(name, "real", argument.shape), argument)
     with reading.binding({name: variable}):
         body = reading.whole(factor.inside[0].expression())
+    gradients.note_varied(reading, below, Symbol(name, "real", argument.shape), body)
     return scripts.applied(reading, gradients.at_point(body, variable, argument), rest)

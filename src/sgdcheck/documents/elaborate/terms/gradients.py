@@ -6,22 +6,21 @@ import re
 from dataclasses import replace
 
 from sgdcheck.documents.declarations import patterns
-from sgdcheck.documents.elaborate import relevance
 from sgdcheck.documents.elaborate.core.maps import Value
-from sgdcheck.documents.elaborate.core.reading import Reading, Row
+from sgdcheck.documents.elaborate.core.reading import Reading, Row, Varied
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
 from sgdcheck.documents.elaborate.terms import names, scripts
 from sgdcheck.documents.elaborate.terms.names import NameMatch
 from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
 from sgdcheck.language import functions
-from sgdcheck.language.model import Function
 from sgdcheck.language.operators import At, Gradient
-from sgdcheck.language.terms import Relation, Symbol, Term
-from sgdcheck.language.traversal import find, fresh, substitute
+from sgdcheck.language.terms import Symbol, Term
+from sgdcheck.language.traversal import fresh, substitute
 
 _POINT = re.compile(r"(?:\\\w+\{)?(?:[uvwxyz]|\\(?:theta|beta|phi|omega))\}?")
 """The letters that name an argument, and are not used for indices or batches."""
+_DERIVATIVE_OR_QUOTIENT = "this may be a derivative, or a quotient in which d cancels"
 
 
 def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
@@ -54,6 +53,9 @@ def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
 def primed_or_plain(reading: Reading, factor: Factor, row: Row) -> Value:
     """A name, which may be a function with a prime: f'(x)."""
     candidates = names.candidates(reading, factor, row)
+    is_upright_d = (factor.head.text, factor.head.remark) == ("d", "upright")
+    if is_upright_d and row.peek() and not any(found.entry.pattern.head.remark for found in candidates):
+        raise Stop(factor.head, "a differential is read only in a first derivative", r"Write \frac{d}{dx}.")
     is_call = bool(candidates) and candidates[0].entry.is_function and candidates[0].takes_bracket
     primes = [script for script in candidates[0].match.rest if script.text == "'"] if is_call else []
     if not primes:
@@ -148,12 +150,13 @@ def _of_expression(reading: Reading, below: Tokens, body: Term) -> Term:
     variable = reading.read(below, below[0])
     if not isinstance(variable, Symbol) or variable.kind != "real":
         raise Stop(below[0], "an expression is differentiated only by a real, vector or matrix declared with `let`")
-    fixed = {variable, *(symbol for symbol in body.free_symbols if symbol.is_integer), *find(Function, body)}
-    for assumed in () if reading.scope.resolving else reading.assumed():
-        is_equation = isinstance(assumed, Relation) and assumed.operator == "=" and variable in assumed.free_symbols
-        if is_equation and relevance.ingredients(assumed) & relevance.ingredients(body) - fixed:
-            raise Stop(below[0], "an assumption ties this variable to other symbols here", "Use `define`.")
+    note_varied(reading, below[0], variable, body)
     return functions.gradient(body, variable)
+
+
+def note_varied(reading: Reading, at: Token, variable: Symbol, body: Term) -> None:
+    """The rest of the body is held fixed while the variable moves, which no hypothesis of the link may forbid."""
+    reading.varied.append(Varied(at, variable, body))
 
 
 def at_point(body: Term, variable: Symbol, argument: Term) -> Term:
@@ -168,7 +171,11 @@ def derivative(reading: Reading, factor: Factor, row: Row) -> Value | None:
     if factor.head.text != r"\frac":
         return None
     above, below = factor.head.arguments
-    if len(below) < 2 or not _is_differential(reading, above[0], below) or below[0].text != above[0].text:
+    if len(below) < 2 or below[0].text != above[0].text:
+        return None
+    if not _is_differential(reading, above[0], below):
+        if _may_be_differential(below):
+            raise Stop(above[0], _DERIVATIVE_OR_QUOTIENT, "Only a first derivative by one name is read.")
         return None
     top = factor.inside[0].expression().summands
     if len(top) > 1 or top[0].factors[0].scripts:
@@ -176,6 +183,20 @@ def derivative(reading: Reading, factor: Factor, row: Row) -> Value | None:
     taken = Row(top[0].factors[1:], alone=False) if len(above) > 1 else row.rest(factor.head)
     value = _of_expression(reading, below[1:], reading.row_term(taken))
     return scripts.applied(reading, value, factor.scripts)
+
+
+def refuse_quotient_of_differentials(row: Row, slash: Token) -> None:
+    """Of `d(a^2) / (da)`, where the row has been read up to the slash."""
+    first = row.factors[row.position]
+    below = first.inside[0].tokens if first.fence else tuple(factor.head for factor in row.factors[row.position :])
+    if row.factors[0].head.text == "d" and _may_be_differential(below):
+        raise Stop(slash, _DERIVATIVE_OR_QUOTIENT, r"Write a derivative with \frac.")
+
+
+def _may_be_differential(below: Tokens) -> bool:
+    """Whether a denominator is d before one product without d, as `d a^2` is and `d (d + 1)` is not."""
+    letters = [token.text for token in below[1:] if token.kind == "letter"]
+    return below[0].text == "d" and len(split(below, "+", "-")) == 1 and bool(letters) and "d" not in letters
 
 
 def _is_differential(reading: Reading, token: Token, below: Tokens) -> bool:

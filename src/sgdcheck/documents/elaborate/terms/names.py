@@ -22,7 +22,7 @@ from sgdcheck.language.model import Draw
 from sgdcheck.language.terms import ZERO, Identity, Shape, Symbol, Term, Zero
 
 IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\mathrm{Id}", r"\mathcal{I}")
-_INDEX_LETTER = re.compile(r"([a-zTNK]|\\tau|\\ell)'*")
+INDEX_LETTER = re.compile(r"([a-zTNK]|\\tau|\\ell)'*")
 _ORDERS = ("O", "o", r"\mathcal{O}", r"\tilde{O}", r"\tilde{\mathcal{O}}", r"\Theta", r"\Omega")
 
 
@@ -211,7 +211,7 @@ def _may_be_e(reading: Reading, factor: Factor) -> bool:
 def _free_index(reading: Reading, factor: Factor) -> Symbol | None:
     letter = factor.head.text
     name = key((factor.head, *_primes(factor.scripts)))
-    is_used_as_one = _INDEX_LETTER.fullmatch(name) and (reading.in_index or letter in reading.subscripts)
+    is_used_as_one = INDEX_LETTER.fullmatch(name) and (reading.in_index or letter in reading.subscripts)
     is_declared_as_one = reading.scope.index_letters[letter] > 0 or name in reading.free
     if "_" in (script.text for script in factor.scripts) or not (is_used_as_one or is_declared_as_one):
         return None

@@ -7,15 +7,15 @@ from fractions import Fraction
 from sgdcheck.documents.elaborate.core import maps, shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
-from sgdcheck.documents.elaborate.terms import ellipsis, functions, names, scripts
+from sgdcheck.documents.elaborate.terms import ellipsis, functions, gradients, names, scripts
 from sgdcheck.documents.syntax.parser import TIMES, Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, key
 from sgdcheck.documents.syntax.vocabulary import DOTS, INFIX
-from sgdcheck.language.notation import Inner
+from sgdcheck.language.notation import Inner, Named
 from sgdcheck.language.operators import Expectation, Product
 from sgdcheck.language.primitives import primitive_named
-from sgdcheck.language.terms import ONE, Number, Symbol, Term
-from sgdcheck.language.traversal import fresh
+from sgdcheck.language.terms import ONE, Negative, Number, Symbol, Term
+from sgdcheck.language.traversal import find, fresh
 
 MOST_DIGITS = 100
 _BETWEEN_FACTORS = (*TIMES, "/", r"\circ", DOTS, *INFIX)
@@ -121,10 +121,12 @@ def _infix(reading: Reading, items: list[Value | Token], row: Row, sign: Token) 
 
 
 def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value:
+    gradients.refuse_quotient_of_differentials(row, slash)
+    minus = row.take(slash) if row.factors[row.position].is_sign("-") else None
     denominator = reading.operand(row)
     if isinstance(numerator, Map) or isinstance(denominator, Map):
         raise Stop(slash, "an operator cannot stand in a quotient")
-    quotient = numerator / denominator
+    quotient = numerator / (-denominator if minus else denominator)
     following = row.peek()
     if following is None or following.is_sign(*TIMES, "/", r"\sum", r"\prod"):
         return quotient
@@ -143,7 +145,9 @@ def with_factorials(reading: Reading, value: Value, row: Row) -> Value:
         if (second := row.peek()) and second.is_sign("!"):
             raise Stop(second.head, "a double factorial is not supported")
         index = fresh(Symbol("k", "index"), value)
-        factorial = Product(index, ONE, shapes.countable(value, following.head), index)
+        factorial: Term = Product(index, ONE, shapes.countable(value, following.head), index)
+        if find(Negative, value) or any(number.value < 0 for number in find(Number, value)):
+            factorial = Named(r"\operatorname{factorial}", factorial, (), (value,), (value >= 0,))
         value = scripts.applied(reading, factorial, following.scripts)
     return value
 

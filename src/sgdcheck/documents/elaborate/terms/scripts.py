@@ -16,6 +16,9 @@ def applied(reading: Reading, value: Value, scripts: Tokens, unknown: Undeclared
     """The value with each script applied. If it is a name, one that makes no sense shows an `unknown` name."""
     if [script.text for script in scripts] == ["^", "_"] and isinstance(value, Term) and value.shape.is_vector:
         scripts = scripts[::-1]  # x^2_k is the square of a coordinate
+    powers = [script for script in scripts if script.text == "^" and content(script) not in (r"\top", "T", "+")]
+    if len(powers) > 1 and all(content(power) != "*" and not is_bracketed(power.arguments[0]) for power in powers):
+        raise Stop(powers[1], "two powers stand side by side", "Put brackets around the first.")
     for script in scripts:
         if isinstance(value, Map):
             if script.text != "^" or is_transpose(script):
@@ -73,6 +76,8 @@ def _exponent(reading: Reading, script: Token, unknown: Undeclared | None) -> Te
     tokens = script.arguments[0]
     if len(tokens) == 1 and tokens[0].kind not in ("letter", "number", "command", "bad"):
         raise unknown or Stop(tokens[0], "this superscript is not known")
+    if is_bracketed(tokens, "[") or (is_bracketed(tokens) and len(tokens) == 3):
+        raise unknown or Stop(tokens[0], "this may be a label or a derivative", "For a power, leave the brackets off.")
     with reading.within():
         return reading.read(tokens, script)
 

@@ -11,7 +11,7 @@ from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.terms import names, relations
 from sgdcheck.documents.syntax.groups import is_word
-from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, parse_script
+from sgdcheck.documents.syntax.parser import TIMES, Comparison, Expression, Factor, parse_script
 from sgdcheck.documents.syntax.rows import is_name
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DOTS
@@ -58,6 +58,8 @@ def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
         limits, events = _written_limits(reading, list(indices.values()), items, marks.get("^"))
         reading.facts += tuple(events)
         value = reading.row_value(body)
+    if head.text == r"\prod" and isinstance(value, Term) and value.is_scalar:
+        _require_clear_end(reading, head, body, row)
     if isinstance(value, Map):
         return value.then(lambda term: _close(reading, head, limits, term), f"({head.text} {value.name})")
     return _close(reading, head, limits, value)
@@ -80,24 +82,39 @@ def _is_double_sign(reading: Reading, head: Token, body: Row) -> bool:
 
 
 def _reach(reading: Reading, below: Token, row: Row) -> int | None:
-    r"""How many factors a product takes: up to the last with its index, so `\prod_k B_k e_0` leaves e_0 outside."""
-    index = _first_letter(below)
+    r"""How many factors a product takes: up to the last with an index, so `\prod_k B_k e_0` leaves e_0 outside."""
     factors, count = row.factors[row.position :], 0
+    indices = _index_letters(reading, below, factors)
     for position, factor in enumerate(factors):
         if factor.is_sign(r"\sum", r"\prod"):
-            if any(script.text == "_" and _first_letter(script) == index for script in factor.scripts):
+            if any(script.text == "_" and _first_letter(script) in indices for script in factor.scripts):
                 break
-            is_inside = any(token.text == index for later in factors[position:] for token in _tokens(later))
+            is_inside = any(token.text in indices for later in factors[position:] for token in _tokens(later))
             return None if is_inside or not count else count
-        if any(token.text == index for token in _tokens(factor)) or _completes(reading, factors, position, count):
+        if any(token.text in indices for token in _tokens(factor)) or _completes(reading, factors, position, count):
             count = position + 1
     return count or None
 
 
+def _index_letters(reading: Reading, below: Token, factors: Sequence[Factor]) -> set[str]:
+    return {name.split("_")[0].rstrip("'") for name in _summed(reading, _subscript(below), Row(factors), below)}
+
+
+def _require_clear_end(reading: Reading, head: Token, body: Row, row: Row) -> None:
+    r"""In `\prod_i a_i c` the scalar may be inside. A bracket, as in `\prod_i (1 - a_i) c`, ends the product."""
+    following = [factor for factor in row.factors[row.position :] if not factor.is_sign(*TIMES, "/")]
+    is_closed = all(factor.fence for factor in body.factors)
+    if is_closed or not following or following[0].is_sign(r"\sum", r"\prod") or following[0].fence == r"\|":
+        return
+    if isinstance(after := reading.operand(Row(following, alone=False)), Term) and after.is_scalar:
+        raise Stop(head, "it is not clear where this product ends", "Put brackets around its term.")
+
+
 def _completes(reading: Reading, factors: Sequence[Factor], position: int, count: int) -> bool:
-    """Whether a factor is the argument or the denominator of the `count` factors before it."""
+    """Whether a factor is the argument, the factorial sign or the denominator of the `count` factors before it."""
     if count and position == count:
-        return any(found.takes_bracket for found in names.find(reading, factors[count - 1], factors[position]))
+        called = names.find(reading, factors[count - 1], factors[position])
+        return factors[position].is_sign("!") or any(found.takes_bracket for found in called)
     return count > 0 and position == count + 1 and factors[count].is_sign("/")
 
 
@@ -143,19 +160,22 @@ def _summed(reading: Reading, items: Sequence[Comparison], body: Row, script: To
         is_second = bool(stated) and not items[0].signs and name not in reading.bound  # as in `i, j > i`
         if name and (is_second or signs in ([], ["="], [r"\in"], [r"\notin"])) and not is_condition:
             stated.append(name)
-    compared = [member for item in _before_colon(items) for member in item.members]
-    found = stated or _compared(reading, compared, body)
+    found = stated or _compared(reading, _before_colon(items), body)
     if not found:
         raise Stop(script, "the index of this is not clear", "Write it as i=1.")
     return list(dict.fromkeys(found))
 
 
-def _compared(reading: Reading, members: list[Expression], body: Row) -> list[str]:
+def _compared(reading: Reading, items: list[Comparison], body: Row) -> list[str]:
     """In `i < j` each letter is summed that the terms use, unless it has a meaning outside the sum."""
+    members = [member for item in items for member in item.members]
+    signs = [sign.text for item in items for sign in item.signs]
     used = {token.text for factor in body.factors for token in _tokens(factor)}
     named = {name: member.factor for member in members if (name := _name(reading, member)) and member.factor}
     new = [name for name, factor in named.items() if not names.is_known(reading, factor)]
     indexing = [name for name in new if named[name].head.text in used]
+    is_pair = len(new) == 2 and new == sorted(new) and (not indexing or signs == [r"\ne"])
+    indexing = new if is_pair else indexing  # `i \ne j` runs over pairs, and `j \ne i` over j
     if len(indexing) > 1:
         reading.claimed.update(indexing)
     return [name for name in indexing if name not in reading.kept_free] or (indexing or new or list(named))[:1]
@@ -248,9 +268,11 @@ def _completed(
         low = low or _outside(other.low, indices)
         high = high or (_outside(other.high, indices) if needs_high else None)
     if low is None or (high is None and needs_high):
-        lows, highs = _family_ranges(limits.index, body, indices)
-        if not lows:
-            lows, highs = _declared_ranges(reading, limits.index)
+        for index in (limits.index, *indices):  # one that indexes nothing runs as its partner does
+            lows, highs = _family_ranges(index, body, indices)
+            lows, highs = (lows, highs) if lows else _declared_ranges(reading, index)
+            if lows:
+                break
         if (low is None and len(lows) != 1) or (high is None and needs_high and (len(highs) > 1 or not lows)):
             raise Stop(head, f"the range of `{limits.index.name}` is not clear", "Write its limits.")
         low, high = low or lows[0], high or (highs[0] if highs and needs_high else None)
@@ -273,6 +295,7 @@ def in_range(node: Node) -> list[Proposition]:
 def _family_ranges(index: Symbol, body: Term, indices: list[Symbol]) -> tuple[list[Term], list[Term]]:
     """The lower and the upper limits that the families in the terms set on an index."""
     found: dict[str, list[Term]] = {">=": [], "<=": []}
+    shifts: list[int] = []
     for condition in in_range(body):
         inner = condition.variables if isinstance(condition, ForAll) else ()
         bound = condition.body if isinstance(condition, ForAll) else condition
@@ -281,7 +304,12 @@ def _family_ranges(index: Symbol, body: Term, indices: list[Symbol]) -> tuple[li
         form, limit = linear(bound.left), _outside(bound.right, [*inner, *indices[indices.index(index) :]])
         if form and limit and form.coefficients == ((index, 1),):
             found[bound.operator].append(shifted(limit, -form.constant))
-    return _tightest(found[">="], sign=1), _tightest(found["<="], sign=-1)
+            shifts.append(form.constant)
+    lows, highs = _tightest(found[">="], sign=1), _tightest(found["<="], sign=-1)
+    # The sum of a_{i+1} may start where a_i does, or one before.
+    lows += [shifted(low, min(shifts)) for low in lows if min(shifts) > 0]
+    highs += [shifted(high, max(shifts)) for high in highs if max(shifts) < 0]
+    return lows, highs
 
 
 def _tightest(limits: list[Term], sign: int) -> list[Term]:
@@ -319,7 +347,9 @@ def _product(head: Token, limits: _Limits, body: Term) -> Term:
         body = 1 + Indicator(functions.all_of(*limits.where)) * (body - 1)
     if not _counts_down(low, high):
         return Product(limits.index, low, high, body, head.remark == "descending")
-    return Product(limits.index, high, low, body, not body.is_scalar)
+    if body.is_scalar:
+        raise Stop(head, "this product may be empty, or may count down", "Write the lesser limit below.")
+    return Product(limits.index, high, low, body, True)
 
 
 def _counts_down(low: Term, high: Term) -> bool:

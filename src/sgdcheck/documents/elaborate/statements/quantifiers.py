@@ -1,0 +1,86 @@
+"""What the letters in a side condition range over."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.terms import names, relations
+from sgdcheck.documents.syntax.parser import Factor
+from sgdcheck.documents.syntax.rows import is_name, sides
+from sgdcheck.documents.syntax.tokens import Tokens, Undeclared, flatten, key, split
+from sgdcheck.documents.syntax.vocabulary import DOTS
+from sgdcheck.language.terms import Symbol, Term
+
+_COUNTERS = ("i", "j", "k", "n", "K", "N", "T")
+"""The letters that are whole numbers unless the page says otherwise."""
+
+_WHOLE = re.compile(rf"{re.escape(DOTS)}|\\mathbb\{{[NZ]\}}|\\(?:not)?in(?:\[[^,]*\]|\\math|[A-Z])")
+_FRACTIONAL = re.compile(r"\\in[\[(].*,|\\in\\\{|\d\.\d|\d/\d|\\frac\{\d+\}\{\d+\}")
+_NEGATIVE = re.compile(r"\\mathbb\{Z\}|(?:^|[=<>,\[({]|\\[lg]e)-|\||\\lvert|(?:<|\\le)0$|^0(?:>|\\ge)")
+
+
+def undeclared_numbers(reading: Reading, conditions: list[Tokens], everything: Tokens) -> dict[str, Term]:
+    r"""The new letters of some conditions that are not indices from 0 up.
+
+    In `\forall x \ge 0` the x is a real, and in `k = -2, \dots, 2` the k is an integer of either sign.
+    """
+    counted = set(_counted(everything))
+    numbers: dict[str, Term] = {}
+    for letter in dict.fromkeys(letter for condition in conditions for letter in _new_letters(reading, condition)):
+        about = [key(condition) for condition in conditions if letter in _new_letters(reading, condition)]
+        if any(space in spelled for spelled in about for space in relations.REALS):
+            continue  # that states its type
+        is_counter = letter in _COUNTERS or reading.scope.index_letters[letter] > 0
+        is_whole = letter in counted or any(map(_WHOLE.search, about))
+        if not is_whole and (not is_counter or any(map(_FRACTIONAL.search, about))):
+            _require_scalar(letter, conditions)
+            numbers[letter] = Symbol(letter, "real")
+        elif any(map(_NEGATIVE.search, about)):
+            numbers[letter] = Symbol(letter, "integer")
+    return numbers
+
+
+def _require_scalar(letter: str, conditions: list[Tokens]) -> None:
+    r"""A letter that is compared as it stands is a number. The x of `\|x\| \le 1` may be anything."""
+    members = (side for condition in conditions for side in sides(condition))
+    if not any(key(name) == letter for member in members for name in split(member, ",")):
+        raise Undeclared(next(token for part in conditions for token in flatten(part) if token.text == letter), letter)
+
+
+def _new_letters(reading: Reading, condition: Tokens) -> Iterator[str]:
+    """Those that would be taken for free indices. A bare `\\forall x` says nothing of what x is."""
+    if len(sides(condition)) < 2:
+        return
+    shown = list(flatten(token for token in condition if token.text != "_"))
+    for token, following in zip(shown, [*shown[1:], None], strict=False):
+        is_plain = not (following and following.text == "'") and token.kind == "letter" and token.text != "e"
+        if is_plain and names.INDEX_LETTER.fullmatch(token.text) and not reading.scope.is_declared(token.text):
+            yield token.text
+
+
+def _counted(tokens: Tokens) -> Iterator[str]:
+    """The letters in a subscript, a limit, a binomial coefficient or a factorial."""
+    for part in (tokens, *(argument for token in flatten(tokens) for argument in token.arguments)):
+        for position, token in enumerate(part):
+            is_limit = any(before.is_sign(r"\sum", r"\prod") for before in part[max(position - 2, 0) : position])
+            is_index = token.text == "^" and (is_limit or key((token,)).startswith("^{("))
+            if token.text in ("_", r"\binom") or is_index:
+                yield from (inner.text for inner in flatten((token,)))
+        yield from (token.text for token, following in pairwise(part) if following.is_sign("!"))
+
+
+def quantified_names(reading: Reading, conditions: list[Tokens]) -> frozenset[Symbol]:
+    r"""The declared reals and vectors after `\forall`, such as η in `\forall\, 0 < \eta \le 1/L`."""
+    symbols: set[Symbol] = set()
+    for condition in conditions:
+        listed = [[name for name in split(side, ",") if is_name(name)] for side in sides(condition)]
+        subjects = listed[1] if len(listed) == 3 else next(filter(None, listed), [])
+        for name in subjects if condition[0].for_all else ():
+            if names.find(reading, Factor(name[0], name[1:]), None):
+                symbol = reading.read(name, name[0])
+                if isinstance(symbol, Symbol) and not symbol.is_integer:
+                    symbols.add(symbol)
+    return frozenset(symbols)
