@@ -151,7 +151,7 @@ def findings(run: Run, verbose: bool = False) -> Iterator[StyledLine]:
 def _reservations(result: Result) -> list[str]:
     """What a proved statement rests on that its author did not write."""
     where = [f"only where {' and '.join(condition.text for condition in result.conditions)}"]
-    restated = [f"it restates {' and '.join(result.cites)}"]
+    restated = [f"it only restates: {'; '.join(result.cites)}"]
     return (where if result.conditions else []) + (restated if result.cited else [])
 
 
