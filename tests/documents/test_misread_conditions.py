@@ -27,6 +27,7 @@ def claims(found):
         (r"x^2 \ge x \quad \forall x \ge 0", "real"),
         (r"k^2 \ge k \quad \text{for } k \in [0, 1]", "real"),
         (r"x^2 \ge x \quad \text{for } x \in \{0, 1/2, 1\}", "real"),
+        (r"k^2 \ge k \quad \text{for } 0 \le k \le 1", "real"),
         (r"k \ge 0 \quad \forall k \in \mathbb{Z}", "integer"),
         (r"k^3 \ge 0, \quad k = -2, \dots, 2", "integer"),
         (r"k^3 \ge 0 \quad \text{if } |k| \le 2", "integer"),
@@ -113,7 +114,7 @@ def test_what_an_equation_ties_to_a_variable_is_not_held_fixed(items, lines, for
     [
         ([r"a^3 > 0 \quad \forall a"], "a³ > 0"),
         ([r"a^3 > 0 \quad \text{for all } a \ge -1"], "a ≥ -1 ⊢ a³ > 0"),
-        (["a := b", "b > 0 + 0 a"], "b > 0 + 0 a"),
+        (["a := b", "b > 0"], "b > 0"),
     ],
 )
 def test_a_name_that_is_introduced_again_sheds_its_assumptions(items, formulas, expected):

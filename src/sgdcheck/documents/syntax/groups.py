@@ -129,9 +129,8 @@ def annotated(base: Tokens, note: Token) -> Tokens:
 def _is_operator(token: Token) -> bool:
     """Whether what stands under it is a subscript."""
     is_moment = re.fullmatch(r"[EP]|\\math\w+\{[EPV]\}", token.text)
-    return (
-        bool(is_moment) or is_word(token) or (token.kind in ("function", "sign", "bad") and token.text not in OPENING)
-    )
+    is_command = token.kind in ("function", "sign", "bad") and token.text not in OPENING
+    return bool(is_moment) or is_word(token) or is_command
 
 
 def _modified(sign: Token) -> Token:

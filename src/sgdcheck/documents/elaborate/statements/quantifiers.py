@@ -18,8 +18,13 @@ _COUNTERS = ("i", "j", "k", "n", "K", "N", "T")
 """The letters that are whole numbers unless the page says otherwise."""
 
 _WHOLE = re.compile(rf"{re.escape(DOTS)}|\\mathbb\{{[NZ]\}}|\\(?:not)?in(?:\[[^,]*\]|\\math|[A-Z])")
-_FRACTIONAL = re.compile(r"\\in[\[(].*,|\\in\\\{|\d\.\d|\d/\d|\\frac\{\d+\}\{\d+\}")
+"""Dots, or a set of integers such as [N] or a drawn subset."""
+
+_FRACTIONAL = re.compile(r"\\in[\[(].*,|\\in\\\{|\d\.\d|\d/\d|\\frac\{\d+\}\{\d+\}|(?:<|\\le)1$")
+"""An interval, a listed set, a fraction, or 1 as the upper bound."""
+
 _NEGATIVE = re.compile(r"\\mathbb\{Z\}|(?:^|[=<>,\[({]|\\[lg]e)-|\||\\lvert|(?:<|\\le)0$|^0(?:>|\\ge)")
+"""All integers, a negative bound, an absolute value, or 0 as the upper bound."""
 
 
 def undeclared_numbers(reading: Reading, conditions: list[Tokens], everything: Tokens) -> dict[str, Term]:
