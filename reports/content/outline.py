@@ -11,7 +11,7 @@ from importlib import import_module
 from itertools import count
 from pathlib import PurePath
 
-from sgdcheck.engine.results import VERDICTS, Formula, Page, Result, Run, Verdict
+from sgdcheck.engine.results import VERDICTS, Page, PrintedFormula, Result, Run, Verdict
 
 SIGNS: dict[Verdict, str] = {"proved": "✓", "tested": "≈", "refuted": "✗", "ill-formed": "⊘", "unchecked": "?"}
 MEANINGS: dict[Verdict, str] = {
@@ -111,7 +111,7 @@ class ReportEntry:
         return links or [self.result] * (self.result.verdict in ("tested", "unchecked"))
 
     @property
-    def changed_setting(self) -> list[Formula]:
+    def changed_setting(self) -> list[PrintedFormula]:
         """What the correction defines or assumes, and the erratum does not. The mistake may be in a definition."""
         if self.correction is None:
             return []
@@ -124,7 +124,7 @@ class ReportEntry:
         return list(dict.fromkeys(name for result in self.results for name in result.cites))
 
     @property
-    def declarations(self) -> list[Formula]:
+    def declarations(self) -> list[PrintedFormula]:
         from_links = (line for link in self.links for line in link.declarations if _is_definition(line))
         return list(dict.fromkeys((*self.result.declarations, *from_links)))
 
@@ -141,7 +141,7 @@ class ReportEntry:
         return [*alerts, *dict.fromkeys(error for result in self.results for error in result.errors)]
 
 
-def _is_definition(line: Formula) -> bool:
+def _is_definition(line: PrintedFormula) -> bool:
     """Of a name or a law. The other declarations are lists of symbols, which differ from link to link."""
     return ":=" in line.latex or r"\sim" in line.latex
 

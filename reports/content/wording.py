@@ -7,7 +7,7 @@ import shlex
 from decimal import Context, Decimal
 from pathlib import PurePath
 
-from sgdcheck.engine.results import Formula, Result, Run
+from sgdcheck.engine.results import PrintedFormula, Result, Run
 from sgdcheck.reports.content.outline import plural
 
 QUOTED = 240  # characters
@@ -59,14 +59,14 @@ def _percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.1 else f"{100 * max(share, 1e-6):.2g}%"
 
 
-def _equation(left: str, right: str, left_text: str, right_text: str) -> Formula:
+def _equation(left: str, right: str, left_text: str, right_text: str) -> PrintedFormula:
     if left_text == "outcome":  # its value is a list of equations
-        return Formula(rf"\text{{on the outcome }} {right}", f"on the outcome {right_text}")
+        return PrintedFormula(rf"\text{{on the outcome }} {right}", f"on the outcome {right_text}")
     left, left_text = left.removeprefix(r"\text{law of }"), left_text.removeprefix("law of ")
-    return Formula(f"{left} = {right}", f"{left_text} = {right_text}")
+    return PrintedFormula(f"{left} = {right}", f"{left_text} = {right_text}")
 
 
-def instance(result: Result) -> list[Formula]:
+def instance(result: Result) -> list[PrintedFormula]:
     """The values that a counterexample gives to the author's symbols."""
     if not (example := result.counterexample):
         return []
@@ -75,7 +75,7 @@ def instance(result: Result) -> list[Formula]:
     return [_equation(*as_latex, *as_text) for as_latex, as_text in pairs]
 
 
-def intermediate(result: Result) -> list[Formula]:
+def intermediate(result: Result) -> list[PrintedFormula]:
     """The values of the subterms that are not random."""
     rows = result.counterexample.table.fixed if result.counterexample else ()
     return [_equation(row.term.latex, row.values[0].latex, row.term.text, row.values[0].text) for row in rows]
@@ -107,31 +107,31 @@ def quoted(result: Result) -> str:
     return "… " * (start > 0) + line[start : start + QUOTED].strip() + " …" * (start + QUOTED < len(line))
 
 
-def both_sides(result: Result) -> dict[str, Formula]:
+def both_sides(result: Result) -> dict[str, PrintedFormula]:
     """The values of the two sides in a counterexample."""
     if not (example := result.counterexample):
         return {}
     sides = {
-        "Left side": Formula(example.latex_lhs or example.lhs, example.lhs),
-        "Right side": Formula(example.latex_rhs or example.rhs, example.rhs),
+        "Left side": PrintedFormula(example.latex_lhs or example.lhs, example.lhs),
+        "Right side": PrintedFormula(example.latex_rhs or example.rhs, example.rhs),
     }
     return {name: _with_decimal(value) for name, value in sides.items() if value.text}
 
 
-def _with_decimal(value: Formula) -> Formula:
+def _with_decimal(value: PrintedFormula) -> PrintedFormula:
     """Nobody can tell at a glance that 53/256 is more than 171/856."""
     if not re.fullmatch(r"-?\d{1,100}/\d{2,100}", value.text):
         return value
     decimal = Context(prec=4).divide(*map(Decimal, value.text.split("/")))
-    return Formula(rf"{value.latex} \approx {decimal:f}", f"{value.text} ≈ {decimal:f}")
+    return PrintedFormula(rf"{value.latex} \approx {decimal:f}", f"{value.text} ≈ {decimal:f}")
 
 
-def continued(link: Result) -> Formula | None:
+def continued(link: Result) -> PrintedFormula | None:
     """A link as it stands in a chain: without its left side, unless it is the first."""
     if link.link == 1 or link.sides is None:
         return link.statement
     _, sign, right = link.sides
-    return Formula(f"{{}} {sign.latex} {right.latex}", f"{sign.text} {right.text}")
+    return PrintedFormula(f"{{}} {sign.latex} {right.latex}", f"{sign.text} {right.text}")
 
 
 def command(run: Run) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-from sgdcheck.engine.results import Result, Step
+from sgdcheck.engine.results import PrintedStep, Result
 from sgdcheck.reports.content import wording
 from sgdcheck.reports.content.outline import MEANINGS, SIGNS, ReportEntry
 from sgdcheck.reports.markup import escaping
@@ -156,7 +156,7 @@ def _proof(result: Result) -> str:
     return blocks(f"**Link {result.link}**", details) if details else ""
 
 
-def _steps(steps: Sequence[Step]) -> Iterable[str]:
+def _steps(steps: Sequence[PrintedStep]) -> Iterable[str]:
     depth = -1
     for step in steps:
         depth = min(step.depth, depth + 1)  # a list that skips a level would be read as code

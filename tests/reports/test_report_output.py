@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from sgdcheck.engine.results import Page, Problem, Result, Run
+from sgdcheck.engine.results import InputProblem, Page, Result, Run
 from sgdcheck.reports.output import ReportError, ReportWarning, ownership
 from sgdcheck.reports.write import write_report
 
@@ -85,7 +85,7 @@ def test_a_page_that_was_edited_is_kept(tmp_path, edit):
 
 
 def test_odd_characters_and_line_ends_are_no_edit(tmp_path):
-    page, _ = write_report(replace(run_of("a.py"), problems=(Problem("b", "a\rb\udcff"),)), tmp_path)
+    page, _ = write_report(replace(run_of("a.py"), problems=(InputProblem("b", "a\rb\udcff"),)), tmp_path)
     page.write_bytes(page.read_bytes().replace(b"\n", b"\r\n"))
     assert ownership(page) == "ours"
 
@@ -135,7 +135,7 @@ def test_files_with_one_name_get_a_notebook_each(tmp_path):
 
 
 def test_input_that_was_not_read_is_on_the_page(tmp_path):
-    write_report(replace(run_of("a.py"), problems=(Problem("b.py", "b.py: it failed <here>"),)), tmp_path)
+    write_report(replace(run_of("a.py"), problems=(InputProblem("b.py", "b.py: it failed <here>"),)), tmp_path)
     assert "b.py: it failed &lt;here&gt;" in (tmp_path / "index.html").read_text(encoding="utf-8")
 
 

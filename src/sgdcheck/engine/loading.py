@@ -17,7 +17,7 @@ from sgdcheck.engine import importing
 from sgdcheck.engine.discovery import files_in
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.printing import short_path
-from sgdcheck.engine.results import Chapter, Page, Problem, Question
+from sgdcheck.engine.results import Chapter, InputProblem, Page, Question
 from sgdcheck.engine.tasks import Task, claim_tasks, document_tasks, selected
 from sgdcheck.language.claims import REGISTRY
 from sgdcheck.language.nodes import Place
@@ -27,18 +27,18 @@ from sgdcheck.language.nodes import Place
 class Loaded:
     page: Page  # still without its results
     tasks: list[Task]
-    problems: tuple[Problem, ...] = ()  # bad declarations, which cost only the links that need them
+    problems: tuple[InputProblem, ...] = ()  # bad declarations, which cost only the links that need them
 
 
-def load(paths: Sequence[str], options: Options) -> tuple[list[Loaded], tuple[Problem, ...]]:
+def load(paths: Sequence[str], options: Options) -> tuple[list[Loaded], tuple[InputProblem, ...]]:
     """With no path, the bundled derivations."""
     importing.forget_users_modules()
     sources: list[Loaded] = []
-    problems = [Problem(path, f"{path}: no such file or folder") for path in paths if _absent(path)]
+    problems = [InputProblem(path, f"{path}: no such file or folder") for path in paths if _absent(path)]
     files = _files([path for path in paths if not _absent(path)]) if paths else list(importing.bundled_files())
     for file in _main_files(files, options):
         loaded = _load_module(file) if file.suffix == ".py" else load_document(file, options)
-        if isinstance(loaded, Problem):
+        if isinstance(loaded, InputProblem):
             problems.append(loaded)
         else:
             sources.append(loaded)
@@ -59,11 +59,11 @@ def _absent(path: str) -> bool:
     return False
 
 
-def _nothing_in(paths: Sequence[str], options: Options) -> Problem:
+def _nothing_in(paths: Sequence[str], options: Options) -> InputProblem:
     if options.select:
-        return Problem("", f"no statement has an id that contains {options.select!r}")
+        return InputProblem("", f"no statement has an id that contains {options.select!r}")
     advice = "In a folder, only documents, claims_*.py and modules under derivations/ are read."
-    return Problem("", f"no claim or formula was found in {', '.join(paths)}. {advice}")
+    return InputProblem("", f"no claim or formula was found in {', '.join(paths)}. {advice}")
 
 
 def _files(paths: Sequence[str]) -> list[Path]:
@@ -101,7 +101,7 @@ def _under(folder: Path) -> Iterator[Path]:
     return files_in(folder, FORMATS)
 
 
-def _load_module(file: Path) -> Loaded | Problem:
+def _load_module(file: Path) -> Loaded | InputProblem:
     try:
         with importing.output_to_stderr():
             return _module_source(importing.import_file(file), file)
@@ -111,14 +111,14 @@ def _load_module(file: Path) -> Loaded | Problem:
         return import_problem(file, error)
 
 
-def import_problem(path: Path, error: BaseException) -> Problem:
+def import_problem(path: Path, error: BaseException) -> InputProblem:
     """The error, with its traceback from the first line of the user's own code."""
     file, trace = short_path(path), traceback.TracebackException.from_exception(error)
     from_module = dropwhile(lambda frame: frame.name != "<module>", trace.stack)
     trace.stack[:] = [frame for frame in from_module if not frame.filename.startswith("<frozen importlib")]
     line = trace.stack[0].lineno if trace.stack else getattr(error, "lineno", None)
     message = f"{file}: it could not be imported: {type(error).__name__}: {error}"
-    return Problem(file, message, line, "".join(trace.format()).rstrip())
+    return InputProblem(file, message, line, "".join(trace.format()).rstrip())
 
 
 def _module_source(module: ModuleType, file: Path) -> Loaded:
@@ -137,7 +137,7 @@ def _docstring(module: ModuleType, default: str) -> tuple[str, str]:
     return title, introduction.strip()
 
 
-def load_document(file: Path, options: Options) -> Loaded | Problem:
+def load_document(file: Path, options: Options) -> Loaded | InputProblem:
     from sgdcheck.documents.reader import read
 
     beside = f"{file}.sgdcheck"
@@ -145,10 +145,10 @@ def load_document(file: Path, options: Options) -> Loaded | Problem:
     try:
         document = read(str(file), declarations, options.macros, options.inline, options.encoding)
     except DocumentError as error:
-        return Problem(str(file), str(error))
+        return InputProblem(str(file), str(error))
     except Exception as error:
         message = f"{file}: reading it failed with {type(error).__name__}: {error}. This is a bug in sgdcheck"
-        return Problem(str(file), message, details=traceback.format_exc().rstrip())
+        return InputProblem(str(file), message, details=traceback.format_exc().rstrip())
     advice = ""
     if not document.items:
         advice = "It has no relation in a display." + " Try --inline for inline formulas." * (not options.inline)
@@ -161,7 +161,7 @@ def load_document(file: Path, options: Options) -> Loaded | Problem:
     notes = (*document.notes, *([f"Read as definitions, and so not judged: {defined}."] if defined else []))
     page = Page(file=str(file), kind="document", title=file.name, advice=advice, notes=notes)
     page = replace(page, context=document.context, passed_over=document.passed_over)
-    return Loaded(page, document_tasks(document), tuple(Problem(str(file), text) for text in document.mistakes))
+    return Loaded(page, document_tasks(document), tuple(InputProblem(str(file), text) for text in document.mistakes))
 
 
 def _line_in(place: Place, main: str) -> str:
@@ -187,7 +187,7 @@ def _without_repeated_files(sources: Sequence[Loaded]) -> list[Loaded]:
     return kept
 
 
-def _without_repeated_ids(sources: Sequence[Loaded]) -> tuple[list[Loaded], list[Problem]]:
+def _without_repeated_ids(sources: Sequence[Loaded]) -> tuple[list[Loaded], list[InputProblem]]:
     """An id names one claim. A later claim with the same id is an error, and is left out."""
     first_use: dict[str, Task] = {}
     kept, problems = [], []
@@ -205,6 +205,6 @@ def _without_repeated_ids(sources: Sequence[Loaded]) -> tuple[list[Loaded], list
     return kept, problems
 
 
-def repeated_id(later: Question, first: Question) -> Problem:
+def repeated_id(later: Question, first: Question) -> InputProblem:
     message = f"{later.file}:{later.line}: the id {later.id!r} is already used at {first.file}:{first.line}"
-    return Problem(later.file, message, later.line)
+    return InputProblem(later.file, message, later.line)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from sgdcheck.engine.results import Formula, Printout
+from sgdcheck.engine.results import PrintedFormula, Printout
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import free_index_facts, stated_facts
 from sgdcheck.language.model import Draw, Source
@@ -15,12 +15,12 @@ from sgdcheck.language.terms import Relation
 from sgdcheck.language.traversal import find, walk
 from sgdcheck.language.unequal_laws import is_stand_in
 
-SIGNS = {"!=": Formula(r"\ne", "≠"), "<=": Formula(r"\le", "≤"), ">=": Formula(r"\ge", "≥")}
+SIGNS = {"!=": PrintedFormula(r"\ne", "≠"), "<=": PrintedFormula(r"\le", "≤"), ">=": PrintedFormula(r"\ge", "≥")}
 PSD_SIGNS = {
-    "<=": Formula(r"\preceq", "⪯"),
-    ">=": Formula(r"\succeq", "⪰"),
-    "<": Formula(r"\prec", "≺"),
-    ">": Formula(r"\succ", "≻"),
+    "<=": PrintedFormula(r"\preceq", "⪯"),
+    ">=": PrintedFormula(r"\succeq", "⪰"),
+    "<": PrintedFormula(r"\prec", "≺"),
+    ">": PrintedFormula(r"\succ", "≻"),
 }
 
 
@@ -30,26 +30,26 @@ def short_path(file: str | Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def formula(node: Node) -> Formula:
-    return Formula(latex(node), text(node))
+def formula(node: Node) -> PrintedFormula:
+    return PrintedFormula(latex(node), text(node))
 
 
 def printout(statement: Statement) -> Printout:
     return Printout(
         statement=formula(statement.conclusion),
         sides=_sides(statement.conclusion),
-        declarations=tuple(Formula(*line) for line in describe(*statement.parts)),
+        declarations=tuple(PrintedFormula(*line) for line in describe(*statement.parts)),
         assumptions=tuple(map(formula, statement.assumptions)),
         granted=tuple(map(formula, (*stated_facts(*statement.parts), *free_index_facts(*statement.parts)))),
         conventions=_conventions(statement),
     )
 
 
-def _sides(conclusion: Node) -> tuple[Formula, Formula, Formula] | None:
+def _sides(conclusion: Node) -> tuple[PrintedFormula, PrintedFormula, PrintedFormula] | None:
     if not isinstance(conclusion, Relation):
         return None
     signs = SIGNS | PSD_SIGNS if conclusion.left.shape.is_square else SIGNS
-    sign = signs.get(conclusion.operator, Formula(conclusion.operator, conclusion.operator))
+    sign = signs.get(conclusion.operator, PrintedFormula(conclusion.operator, conclusion.operator))
     return formula(conclusion.left), sign, formula(conclusion.right)
 
 

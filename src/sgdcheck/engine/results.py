@@ -30,7 +30,7 @@ class Status(IntEnum):
 
 
 @dataclass(frozen=True)
-class Formula:
+class PrintedFormula:
     """A term or a statement, printed both ways. The LaTeX has no delimiters."""
 
     latex: str
@@ -38,12 +38,12 @@ class Formula:
 
 
 @dataclass(frozen=True)
-class Step:
+class PrintedStep:
     """A line of a proof. `depth` is how far it is indented."""
 
     depth: int
     text: str
-    formula: Formula | None = None
+    formula: PrintedFormula | None = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Fix:
     """A small edit of a wrong statement, and the verdict on what it gives."""
 
     description: str
-    statement: Formula
+    statement: PrintedFormula
     verdict: Verdict
 
 
@@ -90,11 +90,11 @@ class Question:
 class Printout:
     """The statement as it was understood, in print."""
 
-    statement: Formula | None = None  # None if it could not be read
-    sides: tuple[Formula, Formula, Formula] | None = None  # of a relation: left, sign, right
-    declarations: tuple[Formula, ...] = ()
-    assumptions: tuple[Formula, ...] = ()
-    granted: tuple[Formula, ...] = ()  # hypotheses that the declarations and the free indices bring
+    statement: PrintedFormula | None = None  # None if it could not be read
+    sides: tuple[PrintedFormula, PrintedFormula, PrintedFormula] | None = None  # of a relation: left, sign, right
+    declarations: tuple[PrintedFormula, ...] = ()
+    assumptions: tuple[PrintedFormula, ...] = ()
+    granted: tuple[PrintedFormula, ...] = ()  # hypotheses that the declarations and the free indices bring
     conventions: tuple[str, ...] = ()  # what else is taken for granted, such as that moments exist
 
 
@@ -102,13 +102,13 @@ class Printout:
 class Evidence:
     """What the judges found. One that was not asked leaves None."""
 
-    conditions: tuple[Formula, ...] = ()  # under which the statement is defined; the judges look only there
-    proof: tuple[Step, ...] = ()
+    conditions: tuple[PrintedFormula, ...] = ()  # under which the statement is defined; the judges look only there
+    proof: tuple[PrintedStep, ...] = ()
     cites: tuple[str, ...] = ()
     lemmas: tuple[str, ...] = ()
-    uses: tuple[Formula | str, ...] = ()  # the assumptions that the proof needs, and then the ids of its lemmas
-    residual: Formula | None = None  # the term that did not cancel
-    trace: tuple[Step, ...] = ()  # what a failed search tried, if that was asked for
+    uses: tuple[PrintedFormula | str, ...] = ()  # the assumptions that the proof needs, and then the ids of its lemmas
+    residual: PrintedFormula | None = None  # the term that did not cancel
+    trace: tuple[PrintedStep, ...] = ()  # what a failed search tried, if that was asked for
     enumeration: Enumeration | None = None
     simulation: Simulation | None = None
 
@@ -123,8 +123,8 @@ class Decision:
 
     verdict: Verdict
     reason: str | None = None  # why the verdict is not `proved`, and what to do
-    needs: tuple[Formula, ...] = ()  # hypotheses that the text does not state, and under which it is proved
-    subterm: Formula | None = None  # the part that is ill-formed
+    needs: tuple[PrintedFormula, ...] = ()  # hypotheses that the text does not state, and under which it is proved
+    subterm: PrintedFormula | None = None  # the part that is ill-formed
     cited: bool = False  # it is proved, but only restates the theorem that it cites
     conflict: bool = False  # a numeric judge contradicts the kernel's proof: a bug in the checker
     alarm: bool = False  # Monte Carlo contradicts a statement that is neither proved nor refuted
@@ -170,7 +170,7 @@ class Result(Question, Printout, Evidence, Decision):
 
 
 @dataclass(frozen=True)
-class Problem:
+class InputProblem:
     """Input that could not be used: a failed import, an unreadable file, a mistake in a declaration."""
 
     file: str
@@ -218,7 +218,7 @@ class Run:
     """One whole check."""
 
     pages: tuple[Page, ...] = ()
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[InputProblem, ...] = ()
     paths: tuple[str, ...] = ()  # as they were given; none for the bundled derivations
     options: Options = Options()
     versions: dict[str, str] = field(default_factory=dict)  # of sgdcheck, Python and the libraries that judge

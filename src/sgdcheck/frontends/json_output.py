@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from sgdcheck.documents.document import Fact
-from sgdcheck.engine.results import Formula, Result, Run
+from sgdcheck.engine.results import PrintedFormula, Result, Run
 
 SCHEMA = 1
 
@@ -71,7 +71,7 @@ def _result(result: Result) -> dict[str, Any]:
     }
 
 
-def _latex(formula: Formula | None) -> str | None:
+def _latex(formula: PrintedFormula | None) -> str | None:
     return formula.latex if formula else None
 
 

@@ -12,7 +12,7 @@ import pytest
 from sgdcheck.engine.loading import load_document, repeated_id
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.printing import short_path
-from sgdcheck.engine.results import Problem, Question, Result
+from sgdcheck.engine.results import InputProblem, Question, Result
 from sgdcheck.engine.tasks import Task, assemble, claim_tasks
 from sgdcheck.frontends.diagnostics import explain, plain
 from sgdcheck.language.claims import Claim
@@ -82,7 +82,7 @@ def claim_items(module: pytest.Collector, claims: Sequence[Claim]) -> list[pytes
 class DocumentFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         source = load_document(Path(short_path(self.path)), Options())
-        if isinstance(source, Problem):
+        if isinstance(source, InputProblem):
             raise self.CollectError(source.message)
         if source.problems:
             raise self.CollectError("\n".join(problem.message for problem in source.problems))

@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from sgdcheck.engine.judging.panel import Panel
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.printing import formula
-from sgdcheck.engine.results import Evidence, Formula, Question, Step
+from sgdcheck.engine.results import Evidence, PrintedFormula, PrintedStep, Question
 from sgdcheck.explain.steps import proof_lines
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Node
@@ -28,7 +28,7 @@ PROVER_SHARE = 0.8
 """Of the time that is left. The rest is for a counterexample, since the prover searches longest on what is false."""
 
 
-def open_conditions(statement: Statement, panel: Panel) -> tuple[Formula, ...]:
+def open_conditions(statement: Statement, panel: Panel) -> tuple[PrintedFormula, ...]:
     return panel.ask("the list of conditions", lambda: tuple(map(formula, domain.open_conditions(statement)))) or ()
 
 
@@ -40,7 +40,7 @@ def contradiction(statement: Statement, options: Options, panel: Panel) -> str |
 
 
 def gather(
-    question: Question, statement: Statement, conditions: tuple[Formula, ...], options: Options, panel: Panel
+    question: Question, statement: Statement, conditions: tuple[PrintedFormula, ...], options: Options, panel: Panel
 ) -> tuple[Evidence, prover.Attempt | None]:
     seed, effort = options.seed, options.effort
     exact = panel.ask("enumeration", lambda: enumeration.examine(statement, seed, effort))
@@ -92,21 +92,21 @@ def _stronger(first: Enumeration, second: Enumeration | None) -> Enumeration:
     return max(first, second, key=lambda run: (run.counterexample is not None, run.witness, run.instances))
 
 
-def _uses(statement: Statement, attempt: prover.Attempt, panel: Panel) -> tuple[Formula | str, ...]:
+def _uses(statement: Statement, attempt: prover.Attempt, panel: Panel) -> tuple[PrintedFormula | str, ...]:
     """If they cannot be found, all that may have been used."""
     uses = panel.ask("finding what the proof uses", lambda: attempt.uses)
     uses = (*statement.assumptions, *attempt.lemmas) if uses is None else uses
     return tuple(used if isinstance(used, str) else formula(used) for used in uses)
 
 
-def _steps(statement: Statement, attempt: prover.Attempt) -> tuple[Step, ...]:
+def _steps(statement: Statement, attempt: prover.Attempt) -> tuple[PrintedStep, ...]:
     lines = proof_lines(statement, attempt.theorem) if attempt.theorem else ()
-    return tuple(Step(line.depth, line.text, _optional_formula(line.formula)) for line in lines)
+    return tuple(PrintedStep(line.depth, line.text, _optional_formula(line.formula)) for line in lines)
 
 
-def _trace(attempt: prover.Attempt) -> tuple[Step, ...]:
-    return tuple(Step(depth, text) for node in attempt.trace for depth, text in trace_lines(node))
+def _trace(attempt: prover.Attempt) -> tuple[PrintedStep, ...]:
+    return tuple(PrintedStep(depth, text) for node in attempt.trace for depth, text in trace_lines(node))
 
 
-def _optional_formula(node: Node | None) -> Formula | None:
+def _optional_formula(node: Node | None) -> PrintedFormula | None:
     return None if node is None else formula(node)
