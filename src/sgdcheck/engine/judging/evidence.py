@@ -48,8 +48,8 @@ def gather(
     # Of a refuted statement the prover is asked only for what does not cancel, and as an audit of the kernel.
     thorough = not (exact and exact.counterexample)
     attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough, _screen(seed)), PROVER_SHARE)
-    steps = attempt and panel.ask("printing the proof", lambda: _steps(statement, attempt))
-    residual = attempt and panel.ask("printing the proof", lambda: _optional_formula(attempt.residual))
+    steps = panel.ask("printing the proof", lambda: _steps(statement, attempt)) if attempt else ()
+    residual = panel.ask("printing the proof", lambda: _optional_formula(attempt.residual)) if attempt else None
     trace = panel.ask("printing the trace", lambda: _trace(attempt)) if attempt and options.trace else ()
 
     # A claim that expects no proof is rechecked on every run, so its long search waits for full effort.
