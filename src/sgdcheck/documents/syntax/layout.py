@@ -31,6 +31,7 @@ from sgdcheck.documents.syntax.words import (
     GOES_ON,
     JOINS,
     REASON,
+    SUPPOSES,
     THEN,
     WHERE,
     after_reason,
@@ -178,17 +179,17 @@ class _Layout:
 
     def end_sentence_before(self, condition: Clause, later: Sequence[Clause]) -> None:
         """In "A. If p, then B" the condition is for B alone."""
-        conclusion = next((clause for clause in later if _joined_by(clause) == "so" or clause.has(":")), None)
         if not self.row or not later:
             return
-        if conclusion and (THEN.match(conclusion.words) or (conclusion.has(":") and condition.has(".", ";"))):
-            if condition.has(",", ".", ";", GAP) or condition.words[:1] in ",.;":
-                self.above, self.row = self.row, []
-                return
-        elif not (condition.has(".") or (condition.has(";") and not all(_is_further_condition(c) for c in later))):
-            return
-        for chain in self.row:
-            chain.refuse(condition.lead[0], "it is not clear whether this condition is for what stands before or after")
+        conclusion = next((clause for clause in later if _joined_by(clause) == "so" or clause.has(":")), None)
+        is_new_sentence = condition.has(".", ";")
+        has_then = conclusion is not None and bool(THEN.match(conclusion.words) or conclusion.has(":"))
+        is_if_then = has_then and bool(SUPPOSES.search(condition.words))
+        if (has_then and is_new_sentence) or (is_if_then and condition.has(",", GAP)):
+            self.above, self.row = self.row, []
+        elif is_if_then or condition.has(".") or (is_new_sentence and not all(map(_is_further_condition, later))):
+            for chain in self.row:
+                chain.refuse(condition.lead[0], "this condition may be for what stands before it, or after")
 
     def add_after_condition(self, clause: Clause, later: Sequence[Clause]) -> _Mode:
         is_conclusion = _joined_by(clause) == "so" or clause.arrow is not None

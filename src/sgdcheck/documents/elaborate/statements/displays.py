@@ -42,11 +42,6 @@ def with_side_conditions(scope: Scope, chains: list[Chain]) -> list[Chain]:
             else:
                 for unclear in (kept[-1], chain):
                     unclear.refuse(visible(chain.tokens)[0], "this may be a condition, or a further conclusion")
-        if kept and chain.follows and not is_condition and _is_supposed(scope, kept[-1]):
-            chain.conditions += [visible(kept[-1].tokens), *kept.pop().conditions]
-            if chain.follows != "so":
-                chain.refuse(visible(chain.tokens)[0], "this may be a further condition, or a claim")
-            chain.follows = None
         if is_condition:
             for earlier in _on_its_row(kept):
                 earlier.conditions += [visible(chain.tokens), *chain.conditions]
@@ -54,6 +49,19 @@ def with_side_conditions(scope: Scope, chains: list[Chain]) -> list[Chain]:
         if chain.after_condition:
             for unclear in (*_on_its_row(kept), chain):
                 unclear.refuse(visible(chain.tokens)[0], "this may be a further condition, or a claim")
+        kept.append(chain)
+    return _with_suppositions(scope, kept)
+
+
+def _with_suppositions(scope: Scope, chains: list[Chain]) -> list[Chain]:
+    """In "Let a = 1, b = 2, then ...", for declared names, all that stands before "then" is a condition."""
+    kept: list[Chain] = []
+    for chain in chains:
+        row = _on_its_row(kept) if kept and chain.follows == "so" else []
+        if row and LET.fullmatch(row[0].lead.words) and all(_restricts_a_name(scope, part) for part in row):
+            del kept[-len(row) :]
+            chain.conditions += [part for given in row for part in (visible(given.tokens), *given.conditions)]
+            chain.follows = None
         kept.append(chain)
     return kept
 
@@ -64,10 +72,9 @@ def _may_be_concluded(chain: Chain, earlier: list[Chain]) -> bool:
     return is_listed and any(before.arrow for before in _on_its_row(earlier))
 
 
-def _is_supposed(scope: Scope, chain: Chain) -> bool:
-    """Whether it is the first part of "Let a = 1, then ...", for a name that is declared."""
+def _restricts_a_name(scope: Scope, chain: Chain) -> bool:
     (name, *_), signs = chain.parts()
-    if not LET.fullmatch(chain.lead.words) or not is_name(name) or not signs or signs[0].text == DEFINES:
+    if not is_name(name) or not signs or signs[0].text == DEFINES:
         return False
     return bool(names.find(Dispatcher(scope), Factor(name[0], name[1:]), None))
 

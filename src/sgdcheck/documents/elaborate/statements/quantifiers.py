@@ -38,7 +38,11 @@ def undeclared_numbers(reading: Reading, conditions: list[Tokens], everything: T
         about = [key(condition) for condition in conditions if letter in _new_letters(reading, condition)]
         if any(space in spelled for spelled in about for space in relations.REALS):
             continue  # that states its type
-        is_counter = letter in _COUNTERS or reading.scope.index_letters[letter] > 0
+        is_counter = (
+            letter in _COUNTERS
+            or (letter == "t" and _is_exponent(letter, everything))
+            or reading.scope.index_letters[letter] > 0
+        )
         is_whole = letter in counted or any(map(_WHOLE.search, about))
         if not is_whole and (not is_counter or any(map(_FRACTIONAL.search, about))):
             _require_scalar(letter, conditions)
@@ -46,6 +50,12 @@ def undeclared_numbers(reading: Reading, conditions: list[Tokens], everything: T
         elif any(map(_NEGATIVE.search, about)):
             numbers[letter] = Symbol(letter, "integer")
     return numbers
+
+
+def _is_exponent(letter: str, tokens: Tokens) -> bool:
+    """Whether something other than e is raised to it, as in (1 - a)^t."""
+    powers = (power for base, power in pairwise(flatten(tokens)) if power.text == "^" and base.text != "e")
+    return any(token.text == letter for token in flatten(powers))
 
 
 def _require_scalar(letter: str, conditions: list[Tokens]) -> None:
