@@ -39,11 +39,30 @@ class PrintedFormula:
 
 @dataclass(frozen=True)
 class PrintedStep:
-    """A line of a proof. `depth` is how far it is indented."""
+    """A line of a certificate or of a trace. `depth` is how far it is indented."""
 
     depth: int
     text: str
     formula: PrintedFormula | None = None
+
+
+@dataclass(frozen=True)
+class ReadableStep:
+    """A line of a proof as a lecturer would write it. The kernel has checked its statement."""
+
+    statement: PrintedFormula  # whole, with both its sides
+    reason: tuple[str | PrintedFormula, ...]  # plain words and formulas, to be joined with nothing between them
+    continued: PrintedFormula | None = None  # if it goes on from the line above: its sign and right side alone
+    depth: int = 0  # how far it is indented, as in a case or the step of an induction
+    heading: tuple[str | PrintedFormula, ...] = ()  # what stands above it, such as "Case ", N = 1, "."
+
+    @property
+    def reason_text(self) -> str:
+        return as_text(self.reason)
+
+
+def as_text(words: tuple[str | PrintedFormula, ...]) -> str:
+    return "".join(part if isinstance(part, str) else part.text for part in words)
 
 
 @dataclass(frozen=True)
@@ -103,7 +122,9 @@ class Evidence:
     """What the judges found. One that was not asked leaves None."""
 
     conditions: tuple[PrintedFormula, ...] = ()  # under which the statement is defined; the judges look only there
-    proof: tuple[PrintedStep, ...] = ()
+    proof: tuple[PrintedStep, ...] = ()  # the certificate, as the kernel was given it
+    steps: tuple[ReadableStep, ...] = ()  # the readable proof, if `narrate` asked for one and one was found
+    workings: tuple[PrintedFormula, ...] = ()  # each side on the counterexample, as `term = numbers put in = value`
     cites: tuple[str, ...] = ()
     lemmas: tuple[str, ...] = ()
     uses: tuple[PrintedFormula | str, ...] = ()  # the assumptions that the proof needs, and then the ids of its lemmas
