@@ -15,7 +15,7 @@ from sgdcheck.language.terms import Symbol
 from sgdcheck.numerics.exact import display
 from sgdcheck.numerics.exact.building.choices import Blueprint, LiveTape
 from sgdcheck.numerics.exact.building.generation import blueprints, build
-from sgdcheck.numerics.exact.building.problem import Problem, Role, problem_of
+from sgdcheck.numerics.exact.building.proposals import Growth, growths
 from sgdcheck.numerics.exact.counterexamples import describe, given_values
 from sgdcheck.numerics.exact.evaluation.entries import PRECISION
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator
@@ -23,9 +23,10 @@ from sgdcheck.numerics.exact.judge import EFFORTS
 from sgdcheck.numerics.exact.trials import Trial, trial
 from sgdcheck.numerics.montecarlo.judge import REGIMES, Simulation, simulate_in
 from sgdcheck.numerics.montecarlo.sizes import Scale
+from sgdcheck.numerics.problem.groups import Problem, problem_of
 
 _BUDGET = EFFORTS["deep"].budget
-_SMALL_VALUES: dict[Role, Sequence[int]] = {
+_SMALL_VALUES: dict[Growth, Sequence[int]] = {
     "dimension": range(1, 5),
     "draws": range(5),
     "population": range(9),
@@ -94,7 +95,7 @@ def _small_sizes(draw: st.DrawFn, problem: Problem) -> tuple[tuple[Symbol, int],
     integers_only, plain = replace(problem, groups=()), next(blueprints(0))
     pinned: tuple[tuple[Symbol, int], ...] = ()
     for symbol in (unknown for unknown in problem.integers.unknowns if isinstance(unknown, Symbol)):
-        extensions = ((*pinned, (symbol, value)) for value in _SMALL_VALUES[problem.roles[symbol]])
+        extensions = ((*pinned, (symbol, value)) for value in _SMALL_VALUES[growths(problem)[symbol]])
         if allowed := [sizes for sizes in extensions if build(integers_only, replace(plain, pinned=sizes)).instance]:
             pinned = draw(st.sampled_from(allowed))
     return pinned

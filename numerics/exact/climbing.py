@@ -11,11 +11,11 @@ from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.terms import Relation
 from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey, is_stretch, stretched_further
 from sgdcheck.numerics.exact.building.generation import owner
-from sgdcheck.numerics.exact.building.problem import Problem
 from sgdcheck.numerics.exact.errors import NoValue
 from sgdcheck.numerics.exact.evaluation import linear
 from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator
 from sgdcheck.numerics.exact.trials import Trial, integers_of, trial, with_choice
+from sgdcheck.numerics.problem.groups import Problem
 
 _ROUNDS = (16, 6, 2)
 """How many instances climb in each round. The tightest go on, and each round has the same work to share."""
@@ -65,7 +65,7 @@ class _Climber:
         choice, limit = self.best.built.made[key]
         other = (choice + 1 + self.random.randrange(max(1, limit - 1))) % limit
         blueprint = with_choice(self.best, key, stretched_further(choice, stride) if is_stretch(key) else other)
-        size = next((symbol for symbol in integers_of(self.best) if symbol.name == key[0]), None)
+        size = next((symbol for symbol in integers_of(self.best) if (symbol,) == key[0]), None)
         if size is None:
             return blueprint
         pinned = dict(blueprint.pinned)

@@ -13,7 +13,6 @@ from sgdcheck.language.operators import Expectation, Gradient, Limit, OperatorIn
 from sgdcheck.language.propositions import All
 from sgdcheck.language.terms import Proposition, Relation, Symbol, Term, as_terms
 from sgdcheck.numerics.exact import display
-from sgdcheck.numerics.exact.building.problem import Problem
 from sgdcheck.numerics.exact.display import joined, shown, words
 from sgdcheck.numerics.exact.errors import NoValue
 from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator
@@ -22,6 +21,7 @@ from sgdcheck.numerics.exact.evaluation.tensors import Axes, Tensor, to_value, u
 from sgdcheck.numerics.exact.evaluation.truth import holds, margins
 from sgdcheck.numerics.exact.evidence import Cell, Counterexample, WorkedRow, WorkedTable
 from sgdcheck.numerics.exact.instance import NEVER, FiniteLaw, Instance
+from sgdcheck.numerics.problem.groups import Problem
 
 _MOST_OUTCOMES = 16
 _MOST_ROWS = 14

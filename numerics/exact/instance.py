@@ -50,10 +50,6 @@ class FiniteLaw:
     probabilities: tuple[Fraction, ...]
     outcomes: tuple[tuple[Value, ...], ...]
 
-    def float_values(self, slot: int = 0) -> Floats:
-        """One slot's values, with the outcomes along the first axis."""
-        return np.array([floats(outcome[slot]) for outcome in self.outcomes])
-
 
 @dataclass(frozen=True, eq=False)
 class PiecewiseQuadratic:
@@ -67,19 +63,6 @@ class PiecewiseQuadratic:
     offset: Fraction
     kinks: tuple[tuple[Fraction, Fraction], ...] = ()
 
-    def float_value(self, points: Floats) -> Floats:
-        """At points of shape (..., n)."""
-        value = ((points @ floats(self.curvature) / 2 + floats(self.slope)) * points).sum(axis=-1)
-        for position, jump in self.kinks:
-            value = value + float(jump) / 2 * np.maximum(points[..., 0] - float(position), 0) ** 2
-        return np.asarray(value + float(self.offset))
-
-    def float_gradient(self, points: Floats) -> Floats:
-        gradient = points @ floats(self.curvature) + floats(self.slope)
-        for position, jump in self.kinks:
-            gradient[..., 0] += float(jump) * np.maximum(points[..., 0] - float(position), 0)
-        return gradient
-
 
 @dataclass(frozen=True, eq=False)
 class ConcreteFunction:
@@ -90,16 +73,6 @@ class ConcreteFunction:
 
     entries: tuple[PiecewiseQuadratic, ...]
     shape: tuple[int, ...] = ()
-
-    def float_value(self, points: Floats) -> Floats:
-        """From points of shape (..., n) to values of shape (..., *shape)."""
-        values = np.stack([entry.float_value(points) for entry in self.entries], axis=-1)
-        return values.reshape(points.shape[:-1] + self.shape)
-
-    def float_gradient(self, points: Floats) -> Floats:
-        """From points of shape (..., n) to derivatives of shape (..., *shape, n)."""
-        gradients = np.stack([entry.float_gradient(points) for entry in self.entries], axis=-2)
-        return gradients.reshape(points.shape[:-1] + self.shape + points.shape[-1:])
 
 
 @dataclass(frozen=True, eq=False)

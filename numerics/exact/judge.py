@@ -18,8 +18,7 @@ from sgdcheck.language.terms import Relation, Symbol
 from sgdcheck.language.traversal import find
 from sgdcheck.numerics.exact.building.choices import EVEN_TAPES, Blueprint
 from sgdcheck.numerics.exact.building.generation import blueprints, build
-from sgdcheck.numerics.exact.building.problem import Problem, Role, problem_of
-from sgdcheck.numerics.exact.building.proposals import LARGE_IF_CHEAP, SMALLEST
+from sgdcheck.numerics.exact.building.proposals import LARGE_IF_CHEAP, SMALLEST, Growth, growths
 from sgdcheck.numerics.exact.climbing import closer_to_failing
 from sgdcheck.numerics.exact.counterexamples import describe
 from sgdcheck.numerics.exact.errors import OutOfReach, TooManyOutcomes, TooMuchWork
@@ -28,6 +27,7 @@ from sgdcheck.numerics.exact.evaluation.evaluator import Budget
 from sgdcheck.numerics.exact.evidence import Counterexample, Enumeration
 from sgdcheck.numerics.exact.instance import Instance
 from sgdcheck.numerics.exact.trials import Trial, may_be_defined, shrunk, trial
+from sgdcheck.numerics.problem.groups import Problem, problem_of
 
 __all__ = ["Counterexample", "Enumeration", "examine", "is_easily_met", "refuting_instance"]
 
@@ -38,7 +38,7 @@ _LARGEST_BUILT = 60
 _FIRST_TRIES = 3
 _PLAIN = 40
 _LADDER_WORK = 150_000
-_LADDERS: dict[Role, tuple[int, ...]] = {
+_LADDERS: dict[Growth, tuple[int, ...]] = {
     "dimension": (4, 7, 12, 20),
     "draws": (5, 8, 12, 40, 200),
     "population": (8, 13, 24, 60, 250),
@@ -175,7 +175,7 @@ def _run(problem: Problem, seed: int, plan: _Effort, asked: int | None) -> _Tall
 def _visit_least_values(problem: Problem, tally: _Tally, seed: int, budget: Budget) -> None:
     """An empty sum or a first step is a case of its own, so each integer takes its least value a few times."""
     spare = [blueprint for blueprint in islice(blueprints(seed), 12) if blueprint.level == 1][:_VISITS]
-    for symbol in (unknown for unknown in problem.roles if isinstance(unknown, Symbol)):
+    for symbol in (unknown for unknown in growths(problem) if isinstance(unknown, Symbol)):
         for value in range(3):
             visits = sum(found.instance.values[symbol] == value for found in tally.judged)
             for blueprint in spare[visits:]:
@@ -191,7 +191,9 @@ def _visit_large_values(problem: Problem, tally: _Tally, seed: int, budget: Budg
     """A wrong rate shows only late. An integer that adds no draws and no terms is cheap to make large."""
     if isinstance(problem.conclusion, Relation) and problem.conclusion.operator == "=":
         return
-    cheap = [unknown for unknown, role in problem.roles.items() if role == "free" and isinstance(unknown, Symbol)]
+    cheap = [
+        unknown for unknown, growth in growths(problem).items() if growth == "free" and isinstance(unknown, Symbol)
+    ]
     for symbol, blueprint in product(cheap, islice(blueprints(seed), 25)):
         large = replace(blueprint, level=0, pinned=((symbol, _LARGE),))
         if not tally.failure and not _has_large_size(problem, large):
@@ -201,14 +203,14 @@ def _visit_large_values(problem: Problem, tally: _Tally, seed: int, budget: Budg
 def _has_large_size(problem: Problem, blueprint: Blueprint) -> bool:
     """A large M makes N large too if M <= N, and then every member of the population would be built."""
     integers = build(replace(problem, groups=()), blueprint).instance
-    sizes = (unknown for unknown, role in problem.roles.items() if role in ("population", "dimension"))
+    sizes = (unknown for unknown, growth in growths(problem).items() if growth in ("population", "dimension"))
     values = (integers.values.get(size) for size in sizes if integers and isinstance(size, Symbol))
     return any(isinstance(value, Fraction) and value > _LARGEST_BUILT for value in values)
 
 
 def _count_upwards(problem: Problem, tally: _Tally, seed: int, budget: Budget, wanted: int) -> None:
     """With only integers to choose, the small instances soon run out."""
-    symbols = [unknown for unknown in problem.roles if isinstance(unknown, Symbol)]
+    symbols = [unknown for unknown in growths(problem) if isinstance(unknown, Symbol)]
     for symbol in symbols if len(symbols) == len(problem.unknowns) else ():
         for value, blueprint in zip(range(1, 2 * wanted), blueprints(seed), strict=False):
             if tally.failure or len(tally.judged) >= wanted:
@@ -238,12 +240,12 @@ def _ladders(problem: Problem) -> Iterator[list[tuple[tuple[Symbol, int], ...]]]
 
     Two times grow in proportion: a wrong rate in a window may show only once the start is forgotten.
     """
-    sizes = {own: role for own, role in problem.roles.items() if role in _LADDERS and isinstance(own, Symbol)}
-    for symbol, role in sizes.items():
-        yield [((symbol, value),) for value in _LADDERS[role]]
-    if len(dimensions := [symbol for symbol, role in sizes.items() if role == "dimension"]) > 1:
+    sizes = {own: growth for own, growth in growths(problem).items() if growth in _LADDERS and isinstance(own, Symbol)}
+    for symbol, growth in sizes.items():
+        yield [((symbol, value),) for value in _LADDERS[growth]]
+    if len(dimensions := [symbol for symbol, growth in sizes.items() if growth == "dimension"]) > 1:
         yield [tuple((symbol, value) for symbol in dimensions) for value in _LADDERS["dimension"]]
-    times = [symbol for symbol, role in sizes.items() if role in ("draws", "terms")]
+    times = [symbol for symbol, growth in sizes.items() if growth in ("draws", "terms")]
     for shorter, longer in permutations(times[:2], 2):
         yield [((shorter, value // 2), (longer, value)) for value in _IN_PROPORTION]
 

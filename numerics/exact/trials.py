@@ -11,11 +11,11 @@ from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Symbol
 from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey
 from sgdcheck.numerics.exact.building.generation import Built, blueprints, build
-from sgdcheck.numerics.exact.building.problem import Problem
 from sgdcheck.numerics.exact.errors import NoValue, OutOfReach
 from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator
 from sgdcheck.numerics.exact.evaluation.truth import holds
 from sgdcheck.numerics.exact.instance import Instance
+from sgdcheck.numerics.problem.groups import Problem
 
 _SHRINK_TRIALS = 150
 _OTHER_TAPES = 4

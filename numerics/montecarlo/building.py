@@ -7,21 +7,23 @@ from contextlib import suppress
 
 import numpy as np
 
-from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts
-from sgdcheck.language.model import Apply, Draw, Member
+from sgdcheck.language.conditions import conditions
+from sgdcheck.language.model import Apply, Draw, Family, Member
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import unwrapped
 from sgdcheck.language.terms import Proposition, Relation, Symbol
-from sgdcheck.language.traversal import walk
 from sgdcheck.numerics.montecarlo.data import RandomData
 from sgdcheck.numerics.montecarlo.errors import Unsuitable
 from sgdcheck.numerics.montecarlo.expectations import is_exact
 from sgdcheck.numerics.montecarlo.oracles import assumed_means
 from sgdcheck.numerics.montecarlo.requirements import Requirement, restate
 from sgdcheck.numerics.montecarlo.scope import Budget, Scope
-from sgdcheck.numerics.montecarlo.sizes import Scale, SizeSearch, is_about_integers, name_of, roles_of
+from sgdcheck.numerics.montecarlo.sizes import Scale, SizeSearch, is_about_integers
 from sgdcheck.numerics.montecarlo.solving import is_met, moves_for, rescalings, shift_of, solve, tune
 from sgdcheck.numerics.montecarlo.tables import LargeInstance
+from sgdcheck.numerics.problem.groups import problem_of
+from sgdcheck.numerics.problem.order import order_of
+from sgdcheck.numerics.problem.unknowns import is_real_scalar
 
 
 def _mentions_data(requirement: Requirement) -> bool:
@@ -44,42 +46,29 @@ class Builder:
     """What can be worked out once about a statement, for instances of any size."""
 
     def __init__(self, conclusion: Relation, assumptions: Sequence[Proposition]) -> None:
-        parts = (conclusion, *assumptions)
         # The other conditions show in sampling, as values that are undefined.
         defined = [part for part in conditions(conclusion) if isinstance(part, Relation) and not part.is_random]
-        facts = (*assumptions, *declared_facts(*parts), *free_index_facts(*parts), *filter(is_exact, defined))
-        self.means = assumed_means(assumptions)
-        self.requirements = list(dict.fromkeys(found for fact in facts for found in restate(fact, self.means)))
-        self.nodes = list(walk(*parts))
-        owners: list[Proposition | Requirement] = [*parts, *self.requirements]
-        self.symbols = list(dict.fromkeys(symbol for owner in owners for symbol in owner.free_symbols))
-        self.roles = roles_of(self.nodes, self.symbols)
+        problem = problem_of(conclusion, (*assumptions, *filter(is_exact, defined)))
+        self.means, self.roles = assumed_means(assumptions), problem.roles
+        restated = (requirement for fact in problem.constraints for requirement in restate(fact, self.means))
+        self.requirements = list(dict.fromkeys(restated))
+        helpers = (symbol for requirement in self.requirements for symbol in requirement.free_symbols)
+        self.unknowns = list(dict.fromkeys((*problem.unknowns, *helpers)))
         self.on_integers = [requirement for requirement in self.requirements if is_about_integers(requirement)]
         self.on_reals = [requirement for requirement in self.requirements if requirement not in self.on_integers]
         self.on_data = [requirement for requirement in self.on_reals if _mentions_data(requirement)]
-        scalars = [symbol for symbol in self.symbols if symbol.sort == "real" and symbol.is_scalar]
-        self.scalars = self._in_order(scalars)
-
-    def _in_order(self, scalars: list[Symbol]) -> list[Symbol]:
-        """Constants that the data decide come first, and a symbol after those that bound it: L, then γ <= 1/L."""
-        after: dict[Symbol, list[Symbol]] = {symbol: [] for symbol in scalars}
-        for relation in (requirement.relation for requirement in self.on_reals):
-            for side, other in ((relation.left, relation.right), (relation.right, relation.left)):
-                if isinstance(side, Symbol) and side in after and not isinstance(other, Symbol):
-                    after[side] += [symbol for symbol in other.free_symbols if symbol in after]
-        waiting = sorted(scalars, key=lambda symbol: all(symbol not in r.free_symbols for r in self.on_data))
-        ordered: list[Symbol] = []
-        while waiting:
-            ordered.append(next((symbol for symbol in waiting if set(after[symbol]) <= set(ordered)), waiting[0]))
-            waiting.remove(ordered[-1])
-        return ordered
+        order = (*self.unknowns[len(problem.unknowns) :], *(u for group in problem.groups for u in order_of(group)))
+        self.scalars = [unknown for unknown in order if isinstance(unknown, Symbol) and is_real_scalar(unknown)]
 
     def sizes_of(self, instance: LargeInstance) -> dict[str, int]:
         """The integers of an instance. A family of them is shown by its greatest member."""
-        return {
-            name_of(key): int((instance.values[key] if isinstance(key, Symbol) else instance.tables[key].entries).max())
-            for key in self.roles
-        }
+        sizes = {}
+        for unknown in self.roles:
+            if isinstance(unknown, Symbol):
+                sizes[unknown.name] = int(instance.values[unknown].item())
+            elif isinstance(unknown, Family):
+                sizes[unknown.slot.name] = int(instance.tables[unknown].entries.max())
+        return sizes
 
     def build(self, scale: Scale, seed: Sequence[int], budget: Budget) -> Scope:
         """A scope over a new instance. Every requirement has been checked on it."""
@@ -94,7 +83,7 @@ class Builder:
         data = RandomData(
             Scope(instance, budget), np.random.default_rng(seed), _compared_directly(self.on_reals), plain, parallel
         )
-        data.fill(self.symbols, self.nodes)
+        data.fill(self.unknowns)
         self._solve_equations([r for r in self.on_reals if self._decided_by(r) is None], instance, budget)
         self._choose_scalars(instance, budget)
         scope = Scope(instance, budget)

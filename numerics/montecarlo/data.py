@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sgdcheck.language.model import AnyLaw, Family, Function, Slot, Source
+from sgdcheck.language.model import Family, Function, Slot, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.terms import Shape, Symbol
 from sgdcheck.numerics.montecarlo.errors import Unsupported
@@ -21,6 +21,7 @@ from sgdcheck.numerics.montecarlo.ranges import extents
 from sgdcheck.numerics.montecarlo.scope import Scope
 from sgdcheck.numerics.montecarlo.tables import ATOMS, Axis, Table, member_count
 from sgdcheck.numerics.montecarlo.values import Array
+from sgdcheck.numerics.problem.unknowns import Unknown, is_integer
 
 
 @dataclass
@@ -38,17 +39,16 @@ class RandomData:
     plain: bool
     parallel: bool
 
-    def fill(self, symbols: Sequence[Symbol], nodes: Sequence[Node]) -> None:
-        for symbol in symbols:
-            if not symbol.is_integer:
-                self.scope.instance.values[symbol] = self._values(symbol, Slot("", symbol.kind, symbol.shape), 1)
-        for node in nodes:
-            if isinstance(node, Family) and node not in self.scope.instance.tables:
-                self._fill_family(node)
-            elif isinstance(node, Source) and isinstance(node.law, AnyLaw):
-                self._fill_law(node)
-            elif isinstance(node, Function):
-                self._fill_function(node)
+    def fill(self, unknowns: Sequence[Unknown]) -> None:
+        for unknown in (unknown for unknown in unknowns if not is_integer(unknown)):
+            if isinstance(unknown, Symbol):
+                self.scope.instance.values[unknown] = self._values(unknown, Slot("", unknown.kind, unknown.shape), 1)
+            elif isinstance(unknown, Family):
+                self._fill_family(unknown)
+            elif isinstance(unknown, Source):
+                self._fill_law(unknown)
+            else:
+                self._fill_function(unknown)
 
     def _uniform(self, shape: Shape, count: int) -> Array:
         rows, columns = self.scope.sizes(shape)

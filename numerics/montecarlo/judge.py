@@ -11,9 +11,9 @@ import numpy as np
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.model import Iterate
 from sgdcheck.language.operators import Expectation, Limit
-from sgdcheck.language.propositions import ForAll, conjuncts
+from sgdcheck.language.propositions import conjuncts
 from sgdcheck.language.terms import Proposition, Relation
-from sgdcheck.language.traversal import find, fresh, substitute
+from sgdcheck.language.traversal import find
 from sgdcheck.numerics.montecarlo.building import Builder
 from sgdcheck.numerics.montecarlo.errors import NotSampled, SharedDraws, TooLarge, Unsuitable
 from sgdcheck.numerics.montecarlo.estimators import Plan, by_tower, plan_for
@@ -21,6 +21,7 @@ from sgdcheck.numerics.montecarlo.evaluation import float_settings
 from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.sizes import Scale
 from sgdcheck.numerics.montecarlo.trial import BETTING, NORMAL, PATHWISE, Experiment, Goal, Trial
+from sgdcheck.numerics.problem.groups import opened
 
 Status: TypeAlias = Literal["consistent", "contradicted", "inconclusive", "not applicable"]
 Effort: TypeAlias = Literal["quick", "full"]
@@ -108,13 +109,9 @@ def simulate_in(regimes: Sequence[Regime], statement: Statement, seed: int) -> S
 def _cases(statement: Statement) -> Iterator[tuple[Relation, tuple[Proposition, ...]]]:
     """Each equation or inequality of the conclusion. A quantified variable becomes one more arbitrary symbol."""
     for part in conjuncts(statement.conclusion):
-        assumptions = statement.assumptions
-        while isinstance(part, ForAll):
-            names = {variable: fresh(variable, part, *assumptions) for variable in part.variables}
-            assumptions += tuple(substitute(premise, names) for premise in part.premises)
-            part = substitute(part.body, names)
-        if isinstance(part, Relation) and part.operator != "!=":
-            yield part, assumptions
+        relation, assumptions = opened(part, statement.assumptions)
+        if isinstance(relation, Relation) and relation.operator != "!=":
+            yield relation, assumptions
 
 
 def _trials_of_case(

@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 import numpy as np
 
 from sgdcheck.language.analysis.relations import side_pairs
-from sgdcheck.language.laws import PopulationLaw, Subset
-from sgdcheck.language.model import Apply, Draw, Family, Function, Iterate, Member, Past, Source
-from sgdcheck.language.nodes import Node
-from sgdcheck.language.operators import Repeated
-from sgdcheck.language.terms import Identity, Shape, Symbol, Term
+from sgdcheck.language.model import Apply, Draw, Family, Iterate, Member
+from sgdcheck.language.terms import Symbol
 from sgdcheck.numerics.montecarlo.errors import Unsuitable
 from sgdcheck.numerics.montecarlo.ranges import PERIOD, extents
 from sgdcheck.numerics.montecarlo.requirements import HORIZON, Requirement
 from sgdcheck.numerics.montecarlo.scope import Budget, Scope
 from sgdcheck.numerics.montecarlo.tables import ATOMS, LargeInstance, Table, member_count
-
-Role: TypeAlias = Literal["groups", "dimension", "population", "batch", "time", "other"]
-Unknown: TypeAlias = Symbol | Family
-ROLES: tuple[Role, ...] = ("groups", "dimension", "population", "batch", "time", "other")
+from sgdcheck.numerics.problem.roles import ROLES, Role
+from sgdcheck.numerics.problem.unknowns import Unknown
 
 MAX_TRIES = 150
 MAX_POPULATION_ENTRIES = 3 * 10**6
@@ -38,58 +32,6 @@ class Scale:
     time: int
     groups: int = 3
     other: int = 3
-
-
-def _parts_played(node: Node) -> Iterator[tuple[Role, Term | None]]:
-    match node:
-        case Shape():
-            yield from (("dimension", size) for size in node.sizes)
-        case Identity(size):
-            yield "dimension", size
-        case Subset(population, size):
-            yield from (("population", population), ("batch", size))
-        case PopulationLaw(population):
-            yield "population", population
-        case Source(ranges, slots):
-            count: Role = "time" if node.is_timed else "groups" if slots[0].kind in ("set", "permutation") else "batch"
-            yield from ((count if span is ranges[0] else "batch", span.high) for span in ranges)
-        case Family(ranges) | Function(ranges):
-            yield from (("population", span.high) for span in ranges)
-        case Iterate(time=time) | Past(time):
-            yield "time", time
-        case Draw(source, _, indices) if source.is_timed and indices:
-            yield "time", indices[0]
-        case Repeated():
-            yield from (("time", limit) for limit in (node.low, node.high))
-
-
-def _unknowns_in(node: Node) -> list[Unknown]:
-    """The integers that a size is made of. The index of a family's member is none of them."""
-    if isinstance(node, Symbol | Member):
-        return [node if isinstance(node, Symbol) else node.family]
-    return [unknown for child in node.children for unknown in _unknowns_in(child)]
-
-
-def roles_of(nodes: Sequence[Node], symbols: Sequence[Symbol]) -> dict[Unknown, Role]:
-    """Each integer symbol and family with its role, in the order in which they are chosen."""
-    roles: dict[Unknown, Role] = {symbol: "other" for symbol in symbols if symbol.is_integer}
-    roles.update({node: "other" for node in nodes if isinstance(node, Family) and node.slot.kind == "integer"})
-    for role, term in (pair for node in nodes for pair in _parts_played(node)):
-        for unknown in [] if term is None else _unknowns_in(term):
-            if unknown in roles:
-                roles[unknown] = min(roles[unknown], role, key=ROLES.index)
-    ranges = [symbol for family in roles if isinstance(family, Family) for symbol in family.free_symbols]
-    roles.update({symbol: "groups" for symbol in ranges if symbol in roles})
-
-    def turn(unknown: Unknown) -> tuple[int, bool, bool]:
-        # By custom a capital is the larger of two: T before t.
-        return ROLES.index(roles[unknown]), isinstance(unknown, Symbol), not name_of(unknown)[:1].isupper()
-
-    return {unknown: roles[unknown] for unknown in sorted(roles, key=turn)}
-
-
-def name_of(unknown: Unknown) -> str:
-    return unknown.name if isinstance(unknown, Symbol) else unknown.slot.name
 
 
 def is_about_integers(requirement: Requirement) -> bool:
@@ -166,6 +108,7 @@ class SizeSearch:
         if isinstance(unknown, Symbol):
             self.instance.assign(unknown, value)
             return
+        assert isinstance(unknown, Family)
         axes = extents(unknown.ranges, Scope(self.instance, self.budget))
         members = np.rint(value * np.linspace(1, 0.6, member_count(axes)))
         self.instance.tables[unknown] = Table(members.reshape(1, 1, -1), axes)

@@ -16,7 +16,8 @@ from zlib import crc32
 from sgdcheck.language.terms import Symbol
 
 T = TypeVar("T")
-ChoiceKey: TypeAlias = tuple[str, int]
+ChoiceKey: TypeAlias = tuple[tuple[object, ...], int]
+"""What a choice is about, mostly an unknown and a detail of it, and its number among the choices about that."""
 
 TAPE_LENGTH = 251
 """A prime, so that every stride visits the whole tape."""
@@ -58,24 +59,25 @@ class Blueprint:
 
 @dataclass
 class Choices:
-    """Choices are found by name, so that an unknown's value does not depend on which others there are."""
+    """An unknown reads the tape from a place that its position decides, so that its name does not matter."""
 
     tape: bytes | LiveTape
     attempt: int = 0
     changed: dict[ChoiceKey, int] = field(default_factory=dict)
     stretched: bool = False
+    positions: dict[object, int] = field(default_factory=dict)
     made: dict[ChoiceKey, tuple[int, int]] = field(default_factory=dict)
 
     def about(self, *label: object) -> Chooser:
-        return Chooser(self, " ".join(map(str, label)))
+        return Chooser(self, label)
 
 
 class Chooser:
     """A run of choices about one thing."""
 
-    def __init__(self, choices: Choices, label: str) -> None:
+    def __init__(self, choices: Choices, label: tuple[object, ...]) -> None:
         self.choices, self.label, self.count, self.stretches = choices, label, 0, 0
-        code = crc32(f"{label} {choices.attempt}".encode())
+        code = crc32(f"{choices.positions.get(label[0], label[0])} {label[1:]} {choices.attempt}".encode())
         self.start, self.stride = code % TAPE_LENGTH, 1 + (code >> 12) % (TAPE_LENGTH - 1)
 
     def _read(self, key: ChoiceKey, limit: int) -> int:

@@ -14,10 +14,12 @@ from sgdcheck.language.claims import Statement
 from sgdcheck.language.model import Family
 from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey, Choices, LiveTape, tapes
-from sgdcheck.numerics.exact.building.problem import Group, Problem, Role, Unknown, name_of, problem_of
+from sgdcheck.numerics.exact.building.proposals import Growth, growths
 from sgdcheck.numerics.exact.building.solver import Solution, solve
 from sgdcheck.numerics.exact.evaluation.entries import PRECISION
 from sgdcheck.numerics.exact.instance import Instance
+from sgdcheck.numerics.problem.groups import Group, Problem, problem_of
+from sgdcheck.numerics.problem.unknowns import Unknown
 
 _FIRST_LEVELS = (0, 0, 0, 0, 0, 1, 1, 1, 0, 1, 1, 1, 2, 2, 4, 2, 1, 4, 3, 0, 4, 2, 3, 4, 1)
 _LATER_LEVELS = (0, 1, 2, 0, 1, 4, 0, 3, 1, 2, 0, 1, 4, 2, 5)
@@ -45,18 +47,19 @@ def build(problem: Problem, blueprint: Blueprint) -> Built:
     choices = Choices(blueprint.tape, changed=dict(blueprint.changed))
     samples = choices.about("samples").one_of((1, 2, 2, 3, 3, 2, 4))
     instance, attempts, work = Instance(samples=samples), [], 0
+    integers = growths(problem).items()
     for group in (problem.integers, *problem.groups):
         sizes = tuple((size, _frozen(instance, size)) for size in group.sizes)
-        roles = tuple((unknown, problem.roles[unknown]) for unknown in group.unknowns if unknown in problem.roles)
+        growth_of = tuple(pair for pair in integers if pair[0] in group.unknowns)
         own = replace(
             blueprint,
-            level=blueprint.level if roles else 0,
+            level=blueprint.level if growth_of else 0,
             pinned=tuple(pair for pair in blueprint.pinned if pair[0] in group.unknowns),
             changed=tuple(pair for pair in blueprint.changed if owner(problem, pair[0]) in (group, None)),
             attempts=tuple(pair for pair in blueprint.attempts if pair[0] == group),
         )
         solver = _solved if isinstance(own.tape, LiveTape) else _solved_lately if own.changed else _solved_before
-        solution = solver(group, sizes, samples, roles, own)
+        solution = solver(group, sizes, samples, growth_of, own)
         work += solution.work
         if solution.instance is None:
             return Built(blueprint, unmet=solution.unmet, why=solution.why, work=work)
@@ -68,14 +71,7 @@ def build(problem: Problem, blueprint: Blueprint) -> Built:
 
 def owner(problem: Problem, key: ChoiceKey) -> Group | None:
     """The only group that a choice is about. The others need not be solved again when it changes."""
-    return _owner(problem, key[0])
-
-
-@lru_cache(maxsize=4096)
-def _owner(problem: Problem, label: str) -> Group | None:
-    groups = (problem.integers, *problem.groups)
-    named = [group for group in groups if any(f"{label} ".startswith(f"{name_of(own)} ") for own in group.unknowns)]
-    return named[0] if len(named) == 1 else None
+    return next((group for group in (problem.integers, *problem.groups) if key[0][0] in group.unknowns), None)
 
 
 def _frozen(instance: Instance, size: Unknown) -> object:
@@ -86,7 +82,7 @@ def _solved(
     group: Group,
     sizes: tuple[tuple[Unknown, object], ...],
     samples: int,
-    roles: tuple[tuple[Unknown, Role], ...],
+    growth_of: tuple[tuple[Unknown, Growth], ...],
     blueprint: Blueprint,
 ) -> Solution:
     known = Instance(samples=samples)
@@ -96,7 +92,7 @@ def _solved(
         elif isinstance(size, Symbol) and isinstance(value, Fraction):
             known.values[size] = value
     with flint.ctx.workprec(PRECISION):
-        return solve(group, known, dict(roles), blueprint)
+        return solve(group, known, dict(growth_of), blueprint)
 
 
 # A search makes thousands of changed blueprints that no other statement will ask for.

@@ -11,7 +11,6 @@ import numpy as np
 
 from sgdcheck.language.model import Family, Function, Source
 from sgdcheck.language.terms import Symbol
-from sgdcheck.numerics.exact.building.problem import Unknown
 from sgdcheck.numerics.exact.instance import (
     Array,
     ConcreteFunction,
@@ -21,6 +20,7 @@ from sgdcheck.numerics.exact.instance import (
     PiecewiseQuadratic,
     Value,
 )
+from sgdcheck.numerics.problem.unknowns import Unknown
 
 Direction = list[int]
 """The coordinates that grow together."""

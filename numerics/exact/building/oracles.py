@@ -19,11 +19,11 @@ from sgdcheck.language.operators import Gradient, Indicator, Sum
 from sgdcheck.language.terms import ONE, Relation, Symbol, Term, as_term
 from sgdcheck.language.traversal import find, fresh, rebuild
 from sgdcheck.numerics.exact.building.choices import Choices, Chooser
-from sgdcheck.numerics.exact.building.problem import Group
 from sgdcheck.numerics.exact.building.proposals import UNIT_LAWS, array_shape, propose_value
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator
 from sgdcheck.numerics.exact.evaluation.truth import without_roots
 from sgdcheck.numerics.exact.instance import NEVER, FiniteLaw, Oracle
+from sgdcheck.numerics.problem.groups import Group
 
 _NOISY_TIMES = 4
 
@@ -54,7 +54,7 @@ def read(source: Source, group: Group) -> Reading:
 
 def first_oracle(evaluator: Evaluator, choices: Choices, source: Source, group: Group) -> Oracle:
     """Without noise, unless an equation asks for some. The constants are fitted to this one."""
-    reading, chooser = read(source, group), choices.about(source.slots[0].name)
+    reading, chooser = read(source, group), choices.about(source)
     shapes = [array_shape(evaluator, slot.shape, {}) for slot in source.slots]
     means = []
     for slot, shape, mean, likely in zip(source.slots, shapes, reading.means, reading.likely_means, strict=True):
@@ -119,7 +119,7 @@ def noisier(evaluator: Evaluator, choices: Choices, source: Source, group: Group
     quiet, reading = evaluator.instance.oracles[source], read(source, group)
     if quiet.quiet_from == NEVER:
         return
-    chooser = choices.about(source.slots[0].name, "noise")
+    chooser = choices.about(source, "noise")
     follows_the_past = chooser.one_in(3)
     steady = [side for bound in reading.bounds for side in _steady_sides(bound, source)]
     if not follows_the_past and len(steady) == len(reading.bounds):

@@ -7,20 +7,24 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from math import prod
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from sgdcheck.language.model import Family, Function, Indexed, Slot, Source
 from sgdcheck.language.terms import Shape
 from sgdcheck.numerics.exact.building.choices import Choices, Chooser
-from sgdcheck.numerics.exact.building.problem import Role
 from sgdcheck.numerics.exact.errors import TooMuchWork
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope
 from sgdcheck.numerics.exact.evaluation.tensors import integer
 from sgdcheck.numerics.exact.instance import Array, ConcreteFunction, FiniteLaw, Indices, PiecewiseQuadratic, Value
+from sgdcheck.numerics.problem.groups import Problem
+from sgdcheck.numerics.problem.roles import Role
+from sgdcheck.numerics.problem.unknowns import Unknown, is_integer
 
 Guess: TypeAlias = Fraction | Array
+Growth: TypeAlias = Literal["dimension", "draws", "population", "terms", "free"]
+"""What grows with an integer, which says how large it can afford to be."""
 
 
 def _fractions(text: str) -> tuple[Fraction, ...]:
@@ -50,7 +54,8 @@ _LISTED = 6
 LARGE_IF_CHEAP, SMALLEST = 4, 6
 """The levels are: four of growing sizes; one with the cheap integers large; one with large dimensions; the least."""
 
-_RANGES: dict[Role, tuple[tuple[int, int], ...]] = {
+_GROWTHS: dict[Role, Growth] = {"dimension": "dimension", "time": "terms", "other": "free"}
+_RANGES: dict[Growth, tuple[tuple[int, int], ...]] = {
     "dimension": ((1, 1), (2, 2), (2, 3), (3, 4), (1, 1), (4, 6), (1, 1)),
     "draws": ((0, 3), (1, 3), (1, 4), (1, 3), (1, 6), (1, 3), (0, 0)),
     "population": ((1, 3), (2, 4), (3, 6), (5, 8), (6, 12), (4, 10), (1, 2)),
@@ -59,16 +64,25 @@ _RANGES: dict[Role, tuple[tuple[int, int], ...]] = {
 }
 
 
-def propose_integer(chooser: Chooser, role: Role, level: int) -> Fraction:
-    low, high = _RANGES[role][level]
+def growths(problem: Problem) -> dict[Unknown, Growth]:
+    def growth(unknown: Unknown, role: Role) -> Growth:
+        if role != "dimension" and unknown in problem.adding_draws:
+            return "draws"
+        return _GROWTHS.get(role, "population")
+
+    return {unknown: growth(unknown, problem.roles[unknown]) for unknown in problem.unknowns if is_integer(unknown)}
+
+
+def propose_integer(chooser: Chooser, growth: Growth, level: int) -> Fraction:
+    low, high = _RANGES[growth][level]
     step = 1 + (high - low) // 100
     return Fraction(low + step * chooser.below((high - low) // step + 1))
 
 
-def scale(choices: Choices, name: str) -> Fraction:
+def scale(choices: Choices, *label: object) -> Fraction:
     """Mostly 1. A wrong power shows only where values are all small or all large, or far apart in size."""
     common = choices.about("scale").one_of(_SCALES)
-    return common if common != 1 and not choices.about("scale", name).one_in(3) else Fraction(1)
+    return common if common != 1 and not choices.about(*label, "scale").one_in(3) else Fraction(1)
 
 
 def array_shape(evaluator: Evaluator, shape: Shape, scope: Scope) -> tuple[int, ...]:
@@ -145,13 +159,13 @@ def members_of(evaluator: Evaluator, declaration: Indexed) -> Iterator[tuple[Ind
 
 def propose_members(evaluator: Evaluator, choices: Choices, family: Family) -> dict[Indices, Value]:
     slot = family.slot
-    style = choices.about(slot.name).one_of(("any", "any", "positive", "any", "alike", "any", "one apart", "any"))
+    style = choices.about(family).one_of(("any", "any", "positive", "any", "alike", "any", "one apart", "any"))
     members: dict[Indices, Guess] = {}
-    factor = scale(choices, slot.name)
+    factor = scale(choices, family)
     for indices, scope in members_of(evaluator, family):
         shape = array_shape(evaluator, slot.shape, scope)
         is_shared = style == "alike" or (style == "one apart" and members)
-        chooser = choices.about(slot.name, "shared" if is_shared else indices)
+        chooser = choices.about(family, "shared" if is_shared else indices)
         if slot.kind == "real" and len(shape) < 2:
             members[indices] = _filled(chooser, shape, _POSITIVE if style == "positive" else _ENTRIES)[()] * factor
         else:
@@ -164,7 +178,7 @@ def propose_members(evaluator: Evaluator, choices: Choices, family: Family) -> d
 
 def propose_law(evaluator: Evaluator, choices: Choices, source: Source, has_equations: bool) -> FiniteLaw:
     first, samples = source.slots[0], evaluator.instance.samples
-    chooser = choices.about(first.name)
+    chooser = choices.about(source)
     shapes = [array_shape(evaluator, slot.shape, {}) for slot in source.slots]
     style = chooser.one_of(
         ("any", "axes", "any", "standard", "any", "positive", "any", *["standard"] * 5 * has_equations)
@@ -181,22 +195,22 @@ def propose_law(evaluator: Evaluator, choices: Choices, source: Source, has_equa
         firsts = [row if shapes[0] else row[0] for row in _identity(size) * _filled(chooser, (size,), _POSITIVE)]
     else:
         count = size + chooser.one_of((0, 1, 1, 2, 1))
-        firsts = [_outcome(choices.about(first.name, k), first, shapes[0], style, samples) for k in range(count)]
+        firsts = [_outcome(choices.about(source, 0, k), first, shapes[0], style, samples) for k in range(count)]
     # With each first value twice, the others stay random given the first.
     is_paired = len(source.slots) > 1 and len(firsts) <= 4 and (len(firsts) == size or chooser.one_in(3))
     if is_paired:
         firsts, weights = [own for own in firsts for _ in range(2)], [own for own in weights for _ in range(2)]
-    others = list(zip(source.slots[1:], shapes[1:], strict=True))
+    others = list(enumerate(source.slots))[1:]
     outcomes = [
-        (value, *(_outcome(choices.about(slot.name, k), slot, shape, style, samples) for slot, shape in others))
+        (value, *(_outcome(choices.about(source, n, k), slot, shapes[n], style, samples) for n, slot in others))
         for k, value in enumerate(firsts)
     ]
     if not weights:
         is_even = not chooser.below(3)
         weights = [(1 if is_even else chooser.one_of(_WEIGHTS)) * chooser.stretch() for _ in outcomes]
     factors = [
-        scale(choices, slot.name) if slot.kind == "real" and style != "standard" else Fraction(1)
-        for slot in source.slots
+        scale(choices, source, n) if slot.kind == "real" and style != "standard" else Fraction(1)
+        for n, slot in enumerate(source.slots)
     ]
     scaled = tuple(tuple(value * factor for value, factor in zip(own, factors, strict=True)) for own in outcomes)
     return FiniteLaw(tuple(weight / sum(weights) for weight in weights), scaled)
@@ -235,7 +249,7 @@ class Wishes:
 def propose_functions(
     evaluator: Evaluator, choices: Choices, function: Function, wishes: Wishes
 ) -> dict[Indices, ConcreteFunction]:
-    name, chooser = function.slot.name, choices.about(function.slot.name)
+    chooser = choices.about(function)
     styles = ["quadratic", "kinked", "kinked"]
     if wishes.bounded_everywhere:
         styles = ["quadratic", "kinked", "alike and kinked", "kinked", "alike and kinked"]
@@ -253,7 +267,9 @@ def propose_functions(
         if prod(shape) * size**2 > 2000:
             raise TooMuchWork("a function has too many coefficients")
         for labels in product(range(1, evaluator.instance.samples + 1), repeat=sample_count):
-            choosers = ((choices.about(name, indices, labels, k), choices.about(name, k)) for k in range(prod(shape)))
+            choosers = (
+                (choices.about(function, indices, labels, k), choices.about(function, k)) for k in range(prod(shape))
+            )
             entries = (_piecewise(own, shared, size, style, is_convex, wishes) for own, shared in choosers)
             table[indices + labels] = ConcreteFunction(tuple(entries), shape)
     return table

@@ -11,13 +11,16 @@ from sgdcheck.language.model import Family, Function, Source
 from sgdcheck.language.terms import Proposition, Symbol
 from sgdcheck.numerics.exact.building import moves, oracles, proposals
 from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey, Choices
-from sgdcheck.numerics.exact.building.patterns import order_of, rules_of, stationary_points, wishes_for
+from sgdcheck.numerics.exact.building.patterns import rules_of, stationary_points, wishes_for
 from sgdcheck.numerics.exact.building.placement import Placer
-from sgdcheck.numerics.exact.building.problem import Group, Role, Unknown, is_integer, name_of, unknowns_in
+from sgdcheck.numerics.exact.building.proposals import Growth
 from sgdcheck.numerics.exact.errors import NoValue
-from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator, unknowns
+from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator
 from sgdcheck.numerics.exact.evaluation.truth import holds
 from sgdcheck.numerics.exact.instance import Instance
+from sgdcheck.numerics.problem.groups import Group
+from sgdcheck.numerics.problem.order import order_of
+from sgdcheck.numerics.problem.unknowns import Unknown, dependencies, is_integer, unknowns_in
 
 ATTEMPTS = 6
 _BUDGET = Budget(outcomes=5000, work=30_000)
@@ -41,13 +44,13 @@ class Solution:
     work: int = 0
 
 
-def solve(group: Group, sizes: Instance, roles: dict[Unknown, Role], blueprint: Blueprint) -> Solution:
+def solve(group: Group, sizes: Instance, growth_of: dict[Unknown, Growth], blueprint: Blueprint) -> Solution:
     """After a failure, the next attempt guesses afresh, and may leave another unknown of that constraint until last."""
     known = dict(blueprint.attempts).get(group)
     attempt = known if isinstance(known, Attempt) else Attempt()
     work = 0
     while True:
-        solver = _Solver(group, sizes, roles, blueprint, attempt)
+        solver = _Solver(group, sizes, growth_of, blueprint, attempt)
         solution = solver.run()
         work += solver.evaluator.work
         solution = replace(solution, work=work)
@@ -69,24 +72,24 @@ def solve(group: Group, sizes: Instance, roles: dict[Unknown, Role], blueprint: 
 
 def _involved(group: Group, unmet: Proposition) -> list[Unknown]:
     """Its own unknowns, and those of the equations that have already bent one of them."""
-    own = [unknown for unknown in group.unknowns if unknown in unknowns(unmet)]
-    bending = [found for found in group.constraints if is_equation(found) and not unknowns(found).isdisjoint(own)]
-    return [unknown for unknown in group.unknowns if any(unknown in unknowns(found) for found in (unmet, *bending))]
+    own = [unknown for unknown in group.unknowns if unknown in dependencies(unmet)]
+    bending = [found for found in group.constraints if is_equation(found) and not dependencies(found).isdisjoint(own)]
+    return [unknown for unknown in group.unknowns if any(unknown in dependencies(found) for found in (unmet, *bending))]
 
 
 @lru_cache(maxsize=4096)
 def _needs(group: Group, constraint: Proposition) -> frozenset[object]:
     """Its unknowns, and those of the terms that stand for an oracle or a family in it."""
-    needed = set(unknowns(constraint))
+    needed = set(dependencies(constraint))
     for _ in range(2):
         for unknown in group.unknowns:
             if unknown in needed and isinstance(unknown, Source) and unknown.oracle:
                 reading = oracles.read(unknown, group)
                 exact = [bound for bound in reading.bounds if bound.operator == "="]
                 terms = [*filter(None, reading.means), *(g for likely in reading.likely_means for g in likely), *exact]
-                needed.update(used for term in terms for used in unknowns(term))
+                needed.update(used for term in terms for used in dependencies(term))
             elif unknown in needed and unknown in rules_of(group):
-                needed |= unknowns(rules_of(group)[unknown].assumption)
+                needed |= dependencies(rules_of(group)[unknown].assumption)
     return frozenset(needed)
 
 
@@ -104,11 +107,12 @@ def _schedule(group: Group, order: tuple[Unknown, ...], hinted: bool) -> dict[Un
 
 class _Solver:
     def __init__(
-        self, group: Group, sizes: Instance, roles: dict[Unknown, Role], blueprint: Blueprint, attempt: Attempt
+        self, group: Group, sizes: Instance, growth_of: dict[Unknown, Growth], blueprint: Blueprint, attempt: Attempt
     ) -> None:
-        self.group, self.roles, self.blueprint, self.attempt = group, roles, blueprint, attempt
+        self.group, self.growth_of, self.blueprint, self.attempt = group, growth_of, blueprint, attempt
         self.instance = sizes.copy()
-        self.choices = Choices(blueprint.tape, attempt.number, dict(blueprint.changed), blueprint.stretched)
+        positions: dict[object, int] = dict(zip(group.unknowns, group.positions, strict=True))
+        self.choices = Choices(blueprint.tape, attempt.number, dict(blueprint.changed), blueprint.stretched, positions)
         self.evaluator = Evaluator(self.instance, group.constraints, _BUDGET)
         all_tight = bool(group.constraints) and self.choices.about("tight").below(3) == 0
         self.placer = Placer(self.evaluator, attempt.number == ATTEMPTS - 1, all_tight)
@@ -157,11 +161,9 @@ class _Solver:
             instance.oracles[unknown] = oracles.first_oracle(evaluator, choices, unknown, self.group)
         elif isinstance(unknown, Source):
             instance.laws[unknown] = proposals.propose_law(evaluator, choices, unknown, has_equations)
-        elif self.roles.get(unknown, "free") != "free":
+        elif self.growth_of.get(unknown, "free") != "free":
             keys = [indices for indices, _ in proposals.members_of(evaluator, unknown)]
-            instance.members[unknown] = {
-                key: Fraction(1 + choices.about(name_of(unknown), key).below(4)) for key in keys
-            }
+            instance.members[unknown] = {key: Fraction(1 + choices.about(unknown, key).below(4)) for key in keys}
         else:
             instance.members[unknown] = proposals.propose_members(evaluator, choices, unknown)
             if rule := rules_of(self.group).get(unknown):
@@ -172,20 +174,20 @@ class _Solver:
         pinned = dict(self.blueprint.pinned)
         if symbol in pinned:
             return Fraction(pinned[symbol])
-        chooser = self.choices.about(symbol.name)
+        chooser = self.choices.about(symbol)
         if symbol.is_integer:
-            return proposals.propose_integer(chooser, self.roles[symbol], self.blueprint.level)
+            return proposals.propose_integer(chooser, self.growth_of[symbol], self.blueprint.level)
         shape = proposals.array_shape(self.evaluator, symbol.shape, {})
         if shape and self.group.constraints and self.choices.about("coincide").one_in(8):
             chooser = self.choices.about("coinciding", len(shape))
         value = proposals.propose_value(chooser, symbol.kind, shape, self.instance.samples)
         if shape:
-            return value * (proposals.scale(self.choices, symbol.name) * chooser.stretch())
+            return value * (proposals.scale(self.choices, symbol) * chooser.stretch())
         return value * chooser.stretch() if symbol.kind == "real" and value else value
 
     def _place(self, unknown: Unknown, constraints: list[Proposition]) -> bool:
         placer, instance = self.placer, self.instance
-        chooser = self.choices.about(name_of(unknown), "place")
+        chooser = self.choices.about(unknown, "place")
         if isinstance(unknown, Family):
             return placer.place_members(unknown, constraints, chooser)
         if isinstance(unknown, Function):

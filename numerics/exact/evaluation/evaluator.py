@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, singledispatch
+from functools import singledispatch
 from itertools import count
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from sgdcheck.language.model import Family, Function, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.terms import Shape, Term
 from sgdcheck.numerics.exact.errors import OutOfReach, TooMuchWork, Undefined
 from sgdcheck.numerics.exact.evaluation import entries
 from sgdcheck.numerics.exact.evaluation.tensors import Axis, Tensor, aligned, from_integers, stacked, tensor, union
 from sgdcheck.numerics.exact.instance import Indices, Instance
+from sgdcheck.numerics.problem.unknowns import dependencies
 
 Scope: TypeAlias = dict[Node, Tensor]
 """The values of bound symbols, and of the earlier terms that the step of a recurrence uses."""
@@ -53,14 +53,6 @@ class Budget:
 
     outcomes: int = 1_000_000
     work: int = 100_000_000
-
-
-@lru_cache(maxsize=65536)
-def unknowns(node: Node) -> frozenset[Node]:
-    """The free symbols and the declarations that a node uses. For membership tests: it has no order."""
-    own = (node,) if isinstance(node, Family | Function | Source) else ()
-    inner = (found for child in node.children for found in unknowns(child) if found not in node.binds)
-    return frozenset((*own, *inner, *node.free_symbols))
 
 
 class Evaluator:
@@ -108,7 +100,7 @@ class Evaluator:
         """Call this after changing what the instance gives for an unknown."""
         # Oracles and rules are terms of the instance's own, which may use anything.
         changed = {unknown, *self.instance.oracles, *self.instance.rules}
-        self.memory = {key: found for key, found in self.memory.items() if changed.isdisjoint(unknowns(key[0]))}
+        self.memory = {key: found for key, found in self.memory.items() if changed.isdisjoint(dependencies(key[0]))}
         self.helpers.clear()
 
     def spend(self, work: int) -> None:

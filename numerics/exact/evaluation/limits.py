@@ -19,9 +19,10 @@ from sgdcheck.language.operators import At, Expectation, Limit, OperatorInverse,
 from sgdcheck.language.terms import Add, Entry, Mul, Negative, Power, Quotient, Symbol, Term, Transpose, as_term
 from sgdcheck.language.traversal import find
 from sgdcheck.numerics.exact.errors import NoValue, OutOfReach, TooMuchWork, Undefined
-from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope, rule, unknowns
+from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope, rule
 from sgdcheck.numerics.exact.evaluation.moments import by_moments
 from sgdcheck.numerics.exact.evaluation.tensors import Tensor, from_objects, integer
+from sgdcheck.numerics.problem.unknowns import dependencies
 
 _CONFIRMATIONS = 4
 """How many terms a recurrence must predict beyond those that determine it."""
@@ -42,7 +43,7 @@ def _limit(evaluator: Evaluator, term: Limit, scope: Scope) -> Tensor:
     instance = evaluator.instance
     if term.looks_back or any(symbol in scope for symbol in term.free_symbols) or instance.oracles or instance.rules:
         return _limit_of(evaluator, term, scope)
-    used = instance.restricted(unknowns(term))
+    used = instance.restricted(dependencies(term))
     order = (*used.values, *used.members, *used.laws, *used.functions)
     key = (term, evaluator.budget, order, used.fingerprint())
     if key not in _KNOWN:

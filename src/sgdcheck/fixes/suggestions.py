@@ -21,11 +21,11 @@ from sgdcheck.language.conditions import range_conditions
 from sgdcheck.language.terms import Add, Negative, Proposition, Quotient, Relation
 from sgdcheck.language.traversal import walk
 from sgdcheck.numerics.exact.building.generation import instance_stream
-from sgdcheck.numerics.exact.building.problem import unknowns_in
 from sgdcheck.numerics.exact.errors import NoValue
 from sgdcheck.numerics.exact.instance import Instance, floats
 from sgdcheck.numerics.exact.judge import examine, refuting_instance
 from sgdcheck.numerics.exact.values import Budget, holds, values_on_outcomes
+from sgdcheck.numerics.problem.unknowns import unknowns_in
 from sgdcheck.prover.domain import conditions as domain
 from sgdcheck.prover.domain import narrowing
 from sgdcheck.prover.prove import is_soon_proved

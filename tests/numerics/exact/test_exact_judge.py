@@ -190,7 +190,10 @@ def test_oracles_keep_their_assumptions_at_late_times_and_are_noisy():
 def test_the_strategy_gives_instances_that_meet_the_assumptions(example):
     instance = example.instance
     (entry,) = instance.function(f.function).entries
-    assert np.allclose(entry.float_gradient(instance.values[x0].astype(float)), 0)
+    point = instance.values[x0]
+    slope = entry.curvature @ point + entry.slope
+    slope[0] += sum(jump * max(point[0] - position, 0) for position, jump in entry.kinks)
+    assert not slope.any()
     assert np.abs(np.linalg.eigvalsh(entry.curvature.astype(float))).max() <= instance.values[L] + 1e-9
 
 

@@ -40,7 +40,9 @@ def in_floats(exact):
     for source, law in exact.laws.items():
         repeats = [int(weight * count) for weight in law.probabilities]
         for which, slot in enumerate(source.slots):
-            instance.tables[source, slot] = Table.of(np.repeat(law.float_values(which), repeats, axis=0), first=0)
+            instance.tables[source, slot] = Table.of(
+                np.repeat([floats(outcome[which]) for outcome in law.outcomes], repeats, axis=0), first=0
+            )
     return instance
 
 

@@ -1,0 +1,119 @@
+"""What an instance of a statement must give and meet, split into groups that can be solved apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts
+from sgdcheck.language.model import Draw, Indexed, Iterate
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.operators import Repeated
+from sgdcheck.language.propositions import ForAll, conjuncts
+from sgdcheck.language.terms import Identity, Proposition, Relation, Shape, Symbol
+from sgdcheck.language.traversal import fresh, substitute, walk
+from sgdcheck.numerics.problem.roles import Role, adding_draws, roles_of
+from sgdcheck.numerics.problem.unknowns import Unknown, dependencies, is_integer, unknowns_in
+
+
+@dataclass(frozen=True)
+class Group:
+    """Unknowns and the constraints that tie them. `sizes` are the integers that they use, which are chosen first.
+
+    `positions` says where each unknown stands among the statement's. It identifies one where a name must not matter.
+    """
+
+    unknowns: tuple[Unknown, ...]
+    positions: tuple[int, ...]
+    constraints: tuple[Proposition, ...]
+    sizes: tuple[Unknown, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`conclusion` has lost its outer quantifier, whose variables are unknowns and whose premises are constraints.
+
+    The constraints are the assumptions, what the declarations imply, and the `domain` of the conclusion.
+    """
+
+    conclusion: Proposition
+    unknowns: tuple[Unknown, ...]
+    constraints: tuple[Proposition, ...]
+    domain: tuple[Proposition, ...]
+    roles: dict[Unknown, Role]
+    adding_draws: frozenset[Node]
+    integers: Group
+    groups: tuple[Group, ...]
+
+
+@lru_cache(maxsize=1024)
+def problem_of(conclusion: Proposition, assumptions: tuple[Proposition, ...]) -> Problem:
+    conclusion, assumptions = opened(conclusion, assumptions)
+    stated = tuple(part for assumption in assumptions for part in conjuncts(assumption))
+    roots = (*stated, conclusion)
+    unknowns = unknowns_in(*roots)
+    domain = tuple(condition for condition in _integer_conditions(conclusion) if condition not in stated)
+    facts = (*declared_facts(*roots), *free_index_facts(*roots), *domain)
+    implied = (fact for fact in facts if set(fact.free_symbols) <= set(unknowns))
+    constraints = tuple(dict.fromkeys((*stated, *implied)))
+    early = _early_integers(unknowns, constraints, roots)
+    on_integers = tuple(constraint for constraint in constraints if set(unknowns_in(constraint)) <= set(early))
+    integers = Group(early, tuple(map(unknowns.index, early)), on_integers)
+    groups = _groups(unknowns, [constraint for constraint in constraints if constraint not in on_integers], early)
+    return Problem(conclusion, unknowns, constraints, domain, roles_of(*roots), adding_draws(*roots), integers, groups)
+
+
+def opened(
+    conclusion: Proposition, assumptions: tuple[Proposition, ...]
+) -> tuple[Proposition, tuple[Proposition, ...]]:
+    """The same statement with arbitrary symbols for the quantified variables, and the premises assumed."""
+    while isinstance(conclusion, ForAll):
+        names = {variable: fresh(variable, conclusion, *assumptions) for variable in conclusion.variables}
+        assumptions += tuple(substitute(premise, names) for premise in conclusion.premises)
+        conclusion = substitute(conclusion.body, names)
+    return conclusion, assumptions
+
+
+def _integer_conditions(conclusion: Proposition) -> list[Proposition]:
+    """Where the conclusion is defined, as far as integers alone decide it. Meeting these saves wasted instances."""
+    return [
+        condition
+        for condition in conditions(conclusion)
+        if isinstance(condition, Relation)
+        and all(isinstance(unknown, Symbol) and unknown.is_integer for unknown in unknowns_in(condition))
+        and not any(isinstance(node, Draw | Repeated | Iterate) for node in walk(condition))
+    ]
+
+
+def _early_integers(
+    unknowns: tuple[Unknown, ...], constraints: tuple[Proposition, ...], roots: tuple[Node, ...]
+) -> tuple[Unknown, ...]:
+    """The sizes, and the other integers unless constraints tie them to something that is not an integer."""
+    declaring = (node for node in walk(*roots) if isinstance(node, Shape | Identity | Indexed))
+    sizes = {used for node in declaring for child in node.children for used in dependencies(child) if is_integer(used)}
+    tied = _components([unknown for unknown in unknowns if unknown not in sizes], constraints)
+    late = {unknown for members in tied if not all(map(is_integer, members)) for unknown in members}
+    return tuple(unknown for unknown in unknowns if unknown not in late)
+
+
+def _groups(
+    unknowns: tuple[Unknown, ...], constraints: list[Proposition], early: tuple[Unknown, ...]
+) -> tuple[Group, ...]:
+    late = [unknown for unknown in unknowns if unknown not in early]
+    groups = []
+    for members in _components(late, (*constraints, *late)):
+        tying = tuple(constraint for constraint in constraints if not members.isdisjoint(dependencies(constraint)))
+        used = unknowns_in(*tying, *(unknown for unknown in late if unknown in members))
+        ordered, sizes = (tuple(unknown for unknown in used if unknown in chosen) for chosen in (members, early))
+        groups.append(Group(ordered, tuple(map(unknowns.index, ordered)), tying, sizes))
+    return tuple(groups)
+
+
+def _components(unknowns: list[Unknown], ties: Iterable[Node]) -> list[frozenset[Unknown]]:
+    """Two unknowns are in one set if a chain of ties leads from one to the other."""
+    component = {unknown: frozenset([unknown]) for unknown in unknowns}
+    for tie in ties:
+        joined = frozenset(member for used in dependencies(tie) if used in component for member in component[used])
+        component.update(dict.fromkeys(joined, joined))
+    return list(dict.fromkeys(component.values()))
