@@ -17,7 +17,7 @@ from sgdcheck.language.printing import text
 from sgdcheck.language.terms import Relation, Symbol
 from sgdcheck.language.traversal import find
 from sgdcheck.numerics.exact.building.choices import EVEN_TAPES, Blueprint
-from sgdcheck.numerics.exact.building.generation import blueprints, build
+from sgdcheck.numerics.exact.building.generation import PLAINEST, blueprints, build
 from sgdcheck.numerics.exact.building.proposals import LARGE_IF_CHEAP, SMALLEST, Growth, growths
 from sgdcheck.numerics.exact.climbing import closer_to_failing
 from sgdcheck.numerics.exact.counterexamples import describe
@@ -36,7 +36,9 @@ _VISITS = 3
 _LARGE = 1000
 _LARGEST_BUILT = 60
 _FIRST_TRIES = 3
-_PLAIN = 40
+_UNSTRETCHED = 40
+_SHARE_IF_UNMET = 1 / 4
+"""Of the work for building. Assumptions that not even the plainest instance meets can seldom be met at all."""
 _LADDER_WORK = 150_000
 _LADDERS: dict[Growth, tuple[int, ...]] = {
     "dimension": (4, 7, 12, 20),
@@ -89,6 +91,10 @@ class _Tally:
             self.judged.append(found)
 
     @property
+    def varied(self) -> int:
+        return sum(judged.is_varied for judged in self.judged)
+
+    @property
     def failure(self) -> Trial | None:
         return self.judged[-1] if self.judged and self.judged[-1].fails else None
 
@@ -132,7 +138,8 @@ def examine(
 def is_easily_met(statement: Statement, seed: int = 0) -> bool:
     """Whether one of the first instances meets the assumptions. They are remembered, so `examine` loses no time."""
     problem = problem_of(statement.conclusion, statement.assumptions)
-    return any(build(problem, blueprint).instance is not None for blueprint in islice(blueprints(seed), _FIRST_TRIES))
+    first = (PLAINEST, *islice(blueprints(seed), _FIRST_TRIES))
+    return any(build(problem, blueprint).instance is not None for blueprint in first)
 
 
 def refuting_instance(statement: Statement, seed: int = 0, effort: str = "quick") -> Instance | None:
@@ -144,28 +151,31 @@ def refuting_instance(statement: Statement, seed: int = 0, effort: str = "quick"
 
 def _run(problem: Problem, seed: int, plan: _Effort, asked: int | None) -> _Tally:
     tally, wanted = _Tally(), asked or plan.instances
+    tally.add(trial(problem, PLAINEST, plan.budget))
+    if tally.failure:
+        return tally
     for blueprint in _every_subset_size(problem, seed) if asked is None else ():
         found = trial(problem, blueprint, plan.budget)
         tally.add(found if found.outcomes else trial(problem, replace(blueprint, level=SMALLEST), plan.budget))
         if tally.failure:
             return tally
     # However many subset sizes were covered, the other integers still get their turn at being large.
-    wanted = max(wanted, len(tally.judged) + wanted // 4)
+    wanted = max(wanted, tally.varied + wanted // 4)
     for number, blueprint in enumerate(islice(blueprints(seed), 8 * wanted + 40), 1):
-        if tally.judged and blueprint.level == LARGE_IF_CHEAP and _has_large_size(problem, blueprint):
+        if tally.varied and blueprint.level == LARGE_IF_CHEAP and _has_large_size(problem, blueprint):
             continue
-        is_stretched = bool(tally.judged) and number > _PLAIN and number % 2 == 0
+        is_stretched = bool(tally.varied) and number > _UNSTRETCHED and number % 2 == 0
         tally.add(trial(problem, replace(blueprint, stretched=is_stretched), plan.budget))
-        is_hopeless = not tally.judged and (len(tally.beyond_instances) >= 6 or number >= 60)
-        is_spent = tally.work > plan.building * (1 if tally.judged else 2)
-        if tally.failure or len(tally.judged) >= wanted or is_hopeless or is_spent or not problem.unknowns:
+        is_hopeless = not tally.varied and (len(tally.beyond_instances) >= 6 or number >= 60)
+        is_spent = tally.work > plan.building * (1 if tally.judged or tally.skipped else _SHARE_IF_UNMET)
+        if tally.failure or tally.varied >= wanted or is_hopeless or is_spent or not problem.unknowns:
             break
-    if asked is None and tally.judged and tally.work <= plan.building:
+    if asked is None and tally.varied and tally.work <= plan.building:
         _visit_least_values(problem, tally, seed, plan.budget)
         _visit_large_values(problem, tally, seed, plan.budget)
         _count_upwards(problem, tally, seed, plan.budget, wanted)
-    if plan.search and asked is None and tally.judged and not tally.failure:
-        small = list(tally.judged)
+    if plan.search and asked is None and tally.varied and not tally.failure:
+        small = [judged for judged in tally.judged if judged.is_varied]
         _visit_large_sizes(problem, tally, seed, plan.budget)
         if not tally.failure and (failure := closer_to_failing(problem, small, plan.budget, seed, plan.search)):
             tally.judged.append(failure)
@@ -177,12 +187,12 @@ def _visit_least_values(problem: Problem, tally: _Tally, seed: int, budget: Budg
     spare = [blueprint for blueprint in islice(blueprints(seed), 12) if blueprint.level == 1][:_VISITS]
     for symbol in (unknown for unknown in growths(problem) if isinstance(unknown, Symbol)):
         for value in range(3):
-            visits = sum(found.instance.values[symbol] == value for found in tally.judged)
+            visits = sum(found.instance.values[symbol] == value for found in tally.judged if found.is_varied)
             for blueprint in spare[visits:]:
                 if tally.failure:
                     return
                 tally.add(found := trial(problem, replace(blueprint, pinned=((symbol, value),)), budget))
-                visits += found.outcomes > 0
+                visits += found.is_varied
             if visits:
                 break
 

@@ -33,6 +33,11 @@ class Trial:
     work: int = 0
 
     @property
+    def is_varied(self) -> bool:
+        """Whether it was judged, and on an instance with no plain part: such a part tests little."""
+        return self.outcomes > 0 and not (self.built.fell_back or self.built.blueprint.plain)
+
+    @property
     def instance(self) -> Instance:
         assert self.built.instance is not None
         return self.built.instance

@@ -46,7 +46,7 @@ class Blueprint:
 
     `level` sets how large the integers are, and `pinned` fixes some of them. `changed` overrides choices of the
     tape, and `attempts` names the attempt that succeeded for each group of unknowns; both serve shrinking.
-    If it is `stretched`, values are of very different sizes.
+    If it is `stretched`, values are of very different sizes. If it is `plain`, no guess is read from the tape.
     """
 
     tape: bytes | LiveTape
@@ -55,6 +55,7 @@ class Blueprint:
     changed: tuple[tuple[ChoiceKey, int], ...] = ()
     attempts: tuple[tuple[object, object], ...] = ()
     stretched: bool = False
+    plain: bool = False
 
 
 @dataclass

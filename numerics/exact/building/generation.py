@@ -14,7 +14,7 @@ from sgdcheck.language.claims import Statement
 from sgdcheck.language.model import Family
 from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey, Choices, LiveTape, tapes
-from sgdcheck.numerics.exact.building.proposals import Growth, growths
+from sgdcheck.numerics.exact.building.proposals import SMALLEST, Growth, growths
 from sgdcheck.numerics.exact.building.solver import Solution, solve
 from sgdcheck.numerics.exact.evaluation.entries import PRECISION
 from sgdcheck.numerics.exact.instance import Instance
@@ -25,9 +25,15 @@ _FIRST_LEVELS = (0, 0, 0, 0, 0, 1, 1, 1, 0, 1, 1, 1, 2, 2, 4, 2, 1, 4, 3, 0, 4, 
 _LATER_LEVELS = (0, 1, 2, 0, 1, 4, 0, 3, 1, 2, 0, 1, 4, 2, 5)
 
 
+PLAINEST = Blueprint(next(tapes(0)), SMALLEST, plain=True)
+
+
 @dataclass(frozen=True)
 class Built:
-    """An instance, with a blueprint that builds it again in one attempt; or else what stood in the way."""
+    """An instance, with a blueprint that builds it again in one attempt; or else what stood in the way.
+
+    If it `fell_back`, the blueprint's own guesses failed for some group, which has its plain solution.
+    """
 
     blueprint: Blueprint
     instance: Instance | None = None
@@ -35,6 +41,7 @@ class Built:
     unmet: Proposition | None = None
     why: str = ""
     work: int = 0
+    fell_back: bool = False
 
 
 def blueprints(seed: int) -> Iterator[Blueprint]:
@@ -45,28 +52,35 @@ def blueprints(seed: int) -> Iterator[Blueprint]:
 def build(problem: Problem, blueprint: Blueprint) -> Built:
     """A function of its arguments alone. Each group is remembered by all that its solution depends on."""
     choices = Choices(blueprint.tape, changed=dict(blueprint.changed))
-    samples = choices.about("samples").one_of((1, 2, 2, 3, 3, 2, 4))
-    instance, attempts, work = Instance(samples=samples), [], 0
+    samples = 1 if blueprint.plain else choices.about("samples").one_of((1, 2, 2, 3, 3, 2, 4))
+    instance, attempts, work, fell_back = Instance(samples=samples), [], 0, False
     integers = growths(problem).items()
     for group in (problem.integers, *problem.groups):
         sizes = tuple((size, _frozen(instance, size)) for size in group.sizes)
         growth_of = tuple(pair for pair in integers if pair[0] in group.unknowns)
-        own = replace(
+        part = replace(
             blueprint,
             level=blueprint.level if growth_of else 0,
             pinned=tuple(pair for pair in blueprint.pinned if pair[0] in group.unknowns),
             changed=tuple(pair for pair in blueprint.changed if owner(problem, pair[0]) in (group, None)),
             attempts=tuple(pair for pair in blueprint.attempts if pair[0] == group),
         )
-        solver = _solved if isinstance(own.tape, LiveTape) else _solved_lately if own.changed else _solved_before
-        solution = solver(group, sizes, samples, growth_of, own)
+        solver = _solved if isinstance(part.tape, LiveTape) else _solved_lately if part.changed else _solved_before
+        solution = solver(group, sizes, samples, growth_of, part)
         work += solution.work
+        if solution.instance is None and group is not problem.integers and not (part.plain or part.attempts):
+            # One group that is hard to meet must not cost the instances of the others.
+            plain = _solved_before(
+                group, sizes, samples, growth_of, replace(PLAINEST, level=part.level, pinned=part.pinned)
+            )
+            solution, fell_back = (solution, fell_back) if plain.instance is None else (plain, True)
+            work += plain.work if plain.instance is None else 0
         if solution.instance is None:
             return Built(blueprint, unmet=solution.unmet, why=solution.why, work=work)
         instance.updated(solution.instance)
         choices.made.update(solution.made)
         attempts.append((group, solution.attempt))
-    return Built(replace(blueprint, attempts=tuple(attempts)), instance, choices.made, work=work)
+    return Built(replace(blueprint, attempts=tuple(attempts)), instance, choices.made, work=work, fell_back=fell_back)
 
 
 def owner(problem: Problem, key: ChoiceKey) -> Group | None:

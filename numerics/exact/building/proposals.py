@@ -258,21 +258,24 @@ def propose_functions(
         styles = styles if not function.slot.shape.sizes else ["affine", "affine", "affine", "constant", "linear tails"]
     style = chooser.one_of(styles)
     is_convex = not (wishes.only_combined and chooser.one_in(3)) if wishes.convex else chooser.one_in(4)
-    sample_count = sum(parameter.kind == "sample" for parameter in function.parameters)
     table = {}
+    for key, size, shape in function_members(evaluator, function):
+        choosers = ((choices.about(function, key, k), choices.about(function, k)) for k in range(prod(shape)))
+        entries = (_piecewise(member, shared, size, style, is_convex, wishes) for member, shared in choosers)
+        table[key] = ConcreteFunction(tuple(entries), shape)
+    return table
+
+
+def function_members(evaluator: Evaluator, function: Function) -> Iterator[tuple[Indices, int, tuple[int, ...]]]:
+    """For each value of the indices and samples: those, the number of coordinates, and the shape of the value."""
+    numeric = [parameter for parameter in function.parameters if parameter.kind != "sample"]
     for indices, scope in members_of(evaluator, function):
-        numeric = (parameter for parameter in function.parameters if parameter.kind != "sample")
         size = sum(prod(array_shape(evaluator, parameter.shape, scope)) for parameter in numeric)
         shape = array_shape(evaluator, function.slot.shape, scope)
         if prod(shape) * size**2 > 2000:
             raise TooMuchWork("a function has too many coefficients")
-        for labels in product(range(1, evaluator.instance.samples + 1), repeat=sample_count):
-            choosers = (
-                (choices.about(function, indices, labels, k), choices.about(function, k)) for k in range(prod(shape))
-            )
-            entries = (_piecewise(own, shared, size, style, is_convex, wishes) for own, shared in choosers)
-            table[indices + labels] = ConcreteFunction(tuple(entries), shape)
-    return table
+        samples = product(range(1, evaluator.instance.samples + 1), repeat=len(function.parameters) - len(numeric))
+        yield from ((indices + labels, size, shape) for labels in samples)
 
 
 def _piecewise(

@@ -9,8 +9,8 @@ from functools import lru_cache
 from sgdcheck.language.analysis.relations import is_equation
 from sgdcheck.language.model import Family, Function, Source
 from sgdcheck.language.terms import Proposition, Symbol
-from sgdcheck.numerics.exact.building import moves, oracles, proposals
-from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey, Choices
+from sgdcheck.numerics.exact.building import moves, oracles, plain, proposals
+from sgdcheck.numerics.exact.building.choices import EVEN_TAPES, Blueprint, ChoiceKey, Choices
 from sgdcheck.numerics.exact.building.patterns import rules_of, stationary_points, wishes_for
 from sgdcheck.numerics.exact.building.placement import Placer
 from sgdcheck.numerics.exact.building.proposals import Growth
@@ -24,12 +24,15 @@ from sgdcheck.numerics.problem.unknowns import Unknown, dependencies, is_integer
 
 ATTEMPTS = 6
 _BUDGET = Budget(outcomes=5000, work=30_000)
+_PLAIN_TAPE = EVEN_TAPES[0]
+"""Its choices make no bound tight, so a constant that may be 1 stays 1 and does not fall to 0."""
 
 
 @dataclass(frozen=True)
 class Attempt:
     number: int = 0
     postponed: tuple[Unknown, ...] = ()
+    plain: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Solution:
 def solve(group: Group, sizes: Instance, growth_of: dict[Unknown, Growth], blueprint: Blueprint) -> Solution:
     """After a failure, the next attempt guesses afresh, and may leave another unknown of that constraint until last."""
     known = dict(blueprint.attempts).get(group)
-    attempt = known if isinstance(known, Attempt) else Attempt()
+    attempt = known if isinstance(known, Attempt) else Attempt(plain=blueprint.plain)
     work = 0
     while True:
         solver = _Solver(group, sizes, growth_of, blueprint, attempt)
@@ -67,7 +70,7 @@ def solve(group: Group, sizes: Instance, growth_of: dict[Unknown, Growth], bluep
             late = chooser.one_of(involved)
             kept = () if chooser.below(2) else tuple(own for own in postponed if own is not late)
             postponed = () if chooser.one_in(3) else (*kept, late)
-        attempt = Attempt(attempt.number + 1, postponed)
+        attempt = replace(attempt, number=attempt.number + 1, postponed=postponed)
 
 
 def _involved(group: Group, unmet: Proposition) -> list[Unknown]:
@@ -111,8 +114,9 @@ class _Solver:
     ) -> None:
         self.group, self.growth_of, self.blueprint, self.attempt = group, growth_of, blueprint, attempt
         self.instance = sizes.copy()
+        tape = _PLAIN_TAPE if attempt.plain else blueprint.tape
         positions: dict[object, int] = dict(zip(group.unknowns, group.positions, strict=True))
-        self.choices = Choices(blueprint.tape, attempt.number, dict(blueprint.changed), blueprint.stretched, positions)
+        self.choices = Choices(tape, attempt.number, dict(blueprint.changed), blueprint.stretched, positions)
         self.evaluator = Evaluator(self.instance, group.constraints, _BUDGET)
         all_tight = bool(group.constraints) and self.choices.about("tight").below(3) == 0
         self.placer = Placer(self.evaluator, attempt.number == ATTEMPTS - 1, all_tight)
@@ -121,7 +125,7 @@ class _Solver:
 
     def run(self) -> Solution:
         try:
-            is_solved = self._place_all() and self._add_noise() and self._recheck()
+            is_solved = self._place_all() and (self.attempt.plain or self._add_noise()) and self._recheck()
         except (NoValue, RecursionError) as error:
             return Solution(None, self.attempt, unmet=next(iter(self.suspects), None), why=str(error))
         if is_solved:
@@ -139,13 +143,18 @@ class _Solver:
 
     def _place_all(self) -> bool:
         has_both = len({is_integer(unknown) for unknown in self.group.unknowns}) == 2
-        integers_last = has_both and self.choices.about("order").one_in(2)
+        integers_last = has_both and not self.attempt.plain and self.choices.about("order").one_in(2)
         order = order_of(self.group, integers_last, self.attempt.postponed)
         pinned = tuple(symbol for symbol, _ in self.blueprint.pinned)
         order = (*pinned, *(unknown for unknown in order if unknown not in pinned))
         for unknown, constraints in _schedule(self.group, order, self.attempt.number != ATTEMPTS - 2).items():
             self.suspects = constraints
-            self._propose(unknown, any(map(is_equation, constraints)))
+            if not (self.attempt.plain and self._propose_plainly(unknown)):
+                self._propose(unknown, any(map(is_equation, constraints)))
+            if isinstance(unknown, Family) and (rule := rules_of(self.group).get(unknown)):
+                self.instance.rules[unknown] = rule.formula
+                members = self.instance.members[unknown]
+                self.instance.members[unknown] = {key: members[key] for key in members if key[0] < rule.first}
             if constraints and not self._place(unknown, constraints):
                 return False
         return True
@@ -166,9 +175,26 @@ class _Solver:
             instance.members[unknown] = {key: Fraction(1 + choices.about(unknown, key).below(4)) for key in keys}
         else:
             instance.members[unknown] = proposals.propose_members(evaluator, choices, unknown)
-            if rule := rules_of(self.group).get(unknown):
-                instance.rules[unknown] = rule.formula
-                instance.members[unknown] = {k: v for k, v in instance.members[unknown].items() if k[0] < rule.first}
+
+    def _propose_plainly(self, unknown: Unknown) -> bool:
+        """False for an integer or an oracle, whose usual first guess is plain enough."""
+        evaluator, instance, flat = self.evaluator, self.instance, self.attempt.number % 2 == 1
+        if is_integer(unknown) or (isinstance(unknown, Source) and unknown.oracle):
+            return False
+        if isinstance(unknown, Symbol):
+            instance.values[unknown] = plain.plain_value(proposals.array_shape(evaluator, unknown.shape, {}))
+        elif isinstance(unknown, Family):
+            instance.members[unknown] = {
+                indices: plain.plain_value(proposals.array_shape(evaluator, unknown.slot.shape, scope))
+                for indices, scope in proposals.members_of(evaluator, unknown)
+            }
+        elif isinstance(unknown, Function):
+            members = proposals.function_members(evaluator, unknown)
+            instance.functions[unknown] = {key: plain.plain_function(size, shape, flat) for key, size, shape in members}
+        else:
+            shapes = [proposals.array_shape(evaluator, slot.shape, {}) for slot in unknown.slots]
+            instance.laws[unknown] = plain.plain_law(unknown, shapes, flat)
+        return True
 
     def _value_for(self, symbol: Symbol) -> proposals.Guess:
         pinned = dict(self.blueprint.pinned)

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from math import ceil, floor
 
 from sgdcheck.language.analysis.relations import mirrored
-from sgdcheck.language.model import Iterate
+from sgdcheck.language.model import Iterate, Recurrence
 from sgdcheck.language.propositions import ForAll, conjuncts, quantify
-from sgdcheck.language.terms import Proposition, Relation, Symbol, Term
-from sgdcheck.language.traversal import step_at, substitute
+from sgdcheck.language.terms import Proposition, Relation, Symbol, Term, as_term
+from sgdcheck.language.traversal import find, step_at, substitute
 from sgdcheck.numerics.exact.errors import OutOfReach
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope
 from sgdcheck.numerics.exact.evaluation.settled import Later, later_times, required_shift, sound
 from sgdcheck.numerics.exact.evaluation.tensors import from_number, integer
+from sgdcheck.numerics.exact.instance import Instance
 
 _WIDENINGS = (0, 1, 4, 32)
 _LOW, _HIGH = Symbol("<low>"), Symbol("<high>")
@@ -31,7 +32,7 @@ class Case:
     proposition: Proposition
     scope: Scope
     is_exact: bool = True
-    instead: Callable[[], list[Case]] = list
+    instead: Callable[[], Iterable[Case]] = list
     requires: tuple[Proposition, ...] = ()
 
 
@@ -61,8 +62,14 @@ def ground(evaluator: Evaluator, proposition: Proposition, scope: Scope, is_exac
 
 def _later_cases(evaluator: Evaluator, later: Later, time: Symbol, scope: Scope) -> Iterator[Case]:
     for case in ground(evaluator, later.proposition, scope, False):
-        can_be_confined = later.states and case.proposition is later.proposition
-        yield replace(case, instead=partial(_confined, evaluator, later, time, scope)) if can_be_confined else case
+        yield replace(case, instead=partial(_narrower, evaluator, later, time, case)) if later.states else case
+
+
+def _narrower(evaluator: Evaluator, later: Later, time: Symbol, case: Case) -> Iterator[Case]:
+    """For a claim that holds at the iterates but not at every state, such as a bound on a growing gradient."""
+    yield from _at_rest(evaluator.instance, later, case)
+    if case.proposition is later.proposition:
+        yield from _confined(evaluator, later, time, case.scope)
 
 
 _parts = lru_cache(maxsize=4096)(conjuncts)
@@ -112,11 +119,59 @@ def _range(evaluator: Evaluator, claim: ForAll, variable: Symbol, scope: Scope) 
     return max(lows, default=0 if variable.kind == "index" else None), min(highs, default=None)
 
 
-def _confined(evaluator: Evaluator, later: Later, time: Symbol, scope: Scope) -> list[Case]:
-    """Cases for a claim that holds at the iterates but not at every state, such as a bound on a growing gradient.
+def _at_rest(instance: Instance, later: Later, case: Case) -> Iterator[Case]:
+    """The claim at the starting values alone. It requires, by induction, that no sequence ever leaves them."""
+    requires: list[Proposition] = []
+    pending, bound = list(later.states), set(case.proposition.binds)
+    recurrences: set[Recurrence] = set()
+    while pending:
+        state = pending.pop()
+        if not isinstance(state, Iterate) or not bound.isdisjoint(state.recurrence.free_symbols):
+            return
+        if (recurrence := state.recurrence) in recurrences:
+            continue
+        recurrences.add(recurrence)
+        for which, (start, *_) in enumerate(recurrence.starts):
+            if start.is_random or (step := _stays_at_start(instance, recurrence, which)) is None:
+                return
+            early = [Iterate(recurrence, which, as_term(now)) for now in range(recurrence.first, step.start)]
+            requires += [*(value.equals(start) for value in early), _at_start(step.proposition, step)]
+            pending += step.states
+    yield Case(_at_start(case.proposition, later), case.scope, False, requires=tuple(requires))
 
-    A scalar state is confined to an interval, which one step must be shown to preserve.
-    """
+
+def _stays_at_start(instance: Instance, recurrence: Recurrence, which: int) -> Later | None:
+    """The step of the induction, if every state that it assumes at rest is computed before this one."""
+    time, following = recurrence.time, step_at(recurrence, which, recurrence.time)
+    earlier = {state: _start_of(state) for state in find(Iterate, following) if state.recurrence is recurrence}
+    stays = ForAll((time,), (), substitute(following, earlier).equals(recurrence.starts[which][0]))
+    try:
+        step = later_times(instance, stays, time, recurrence.first_step + 1)
+    except OutOfReach:
+        return None
+    for state in step.states:
+        if not isinstance(state, Iterate):
+            return None
+        if required_shift(state.time, time) > (0 if state.recurrence in find(Recurrence, *recurrence.steps) else -1):
+            return None
+    return step
+
+
+def _start_of(iterate: Iterate) -> Term:
+    return iterate.recurrence.starts[iterate.which][0]
+
+
+def _at_start(claim: Proposition, later: Later) -> Proposition:
+    """With the first value of its sequence for each arbitrary state."""
+    starts = {symbol: _start_of(state) for state, symbol in later.states.items() if isinstance(state, Iterate)}
+    if not isinstance(claim, ForAll):
+        return claim
+    others = tuple(variable for variable in claim.variables if variable not in starts)
+    return substitute(quantify(others, claim.premises, claim.body), starts)
+
+
+def _confined(evaluator: Evaluator, later: Later, time: Symbol, scope: Scope) -> list[Case]:
+    """A scalar state is confined to an interval, which one step must be shown to preserve."""
     iterate = next(iter(later.states))
     if (
         len(later.states) > 1

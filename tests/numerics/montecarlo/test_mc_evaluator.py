@@ -49,6 +49,7 @@ from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.sizes import Scale
 from sgdcheck.numerics.montecarlo.values import ends
 from sgdcheck.numerics.montecarlo.worlds import BoundsWorld, SampledWorld
+from sgdcheck.numerics.problem.unknowns import unknowns_in
 
 N, M, d, T = sizes("N M d T")
 i, j, t = indices("i j t")
@@ -71,7 +72,7 @@ def instance_for(*terms, population=40, batch=5):
     everything = (N + M + T + gamma + tr(A + P) + u.T * v + x[1] + tr(g[1] * g[1].T)) * E(indicator(is_in(1, S)))
     relations = tuple(term.equals(term) for term in (everything, E(a), *terms))
     builder = Builder(relations[0], ())
-    builder.nodes += [node for other in relations[1:] for node in Builder(other, ()).nodes]
+    builder.unknowns += [unknown for unknown in unknowns_in(*relations) if unknown not in builder.unknowns]
     with float_settings():
         instance = builder.build(Scale(population, batch, 3, 12), (0,), Budget()).instance
     instance.assign(T, 12)
