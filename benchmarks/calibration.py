@@ -23,11 +23,11 @@ from sgdcheck.numerics.montecarlo import subsets
 from sgdcheck.numerics.montecarlo.confidence import Tally
 from sgdcheck.numerics.montecarlo.estimators import plan_for
 from sgdcheck.numerics.montecarlo.evaluation import Scope, evaluate, float_settings, sample
+from sgdcheck.numerics.montecarlo.experiment import Experiment, Goal, Trial
 from sgdcheck.numerics.montecarlo.judge import ERROR_RATE
 from sgdcheck.numerics.montecarlo.samplers import sampler_for
 from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.tables import LargeInstance, Table
-from sgdcheck.numerics.montecarlo.trial import Experiment, Goal, Trial
 
 N, M = sizes("N M")
 i = indices("i")

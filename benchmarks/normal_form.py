@@ -25,7 +25,7 @@ from sgdcheck.kernel.normal_form.forms import Poly, Unsupported
 from sgdcheck.kernel.normal_form.lowering import Normaliser
 from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.terms import Symbol, Term
-from sgdcheck.numerics.exact.building.generation import instances_of
+from sgdcheck.numerics.exact.building.instances import instances_of
 from sgdcheck.numerics.exact.instance import Instance
 from sgdcheck.numerics.exact.values import Budget, holds
 from sgdcheck.prover.readback import TermWriter, transposed

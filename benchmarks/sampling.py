@@ -18,8 +18,8 @@ from sgdcheck import E, family, indices, joint, mean, norm, reals, recursion, si
 from sgdcheck.language.terms import Relation
 from sgdcheck.numerics.montecarlo.estimators import plan_for
 from sgdcheck.numerics.montecarlo.evaluation import Scope, sample
+from sgdcheck.numerics.montecarlo.experiment import Experiment, Goal
 from sgdcheck.numerics.montecarlo.tables import LargeInstance, Table
-from sgdcheck.numerics.montecarlo.trial import Experiment, Goal
 
 N, M, d, T = sizes("N M d T")
 t, j = indices("t j")

@@ -14,7 +14,7 @@ from sgdcheck.language.claims import Statement
 from sgdcheck.language.terms import Symbol
 from sgdcheck.numerics.exact import display
 from sgdcheck.numerics.exact.building.choices import Blueprint, LiveTape
-from sgdcheck.numerics.exact.building.generation import blueprints, build
+from sgdcheck.numerics.exact.building.instances import blueprints, build
 from sgdcheck.numerics.exact.building.proposals import Growth, growths
 from sgdcheck.numerics.exact.counterexamples import describe, given_values
 from sgdcheck.numerics.exact.evaluation.entries import PRECISION

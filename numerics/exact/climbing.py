@@ -10,7 +10,7 @@ import numpy as np
 from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.terms import Relation
 from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey, is_stretch, stretched_further
-from sgdcheck.numerics.exact.building.generation import owner
+from sgdcheck.numerics.exact.building.instances import owner
 from sgdcheck.numerics.exact.errors import NoValue
 from sgdcheck.numerics.exact.evaluation import linear
 from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Hashable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -147,6 +147,14 @@ class Instance:
         self.rules.update(other.rules)
         self.samples = other.samples
         return self
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """An instance as the argument of a cached function. `key` must hold all that the function reads of it."""
+
+    key: Hashable
+    instance: Instance = field(compare=False)
 
 
 def listed(declaration: Indexed, table: dict[Indices, Any], key: Indices) -> Indices:

@@ -17,7 +17,7 @@ from sgdcheck.language.printing import text
 from sgdcheck.language.terms import Relation, Symbol
 from sgdcheck.language.traversal import find
 from sgdcheck.numerics.exact.building.choices import EVEN_TAPES, Blueprint
-from sgdcheck.numerics.exact.building.generation import PLAINEST, blueprints, build
+from sgdcheck.numerics.exact.building.instances import PLAINEST, blueprints, build
 from sgdcheck.numerics.exact.building.proposals import LARGE_IF_CHEAP, SMALLEST, Growth, growths
 from sgdcheck.numerics.exact.climbing import closer_to_failing
 from sgdcheck.numerics.exact.counterexamples import describe

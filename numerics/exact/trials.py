@@ -10,7 +10,7 @@ from itertools import islice
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.terms import Symbol
 from sgdcheck.numerics.exact.building.choices import Blueprint, ChoiceKey
-from sgdcheck.numerics.exact.building.generation import Built, blueprints, build
+from sgdcheck.numerics.exact.building.instances import Built, blueprints, build
 from sgdcheck.numerics.exact.errors import NoValue, OutOfReach
 from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator
 from sgdcheck.numerics.exact.evaluation.truth import holds

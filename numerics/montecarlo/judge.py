@@ -14,13 +14,13 @@ from sgdcheck.language.operators import Expectation, Limit
 from sgdcheck.language.propositions import conjuncts
 from sgdcheck.language.terms import Proposition, Relation
 from sgdcheck.language.traversal import find
-from sgdcheck.numerics.montecarlo.building import Builder
+from sgdcheck.numerics.montecarlo.builder import Builder
 from sgdcheck.numerics.montecarlo.errors import NotSampled, SharedDraws, TooLarge, Unsuitable
 from sgdcheck.numerics.montecarlo.estimators import Plan, by_tower, plan_for
 from sgdcheck.numerics.montecarlo.evaluation import float_settings
+from sgdcheck.numerics.montecarlo.experiment import BETTING, NORMAL, PATHWISE, Experiment, Goal, Trial
 from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.sizes import Scale
-from sgdcheck.numerics.montecarlo.trial import BETTING, NORMAL, PATHWISE, Experiment, Goal, Trial
 from sgdcheck.numerics.problem.groups import opened
 
 Status: TypeAlias = Literal["consistent", "contradicted", "inconclusive", "not applicable"]

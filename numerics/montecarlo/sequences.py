@@ -11,7 +11,7 @@ from sgdcheck.language.operators import Sum
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.repeated import general_sum
 from sgdcheck.numerics.montecarlo.scope import NODE_COST, Scope, rule
-from sgdcheck.numerics.montecarlo.steps import Stepper, step_scope
+from sgdcheck.numerics.montecarlo.step_programs import Stepper, step_scope
 from sgdcheck.numerics.montecarlo.values import Interval, Value, by_value, scalar, unbounded, undefined_unless
 
 HISTORY_NUMBERS = 2**20

@@ -25,7 +25,7 @@ from sgdcheck.engine.results import Run
 from sgdcheck.language.claims import Claim
 from sgdcheck.language.terms import Relation
 from sgdcheck.numerics.exact import display
-from sgdcheck.numerics.exact.building.generation import instances_of
+from sgdcheck.numerics.exact.building.instances import instances_of
 from sgdcheck.numerics.exact.errors import NoValue
 from sgdcheck.numerics.exact.instance import Instance
 from sgdcheck.numerics.exact.judge import examine

@@ -11,7 +11,7 @@ MOVED = {
     "kernel.laws": "kernel.normal_form.laws",
     "numerics.enumeration": "numerics.exact.judge",
     "numerics.evaluator": "numerics.exact.values",
-    "numerics.generation": "numerics.exact.building.generation",
+    "numerics.generation": "numerics.exact.building.instances",
     "numerics.instance": "numerics.exact.instance",
     "numerics.laws": "numerics.exact.laws",
     "reports.figures": "reports.course.figures",

@@ -18,7 +18,7 @@ from sgdcheck.language.propositions import ForAll, conjuncts
 from sgdcheck.language.terms import Symbol
 from sgdcheck.language.traversal import find
 from sgdcheck.numerics.exact import values as exact
-from sgdcheck.numerics.exact.building.generation import instances_of
+from sgdcheck.numerics.exact.building.instances import instances_of
 from sgdcheck.numerics.exact.errors import OutOfReach, Undefined
 from sgdcheck.numerics.exact.evaluation.primitives import VALUES as EXACT_VALUES
 from sgdcheck.numerics.exact.instance import floats

@@ -2,7 +2,7 @@
 
 `terms` is a Hypothesis strategy, whose failures shrink. `random_terms` is a seeded stream, for long runs.
 The terms are defined whenever the sizes are at least 1, `M <= N`, the free indices lie in 1..N and `t >= 0`.
-`sgdcheck.numerics.exact.building.generation.instances_of(term, count)` gives instances for them.
+`sgdcheck.numerics.exact.building.instances.instances_of(term, count)` gives instances for them.
 """
 
 from __future__ import annotations

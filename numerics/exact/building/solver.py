@@ -11,7 +11,7 @@ from sgdcheck.language.model import Family, Function, Source
 from sgdcheck.language.terms import Proposition, Symbol
 from sgdcheck.numerics.exact.building import moves, oracles, plain, proposals
 from sgdcheck.numerics.exact.building.choices import EVEN_TAPES, Blueprint, ChoiceKey, Choices
-from sgdcheck.numerics.exact.building.patterns import rules_of, stationary_points, wishes_for
+from sgdcheck.numerics.exact.building.hints import rules_of, stationary_points, wishes_for
 from sgdcheck.numerics.exact.building.placement import Placer
 from sgdcheck.numerics.exact.building.proposals import Growth
 from sgdcheck.numerics.exact.errors import NoValue

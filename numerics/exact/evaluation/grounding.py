@@ -14,7 +14,7 @@ from sgdcheck.language.terms import Proposition, Relation, Symbol, Term, as_term
 from sgdcheck.language.traversal import find, step_at, substitute
 from sgdcheck.numerics.exact.errors import OutOfReach
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope
-from sgdcheck.numerics.exact.evaluation.settled import Later, later_times, required_shift, sound
+from sgdcheck.numerics.exact.evaluation.later_times import Later, later_times, required_shift, sound
 from sgdcheck.numerics.exact.evaluation.tensors import from_number, integer
 from sgdcheck.numerics.exact.instance import Instance
 

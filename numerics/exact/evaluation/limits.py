@@ -19,18 +19,16 @@ from sgdcheck.language.operators import At, Expectation, Limit, OperatorInverse,
 from sgdcheck.language.terms import Add, Entry, Mul, Negative, Power, Quotient, Symbol, Term, Transpose, as_term
 from sgdcheck.language.traversal import find
 from sgdcheck.numerics.exact.errors import NoValue, OutOfReach, TooMuchWork, Undefined
-from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope, rule
+from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator, Scope, rule
 from sgdcheck.numerics.exact.evaluation.moments import by_moments
 from sgdcheck.numerics.exact.evaluation.tensors import Tensor, from_objects, integer
+from sgdcheck.numerics.exact.instance import Keyed
 from sgdcheck.numerics.problem.unknowns import dependencies
 
 _CONFIRMATIONS = 4
 """How many terms a recurrence must predict beyond those that determine it."""
 
 _LENGTHS = (7, 10, 14, 19, 26, 36, 50, 70, 100)
-
-_KNOWN: dict[object, tuple[Tensor | NoValue, int]] = {}
-_MOST_KNOWN = 5000
 
 
 class Diverges(Undefined):
@@ -45,21 +43,21 @@ def _limit(evaluator: Evaluator, term: Limit, scope: Scope) -> Tensor:
         return _limit_of(evaluator, term, scope)
     used = instance.restricted(dependencies(term))
     order = (*used.values, *used.members, *used.laws, *used.functions)
-    key = (term, evaluator.budget, order, used.fingerprint())
-    if key not in _KNOWN:
-        if len(_KNOWN) > _MOST_KNOWN:
-            _KNOWN.clear()
-        own = Evaluator(used, (term,), evaluator.budget)
-        try:
-            _KNOWN[key] = _limit_of(own, term, {}), own.work
-        except NoValue as error:
-            _KNOWN[key] = error.with_traceback(None), own.work
-    found, work = _KNOWN[key]
+    limit, work = _limit_and_work(term, Keyed((order, used.fingerprint()), used), evaluator.budget)
     evaluator.shared_work += work
     evaluator.spend(50)
-    if isinstance(found, NoValue):
-        raise type(found)(*found.args)
-    return found
+    if isinstance(limit, NoValue):
+        raise type(limit)(*limit.args)
+    return limit
+
+
+@lru_cache(maxsize=5000)
+def _limit_and_work(term: Limit, used: Keyed, budget: Budget) -> tuple[Tensor | NoValue, int]:
+    evaluator = Evaluator(used.instance, (term,), budget)
+    try:
+        return _limit_of(evaluator, term, {}), evaluator.work
+    except NoValue as error:
+        return error.with_traceback(None), evaluator.work
 
 
 def _limit_of(evaluator: Evaluator, term: Limit, scope: Scope) -> Tensor:

@@ -18,21 +18,18 @@ from flint import fmpq
 from sgdcheck.language import model, operators, terms
 from sgdcheck.language.model import Apply
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Named, Notation
+from sgdcheck.language.notation import Notation
 from sgdcheck.language.propositions import All, ForAll, InClass
 from sgdcheck.language.terms import Add, Mul, Negative, Quotient, Relation, Symbol, Term
 from sgdcheck.language.traversal import walk
 from sgdcheck.numerics.exact.errors import OutOfReach
 from sgdcheck.numerics.exact.evaluation import entries
-from sgdcheck.numerics.exact.evaluation.calculus import is_function_of
 from sgdcheck.numerics.exact.evaluation.curvatures import hessians_of_sum
-from sgdcheck.numerics.exact.evaluation.declarations import concrete, selectors
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope
 from sgdcheck.numerics.exact.evaluation.margins import Comparison, Margin, decided, difference
 from sgdcheck.numerics.exact.evaluation.polynomials import Polynomial, degree_of, terms_of
 from sgdcheck.numerics.exact.evaluation.positivity import Condition, Interval, follows, infimum
-from sgdcheck.numerics.exact.evaluation.tensors import Tensor, from_number, from_objects, from_value, identity
-from sgdcheck.numerics.exact.instance import PiecewiseQuadratic
+from sgdcheck.numerics.exact.evaluation.tensors import Tensor, from_number, from_objects, identity
 
 _DIFFERENTIABLE = (
     *(Symbol, Notation, Add, Negative, Mul, Quotient, terms.Power, terms.Transpose, terms.Entry),
@@ -301,11 +298,6 @@ def class_margins(evaluator: Evaluator, claim: InClass, scope: Scope) -> Iterato
 
 def _hessians(evaluator: Evaluator, variable: Symbol, body: Term, scope: Scope) -> list[tuple[Tensor, bool]]:
     """Each with whether its piece is known not to be empty."""
-    while isinstance(body, Named) and not body.requires:
-        body = body.meaning
-    if isinstance(body, Apply) and not body.is_random and is_function_of(variable, body):
-        key = tuple(evaluator.integer(selector, scope) for selector in selectors(body))
-        return [(hessian, True) for hessian in _curvatures(concrete(evaluator, body, key, scope).entries[0])]
     if (of_sum := hessians_of_sum(evaluator, variable, body, scope)) is not None:
         return [(hessian, True) for hessian in of_sum]
     if _may_have_corners(variable, body):
@@ -336,13 +328,3 @@ def _hessian(entry: Any, size: int) -> Tensor:
             data[monomial] += coefficient
             data[monomial[::-1]] += coefficient
     return from_objects(data)
-
-
-@lru_cache(maxsize=4096)
-def _curvatures(function: PiecewiseQuadratic) -> tuple[Tensor, ...]:
-    curvature = function.curvature.copy()
-    found = [from_value(curvature)]
-    for position in sorted({position for position, _ in function.kinks}):
-        curvature[0, 0] += sum(jump for at, jump in function.kinks if at == position)
-        found.append(from_value(curvature))
-    return tuple(found)

@@ -20,7 +20,7 @@ from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import range_conditions
 from sgdcheck.language.terms import Add, Negative, Proposition, Quotient, Relation
 from sgdcheck.language.traversal import walk
-from sgdcheck.numerics.exact.building.generation import instance_stream
+from sgdcheck.numerics.exact.building.instances import instance_stream
 from sgdcheck.numerics.exact.errors import NoValue
 from sgdcheck.numerics.exact.instance import Instance, floats
 from sgdcheck.numerics.exact.judge import examine, refuting_instance

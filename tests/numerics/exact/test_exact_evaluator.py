@@ -40,7 +40,7 @@ from sgdcheck.language.functions import Pr
 from sgdcheck.language.model import Draw, Law, Slot, Source
 from sgdcheck.language.operators import OperatorInverse
 from sgdcheck.language.terms import Term
-from sgdcheck.numerics.exact.building.generation import instances_of
+from sgdcheck.numerics.exact.building.instances import instances_of
 from sgdcheck.numerics.exact.errors import OutOfReach, TooManyOutcomes, Undefined
 from sgdcheck.numerics.exact.instance import FiniteLaw, Instance
 from sgdcheck.numerics.exact.laws import outcomes_of

@@ -39,7 +39,7 @@ from sgdcheck.documents.reader import read
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.propositions import InClass
 from sgdcheck.language.terms import as_term
-from sgdcheck.numerics.exact.building.generation import instances_of
+from sgdcheck.numerics.exact.building.instances import instances_of
 from sgdcheck.numerics.exact.instance import ConcreteFunction, Instance, PiecewiseQuadratic
 from sgdcheck.numerics.exact.judge import examine
 from sgdcheck.numerics.exact.values import evaluate, holds

@@ -9,17 +9,17 @@ import pytest
 from sgdcheck import E, inner
 from sgdcheck.language.terms import Relation, Symbol
 from sgdcheck.numerics.exact import values as evaluator
-from sgdcheck.numerics.exact.building.generation import instances_of
+from sgdcheck.numerics.exact.building.instances import instances_of
 from sgdcheck.numerics.exact.errors import OutOfReach, Undefined
 from sgdcheck.numerics.exact.instance import floats
 from sgdcheck.numerics.montecarlo.errors import NotSampled
 from sgdcheck.numerics.montecarlo.estimators import plan_for
 from sgdcheck.numerics.montecarlo.evaluation import Scope, evaluate, float_settings
 from sgdcheck.numerics.montecarlo.expectations import is_exact
+from sgdcheck.numerics.montecarlo.experiment import Experiment, Goal
 from sgdcheck.numerics.montecarlo.ranges import extents
 from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.tables import ATOMS, LargeInstance, Table
-from sgdcheck.numerics.montecarlo.trial import Experiment, Goal
 from support.random_terms import FEATURES, random_terms
 
 # Each judge has unknown functions and oracles of its own kind, and sampling shows no limit.

@@ -40,8 +40,8 @@ from sgdcheck import (
 )
 from sgdcheck.language.model import Source
 from sgdcheck.language.traversal import find
-from sgdcheck.numerics.montecarlo import repeated, scope, sequences, steps, subsets, worlds
-from sgdcheck.numerics.montecarlo.building import Builder
+from sgdcheck.numerics.montecarlo import repeated, scope, sequences, step_programs, subsets, worlds
+from sgdcheck.numerics.montecarlo.builder import Builder
 from sgdcheck.numerics.montecarlo.derivatives import curvature
 from sgdcheck.numerics.montecarlo.errors import TooLarge
 from sgdcheck.numerics.montecarlo.evaluation import Scope, evaluate, float_settings, sample
@@ -154,7 +154,7 @@ RUNS = [total(w[j], j, 3, T), decay[T] + decay[2], batches[T], ball[T] + heavy[3
 @pytest.mark.parametrize("wide_from", [1, 10**6])
 @pytest.mark.parametrize("term", RUNS, ids=str)
 def test_programs_equal_the_general_evaluator(term, wide_from, monkeypatch):
-    monkeypatch.setattr(steps, "WIDE", wide_from)
+    monkeypatch.setattr(step_programs, "WIDE", wide_from)
     instance = instance_for(term)
     monkeypatch.setattr(scope, "JITTER", 0)
     general = Scope(instance, jitter=np.random.default_rng(0))

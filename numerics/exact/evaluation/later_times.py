@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from math import inf
 from typing import Any, cast
 
@@ -33,11 +34,9 @@ from sgdcheck.language.terms import (
 from sgdcheck.language.traversal import find, rebuild, step_at, substitute, walk
 from sgdcheck.numerics.exact.errors import OutOfReach
 from sgdcheck.numerics.exact.evaluation.declarations import Noise
-from sgdcheck.numerics.exact.instance import NEVER, Indices, Instance
+from sgdcheck.numerics.exact.instance import NEVER, Indices, Instance, Keyed
 
 _MOST_UNFOLDINGS = 12
-_KNOWN: dict[object, Later] = {}
-_MOST_KNOWN = 4096
 
 
 @dataclass(frozen=True)
@@ -51,17 +50,17 @@ class Later:
 
 def later_times(instance: Instance, claim: ForAll, time: Symbol, low: int) -> Later:
     tables: list[tuple[Indexed, dict[Indices, Any]]] = [*instance.members.items(), *instance.functions.items()]
-    listed = tuple((own, _last_index(table)) for own, table in tables)
-    oracles = tuple((source, own.means, own.variance, own.quiet_from) for source, own in instance.oracles.items())
-    key = (claim, time, low, listed, oracles, tuple(instance.rules.items()))
-    if key not in _KNOWN:
-        if len(_KNOWN) > _MOST_KNOWN:
-            _KNOWN.clear()
-        survey = _Settled(instance, claim, time, low)
-        survey.proposition()
-        settled = _Settled(instance, claim, time, survey.needed_start)
-        _KNOWN[key] = Later(settled.proposition(), settled.start, settled.states)
-    return _KNOWN[key]
+    listed = tuple((declaration, _last_index(table)) for declaration, table in tables)
+    oracles = tuple((source, law.means, law.variance, law.quiet_from) for source, law in instance.oracles.items())
+    return _later_times(Keyed((listed, oracles, tuple(instance.rules.items())), instance), claim, time, low)
+
+
+@lru_cache(maxsize=4096)
+def _later_times(keyed: Keyed, claim: ForAll, time: Symbol, low: int) -> Later:
+    survey = _Settled(keyed.instance, claim, time, low)
+    survey.proposition()
+    settled = _Settled(keyed.instance, claim, time, survey.needed_start)
+    return Later(settled.proposition(), settled.start, settled.states)
 
 
 def _last_index(table: Iterable[Indices]) -> int:

@@ -12,10 +12,10 @@ from sgdcheck.language.model import Apply, Draw, Family, Member
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import unwrapped
 from sgdcheck.language.terms import Proposition, Relation, Symbol
-from sgdcheck.numerics.montecarlo.data import RandomData
 from sgdcheck.numerics.montecarlo.errors import Unsuitable
 from sgdcheck.numerics.montecarlo.expectations import is_exact
 from sgdcheck.numerics.montecarlo.oracles import assumed_means
+from sgdcheck.numerics.montecarlo.random_data import RandomData
 from sgdcheck.numerics.montecarlo.requirements import Requirement, restate
 from sgdcheck.numerics.montecarlo.scope import Budget, Scope
 from sgdcheck.numerics.montecarlo.sizes import Scale, SizeSearch, is_about_integers
