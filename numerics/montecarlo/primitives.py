@@ -7,7 +7,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, elementwise, exponential, hyperbolic
+from sgdcheck.language.primitives import (
+    Call,
+    Lambda,
+    Primitive,
+    constants,
+    elementary,
+    elementwise,
+    exponential,
+    hyperbolic,
+)
 from sgdcheck.numerics.montecarlo.arithmetic import BY_VALUE_COST
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.nodes import Entrywise
@@ -52,6 +61,7 @@ def _binomial(scope: Scope, n: Value, k: Value) -> Value:
 
 
 VALUES: dict[Primitive, Callable[..., Value]] = {
+    constants.PI: lambda _: scalar(math.pi),
     elementary.SQRT: _sqrt,
     elementary.ABS: lambda _, x: magnitude(x),
     elementary.MAX: lambda _, x, y: monotone(np.maximum, x, y),

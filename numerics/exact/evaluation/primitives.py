@@ -7,8 +7,18 @@ from math import comb
 from typing import Any
 
 import numpy as np
+from flint import arb
 
-from sgdcheck.language.primitives import Call, Lambda, Primitive, elementary, elementwise, exponential, hyperbolic
+from sgdcheck.language.primitives import (
+    Call,
+    Lambda,
+    Primitive,
+    constants,
+    elementary,
+    elementwise,
+    exponential,
+    hyperbolic,
+)
 from sgdcheck.numerics.exact.errors import OutOfReach, Undefined
 from sgdcheck.numerics.exact.evaluation import entries
 from sgdcheck.numerics.exact.evaluation.algebra import square_root
@@ -26,6 +36,7 @@ def _binomial(_: Evaluator, n: int, k: int) -> Tensor:
 
 
 VALUES: dict[Primitive, Callable[..., Tensor]] = {
+    constants.PI: lambda _: integer(1).map(lambda _: arb.pi()),
     elementary.SQRT: square_root,
     elementary.ABS: lambda evaluator, x: evaluator.positive_part(x) * integer(2) - x,
     elementary.MAX: lambda evaluator, x, y: y + evaluator.positive_part(x - y),

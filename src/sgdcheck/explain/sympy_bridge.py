@@ -98,7 +98,7 @@ def _call(call: Call) -> Any:
         return _no_form(call)
     function, arguments = getattr(sympy, call.primitive.sympy), list(map(to_sympy, call.arguments))
     if not call.is_lifted:
-        return function(*arguments)
+        return function(*arguments) if arguments else function
     place = sympy.Dummy("i"), sympy.Dummy("j")
     entry = function(*(argument[place] if argument.is_Matrix else argument for argument in arguments))
     return sympy.FunctionMatrix(*_symbol("", call).shape, sympy.Lambda(place, entry))

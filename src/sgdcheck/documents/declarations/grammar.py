@@ -14,6 +14,7 @@ from sgdcheck.documents.declarations.table import SymbolTable
 from sgdcheck.documents.document import Basis, Fact, Role, place_of
 from sgdcheck.documents.sources import Text
 from sgdcheck.documents.syntax import vocabulary
+from sgdcheck.documents.syntax.groups import increment
 from sgdcheck.documents.syntax.parser import has_relation, parse
 from sgdcheck.documents.syntax.tokens import Stop, Tokens, flatten, split
 
@@ -131,6 +132,9 @@ def read_name(table: SymbolTable, name: Stretch, is_index: Callable[[str, str], 
 
 
 def _knowing_word(table: SymbolTable, name: Stretch) -> SymbolTable:
+    tokens = name.tokens(table)
+    if len(tokens) > 1 and (joined := increment(*tokens[:2])):
+        return table.knowing(joined.text)
     word = re.match(r"[A-Za-z]{2,}", name.string)
     return table.knowing(word[0]) if word and word[0] not in vocabulary.FUNCTIONS else table
 

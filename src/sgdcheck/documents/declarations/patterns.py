@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from sgdcheck.documents.syntax.groups import increment
 from sgdcheck.documents.syntax.parser import Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, is_bracketed, key, spell, split
 
@@ -57,7 +58,11 @@ class Pattern:
 
     @property
     def word(self) -> str:
-        """The plain letters that were typed for it, as in MSE, if there are several."""
+        r"""What is typed for it, if that is several letters: `MSE`, or `\Delta x`."""
+        if upright := re.fullmatch(r"\\mathrm\{([A-Za-z]{3,})\}", self.letter):
+            return upright[1]
+        if self.letter.startswith(r"\Delta "):
+            return self.letter
         return self.head.typed if self.head.typed.isalpha() else ""
 
     @property
@@ -170,6 +175,8 @@ def with_nabla(nabla: Token, letter: Token) -> Token:
 
 def pattern_of(tokens: Tokens, beside: Token, is_index: Callable[[str, str], bool]) -> Pattern:
     """The name that some tokens declare. `is_index` says whether a letter under a given mark stands for an index."""
+    if len(tokens) > 1 and (joined := increment(*tokens[:2])):
+        tokens = (joined, *tokens[2:])
     expression = parse(tokens, beside).expression()
     factors = list(expression.summands[0].factors)
     if factors[0].is_sign(r"\nabla") and not factors[0].scripts and len(factors) > 1:

@@ -30,10 +30,11 @@ class SymbolTable:
 
     def __init__(self) -> None:
         self.index_letters: Counter[str] = Counter()
-        self.words: frozenset[str] = frozenset()  # names of several plain letters
+        self.words: frozenset[str] = frozenset()  # names that are typed as several letters
         self._shelves: HashTrieMap[Shelf, _Versions] = HashTrieMap()
         self._ages: HashTrieMap[Declared, int] = HashTrieMap()
         self._count = 0
+        self._lookups: dict[Shelf, list[Entry]] = {}  # a memo, shared with the forks that have the same names
 
     @classmethod
     def of(cls, declarations: Iterable[Declared]) -> Self:
@@ -80,7 +81,7 @@ class SymbolTable:
         self.index_letters = self.index_letters - Counter(piece.variable for piece in declared.pattern.indices)
 
     def _shelve(self, shelf: Shelf, key: object, versions: tuple[Entry, ...]) -> None:
-        names = self._shelves.get(shelf, _EMPTY)
+        names, self._lookups = self._shelves.get(shelf, _EMPTY), {}
         self._shelves = self._shelves.insert(shelf, names.insert(key, versions) if versions else names.remove(key))
 
     def knowing(self, word: str) -> Self:
@@ -96,14 +97,20 @@ class SymbolTable:
         """The entries in force for a letter, oldest first; or only those that could have the given subscript."""
         letter = self.declared_shape(letter)
         shelves = [(letter, ""), (letter, subscript)] if subscript else [(letter, subscript)]
-        entries = [versions[-1] for shelf in shelves for versions in self.consult(shelf).values()]
+        self.note_lookup(shelves)
+        if (letter, subscript) not in self._lookups:
+            self._lookups[letter, subscript] = self._in_force_on(shelves)
+        return self._lookups[letter, subscript]
+
+    def _in_force_on(self, shelves: list[Shelf]) -> list[Entry]:
+        entries = [versions[-1] for shelf in shelves for versions in self._shelves.get(shelf, _EMPTY).values()]
         entries.sort(key=self._ages.__getitem__)
         # A line that did not parse may have been meant to replace L, or L(w), so it hides both.
         hidden = {entry.pattern.key: self._ages[entry] for entry in entries if entry.fault}
         return [entry for entry in entries if not hidden or self._ages[entry] >= hidden.get(entry.pattern.key, 0)]
 
-    def consult(self, shelf: Shelf) -> _Versions:
-        return self._shelves.get(shelf, _EMPTY)
+    def note_lookup(self, shelves: list[Shelf]) -> None:
+        """For a subclass that keeps track of what depends on which names."""
 
     def declared_shape(self, letter: str) -> str:
         """The letter, or its other shape if only that is declared."""

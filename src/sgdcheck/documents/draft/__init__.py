@@ -55,13 +55,13 @@ def _accepted(proposals: list[Proposal], path: FilePath, macros: FilePath | None
                 mistakes = read(path, side, macros, encoding=encoding).mistakes
             except DocumentError:
                 return proposals
-            if mistakes and (refusal := re.match(rf"{re.escape(str(side))}:(\d+):\d+: (.*?)(?:\. |\.?$)", mistakes[0])):
-                line = int(refusal[1]) - 1
+            matches = (re.match(rf"{re.escape(str(side))}:(\d+):\d+: (.*?)(?:\. |\.?$)", text) for text in mistakes)
+            if not (refusals := {int(match[1]) - 1: match[2] for match in matches if match}):
+                return proposals
+            for line, why in sorted(refusals.items(), reverse=True):
                 refused = proposals[line]
-                comment = Proposal(refused.text, f"not accepted: {refusal[2]}", active=False)
+                comment = Proposal(refused.text, f"not accepted: {why}", active=False)
                 proposals[line : line + 1] = [comment, refused.instead] if refused.instead else [comment]
-                continue
-            return proposals
     # Only definitions and assumptions can be refused for long, and displays can stand in for the former.
     return [replace(each, active=each.active and each.text.startswith("let")) for each in proposals]
 

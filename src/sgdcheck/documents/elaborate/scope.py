@@ -97,11 +97,10 @@ class Scope(SymbolTable):
     def mark_validated(self) -> None:
         self.untried, self.is_validated = Queue(), True
 
-    def consult(self, shelf: Shelf) -> HashTrieMap[object, tuple[Entry, ...]]:
-        """What is being resolved is noted to depend on the shelf."""
-        if self.resolving:
+    def note_lookup(self, shelves: list[Shelf]) -> None:
+        """What is being resolved depends on the shelves."""
+        for shelf in shelves if self.resolving else ():
             self._users = self._users.insert(shelf, self._users.get(shelf, HashTrieSet()).insert(self.resolving[-1]))
-        return super().consult(shelf)
 
     def note_use(self, entry: Entry) -> None:
         if self.resolving:
@@ -124,7 +123,7 @@ class Scope(SymbolTable):
         """A display's `:=` that has given a new meaning to a name of the line."""
         for entry in self.behind(self._uses.get(line, ())):
             if isinstance(entry, Entry) and entry.displayed:
-                versions = self.consult(shelves_of(entry)[0])[entry.key]
+                versions = self._shelves[shelves_of(entry)[0]][entry.key]
                 if self._ages[versions[0]] < self._ages[line] < self._ages[entry]:
                     return entry
         return None

@@ -25,11 +25,22 @@ def in_font(font: str, tokens: Tokens, typed: str = "") -> Tokens:
     if font != r"\mathrm":
         return tuple(_lettered(font, token) for token in tokens)
     found: list[Token] = []
-    for is_plain, run in groupby(tokens, lambda token: token.kind == "letter" and len(token.text) == 1):
+    for is_plain, run in groupby(tokens, lambda token: token.kind == "letter" and plain_letters(token).isalpha()):
         letters = list(run)
         first = replace(letters[0], typed=typed)
-        found += [_upright(first, "".join(letter.text for letter in letters))] if is_plain else letters
+        found += [_upright(first, "".join(map(plain_letters, letters)))] if is_plain else letters
     return tuple(found)
+
+
+def plain_letters(token: Token) -> str:
+    """Its text, or the word that was typed for it."""
+    return token.typed if token.typed.isalpha() else token.text
+
+
+def increment(first: Token, second: Token) -> Token | None:
+    r"""`\Delta x` as one name."""
+    is_increment = (first.kind, first.text, second.kind) == ("letter", r"\Delta", "letter")
+    return replace(first, text=rf"\Delta {second.text}") if is_increment else None
 
 
 def _upright(at: Token, word: str) -> Token:

@@ -34,7 +34,7 @@ class _Piece(NamedTuple):
 
 
 def lex(text: Text, start: int = 0, end: int | None = None, words: Collection[str] = ()) -> Tokens:
-    """The tokens of `text[start:end]`. `words` are runs of plain letters that are one name each."""
+    """The tokens of `text[start:end]`. Each of the `words`, such as `MSE` or `\\Delta x`, is one name."""
     lexer = _Lexer(text, start, len(text.string) if end is None else end, words)
     return lexer.sequence(closing=None)
 
@@ -77,7 +77,12 @@ class _Lexer:
         """The tokens up to the closing piece, which is left for the caller."""
         found: list[Token] = []
         while self.peek() and self.peek() != closing:
-            found += self.next(closing)
+            for token in self.next(closing):
+                joined = groups.increment(found[-1], token) if found else None
+                if joined and joined.text in self.words:
+                    found[-1] = joined
+                else:
+                    found.append(token)
         return groups.tidy(found)
 
     def next(self, closing: str | None = None, single: bool = False) -> Tokens:

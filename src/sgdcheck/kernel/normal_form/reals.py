@@ -235,6 +235,8 @@ def axioms(query: Query, atom: Atom) -> list[str]:
         return [holds(y * y - y, "=")]
     if atom.head == "spectral norm":
         return [holds(y, ">=")]
+    if atom.head == "call":
+        return list(map(query.follows, polynomial_facts(atom)))
     if atom.head not in INTERPRETED_HEADS:
         return []
     x, z = scalar_argument(atom, 0), scalar_argument(atom, -1)
@@ -252,8 +254,6 @@ def axioms(query: Query, atom: Atom) -> list[str]:
             return [holds(y, ">="), f"(ite {holds(x, '>=')} {holds(y * y - x, '=')} {holds(y, '=')})"]
         case "abs":
             return [holds(y, ">="), f"(or {holds(y - x, '=')} {holds(y + x, '=')})"]
-        case "call":
-            return list(map(query.follows, polynomial_facts(atom)))
         case "binomial":
             return [f"(ite (and {holds(z, '>=')} {holds(x - z, '>=')}) {holds(y - ONE, '>=')} {holds(y, '=')})"]
         case "power" | "real power":
@@ -282,6 +282,8 @@ def _power_axioms(query: Query, y: Coefficient, x: Coefficient, n: Coefficient, 
 
 def pair_axioms(query: Query, first: Atom, second: Atom) -> list[str]:
     """How two calls or powers compare."""
+    if not (first.args and second.args):  # a constant
+        return []
     holds = query.holds
     a, b, x, y = unknown(first), unknown(second), scalar_argument(first, 0), scalar_argument(second, 0)
     m, n = scalar_argument(first, -1), scalar_argument(second, -1)

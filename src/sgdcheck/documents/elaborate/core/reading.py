@@ -101,6 +101,7 @@ class Reading(ABC):
 
     free: dict[str, Symbol] = field(default_factory=dict)
     claimed: set[str] = field(default_factory=set)  # such as j, summed in a sum over i < j
+    quantified: frozenset[str] = frozenset()  # by a side condition that says no more, as "for all i" does
     extreme_indices: frozenset[str] = frozenset()  # of each maximum or minimum that has ended
     vector_variance: Token | None = None
     guess: Stop | None = None  # raised instead of a fault, since the guess may be what is wrong

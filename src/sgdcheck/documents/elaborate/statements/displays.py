@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from sgdcheck.documents.declarations.entries import Clauses, Entry, Span
 from sgdcheck.documents.declarations.grammar import index_test
@@ -13,6 +14,7 @@ from sgdcheck.documents.elaborate.core.reading import Reading
 from sgdcheck.documents.elaborate.dispatch import Dispatcher
 from sgdcheck.documents.elaborate.scope import Scope
 from sgdcheck.documents.elaborate.terms import names, relations
+from sgdcheck.documents.syntax.groups import in_font
 from sgdcheck.documents.syntax.layout import Chain
 from sgdcheck.documents.syntax.parser import Comparison, Factor, has_relation, parse
 from sgdcheck.documents.syntax.rows import Clause, is_name
@@ -142,6 +144,7 @@ def side_conditions(reading: Reading, written: list[Tokens]) -> tuple[dict[str, 
     for item in waiting:  # in `\forall x, y` these say nothing, if they are names
         if names.spelling(item.members[0].tokens, item.first) is None:
             raise Stop(item.first, "this condition is not a relation")
+        reading.quantified |= {item.first.text}
     with reading.binding(bound), reading.within(in_index=True):
         return bound, tuple(relations.propositions(reading, conditions))
 
@@ -177,6 +180,7 @@ def stated(role: Role, line: str, at: Token) -> Fact:
 
 def definition(scope: Scope, name: Tokens, sign: Token, body: Tokens, conditions: list[Tokens]) -> Entry | None:
     """What `name = body` defines, if it is a definition and not a claim."""
+    name = _with_word_joined(scope, name)
     try:
         parse(body, sign).expression()
         clauses = _ranges(conditions)
@@ -217,6 +221,16 @@ def _is_about_one_value(scope: Scope, entry: Entry) -> bool:
     return is_unused or (bool(parameters) and entry.pattern.subscript in ("min", "max"))
 
 
+def _with_word_joined(scope: Scope, name: Tokens) -> Tokens:
+    """Three or more letters in a row are a word, such as MSE, if two of them are no names."""
+    letters = list(takewhile(lambda token: token.kind == "letter" and len(token.text) == 1, name))
+    is_unbroken = all(after.offset == before.offset + 1 for before, after in pairwise(letters))
+    unknown = {letter.text for letter in letters if not scope.is_declared(letter.text)}
+    if len(letters) < 3 or not is_unbroken or len(unknown) < 2:
+        return name
+    return (*in_font(r"\mathrm", tuple(letters)), *name[len(letters) :])
+
+
 def _is_new(scope: Scope, entry: Entry, name: Tokens, sign: Token) -> bool:
     pattern = entry.pattern
     if sign.text == "=" and _is_about_one_value(scope, entry):
@@ -224,6 +238,8 @@ def _is_new(scope: Scope, entry: Entry, name: Tokens, sign: Token) -> bool:
     is_inverse = any(mark.sign == "^" and mark.pieces[0].fixed in ("T", r"\top", "-1") for mark in pattern.marks)
     if is_inverse or (pattern.parameters and pattern.letter.startswith(r"\nabla")):
         return False
+    if pattern.letter == r"\pi" and not pattern.marks:
+        return True
     reading = Dispatcher.of(scope, name)
     try:
         value = reading.term(parse(name, sign).expression())

@@ -19,6 +19,7 @@ from sgdcheck.documents.syntax.parser import Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
 from sgdcheck.language import functions
 from sgdcheck.language.model import Draw
+from sgdcheck.language.primitives import primitive_named
 from sgdcheck.language.terms import ZERO, Identity, Shape, Symbol, Term, Zero
 
 IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\mathrm{Id}", r"\mathcal{I}")
@@ -191,6 +192,8 @@ def _undeclared(reading: Reading, factor: Factor, row: Row) -> tuple[Term, Token
         return index, tuple(script for script in factor.scripts if script.text != "'")
     if reading.scope.is_declared(head.text):
         return _from_square(reading, factor), ()
+    if head.text == r"\pi" and _is_the_number_pi(factor, following):
+        return primitive_named("pi")(), factor.scripts
     if head.text in _ORDERS and following is not None and following.fence == "()":
         raise Stop(head, "an order of growth hides its constants, and cannot be checked", "State the constants.")
     if head.text in (*IDENTITIES, "O", r"\mathbf{O}"):
@@ -199,6 +202,16 @@ def _undeclared(reading: Reading, factor: Factor, row: Row) -> tuple[Term, Token
         first, second = (reading.index(piece, head) for piece in pair)
         return functions.indicator(first.equals(second)), factor.scripts[1:]
     raise unknown(factor)
+
+
+def _is_the_number_pi(factor: Factor, following: Factor | None) -> bool:
+    r"""`\pi_i`, `\pi^*` and `\pi(k)` are a weight, a policy or a permutation that was not declared."""
+    is_call = following is not None and following.fence in ("()", "[]") and not factor.scripts
+    is_power = (
+        script.text == "^" and re.fullmatch(r"-?\d.*|[dn]/2|\\frac.*", scripts.content(script))
+        for script in factor.scripts
+    )
+    return all(is_power) and not is_call
 
 
 def _may_be_e(reading: Reading, factor: Factor) -> bool:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from sgdcheck.documents.elaborate.core import maps, shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
-from sgdcheck.documents.elaborate.terms import ellipsis, functions, gradients, names, scripts
+from sgdcheck.documents.elaborate.terms import ellipsis, functions, gradients, names, run_ons, scripts
 from sgdcheck.documents.syntax.parser import TIMES, Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, key
 from sgdcheck.documents.syntax.vocabulary import DOTS, INFIX
@@ -23,15 +23,7 @@ _BETWEEN_FACTORS = (*TIMES, "/", r"\circ", DOTS, *INFIX)
 
 def sum_value(reading: Reading, expression: Expression) -> Value:
     at = expression.tokens[0]
-    parts: list[tuple[bool, Value | Token]] = []
-    for summand in expression.summands:
-        is_dots = len(summand.factors) == 1 and summand.factors[0].is_sign(DOTS)
-        parts.append(
-            (
-                summand.negative,
-                summand.factors[0].head if is_dots else row_value(reading, Row(summand.factors, summand.negative)),
-            )
-        )
+    parts = run_ons.summands(reading, expression.summands)
     (negative, total), *rest = ellipsis.in_sum(reading, parts)
     if negative:
         total = total.then(lambda term: -term, "-" + total.name) if isinstance(total, Map) else -total

@@ -89,9 +89,9 @@ def _reach(reading: Reading, below: Token, row: Row) -> int | None:
         if factor.is_sign(r"\sum", r"\prod"):
             if any(script.text == "_" and _first_letter(script) in indices for script in factor.scripts):
                 break
-            is_inside = any(token.text in indices for later in factors[position:] for token in _tokens(later))
+            is_inside = any(token.text in indices for later in factors[position:] for token in tokens_of(later))
             return None if is_inside or not count else count
-        if any(token.text in indices for token in _tokens(factor)) or _completes(reading, factors, position, count):
+        if any(token.text in indices for token in tokens_of(factor)) or _completes(reading, factors, position, count):
             count = position + 1
     return count or None
 
@@ -170,7 +170,7 @@ def _compared(reading: Reading, items: list[Comparison], body: Row) -> list[str]
     """In `i < j` each letter is summed that the terms use, unless it has a meaning outside the sum."""
     members = [member for item in items for member in item.members]
     signs = [sign.text for item in items for sign in item.signs]
-    used = {token.text for factor in body.factors for token in _tokens(factor)}
+    used = {token.text for factor in body.factors for token in tokens_of(factor)}
     named = {name: member.factor for member in members if (name := _name(reading, member)) and member.factor}
     new = [name for name, factor in named.items() if not names.is_known(reading, factor)]
     indexing = [name for name in new if named[name].head.text in used]
@@ -181,7 +181,7 @@ def _compared(reading: Reading, items: list[Comparison], body: Row) -> list[str]
     return [name for name in indexing if name not in reading.kept_free] or (indexing or new or list(named))[:1]
 
 
-def _tokens(factor: Factor) -> list[Token]:
+def tokens_of(factor: Factor) -> list[Token]:
     inner = (token for listing in factor.inside for token in listing.tokens)
     return list(flatten((factor.head, *factor.scripts, *inner)))
 
