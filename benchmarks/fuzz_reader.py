@@ -55,7 +55,7 @@ B_T B_{T-1} \cdots B_1 u = v_T + B_T v_{T-1} + \cdots + B_T \cdots B_2 v_1
 E_{z \sim D}[\nabla_w \ell(z; u)] = \nabla L(u) \Rightarrow \langle u, \nabla f(\bar x_{t:T}) \rangle \ge 0
 c_i := \begin{cases} 1 & \text{if } i \in S \\ 0, & i \notin S \end{cases} \qquad i = 1, \dots, N
 E_{x_0 = x^*}[f(x_t) \mid g_0, \dots, g_{t-1}] = \max\{a, e^{-a}\} \log_2 N + {\rm tr}(H^{1/2}) H_{12} u_k
-a_{\pi(1)} \le \dots \le a_{\pi(N)} \le \lim_{n \to \infty} \prod_{k=n}^{1} \sqrt[3]{k!} \quad \forall u \in \R^d
+a_{\pi(1)} \le \dots \le a_{\pi(N)} \le \lim_{n \to \infty} \prod_{k=1}^{n} \sqrt[3]{k!} \quad \forall u \in \R^d
 \frac{\partial}{\partial u} \underbrace{u' H u}_{q} = \left. \nabla_w (w \cdot u) \right|_{w = u} \mathbb{1}_{\{X > 0\}}
 """.strip().splitlines()
 

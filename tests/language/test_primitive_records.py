@@ -88,7 +88,8 @@ def claims_of(primitive):
     arguments = arguments_of(primitive)
     call = primitive(*arguments)
     yield from ((part, call.domain) for fact in call.facts for part in conjuncts(fact))
-    yield from ((condition, ()) for condition in primitive(*primitive.sample(*arguments)).domain)
+    sizes = [argument >= 0 for argument in arguments if argument.is_integer]  # as in the random terms
+    yield from ((condition, sizes) for condition in primitive(*primitive.sample(*arguments)).domain)
     if call.defined_entry is not None:
         yield (call.entry(*call.positions) if call.positions else call).equals(call.defined_entry), call.domain
     if primitive.derivative is not None:

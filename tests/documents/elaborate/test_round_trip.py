@@ -32,7 +32,7 @@ draw S: subset(N, M)
 draw J: index(N)
 draw K: index(N, p)
 draw b_i: bernoulli(p_i) for i = 1..N
-draw \pi: permutation(N)
+draw \rho: permutation(N)
 draw Z: normal(\alpha, \beta^2)
 draw z: sample
 draw q_t: vector(d) given the past for t = 1..
