@@ -15,6 +15,7 @@ from sgdcheck.language.claims import REGISTRY
 from sgdcheck.language.primitives import record
 from sgdcheck.numerics.exact.evaluation.primitives import VALUES as EXACT_VALUES
 from sgdcheck.numerics.montecarlo.primitives import VALUES as SAMPLED_VALUES
+from sgdcheck.prover import registry
 
 ROOT = Path(__file__).parents[1]
 
@@ -41,6 +42,9 @@ def test_the_examples_run_and_their_claims_hold(page, tmp_path, monkeypatch):
     for folder in ROOT.glob("examples"):
         shutil.copytree(folder, tmp_path / folder.name)
     monkeypatch.chdir(tmp_path)
+    registry.load_rules()
+    for table in ("RULES", "SUGGESTERS"):  # a page may add rules, which other tests must not see
+        monkeypatch.setattr(registry, table, list(getattr(registry, table)))
     namespace = {"__name__": "__main__"}
     for example in examples(page):
         exec(compile(example, str(page), "exec"), namespace)

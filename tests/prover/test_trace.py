@@ -39,10 +39,10 @@ def test_the_trace_accounts_for_every_step_and_names_the_budget_that_ran_out():
 
 
 def test_the_command_shows_the_trace_in_the_terminal_and_in_json(tmp_path, capsys):
-    page = tmp_path / "cubic.md"
-    page.write_text("<!-- sgdcheck\nlet a: real\n-->\n\n$$ e^a \\ge 1 + a + a^2/2 + a^3/6 $$\n")
+    page = tmp_path / "square.md"
+    page.write_text("<!-- sgdcheck\nlet a: real\n-->\n\n$$ a^2 \\ge a $$\n")
     main(["check", "--jobs", "0", "--trace", str(page)])
     assert "certificate [" in capsys.readouterr().out
     main(["check", "--jobs", "0", "--trace", "--json", str(page)])
     (result,) = json.loads(capsys.readouterr().out)["results"]
-    assert result["verdict"] == "tested" and result["trace"][0]["depth"] == 0
+    assert result["verdict"] == "refuted" and result["trace"][0]["depth"] == 0

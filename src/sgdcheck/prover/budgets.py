@@ -15,12 +15,16 @@ from sgdcheck.kernel.interface import Monomial
 # Steps that one search may take. Nearly every proof that the long search finds, the short one finds too.
 MAX_STEPS = 25_000
 SHORT_SEARCH = 6000
+LOCAL_SEARCH = 600  # from the signs of the goal's own scalars alone
 MAX_CERTIFICATE_STEPS = 18_000  # for one goal at one frontier, so that a hopeless goal leaves room for the next
 
 # What work costs, in steps. A plain factor of a monomial costs one.
 GOAL_STEPS = 60  # setting up a goal, besides the size of its form
 GUARD_WEIGHT = 4  # a limit of a sum, since sums are cut along each other's limits
 ROW_WEIGHT = 3  # a factor in an equation, which is matched, multiplied out, aligned and eliminated
+
+# With fewer hypotheses to leave out than this, a search without them would save nothing.
+MIN_DROPPED = 3
 
 # How many of its choices a rule tries.
 MAX_INDUCTION_VARIABLES = 2
@@ -81,10 +85,10 @@ class Effort:
     sums: int = 2
     limits: int = 2
     suggestions: int = 2  # 1 allows the early ones, and 2 the late ones too
-    restarts: int = 0  # whether the goal is a whole statement, on which a rule may start searches of its own
+    restarts: int = 0  # 1 lets a rule start searches with steps of their own, and 2 lets it drop hypotheses for them
 
 
-STATEMENT = Effort(restarts=1)
+STATEMENT = Effort(restarts=2)
 ALGEBRA = Effort(level=0, splits=0, inductions=0, sums=0, limits=0, suggestions=0)
 REWRITING = replace(ALGEBRA, level=1)
 ROUTINE = replace(REWRITING, splits=2, suggestions=1)

@@ -40,7 +40,7 @@ def _restates(goal: Goal, proof: Proof, cited: tuple[object, ...]) -> bool:
     subgoals = apply_rule(goal, proof.rule, *proof.arguments)
     if proof.rule == "split":
         return all(_restates(part, premise, cited) for part, premise in zip(subgoals, proof.premises, strict=True))
-    if proof.rule in ("introduce", "quadratic_form"):
+    if proof.rule in ("introduce", "quadratic_form", "forget"):
         return _restates(subgoals[-1], proof.premises[-1], cited)
     if proof.rule == "have":
         is_theorem = _restates(subgoals[-2], proof.premises[-2], cited)

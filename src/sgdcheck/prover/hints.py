@@ -37,6 +37,7 @@ def follow(search: Search, goal: Goal, effort: Effort, hints: Sequence[Hint]) ->
     """Solve a goal with the hints. One that fails is noted and passed over."""
     if not hints or is_assumed(goal):
         return search.solve(goal, effort)
+    effort = replace(effort, restarts=min(effort.restarts, 1))  # what a hint adds is not to be dropped as irrelevant
     return search.attempt(goal, partial(_follow, search, effort, hints))
 
 

@@ -71,7 +71,7 @@ def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anyth
     names = LemmaNames(statement)
     if theorem is None:
         notes = (thorough and _missing_signs(statement, may_hold)) or notes
-        reason = " ".join(map(names.spell, notes)) or None
+        reason = " ".join(map(names.spell, notes[:MAX_NOTES])) or None
         return Attempt(False, residual=_residual(statement), reason=reason, trace=trace)
     lemmas = names.used_by(theorem.proof)
     return Attempt(True, theorem.cites, lemmas, theorem, is_citation=is_citation(theorem), statement=statement)
@@ -111,11 +111,12 @@ def _in_context(statement: Statement, context: Hashable, may_hold: Screen, is_sh
     earlier, is_chain = statement.earlier, statement.is_chain
     steps = SHORT_SEARCH if is_short else MAX_STEPS * (1 + len(statement.hints))  # a hint may be a proof of its own
     if earlier:
-        outcome = _alone(statement, ALGEBRA if is_chain else Effort(), SHORT_SEARCH)
-        if outcome[0] is None and (lemmas := _lemmas(earlier, may_hold, is_chain)):
-            outcome = _with_lemmas(statement, lemmas, steps)
-        if outcome[0] is not None:
+        short = _alone(statement, ALGEBRA if is_chain else STATEMENT, SHORT_SEARCH)
+        lemmas = () if short.theorem else _lemmas(earlier, may_hold, is_chain)
+        if lemmas and (outcome := _with_lemmas(statement, lemmas, steps)).theorem:
             return outcome
+        if short.theorem or not (is_chain or EXHAUSTED in short.notes):  # with more steps it would only do the same
+            return short
     return _alone(statement, STATEMENT, steps)
 
 
@@ -165,8 +166,7 @@ def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None]
         search.notes.append("The terms are nested too deeply for the prover.")
     except Refused as error:
         search.notes.append(f"The kernel refused the proof that was found: {error}.")
-    exhausted = [EXHAUSTED] if search.steps > steps else []
-    return Outcome(None, tuple(dict.fromkeys(search.notes + exhausted))[:MAX_NOTES], tuple(search.tracer.root.children))
+    return Outcome(None, tuple(dict.fromkeys(search.notes)), tuple(search.tracer.root.children))
 
 
 def _residual(statement: Statement) -> Term | None:

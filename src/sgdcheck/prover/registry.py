@@ -90,12 +90,12 @@ def suggests(
 
 
 def rules_for(goal: Goal) -> Iterator[SearchRule]:
-    _load()
+    load_rules()
     return (entry for entry in RULES if _fits(entry.pattern, goal))
 
 
 def suggestions_for(goal: Goal, stages: list[Stage], left: Poly) -> Iterator[Hint]:
-    _load()
+    load_rules()
     for stage in stages:
         for entry in SUGGESTERS:
             if entry.stage == stage and _fits(entry.pattern, goal) and (not entry.if_left or entry.if_left(left)):
@@ -116,7 +116,7 @@ def _order(entry: SearchRule | Suggester) -> tuple[int, str]:
 
 
 @cache
-def _load() -> None:
+def load_rules() -> None:
     """Late and by name, since the rules import the search."""
     package = import_module(f"{__package__}.rules")
     for module in pkgutil.iter_modules(package.__path__):

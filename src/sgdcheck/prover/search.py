@@ -33,6 +33,10 @@ EXHAUSTED = "The search used all its steps."
 Tactic = Callable[[Goal], Proof | None]
 
 
+class GiveUp(Exception):
+    """Raised by a rule that has already done what the dearer rules would do. The message is for the trace."""
+
+
 def first_proof(attempts: Iterable[Proof | None]) -> Proof | None:
     return next(filter(None, attempts), None)
 
@@ -75,7 +79,10 @@ class Search:
 
     def restarted(self, limit: int) -> Search:
         """A search with steps of its own, no more than this one's, in the same trace."""
-        return Search(self.theorem_of, min(limit, self.limit), self.tracer)
+        search = Search(self.theorem_of, min(limit, self.limit), self.tracer)
+        if search.limit == self.limit:  # what stops it would have stopped this one
+            search.notes = self.notes
+        return search
 
     def solve(self, goal: Goal, effort: Effort) -> Proof | None:
         if is_assumed(goal):
@@ -93,6 +100,9 @@ class Search:
         with self.tracer.trying(goal) as node:
             try:
                 proof = tactic(goal) if self._has_steps() else None
+            except GiveUp as reason:
+                self.tracer.note(str(reason))
+                return None
             except Unsupported as error:
                 self.notes.append(f"Beyond the prover: {error}.")
                 self.tracer.note(f"beyond the prover: {error}")
@@ -113,6 +123,7 @@ class Search:
 
     def _has_steps(self) -> bool:
         if self.steps > self.limit:
+            self.notes.append(EXHAUSTED)
             self.tracer.note(f"the search's {self.limit} steps ran out")
         return self.steps <= self.limit
 

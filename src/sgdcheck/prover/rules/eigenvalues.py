@@ -31,7 +31,7 @@ from sgdcheck.prover.hints import establish
 from sgdcheck.prover.registry import rule
 from sgdcheck.prover.rules.matrices import comparisons
 from sgdcheck.prover.rules.roots import without_roots
-from sgdcheck.prover.search import Search, first_proof
+from sgdcheck.prover.search import EXHAUSTED, GiveUp, Search, first_proof
 
 
 @rule(Relation, cost=50, needs="restarts")
@@ -43,7 +43,8 @@ def eigenvalues(search: Search, goal: Goal, effort: Effort) -> Proof | None:
     if not (citations := list(_citations(goal))):
         return None
     effort = replace(effort, restarts=0)
-    if proof := search.restarted(budgets.SHORT_SEARCH).solve(goal, effort):
+    short = search.restarted(budgets.SHORT_SEARCH)
+    if proof := short.solve(goal, effort):
         return proof
     fresh = search.restarted(search.limit)
 
@@ -51,7 +52,11 @@ def eigenvalues(search: Search, goal: Goal, effort: Effort) -> Proof | None:
         return establish(fresh, extended, comparisons(goal), GUESS).closed_by(fresh.at(effort))
 
     arguments = ((citation.name, *citation.arguments) for citation in citations)
-    return first_proof(fresh.by(goal, "cite", cited, from_matrices, fresh.at(effort)) for cited in arguments)
+    proof = first_proof(fresh.by(goal, "cite", cited, from_matrices, fresh.at(effort)) for cited in arguments)
+    if proof is None and (EXHAUSTED not in short.notes or short.limit == search.limit):
+        search.notes += short.notes
+        raise GiveUp("the other rules were tried in the short search")
+    return proof
 
 
 def _citations(goal: Goal) -> Iterator[Cite]:

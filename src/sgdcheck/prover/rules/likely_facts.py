@@ -10,7 +10,7 @@ from sgdcheck.prover.budgets import GUESS, Effort
 from sgdcheck.prover.goals import is_equation, times_of_goal
 from sgdcheck.prover.hints import establish
 from sgdcheck.prover.registry import Stage, rule, suggestions_for
-from sgdcheck.prover.search import Search
+from sgdcheck.prover.search import GiveUp, Search
 
 
 @rule(cost=800, needs="suggestions")
@@ -36,6 +36,10 @@ def _with_suggestions(search: Search, goal: Goal, effort: Effort, stages: list[S
     search.suggested.update(new)
     try:
         extended = establish(search, goal, new, GUESS)
-        return None if extended.goal == goal else extended.closed_by(search.at(effort))
+        if extended.goal == goal:
+            return None
+        if proof := extended.closed_by(search.at(effort)):
+            return proof
+        raise GiveUp("the other rules were tried with the likely facts")
     finally:
         search.suggested.difference_update(new)
