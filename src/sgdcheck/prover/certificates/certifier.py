@@ -69,6 +69,7 @@ class Certifier:
         self.rest = self.poly
         """What no equation could cancel."""
         self.side_conditions = SideConditions()
+        self._inequalities = Inequalities(self.checker, goal.conclusion, self.poly)
         self._tried: set[object] = set()
 
     def has_level(self, level: int) -> bool:
@@ -187,8 +188,8 @@ class Certifier:
 
     def _generators(self, level: int) -> Iterator[Generators]:
         """Ever more facts and words: each round takes in those that the last one's monomials suggest."""
-        poly, equations = self.poly, self.equations
-        inequalities = Inequalities(self.checker, self.goal.conclusion, poly)
+        poly, equations, inequalities = self.poly, self.equations, self._inequalities
+        inequalities.clear()
         inequalities.at_oracle_times()
         if level > 1:
             inequalities.add_totals()

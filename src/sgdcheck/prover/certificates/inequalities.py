@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice, permutations
 from typing import NamedTuple
 
@@ -72,10 +72,17 @@ class Inequalities:
         self.checker, self.conclusion, self.goal = checker, conclusion, goal
         self.steps: dict[Poly, Step] = {}
         self._seen: set[Monomial] = set()
+        self._multiples: dict[Monomial, list[Step]] = {}
+        self._averages: dict[Step, list[Step]] = {}
+        self._at_points: dict[Hashable, Step | None] = {}
         givens = [mean.given for mean in find(Expectation, conclusion) if mean.given and mean.is_random]
         self._givens = [
             tuple(part for part in given if isinstance(part, Term | Past)) for given in dict.fromkeys(givens)
         ]
+
+    def clear(self) -> None:
+        """Start again, for another level. The steps are kept aside, since the checker remembers their values."""
+        self.steps, self._seen = {}, set()
 
     def _add(self, step: Step | None) -> None:
         if step is not None and (poly := value_of(self.checker, step)) and poly.free <= {ACTUAL}:
@@ -88,22 +95,29 @@ class Inequalities:
         if ACTUAL not in poly.free or ACTUAL in self.goal.free:
             self._add(step)
         if ACTUAL in poly.free:
-            self._add(Total(step, (ACTUAL,)))
-            for given in self._givens:
-                self._add(Conditioned(step, given))
+            if step not in self._averages:
+                self._averages[step] = [Total(step, (ACTUAL,)), *(Conditioned(step, given) for given in self._givens)]
+            for average in self._averages[step]:
+                self._add(average)
 
     def meet(self, monomials: Sequence[Monomial]) -> None:
         """Add the facts that have a monomial in common with these, times something nonnegative."""
         among = [bound for bound in patterns(self.checker, ">=", ">") if not self._is_about_points(bound.fact)]
         for monomial in [monomial for monomial in monomials if monomial not in self._seen and among]:
             self._seen.add(monomial)
-            target = opened(monomial)
-            for pattern in among:
-                for match in occurrences(self.checker.nf, pattern, target):
-                    if value_of(self.checker, match.instance):
-                        self._add(step := nonnegative(self.checker, match.rest, match.instance))
-                        if step and ACTUAL in self.goal.free:
-                            self._add_averages(step)
+            if monomial not in self._multiples:
+                self._multiples[monomial] = list(self._meeting(among, opened(monomial)))
+            for step in self._multiples[monomial]:
+                self._add(step)
+                if ACTUAL in self.goal.free:
+                    self._add_averages(step)
+
+    def _meeting(self, among: list[Pattern], target: Draft) -> Iterator[Step]:
+        for match in (match for pattern in among for match in occurrences(self.checker.nf, pattern, target)):
+            if value_of(self.checker, match.instance) and (
+                step := nonnegative(self.checker, match.rest, match.instance)
+            ):
+                yield step
 
     def at_oracle_times(self) -> None:
         """Average a bound on every draw of an oracle. Averaged, its draws part ways, and match no pattern."""
@@ -219,11 +233,19 @@ class Inequalities:
         fitting = [point for point in ordered if [slot.size for slot in point.slots] == axes][: budgets.MAX_POINTS]
         for values, weights in self._choices_of_function(fact, related):
             for chosen in islice(permutations(fitting, len(variables)), budgets.MAX_POINT_TUPLES):
-                step = Given(number, (*values.items(), *zip(map(named, variables), chosen, strict=True)))
+                at = (*values.items(), *zip(map(named, variables), chosen, strict=True))
                 needed = sorted({*weights, *(weight for point in chosen for weight in points.get(point, ()))})
                 for kept in dict.fromkeys([tuple(needed), tuple(weight for weight in needed if weight.is_guard)]):
-                    if poly := value_of(self.checker, inner := weighted(self.checker, step, kept)):
-                        yield Total(inner, tuple(sorted(poly.free - {ACTUAL})))
+                    if (number, at, kept) not in self._at_points:
+                        self._at_points[number, at, kept] = self._summed(
+                            weighted(self.checker, Given(number, at), kept)
+                        )
+                    if step := self._at_points[number, at, kept]:
+                        yield step
+
+    def _summed(self, step: Step) -> Step | None:
+        poly = value_of(self.checker, step)
+        return Total(step, tuple(sorted(poly.free - {ACTUAL}))) if poly else None
 
     def _choices_of_function(
         self, fact: Fact, uses: list[Evaluation]

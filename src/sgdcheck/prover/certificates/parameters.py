@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from random import Random
 
@@ -44,6 +45,7 @@ def near_the_boundary(reals: Reals, unknowns: Sequence[Component], seed: int) ->
     return sample_point(reals, unknowns, seed, given=tight) if tight else None
 
 
+@lru_cache(maxsize=2**8)
 def _is_satisfiable(text: str) -> bool:
     return SOLVER.run(lambda context: bool(solver_for(text, STEP_LIMIT, context).check() == z3.sat))
 
@@ -57,8 +59,13 @@ def sample_point(
 ) -> Point | None:
     """A point in general position if there is one, at which `denied` fails."""
     mentioned = [*given, *(Constraint(Coefficient.generator(unknown) ** 2, ">=") for unknown in unknowns)]
-    text = reals.query(mentioned, denied).text()
-    return SOLVER.run(lambda context: _pin(solver_for(text, STEP_LIMIT, context), unknowns, Random(seed), bool(given)))
+    return _point_for(reals.query(mentioned, denied).text(), tuple(unknowns), seed, bool(given))
+
+
+@lru_cache(maxsize=2**8)
+def _point_for(text: str, unknowns: tuple[Component, ...], seed: int, is_tight: bool) -> Point | None:
+    """The programs of one goal, level after level, mostly have the same parameters."""
+    return SOLVER.run(lambda context: _pin(solver_for(text, STEP_LIMIT, context), unknowns, Random(seed), is_tight))
 
 
 def _pin(solver: z3.Solver, unknowns: Sequence[Component], random: Random, is_tight: bool) -> Point | None:
