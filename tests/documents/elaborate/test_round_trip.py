@@ -8,6 +8,7 @@ import pytest
 from sgdcheck.language.model import Recurrence
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.constants import PI
 from sgdcheck.language.primitives.record import Infix
 from sgdcheck.language.printing import latex, name_as_latex
 from sgdcheck.language.printing.printer import Printer
@@ -86,6 +87,7 @@ def is_refused(call):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_printed_term_reads_back_the_same(items, seed):
     stream = random_terms(seed, depth=3 + seed % 2, features=[name for name in FEATURES if name != "definitions"])
+    stream = (term for term in stream if term is not PI())  # on the left of =, a lone \pi would be defined
     drawn = ((term, recursions(term)) for term in stream if not any(map(is_refused, find(Call, term))))
     terms, lines = zip(*islice((pair for pair in drawn if pair[1] is not None), 100), strict=True)
     declarations = SETTING + "\n".join(line for each in lines for line in each)
