@@ -1,11 +1,12 @@
 """The kernel's signature: all that the prover and the explanations may import of it.
 
-Nothing here can make a theorem except `verify`. The rest lets a search look at goals in normal form and put
+Nothing here can make a theorem except through `verify`. The rest lets a search look at goals in normal form and put
 certificates together, and a mistake made with it costs only the proof.
 """
 
 from sgdcheck.kernel.axioms.consequences import COCOERCIVITY, DESCENT_LEMMA, EXCHANGE, GRADIENT_INEQUALITY
 from sgdcheck.kernel.axioms.eigenvalues import for_eigenvalue
+from sgdcheck.kernel.codec import dump_proof, load_proof
 from sgdcheck.kernel.logic.certificates import (
     Certificate,
     Checker,
@@ -72,6 +73,9 @@ from sgdcheck.kernel.normal_form.reals import (
 __all__ = [
     # Goals and proofs. `verify` alone makes a Theorem; `apply_rule` shows the goals that a rule would leave.
     "Goal", "Proof", "Theorem", "verify", "apply_rule", "certificate", "instance", "is_assumed", "Refused",
+
+    # Proofs as JSON. Loading one replays it.
+    "dump_proof", "load_proof",
 
     # Certificates, which close a goal: a tree of steps, each with a form of known sign as its `Checker.value`.
     "Certificate", "Checker", "Step", "Given", "Copy", "Square", "Multiple", "Product", "Total", "Conditioned",
