@@ -1,7 +1,9 @@
 import json
+import os
 import textwrap
 from pathlib import Path
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 
@@ -11,6 +13,22 @@ HEADER = """\
 from sgdcheck import *
 a, b = reals("a b")
 """
+
+
+@pytest.fixture(autouse=True, scope="session")
+def never_the_users_cache(tmp_path_factory):
+    """For the fixtures that outlive a test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SGDCHECK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def cache(never_the_users_cache, monkeypatch):
+    """Each test has a folder of its own, which is made only if the command writes to it."""
+    folder = Path(os.environ["SGDCHECK_CACHE"], uuid4().hex)
+    monkeypatch.setenv("SGDCHECK_CACHE", str(folder))
+    return folder
 
 
 @pytest.fixture

@@ -10,12 +10,11 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from sgdcheck import claim, have, reals
+from sgdcheck import claim, reals
 from sgdcheck.engine import workers
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Question
 from sgdcheck.engine.runner import run
-from sgdcheck.engine.schedule import Schedule, foundations, related_groups
 from sgdcheck.engine.tasks import Task, claim_tasks
 from sgdcheck.frontends.json_output import dumps
 
@@ -69,35 +68,12 @@ def test_the_results_do_not_depend_on_the_jobs(write):
     assert here.pages == spread.pages
 
 
-def test_the_schedule_keeps_claims_whole_and_neighbours_together():
-    schedule = Schedule([[[0, 1], [2], [3, 4], [5], [6, 7], [8, 9]]], lanes=2, lemmas={})
+def test_the_schedule_keeps_neighbours_together():
+    schedule = workers.Schedule(range(10), lanes=2)
     assert [schedule.next_for(0), schedule.next_for(1)] == [0, 5]
     # The second lane finishes its half, then takes over what the first has not begun.
-    assert list(iter(lambda: schedule.next_for(1), None)) == [6, 7, 8, 9, 3, 4, 2]
-    assert list(iter(lambda: schedule.next_for(0), None)) == [1]
-
-
-def test_claims_that_share_a_lemma_go_to_one_worker():
-    a = reals("a")
-    lemma = claim("lemma", a**2 >= 0)
-    apart = claim("apart", a**4 >= 0)
-    first = claim("first", a**2 + 1 >= 0, by=lemma)
-    second = claim("second", a**2 + 2 >= 0, by=have(a**2 + 1 >= 0, by=lemma))
-    related = related_groups([task for each in (apart, lemma, first, second) for task in claim_tasks(each)])
-    assert related == [[[0]], [[1], [2], [3]]]
-    schedule = Schedule(related, lanes=2, lemmas={})
-    assert [schedule.next_for(lane) for lane in (0, 1, 0, 0, 1)] == [1, 0, 2, 3, None]
-
-
-def test_an_idle_worker_leaves_a_claim_that_rests_on_many_lemmas():
-    a = reals("a")
-    first = claim("first", a**2 >= 0)
-    second = claim("second", a**2 + 1 >= 0, by=first)
-    third = claim("third", a**2 + 2 >= 0, by=second)
-    tasks = [task for each in (first, second, third) for task in claim_tasks(each)]
-    assert foundations(tasks) == {0: set(), 1: {"first"}, 2: {"first", "second"}}
-    schedule = Schedule(related_groups(tasks), lanes=2, lemmas=foundations(tasks))
-    assert [schedule.next_for(lane) for lane in (0, 1, 0, 0)] == [0, None, 1, 2]
+    assert [schedule.next_for(1) for _ in range(6)] == [6, 7, 8, 9, 3, 4]
+    assert list(iter(lambda: schedule.next_for(0), None)) == [1, 2]
 
 
 def is_gone(process):

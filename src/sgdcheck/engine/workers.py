@@ -11,14 +11,16 @@ import os
 import signal
 import time
 import warnings
+from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import nullcontext
 
 import loky
 
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Result
-from sgdcheck.engine.schedule import Schedule, foundations, related_groups
+from sgdcheck.engine.store import Store
 from sgdcheck.engine.tasks import Task, unjudged
 
 GRACE = 3
@@ -50,14 +52,20 @@ def _warm_up() -> None:
     gc.freeze()  # the collector need not walk the libraries again
 
 
-def _work(task: Task, options: Options) -> Result:
+def judge_with(store: Store | None, task: Task, options: Options) -> Result:
     from sgdcheck.engine.judge import judge
+    from sgdcheck.prover.recall import recalling_from
 
+    with store.opened() if store else nullcontext() as archive, recalling_from(archive):
+        return judge(task, options)
+
+
+def _work(task: Task, options: Options, store: Store | None) -> Result:
     # This watchdog is a C thread, so it fires even inside z3 or FLINT, where Python handles no signal.
     with open(os.devnull, "w") as nowhere:
         faulthandler.dump_traceback_later(options.seconds + GRACE, exit=True, file=nowhere)
         try:
-            return judge(task, options)
+            return judge_with(store, task, options)
         finally:
             faulthandler.cancel_dump_traceback_later()
 
@@ -72,14 +80,14 @@ class Worker:
         self._executor = loky.ProcessPoolExecutor(1, initializer=_start, env=ENVIRONMENT, timeout=IDLE)
         self._executor.submit(_warm_up)
 
-    def submit(self, task: Task, options: Options) -> Future[Result]:
+    def submit(self, task: Task, options: Options, store: Store | None) -> Future[Result]:
         self._began = time.monotonic()
         try:
-            future: Future[Result] = self._executor.submit(_work, task, options)
+            future: Future[Result] = self._executor.submit(_work, task, options, store)
         except loky.BrokenProcessPool:
             self.stop()
             self._launch()
-            future = self._executor.submit(_work, task, options)
+            future = self._executor.submit(_work, task, options, store)
         return future
 
     def collect(self, future: Future[Result], task: Task, options: Options) -> Result:
@@ -98,6 +106,23 @@ class Worker:
         self._executor.shutdown(kill_workers=True)
 
 
+class Schedule:
+    """A lane that runs out takes the later half of the longest queue.
+
+    So neighbours, which share normal forms and lemmas, stay in one process. A lemma from elsewhere is in the store.
+    """
+
+    def __init__(self, positions: Sequence[int], lanes: int) -> None:
+        self._queues = [deque(() if lane else positions) for lane in range(lanes)]
+
+    def next_for(self, lane: int) -> int | None:
+        queue = self._queues[lane]
+        if not queue:
+            longest = max(self._queues, key=len)
+            queue.extendleft([longest.pop() for _ in range((len(longest) + 1) // 2)])
+        return queue.popleft() if queue else None
+
+
 class Pool:
     """Workers, which load the judges while the command is still reading its input."""
 
@@ -105,6 +130,10 @@ class Pool:
         self._workers: list[Worker] = []
         # loky replaces a worker whose caches have grown by 300 MB. That bounds the memory, and is no cause for alarm.
         warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while", module="loky")
+
+    @property
+    def size(self) -> int:
+        return len(self._workers)
 
     def grow(self, size: int) -> None:
         while len(self._workers) < size:
@@ -114,15 +143,17 @@ class Pool:
         for worker in self._workers:
             worker.stop()
 
-    def judge(self, tasks: Sequence[Task], options: Options) -> Iterator[tuple[int, Result]]:
+    def judge(
+        self, tasks: Sequence[Task], options: Options, store: Store | None = None
+    ) -> Iterator[tuple[int, Result]]:
         """Each task's position and result, as they finish."""
         yield from ((position, unjudged(task)) for position, task in enumerate(tasks) if task.statement is None)
-        schedule = Schedule(related_groups(tasks), len(self._workers), foundations(tasks))
+        schedule = Schedule([n for n, task in enumerate(tasks) if task.statement], len(self._workers))
         running: dict[Future[Result], tuple[int, int]] = {}
 
         def feed(lane: int) -> None:
             if (position := schedule.next_for(lane)) is not None:
-                running[self._workers[lane].submit(tasks[position], options)] = lane, position
+                running[self._workers[lane].submit(tasks[position], options, store)] = lane, position
 
         for lane in range(len(self._workers)):
             feed(lane)

@@ -105,6 +105,7 @@ def _add_check_options(command: argparse.ArgumentParser) -> None:
     add("--effort", choices=list(DEFAULT_TIMEOUT), default="quick", help="how much numeric evidence (default: quick)")
     add("--seed", metavar="N", type=int, default=0, help="the seed of the numeric judges (default: 0)")
     add("--jobs", metavar="N", type=_count, help="worker processes (default: by the cores and the input; 0: none)")
+    add("--no-cache", action="store_true", help="neither read nor write the cache (SGDCHECK_CACHE, or the user's)")
     add("--strict", action="store_true", help="exit with 1 unless all but recorded errata are proved")
     add("--trace", action="store_true", help="show what the prover tried on each statement that is not proved")
     add("--timeout", metavar="SECONDS", type=float, help=f"for each statement (default: {limits})")
@@ -198,15 +199,17 @@ def _fail(error: Exception | str) -> int:
 
 def _run(arguments: argparse.Namespace) -> Run:
     from sgdcheck.engine.runner import run
+    from sgdcheck.engine.store import default_folder
     from sgdcheck.frontends import terminal
 
+    cache = None if arguments.no_cache else default_folder()
     options = {field.name: getattr(arguments, field.name) for field in fields(Options)}
     try:
         Options(**options)
     except ValueError as error:
         arguments.refuse(str(error))
     with terminal.progress_bar() as progress:
-        return run(arguments.paths, jobs=arguments.jobs, progress=progress, **options)
+        return run(arguments.paths, jobs=arguments.jobs, progress=progress, cache=cache, **options)
 
 
 def _write(write: Callable[[], list[Path]], folder: Path) -> int:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from hashlib import blake2b
 from typing import Any, NamedTuple, TypeVar
 
 from sgdcheck.kernel.interface import (
@@ -23,6 +24,7 @@ from sgdcheck.kernel.interface import (
     Theorem,
     Unsupported,
     apply_rule,
+    dump_proof,
     instance,
     is_assumed,
     may_bear_on,
@@ -32,12 +34,16 @@ from sgdcheck.kernel.interface import (
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import declared_facts
 from sgdcheck.language.propositions import Converges, Invertible, InvertibleOperator, conjuncts
+from sgdcheck.language.tables import to_json
 from sgdcheck.language.terms import Proposition
 from sgdcheck.language.traversal import substitute
 from sgdcheck.prover.lemmas import goal_of
 from sgdcheck.prover.names import LemmaNames
+from sgdcheck.prover.recall import recalled_data
 
 T = TypeVar("T")
+Positions = tuple[tuple[int, ...], tuple[int, ...]]
+"""Among a statement's assumptions, and among the lemmas of its proof."""
 
 FEW = 5
 """So few hypotheses are left out one by one, which then takes fewer replays than halving."""
@@ -48,10 +54,29 @@ NAMING_RULES = ("introduce", "quadratic_form", "limit")
 
 def used_by(statement: Statement, theorem: Theorem) -> tuple[Proposition | str, ...]:
     """The statement's assumptions that its proof needs, and then the names of the lemmas and earlier lines."""
-    least, names = trimmed(theorem), LemmaNames(statement)
+    if not statement.assumptions and not theorem.proof.lemmas():
+        return ()
+    inputs = "uses", statement, _lineage(theorem)
+    assumptions, lemmas = recalled_data(inputs, lambda: _positions_used(statement, theorem), Positions)
+    names, at_hand = LemmaNames(statement), theorem.proof.lemmas()
+    named = filter(None, (names.of(at_hand[n].goal) for n in lemmas))
+    return (*(statement.assumptions[n] for n in assumptions), *dict.fromkeys(named))
+
+
+def _positions_used(statement: Statement, theorem: Theorem) -> Positions:
+    least = trimmed(theorem)
     needed = [lemma.goal for lemma in least.proof.lemmas()]
-    lemmas = [lemma.goal for lemma in theorem.proof.lemmas() if any(_implies(goal, lemma.goal) for goal in needed)]
-    return (*_assumptions_used(statement, least), *dict.fromkeys(filter(None, map(names.of, lemmas))))
+    at_hand = enumerate(theorem.proof.lemmas())
+    lemmas = tuple(n for n, lemma in at_hand if any(_implies(goal, lemma.goal) for goal in needed))
+    return tuple(map(statement.assumptions.index, _assumptions_used(statement, least))), lemmas
+
+
+@lru_cache(maxsize=2048)
+def _lineage(theorem: Theorem) -> str:
+    """A hash of a theorem's goal and proof, and those of its lemmas."""
+    lemmas = theorem.proof.lemmas()
+    content = to_json(theorem.goal), dump_proof(theorem.proof, lemmas), *map(_lineage, lemmas)
+    return blake2b("".join(content).encode(), digest_size=20).hexdigest()
 
 
 def _implies(first: Goal, second: Goal) -> bool:

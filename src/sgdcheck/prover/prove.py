@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from sgdcheck.kernel.interface import Goal, Proof, Refused, Theorem, Unsupported, is_arithmetic, verify
+from sgdcheck.kernel.interface import (
+    Goal,
+    Proof,
+    Refused,
+    Theorem,
+    Unsupported,
+    dump_proof,
+    is_arithmetic,
+    load_proof,
+    verify,
+)
 from sgdcheck.language.claims import Induction, Statement
 from sgdcheck.language.conditions import conditions
+from sgdcheck.language.tables import from_json, to_json
 from sgdcheck.language.terms import Proposition, Relation, Term
 from sgdcheck.prover.budgets import ALGEBRA, MAX_STEPS, ROUTINE, SHORT_SEARCH, STATEMENT, Effort
 from sgdcheck.prover.citations import is_citation
@@ -18,15 +29,19 @@ from sgdcheck.prover.dependencies import used_by
 from sgdcheck.prover.goals import poles
 from sgdcheck.prover.hints import Earlier, establish, follow
 from sgdcheck.prover.lemmas import goal_of
-from sgdcheck.prover.names import LemmaNames, Note
+from sgdcheck.prover.names import LemmaNames, Note, uses_in
 from sgdcheck.prover.readback import read_back
+from sgdcheck.prover.recall import recalled
 from sgdcheck.prover.search import EXHAUSTED, Search
 from sgdcheck.prover.trace import TraceNode
 
 MAX_RESIDUAL_TERMS = 24
 MAX_NOTES = 3
+FAILED = "failed "
+"""Starts the stored text of a search that found no proof."""
 
 Screen = Callable[[Statement], bool]
+Finder = Callable[[Search, Goal], Proof | None]
 
 
 class Outcome(NamedTuple):
@@ -49,7 +64,7 @@ class Attempt:
     is_citation: bool = False
     """Whether the statement only restates the theorem that it cites."""
     trace: tuple[TraceNode, ...] = ()
-    """What the last search tried, if it failed."""
+    """What the last search tried, if it failed. A failure that was read from the cache has none."""
     statement: Statement | None = None
 
     @cached_property
@@ -97,16 +112,6 @@ def theorem_of(statement: Statement) -> Theorem | None:
 
 
 def _search(statement: Statement, may_hold: Screen, is_short: bool = False) -> Outcome:
-    return _in_context(statement, _context(statement), may_hold, is_short)
-
-
-def _context(statement: Statement) -> Hashable:
-    """Equal statements may differ in what came before them, and so may their proofs."""
-    return tuple((earlier, earlier.is_link, _context(earlier)) for earlier in statement.earlier)
-
-
-@lru_cache(maxsize=2048)
-def _in_context(statement: Statement, context: Hashable, may_hold: Screen, is_short: bool) -> Outcome:
     """What a short search does not prove leans on the earlier statements, and only then gets a long one."""
     earlier, is_chain = statement.earlier, statement.is_chain
     steps = SHORT_SEARCH if is_short else MAX_STEPS * (1 + len(statement.hints))  # a hint may be a proof of its own
@@ -139,7 +144,11 @@ def _lemmas(earlier: tuple[Statement, ...], may_hold: Screen, is_chain: bool) ->
 @lru_cache(maxsize=2048)
 def _alone(statement: Statement, effort: Effort, steps: int = MAX_STEPS) -> Outcome:
     hints = () if effort is ALGEBRA else statement.hints
-    return _verified(statement, lambda search, goal: follow(search, goal, effort, hints), steps)
+
+    def find(search: Search, goal: Goal) -> Proof | None:
+        return follow(search, goal, effort, hints)
+
+    return _found_once(replace(statement, hints=hints), find, steps, plan=effort)
 
 
 @lru_cache(maxsize=2048)
@@ -152,12 +161,35 @@ def _with_lemmas(statement: Statement, lemmas: tuple[Earlier, ...], steps: int) 
         others = [hint for hint in statement.hints if not isinstance(hint, Induction)]
         return establish(search, goal, [*others, *lemmas], Effort()).closed_by(rest)
 
-    return _verified(statement, find, steps)
+    plan = tuple(lemma.is_link for lemma in lemmas)
+    return _found_once(statement, find, steps, plan, [lemma.theorem for lemma in lemmas])
 
 
-def _verified(statement: Statement, find: Callable[[Search, Goal], Proof | None], steps: int) -> Outcome:
+def _found_once(
+    statement: Statement, find: Finder, steps: int, plan: object, earlier: Sequence[Theorem] = ()
+) -> Outcome:
+    """`plan` tells one way to `find` from another.
+
+    A search sees only what its lemmas say, and spends no steps on proving them. So it is the same search whether
+    they were found or loaded, and however they were proved.
+    """
     if statement.fault:
         return Outcome(None, (str(statement.fault),))
+    lemmas = [*earlier, *(theorem_of(use.lemma) for use in uses_in(statement.hints))]
+
+    def dump(outcome: Outcome) -> str:
+        return dump_proof(outcome.theorem.proof, lemmas) if outcome.theorem else FAILED + to_json(outcome.notes)
+
+    def load(text: str) -> Outcome:
+        if text.startswith(FAILED):
+            return Outcome(None, from_json(text.removeprefix(FAILED), tuple[Note, ...]))
+        return Outcome(load_proof(goal_of(statement), text, lemmas))
+
+    inputs = "search", statement, steps, plan, [lemma and lemma.goal for lemma in lemmas]
+    return recalled(inputs, lambda: _verified(statement, find, steps), dump, load)
+
+
+def _verified(statement: Statement, find: Finder, steps: int) -> Outcome:
     goal, search = goal_of(statement), Search(theorem_of, steps)
     try:
         if proof := find(search, goal):

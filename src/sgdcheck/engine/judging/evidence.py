@@ -6,11 +6,10 @@ The exact judge goes first: a counterexample is cheaper than a failed search for
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache, partial
 
 from sgdcheck.engine.judging.panel import Panel
-from sgdcheck.engine.options import Options
+from sgdcheck.engine.options import Effort, Options
 from sgdcheck.engine.printing import formula
 from sgdcheck.engine.results import Evidence, PrintedFormula, PrintedStep, Question
 from sgdcheck.explain.steps import proof_lines
@@ -21,6 +20,7 @@ from sgdcheck.numerics.exact.evidence import Enumeration
 from sgdcheck.numerics.montecarlo import judge as montecarlo
 from sgdcheck.prover import prove as prover
 from sgdcheck.prover.domain import conditions as domain
+from sgdcheck.prover.recall import recalled_data
 from sgdcheck.prover.trace import trace_lines
 
 SCREENING_INSTANCES = 10
@@ -43,11 +43,11 @@ def gather(
     question: Question, statement: Statement, conditions: tuple[PrintedFormula, ...], options: Options, panel: Panel
 ) -> tuple[Evidence, prover.Attempt | None]:
     seed, effort = options.seed, options.effort
-    exact = panel.ask("enumeration", lambda: enumeration.examine(statement, seed, effort))
+    exact = panel.ask("enumeration", lambda: _examined(statement, seed, effort))
 
     # Of a refuted statement the prover is asked only for what does not cancel, and as an audit of the kernel.
     thorough = not (exact and exact.counterexample)
-    attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough, _screen(seed)), PROVER_SHARE)
+    attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough, partial(_may_hold, seed)), PROVER_SHARE)
     steps = panel.ask("printing the proof", lambda: _steps(statement, attempt)) if attempt else ()
     residual = panel.ask("printing the proof", lambda: _optional_formula(attempt.residual)) if attempt else None
     trace = panel.ask("printing the trace", lambda: _trace(attempt)) if attempt and options.trace else ()
@@ -56,11 +56,11 @@ def gather(
     expects_no_proof = question.expect == "tested" and not question.in_document
     is_settled = (attempt and attempt.proved) or (effort == "quick" and expects_no_proof)
     if exact and exact.applies and not exact.counterexample and not (is_settled and exact.witness):
-        exact = _stronger(exact, panel.ask("enumeration", lambda: enumeration.examine(statement, seed, "deep")))
+        exact = _stronger(exact, panel.ask("enumeration", lambda: _examined(statement, seed, "deep")))
 
     sampled = None
     if exact and exact.witness and not exact.counterexample and not panel.out_of_time:
-        sampled = panel.ask("Monte Carlo", lambda: montecarlo.simulate(statement, seed, effort))
+        sampled = panel.ask("Monte Carlo", lambda: _simulated(statement, seed, effort))
     evidence = Evidence(
         conditions=conditions,
         proof=steps or (),
@@ -75,15 +75,24 @@ def gather(
     return evidence, attempt
 
 
-@cache
-def _screen(seed: int) -> Callable[[Statement], bool]:
-    """Spares the prover a search on an earlier line that is false. It keys its proofs by this very function."""
+def _examined(statement: Statement, seed: int, effort: str) -> Enumeration:
+    inputs = "enumeration", statement.parts, seed, effort
+    return recalled_data(inputs, lambda: enumeration.examine(statement, seed, effort), Enumeration)
 
-    @lru_cache(maxsize=2048)
-    def may_hold(statement: Statement) -> bool:
+
+def _simulated(statement: Statement, seed: int, effort: Effort) -> montecarlo.Simulation:
+    inputs = "Monte Carlo", statement.parts, seed, effort
+    return recalled_data(inputs, lambda: montecarlo.simulate(statement, seed, effort), montecarlo.Simulation)
+
+
+@lru_cache(maxsize=2048)
+def _may_hold(seed: int, statement: Statement) -> bool:
+    """Spares the prover a search on an earlier line that is false."""
+
+    def screen() -> bool:
         return enumeration.examine(statement, seed, instances=SCREENING_INSTANCES, shrink=False).counterexample is None
 
-    return may_hold
+    return recalled_data(("screening", statement.parts, seed), screen, bool)
 
 
 def _stronger(first: Enumeration, second: Enumeration | None) -> Enumeration:
