@@ -53,7 +53,7 @@ def test_entries_under_the_wrong_keys_are_refused(check_anew, cache):
                 other = next(proof for proof in proofs if proof != text)
                 database.execute("REPLACE INTO entries VALUES (?, ?, ?)", (key, other, stores._checksum(key, other)))
     assert len(set(proofs)) > 1
-    assert check_anew().out == cold.out
+    assert check_anew().verdicts == cold.verdicts
 
 
 def test_nothing_is_written_unasked(check_anew, cache):

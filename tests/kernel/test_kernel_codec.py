@@ -28,7 +28,7 @@ from support.kernel_kit import A, H, N, X, a, d, i, p, q, t, u, v, walk, x
 SQUARES = Statement(2 * (u.T * v) <= norm(u) ** 2 + norm(v) ** 2)
 SAMPLE = {
     "squares": SQUARES,
-    "moments": Statement(E(X) ** 2 <= q, (E(X**2) <= q,)),
+    "moments": Statement(E(X) ** 2 <= E(X**2) + q, (q >= 0,)),
     "matrices": Statement(A.T * H * A >= 0, (H >= 0,)),
     "sums": Statement(total(a[i], i, 1, N) ** 2 <= N * total(a[i] ** 2, i, 1, N)),
     "induction": Statement(E(walk[t]).equals(t * E(x[1]))),

@@ -68,7 +68,7 @@ class _ProofWriter(TableWriter):
                 return value.step, [(str(time), offset) for time, offset in value.frontier]
             case Var():
                 self.made_up.update(filter(FRESH_NAME.fullmatch, [value.name]))
-                return self.new_names.get(value.name, value.name), value.size, value.is_world
+                return self.new_names.get(value.name, _plain(value.name)), value.size, value.is_world
             case Affine():
                 return list(value.terms.items()), value.constant
             case Atom():
@@ -120,7 +120,8 @@ class _ProofReader(TableReader):
         return Proof(rule, arguments, tuple([self._proof(subgoal) for subgoal in apply_rule(goal, rule, *arguments)]))
 
     def _certificate(self, goal: Goal, reference: Any) -> Certificate:
-        _, step, times = self.rows[reference["row"]]
+        name, step, times = self.rows[reference["row"]]
+        require(name == Certificate.__name__, "a certificate is something else")
         frontier = cast(Frontier, self.read(times, tuple[tuple[str, int], ...]))  # only looked up, by its spelling
         checker = goal.checker(frontier)
         self.kinds, self.built = {}, {}
@@ -171,14 +172,18 @@ class _ProofReader(TableReader):
     def _variable(self, name: str, size: Affine | None, is_world: bool) -> Var:
         require(not (size and is_world), "a world has no size")
         require(size is None or (_sort(size) == "integer" and not size.free), "a size is no fixed integer")
-        plain = name if PLAIN_NAME.fullmatch(name) else name.encode().hex()
-        return Var(self.new_names.get(name, plain), size, is_world)
+        require(PLAIN_NAME.fullmatch(name), "a name is not plain")
+        return Var(self.new_names.get(name, name), size, is_world)
 
     def _atom(self, tag: str, args: tuple[Affine | Closure, ...]) -> Atom:
         model = self.kinds.get(_kind(tag, args, is_special=True)) or self.kinds.get(_kind(tag, args, is_special=False))
         if model is None:
             raise _UnknownAtom(f"the goal has no atom like {tag}")
         return model.with_args(args)
+
+
+def _plain(name: str) -> str:
+    return name if PLAIN_NAME.fullmatch(name) else name.encode().hex()
 
 
 def _kind(tag: str, args: Sequence[Affine | Closure], is_special: bool) -> Hashable:
