@@ -15,7 +15,7 @@ def understood(item):
 
 @pytest.fixture
 def document(tmp_path):
-    """Read a page of Markdown, with a declarations file if one is given."""
+    """Read a page of Markdown, with a declarations file if one is given. Nothing is inferred unless asked."""
 
     def read_page(page, side=None, **options):
         path = tmp_path / "page.md"
@@ -23,7 +23,7 @@ def document(tmp_path):
         if side is not None:
             options["declarations"] = tmp_path / "page.sgdcheck"
             options["declarations"].write_text(side, encoding="utf-8")
-        return read(path, **options)
+        return read(path, **{"infer": False, **options})
 
     return read_page
 

@@ -49,13 +49,34 @@ class Unread:
 
 
 @dataclass(frozen=True)
+class Gap:
+    """Something that is not known and might exclude a counterexample. `answer` is a line that would say it."""
+
+    problem: str
+    answer: str = ""
+    is_grave: bool = False  # a counterexample then means nothing, even if a small edit mends the link
+
+
+@dataclass(frozen=True)
+class Caution:
+    """Why a counterexample to a link may be no finding.
+
+    `possible` has the hypotheses that the author may have in mind, and `usual` the standard ones that the text omits.
+    """
+
+    gaps: tuple[Gap, ...] = ()
+    possible: dict[Proposition, Fact] = field(default_factory=dict)
+    usual: dict[Proposition, Fact] = field(default_factory=dict)
+    is_guessed: bool = False  # whether the shapes of its names were inferred
+
+
+@dataclass(frozen=True)
 class Item:
     """One link of a chain. It has a `statement`, which is ill-formed if that has a fault, or else it is `unread`.
 
     `place` is that of the relation sign, and `formula` is the link as typed, with macros expanded.
     The links of one formula have the same `display`. `hypotheses` says where each assumption of the statement
-    comes from, and `reading` has the declarations that its names rest on. With a `doubt`, a counterexample is no
-    finding, since something that was not read might exclude it.
+    comes from, and `reading` has the declarations that its names rest on.
     """
 
     place: Place
@@ -67,7 +88,7 @@ class Item:
     display: int = 0
     hypotheses: dict[Proposition, Fact] = field(default_factory=dict)
     reading: tuple[Fact, ...] = ()
-    doubt: str | None = None
+    caution: Caution = Caution()
 
     @property
     def id(self) -> str:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from sgdcheck.documents import sources
 from sgdcheck.documents.declarations import grammar, recovery
-from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
+from sgdcheck.documents.declarations.entries import Assumption, Entry
 from sgdcheck.documents.declarations.parts import Part, Schedule
-from sgdcheck.documents.document import Document, DocumentError, Fact, Item, Unread, place_of
+from sgdcheck.documents.document import Caution, Document, DocumentError, Fact, Gap, Item, Unread, place_of
 from sgdcheck.documents.elaborate import accounting, relevance
-from sgdcheck.documents.elaborate.elaborator import Link, Scope, elaborate, faults, prepared
+from sgdcheck.documents.elaborate.elaborator import Formula, Link, Scope, elaborate, faults, prepared
+from sgdcheck.documents.infer.inference import Inference
 from sgdcheck.documents.syntax.lexer import lex_display
 from sgdcheck.documents.syntax.tokens import Display, Stop, Token, Tokens, Undeclared, spell
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
@@ -27,7 +28,7 @@ MOST_LEMMAS = 12
 MOST_CLAUSES = 500
 _REMEMBERED = 60
 _LOOK_AHEAD = 3
-_DIRECTIVES = ("skip", "erratum", "read")
+_DIRECTIVES = ("skip", "erratum", "read", "draft")
 
 
 def read(
@@ -36,16 +37,17 @@ def read(
     macros: FilePath | None = None,
     inline: bool = False,
     encoding: str = "utf-8",
+    infer: bool = True,
 ) -> Document:
-    """The links of a document. Raises `DocumentError` if a file cannot be read."""
+    """The links of a document, under its written and inferred declarations. Raises `DocumentError`."""
     try:
         source = sources.scan(path, macros, encoding)
         sides = _sides(source, declarations, encoding)
     except sources.Unreadable as error:
         raise DocumentError(str(error)) from None
-    reader = _Reader(source, Schedule(sides, source), inline)
-    reader.run()
     has_declarations = any(sides.values()) or bool(source.declarations)
+    reader = _Reader(source, Schedule(sides, source), inline, Inference(source) if infer else None, has_declarations)
+    reader.run()
     items = tuple(item for display in reader.displays for item in display.items)
     defined = tuple(reader.defined.items())
     passed_over = reader.passed_over
@@ -78,7 +80,7 @@ class _Next:
 @dataclass
 class _Display:
     number: int
-    text: sources.Text
+    formula: sources.Formula
     lexed: Display
     applies: _Next
     items: list[Item] = field(default_factory=list)
@@ -86,9 +88,19 @@ class _Display:
 
 
 class _Reader:
-    def __init__(self, source: sources.Source, schedule: Schedule, inline: bool) -> None:
+    def __init__(
+        self,
+        source: sources.Source,
+        schedule: Schedule,
+        inline: bool,
+        inference: Inference | None,
+        has_declarations: bool,
+    ) -> None:
         self.source, self.schedule, self.inline = source, schedule, inline
+        self.inference, self.has_declarations = inference, has_declarations
         self.scope = Scope()
+        self.is_draft = False
+        self.inferred: set[str] = set()  # the letters of the names that were
         self.next = _Next()
         self.displays: list[_Display] = []
         self.waiting: list[_Display] = []  # those just before, with a name that may yet be defined
@@ -108,6 +120,8 @@ class _Reader:
                 self.advance(item.start, item.end)
                 self.validate()
                 self.formula(item)
+            elif self.inference and (facts := self.inference.context(item)):
+                self.context += facts
             else:
                 self.passed_over.add(accounting.INLINE, accounting.signs_outside(item.text, ()))
         for part in self.schedule.remaining():
@@ -148,6 +162,8 @@ class _Reader:
                         part.declared.append(each)
                 case grammar.Given(assumption):
                     self.next.given.append(assumption)
+                case grammar.Draft():
+                    self.is_draft = True
                 case grammar.Skip():
                     self.next.skip = True
                 case grammar.Erratum(remark):
@@ -163,7 +179,9 @@ class _Reader:
         self.report(stop for stop in faults(self.scope).values() if not isinstance(stop, Undeclared))
 
     def report(self, stops: Iterable[Stop]) -> None:
-        self.mistakes |= dict.fromkeys(map(_mistake, stops))
+        """A name that a line leaves undeclared is no mistake where it is inferred."""
+        mistaken = (stop for stop in stops if not (isinstance(stop, Undeclared) and stop.token.text in self.inferred))
+        self.mistakes |= dict.fromkeys(map(_mistake, mistaken))
 
     def formula(self, formula: sources.Formula) -> None:
         lexed = lex_display(formula.text, self.scope.words)
@@ -175,7 +193,7 @@ class _Reader:
         if applies.skip:
             self.passed_over.add(accounting.SKIPPED, accounting.signs_outside(formula.text, ()))
             return
-        display = _Display(len(self.displays), formula.text, lexed, applies)
+        display = _Display(len(self.displays), formula, lexed, applies)
         self.displays.append(display)
         problem = formula.problem or _too_many_clauses(tokens)
         if problem is not None:
@@ -194,19 +212,46 @@ class _Reader:
 
     def read(self, display: _Display) -> bool:
         """Find the links of a display, and say whether it defines a name."""
-        formula, self.scope = elaborate(display.lexed, self.scope, given=display.applies.given)
+        if self.inference and (self.is_draft or not self.has_declarations):
+            return self.read_inferred(display, self.inference)
+        before, given = self.scope, display.applies.given
+        formula, self.scope = elaborate(display.lexed, before, given=given)
+        is_undeclared = any(isinstance(link.outcome, Undeclared) for link in formula.links)
+        self.waiting += [display] if is_undeclared else []
+        if self.inference and is_undeclared:
+            return self.read_inferred(display, self.inference) or bool(formula.defined)
+        if (
+            self.inference
+            and formula.links
+            and (stated := self.inference.stated_hypotheses(display.formula, self.scope))
+        ):
+            formula.links = elaborate(display.lexed, before.adding(stated), given=given)[0].links
         self.validate()
         self.report(formula.faults.values())
         for pattern in (definition.entry.pattern for definition in formula.defined):
             self.defined[place_of(pattern.head.place)] = pattern.name
         self.context += formula.facts
-        display.passed_over = list(accounting.signs_outside(display.text, formula.tokens))
-        display.items = [self.item(link, display) for link in formula.links]
-        if any(isinstance(link.outcome, Undeclared) for link in formula.links):
-            self.waiting.append(display)
+        self.record(display, formula, [_caution(link) for link in formula.links])
         return bool(formula.defined)
 
-    def item(self, link: Link, display: _Display) -> Item:
+    def read_inferred(self, display: _Display, inference: Inference) -> bool:
+        inferred = inference.read(display.formula, self.scope, display.applies.given)
+        self.inferred.update(line.about.letter for line in inferred.lines)
+        self.context += [*inference.context(display.formula), *inferred.formula.facts]
+        self.context += [fact for link in inferred.formula.links for fact in (*link.reading, *link.hypotheses.values())]
+        links = zip(inferred.cautions, inferred.formula.links, strict=True)
+        drafted = (Gap("the declarations are a draft"),) if self.is_draft else ()
+        cautions = [replace(caution, gaps=(*caution.gaps, *_caution(link).gaps, *drafted)) for caution, link in links]
+        self.record(display, inferred.formula, cautions)
+        return False
+
+    def record(self, display: _Display, formula: Formula, cautions: list[Caution]) -> None:
+        display.passed_over = list(accounting.signs_outside(display.formula.text, formula.tokens))
+        display.items = [
+            self.item(link, caution, display) for link, caution in zip(formula.links, cautions, strict=True)
+        ]
+
+    def item(self, link: Link, caution: Caution, display: _Display) -> Item:
         erratum = display.applies.erratum
         place = place_of(link.sign.place)
         item = Item(
@@ -220,8 +265,7 @@ class _Reader:
         if not statement.fault and erratum is None:
             # A lemma keeps its own lemmas, but not theirs, so that a statement stays small.
             self.recent.append(replace(statement, earlier=tuple(replace(each, earlier=()) for each in earlier)))
-        doubt = _doubt(link.doubts, place)
-        return replace(item, statement=statement, hypotheses=link.hypotheses, reading=link.reading, doubt=doubt)
+        return replace(item, statement=statement, hypotheses=link.hypotheses, reading=link.reading, caution=caution)
 
     def unread(self, stop: Stop) -> Unread:
         if stop.use is None:
@@ -232,12 +276,15 @@ class _Reader:
         return Unread(place_of(stop.use.place), shown(stop.use), problem, stop.advice)
 
 
-def _doubt(skipped: Mapping[Declared, Stop], link: Place) -> str | None:
-    for declared, stop in skipped.items():
+def _caution(link: Link) -> Caution:
+    """A written line that has no meaning might have excluded any counterexample."""
+    gaps = []
+    for declared, stop in link.doubts.items():
         place = declared.origin.place
-        file = "" if place.file == link.file else f" of {os.path.basename(place.file)}"
-        return f"it may rest on `{declared.origin.text}` in line {place.line}{file}, where {stop.problem}"
-    return None
+        file = "" if place.file == link.sign.place.file else f" of {os.path.basename(place.file)}"
+        problem = f"it may rest on `{declared.origin.text}` in line {place.line}{file}, where {stop.problem}"
+        gaps.append(Gap(problem, is_grave=True))
+    return Caution(tuple(gaps))
 
 
 def _too_many_clauses(tokens: Tokens) -> str | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import shlex
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
@@ -12,7 +11,7 @@ from itertools import dropwhile
 from pathlib import Path
 from types import ModuleType
 
-from sgdcheck.documents.document import DocumentError
+from sgdcheck.documents.document import Document, DocumentError
 from sgdcheck.engine import importing
 from sgdcheck.engine.discovery import files_in
 from sgdcheck.engine.options import Options
@@ -143,25 +142,31 @@ def load_document(file: Path, options: Options) -> Loaded | InputProblem:
     beside = f"{file}.sgdcheck"
     declarations = options.declarations or (None if _absent(beside) else beside)
     try:
-        document = read(str(file), declarations, options.macros, options.inline, options.encoding)
+        document = read(str(file), declarations, options.macros, options.inline, options.encoding, options.infer)
     except DocumentError as error:
         return InputProblem(str(file), str(error))
     except Exception as error:
         message = f"{file}: reading it failed with {type(error).__name__}: {error}. This is a bug in sgdcheck"
         return InputProblem(str(file), message, details=traceback.format_exc().rstrip())
-    advice = ""
-    if not document.items:
-        advice = "It has no relation in a display." + " Try --inline for inline formulas." * (not options.inline)
-    elif not document.has_declarations and any(item.unread for item in document.items):
-        advice = (
-            f"It declares no symbols. Run `sgdcheck draft {shlex.quote(str(file))}` for a first block, correct its "
-            "guesses, and put it in the document, or in a file for --declarations."
-        )
+    advice = _advice(document, options)
     defined = ", ".join(f"{name} ({_line_in(place, document.path)})" for place, name in document.defined)
     notes = (*document.notes, *([f"Read as definitions, and so not judged: {defined}."] if defined else []))
     page = Page(file=str(file), kind="document", title=file.name, advice=advice, notes=notes)
     page = replace(page, context=document.context, passed_over=document.passed_over)
     return Loaded(page, document_tasks(document), tuple(InputProblem(str(file), text) for text in document.mistakes))
+
+
+def _advice(document: Document, options: Options) -> str:
+    if not document.formulas:
+        return "It has no mathematics: no formula was found in it."
+    if not document.items:
+        claims = "Its displays only define and assume." if document.context else "It has no relation in a display."
+        return claims + " Try --inline for inline formulas." * (not options.inline)
+    if not options.infer and not document.has_declarations:
+        return "It declares no symbols. Leave out --no-infer, and they are inferred from the text."
+    if all(item.unread for item in document.items):
+        return "None of its formulas could be read."
+    return ""
 
 
 def _line_in(place: Place, main: str) -> str:

@@ -24,6 +24,7 @@ class Options:
     declarations: str | None = None
     macros: str | None = None
     inline: bool = False
+    infer: bool = True  # whether what is not declared is inferred from the text
     encoding: str = "utf-8"
 
     def __post_init__(self) -> None:

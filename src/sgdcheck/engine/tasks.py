@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sgdcheck.documents.document import Document, Item
+from sgdcheck.documents.document import Caution, Document, Item
 from sgdcheck.engine.printing import formula, printout, short_path
 from sgdcheck.engine.results import Decision, Evidence, Printout, Question, Result
 from sgdcheck.language.claims import Claim, Statement
@@ -22,7 +22,8 @@ class Task:
     group: str  # shared by a claim and its links, or by the links of one formula
     refusal: str | None = None  # why no judge is to be asked
     fault: Fault | None = None  # a part of the statement that has no meaning
-    doubt: str | None = None  # why a counterexample would be no finding
+    caution: Caution = Caution()  # why a counterexample may be no finding
+    is_among_sound_links: bool = False  # whether another link of its display has a meaning
 
 
 def claim_tasks(claim: Claim) -> list[Task]:
@@ -66,7 +67,12 @@ def _claim_task(claim: Claim, statement: Statement, place: Place, **said: Any) -
 
 
 def document_tasks(document: Document) -> list[Task]:
-    return [_document_task(item, f"{document.path} {item.display}") for item in document.items]
+    sound = {item.display for item in document.items if item.statement and not item.statement.fault}
+    tasks = (_document_task(item, f"{document.path} {item.display}") for item in document.items)
+    return [
+        replace(task, is_among_sound_links=item.display in sound)
+        for task, item in zip(tasks, document.items, strict=True)
+    ]
 
 
 def _document_task(item: Item, group: str) -> Task:
@@ -85,7 +91,7 @@ def _document_task(item: Item, group: str) -> Task:
     if item.statement is None:
         return Task(question, None, group, str(item.unread) if item.unread else None)
     try:
-        return Task(question, with_own_laws(item.statement), group, fault=item.statement.fault, doubt=item.doubt)
+        return Task(question, with_own_laws(item.statement), group, fault=item.statement.fault, caution=item.caution)
     except SameLawAssumed as doubt:
         return Task(question, item.statement, group, str(doubt))
 

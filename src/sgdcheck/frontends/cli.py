@@ -110,6 +110,7 @@ def _add_check_options(command: argparse.ArgumentParser) -> None:
     add("--trace", action="store_true", help="show what the prover tried on each statement that is not proved")
     add("--timeout", metavar="SECONDS", type=float, help=f"for each statement (default: {limits})")
     add("--declarations", metavar="FILE", help="declarations for the documents (default: DOCUMENT.sgdcheck)")
+    add("--no-infer", dest="infer", action="store_false", help="use written declarations alone")
     add("--inline", action="store_true", help="judge inline formulas too")
     _add_reading_options(command)
 

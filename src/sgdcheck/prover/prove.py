@@ -107,6 +107,12 @@ def is_soon_proved(statement: Statement) -> bool:
     return _search(statement, _anything, is_short=True)[0] is not None
 
 
+def briefly(statement: Statement) -> Attempt:
+    """What a short search comes to."""
+    theorem = _search(statement, _anything, is_short=True)[0]
+    return Attempt(theorem is not None, theorem=theorem, statement=statement)
+
+
 def theorem_of(statement: Statement) -> Theorem | None:
     return _search(statement, _anything)[0]
 

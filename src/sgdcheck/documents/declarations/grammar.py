@@ -18,7 +18,7 @@ from sgdcheck.documents.syntax.groups import increment
 from sgdcheck.documents.syntax.parser import has_relation, parse
 from sgdcheck.documents.syntax.tokens import Stop, Tokens, flatten, split
 
-KEYWORDS = ["let", "draw", "define", "assume", "given", "skip", "erratum", "read", "from"]
+KEYWORDS = ["let", "draw", "define", "assume", "given", "skip", "erratum", "read", "draft", "from"]
 _ROLES: dict[str, Role] = {"define": "definition", "assume": "assumption", "given": "assumption"}
 _CLAUSE = r"(?:for(?: all| every| each)?|where|given\s+the\s+past|\\forall)(?![A-Za-z])"
 _PROPERTY = re.compile(
@@ -37,6 +37,11 @@ class Given:
 @dataclass(frozen=True)
 class Skip:
     pass
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The declarations that follow are guesses."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ class Part:
     end: Anchor | None
 
 
-Line: TypeAlias = Entry | Assumption | Given | Skip | Erratum | PowerAfterMean | Part
+Line: TypeAlias = Entry | Assumption | Given | Skip | Draft | Erratum | PowerAfterMean | Part
 
 
 def keyword_of(line: Text) -> str:
@@ -82,7 +87,7 @@ def read_line(text: Text, table: SymbolTable, origin: Fact) -> list[Line]:
     if keyword not in KEYWORDS:
         raise Stop(whole.token, "this is not a declaration", suggestion(keyword, KEYWORDS))
     rest = whole._replace(start=len(keyword))
-    if keyword in ("skip", "erratum", "read", "from"):
+    if keyword in ("skip", "erratum", "read", "draft", "from"):
         return [_directive(keyword, rest)]
     (_, main), *tails = rest.without(";").cut(_CLAUSE)
     main = main.without(r"(?<!\\),|\\quad|(?<!right)\.")
@@ -115,6 +120,8 @@ def _directive(keyword: str, rest: Stretch) -> Line:
         return PowerAfterMean("outside" if side[1] == "outside" else "inside")
     if not re.fullmatch(r'(".*")?', words):
         raise Stop(rest.token, f"a remark after `{keyword}` needs double quotes around it")
+    if keyword == "draft":
+        return Draft()
     return Skip() if keyword == "skip" else Erratum(words[1:-1])
 
 

@@ -88,6 +88,8 @@ def _spell(token: Token) -> str:
         return "\\" + token.text if token.text in ("min", "max") else f"\\operatorname{{{token.text}}}"
     if token.kind == "text":
         return f"\\text{{{token.text}}}"
+    if token.text == r"\cases":
+        return rf"\begin{{cases}}{arguments[0]}\end{{cases}}"
     if token.kind == "script" and arguments and len(arguments[0]) == 1:
         return token.text + arguments[0]
     return token.text + "".join(f"{{{argument}}}" for argument in arguments)

@@ -1,0 +1,1 @@
+"""Declarations from a document's own formulas and prose. The way in is `inference.Inference`."""

@@ -1,0 +1,84 @@
+"""Second spellings of a name, which a reader takes for the first without being told."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sgdcheck.documents.infer.model import optima
+from sgdcheck.documents.infer.notation.document import Notation, Sketched
+from sgdcheck.documents.infer.notation.spelling import Name
+from sgdcheck.documents.infer.prose.clues import Clue, Defined, NotUnderstood, Random
+from sgdcheck.documents.infer.prose.scoping import View
+from sgdcheck.documents.syntax.tokens import spell
+
+
+def spelled_otherwise(notation: Notation, view: View, name: Name, nearby: Sequence[Sketched]) -> str | None:
+    """A definition of a name that the text never explains, by one that it does."""
+    if any(not isinstance(clue, NotUnderstood | Random) for clue in view.about(name, Clue)):
+        return None
+    rules = (_other_star, _gradient, _limit, _operator, _shorthand)
+    return next((text for rule in rules if (text := rule(notation, view, name, nearby))), None)
+
+
+def _other_star(notation: Notation, view: View, name: Name, nearby: Sequence[Sketched]) -> str | None:
+    """w^* is w_*. The one that the text explains, or else the commoner, is the name."""
+    twin = optima.other_star(name)
+    if twin == name or name.indices or name.arity:
+        return None
+    mine, its = (sum(alike in relation.names for relation in nearby) for alike in (name, twin))
+    is_second = view.about(twin, Clue) or (its, twin) > (mine, name)
+    return f"{name.written()} = {twin.written()}" if is_second else None
+
+
+def _gradient(notation: Notation, view: View, name: Name, nearby: Sequence[Sketched]) -> str | None:
+    r"""`\nabla f` is the gradient at the one point at which it is taken."""
+    uses = (place.use for relation in nearby for place in relation.occurrences if place.use.derivatives == 1)
+    points = {
+        spell(use.bracket)
+        for use in uses
+        if rf"\nabla {use.name.letter}" == name.letter and use.name.marks == name.marks
+    }
+    return f"{name.written()} = {name.written()}({points.pop()})" if len(points) == 1 and not name.indices else None
+
+
+def _limit(notation: Notation, view: View, name: Name, nearby: Sequence[Sketched]) -> str | None:
+    r"""`x_\infty` is the limit of a sequence that the text defines."""
+    sequence = Name(name.letter, ("_{#}",))
+    is_limit = name.marks == (r"_{\infty}",) and not name.arity and view.about(sequence, Defined)
+    return rf"{name.written()} = \lim_{{t}} {sequence.written('t')}" if is_limit else None
+
+
+def _operator(notation: Notation, view: View, name: Name, nearby: Sequence[Sketched]) -> str | None:
+    r"""`S \circ M` is `\mathcal{S} \circ M` without its font."""
+    scripted = name._replace(letter=rf"\mathcal{{{name.letter}}}")
+    is_slip = name.letter in notation.spelling.operators and name.arity == 1 and view.about(scripted, Defined)
+    return (
+        rf"{name.written()} \circ {notation.point} = {scripted.written()} \circ {notation.point}" if is_slip else None
+    )
+
+
+def _shorthand(notation: Notation, view: View, name: Name, nearby: Sequence[Sketched]) -> str | None:
+    r"""A decorated name may be written without its argument or its time: `g_t^{(M)}` for `g^{(M)}(\theta_t)`."""
+    is_decorated = name.stem.marks or name.letter != name.plain and not name.letter.startswith(r"\math")
+    if not is_decorated or name.is_starred or name.arity > 1:
+        return None
+    alike = [clue for clue in view.all(Defined) if clue.name != name and clue.name.stem[:2] == name.stem[:2]]
+    if (
+        not alike
+        or alike[-1].member
+        or name in alike[-1].relation.names
+        or max(name.indices, alike[-1].name.indices) > 1
+    ):
+        return None
+    full = alike[-1]
+    times = [key for key in full.subject.index_keys if key in notation.spelling.times] or ["t"]
+    if full.name.indices and not set(full.subject.index_keys) <= notation.spelling.times or full.name.arity > 1:
+        return None
+    if name.arity and full.name.arity:
+        return f"{name.written(times)}({notation.point}) = {full.name.written(times)}({notation.point})"
+    arguments = {
+        spell(p.use.bracket) for r in nearby for p in r.occurrences if p.name.stem[:2] == name.stem[:2] and p.name.arity
+    }
+    if full.name.arity and len(arguments) == 1:
+        return f"{name.written(times)} = {full.name.written(times)}({arguments.pop()})"
+    return None

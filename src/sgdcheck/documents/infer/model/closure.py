@@ -1,0 +1,207 @@
+"""The names that a display rests on, with the definitions and hypotheses that bear on them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from sgdcheck.documents.declarations.entries import Declared
+from sgdcheck.documents.infer.model import aliases, optima
+from sgdcheck.documents.infer.model.written import Written
+from sgdcheck.documents.infer.notation.document import Notation, Sketched
+from sgdcheck.documents.infer.notation.sketch import Occurrence, Use
+from sgdcheck.documents.infer.notation.spelling import SQUARED, Name
+from sgdcheck.documents.infer.prose import hypotheses
+from sgdcheck.documents.infer.prose.clues import FUNCTION_CLASSES, Clue, Defined, Random, Ranged, Said, Supposed
+from sgdcheck.documents.infer.prose.scoping import View
+
+
+class Closure:
+    """`rejected` has the clues that turned out to have no meaning."""
+
+    def __init__(
+        self,
+        notation: Notation,
+        view: View,
+        claims: Sequence[Sketched],
+        here: Said,
+        nearby: Sequence[Sketched],
+        rejected: Collection[object],
+        written: Written,
+    ) -> None:
+        self.notation, self.view, self.claims, self.here, self.nearby = notation, view, claims, here, nearby
+        self.rejected, self.written = rejected, written
+        self.written_lines: list[Declared] = []  # those that bear on the claims
+        self.written_relations: list[Sketched] = []
+        self.occurrences: dict[Name, list[Occurrence]] = {}
+        self.variables: list[Occurrence] = []  # of parameters, and of names under "for all"
+        self.definitions: list[Defined] = []
+        self.hypotheses: list[Supposed] = []
+        self.conventional: set[Clue] = set()
+        self.unreadable: dict[Name, Defined] = {}
+        for claim in claims:
+            self._take(claim, ())
+        self.is_random = any(relation.has_mean for relation in self.relations)
+        self.direct = frozenset(self.occurrences)
+        self._take_hypotheses()
+
+    @property
+    def relations(self) -> list[Sketched]:
+        supposed = (relation for clue in self.hypotheses for relation in (*clue.relations, *clue.conditions))
+        return [*self.claims, *(clue.relation for clue in self.definitions), *supposed, *self.written_relations]
+
+    @property
+    def primitives(self) -> list[Name]:
+        """The names that nothing defines."""
+        return [name for name in self.occurrences if not self.definition(name) and name not in self.written]
+
+    def definition(self, name: Name) -> Defined | None:
+        return next((clue for clue in self.definitions if clue.name == name and clue.member is None), None)
+
+    def members(self, name: Name) -> list[Defined]:
+        """The definitions of single members of a family, such as its first."""
+        return [clue for clue in self.definitions if clue.name == name and clue.member is not None]
+
+    def behind(self, names: Iterable[Name]) -> set[Name]:
+        """The names, with all that their definitions use."""
+        reached, pending = set[Name](), list(names)
+        while pending:
+            if (name := pending.pop()) not in reached:
+                reached.add(name)
+                entry = self.written.entry(name)
+                pending += [used for part in (self.written.formulas(entry) if entry else ()) for used in part.names]
+                pending += [used for clue in self.definitions if clue.name == name for used in free_names(clue)]
+        return reached
+
+    def _take(self, relation: Sketched, variables: Collection[Name]) -> None:
+        for occurrence in (o for part in (relation, *relation.conditions) for o in part.occurrences):
+            if occurrence.name in variables:
+                self.variables.append(occurrence)
+            else:
+                self._reach(self._squared(occurrence.name), occurrence)
+
+    def _squared(self, name: Name) -> Name:
+        """σ is the root of σ², where that is what the text defines."""
+        square = name._replace(marks=(*name.marks, SQUARED))
+        is_root = self.view.about(square, Defined) and not self.view.about(name, Defined)
+        return square if is_root and name.letter not in self.notation.spelling.sets else name
+
+    def _reach(self, name: Name, occurrence: Occurrence | None) -> None:
+        is_new = name not in self.occurrences
+        self.occurrences.setdefault(name, []).extend([occurrence] if occurrence else [])
+        if not is_new:
+            return
+        if entry := self.written.entry(name):
+            self._take_written(entry)
+            return
+        stated = self.view.about(name, Defined)
+        implied = [] if any(clue.member is None for clue in stated) else self._conventional_definition(name)
+        self.conventional.update(implied)
+        for clue in (*stated, *implied):
+            if key_of(clue) in self.rejected:
+                self.unreadable |= {name: clue} if clue in stated else {}
+            else:
+                self.definitions.append(clue)
+                self._take(clue.relation, parameters(clue))
+
+    def _take_written(self, line: Declared) -> None:
+        self.written_lines.append(line)
+        for relation in self.written.formulas(line):
+            self.written_relations.append(relation)
+            self._take(relation, self.written.variables(line))
+
+    def _conventional_definition(self, name: Name) -> list[Defined]:
+        text = aliases.spelled_otherwise(self.notation, self.view, name, [*self.claims, *self.nearby])
+        text = text or optima.least_value(self.notation, self.view, name, self.nearby)
+        return [defined_by(self.notation, text, self.here)] if text else []
+
+    def add_definition(self, clue: Defined) -> None:
+        """One that a convention gives, after the shapes are known."""
+        if key_of(clue) not in self.rejected:
+            self.conventional.add(clue)
+            self.definitions.append(clue)
+
+    def _take_hypotheses(self) -> None:
+        for line in self.written.assumptions:
+            if not line.letters.isdisjoint(name.letter for name in self.occurrences):
+                self._take_written(line)
+        waiting = list(self._stated())
+        while bearing := [clue for clue in waiting if self._bears(clue)]:
+            for clue in bearing:
+                waiting.remove(clue)
+                self.hypotheses.append(clue)
+                if clue.topic in FUNCTION_CLASSES:
+                    self._reach(clue.name, None)
+                for relation in (*clue.relations, *clue.conditions):
+                    self._take(relation, {use.name for use in clue.for_all})
+
+    def _stated(self) -> Iterator[Supposed]:
+        """A claim with no expectation in it is read for all values, so what is assumed of moments is left out."""
+        objective = optima.objective(self.view, self.nearby)
+        minimality = dict(optima.minimality(self.notation, self.view, self.here, [*self.claims, *self.nearby]))
+        self.conventional.update(clue for clue, is_stated in minimality.items() if not is_stated)
+        for clue in (*self.view.all(Supposed), *minimality, *self._batch_sizes()):
+            named = clue if clue.name.letter else replace(clue, name=objective) if objective else None
+            if named and key_of(named) not in self.rejected and (self.is_random or not clue.has_mean):
+                yield named
+
+    def _batch_sizes(self) -> Iterator[Supposed]:
+        """A subset is no larger than its population, even in a display that does not mention it."""
+        populations = [clue.high for clue in self.view.all(Ranged)][-1:]
+        for clue in (clue for clue in self.view.all(Random)[::-1] if clue.law == "subset" and clue.size):
+            if clue.name not in self.occurrences and (population := clue.population or "".join(populations)):
+                yield from hypotheses.in_words(self.notation, rf"{clue.size} \le {population}", clue.said)
+            return
+
+    def _bears(self, clue: Supposed) -> bool:
+        names, reached = clue.names, self.occurrences.keys()
+        if clue.topic in (*FUNCTION_CLASSES, "minimiser"):
+            points = {name for name in names if name.is_starred}
+            parts = (used for defined in self.view.about(clue.name, Defined) for used in free_names(defined))
+            has_parts = any(part in reached and not self._is_constant(part) for part in parts)
+            return points <= reached and (clue.name in reached or has_parts or self._has_copies(clue.name))
+        essential = {name for name in names if not hypotheses.is_index(self.notation, name)}
+        if clue.topic in ("bound", "sign") and essential:
+            return clue.name in reached or essential <= reached
+        if clue.topic != "relation" or all(map(self._is_constant, essential)):
+            return not (essential or names).isdisjoint(reached) if essential else names <= reached
+        constants = {name for name in essential if self._is_constant(name)}
+        bounds_ours = not constants.isdisjoint(self.direct) and self._uses_ours(essential - constants)
+        return clue.name in reached or essential <= reached or bounds_ours or self._is_copy(clue.name)
+
+    def _uses_ours(self, names: Collection[Name]) -> bool:
+        parts = (used for name in names for defined in self.view.about(name, Defined) for used in free_names(defined))
+        stems = {name.stem for name in self.occurrences}
+        return any(name.stem in stems for name in (*names, *parts) if not self._is_constant(name))
+
+    def _is_copy(self, name: Name) -> bool:
+        """What is assumed of a bare x holds of each x_t, if they are drawn alike."""
+        return self.is_random and any(other.indices and other.stem == name for other in self.occurrences)
+
+    def _has_copies(self, function: Name) -> bool:
+        return any(self._is_copy(used) for clue in self.view.about(function, Defined) for used in free_names(clue))
+
+    def _is_constant(self, name: Name) -> bool:
+        return hypotheses.is_constant(self.notation, name)
+
+
+def key_of(clue: Clue) -> object:
+    """The same for a clue that a convention makes again."""
+    if isinstance(clue, Defined):
+        return clue.relation.chain.text
+    return (clue.name, clue.text) if isinstance(clue, Supposed) else clue
+
+
+def defined_by(notation: Notation, text: str, said: Said) -> Defined:
+    (relation,) = notation.implied(text)
+    subject = relation.sole(0)
+    assert subject is not None
+    return Defined(said, subject.name, subject, relation)
+
+
+def parameters(clue: Defined) -> set[Name]:
+    return {argument.name for argument in clue.subject.arguments if isinstance(argument, Use)}
+
+
+def free_names(clue: Defined) -> frozenset[Name]:
+    return clue.relation.names - parameters(clue)

@@ -1,0 +1,79 @@
+"""What is not known about the names of a display, and so might exclude a counterexample."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sgdcheck.documents.document import Gap
+from sgdcheck.documents.infer import habits
+from sgdcheck.documents.infer.model.closure import key_of
+from sgdcheck.documents.infer.model.model import Model
+from sgdcheck.documents.infer.notation.spelling import Name
+from sgdcheck.documents.infer.prose.clues import Clue, Defined, NotUnderstood, Optimal, Supposed
+from sgdcheck.documents.infer.prose.moods import home
+
+
+def gaps(model: Model) -> Iterator[tuple[Name, Gap]]:
+    """Each with the name that it is about."""
+    closure = model.closure
+    for name, clue in closure.unreadable.items():
+        written = model.spelled(name)
+        problem = f"the definition of {written} in {_line(clue)} could not be read"
+        yield name, Gap(problem, f"define {written} = ...", is_grave=True)
+    for name in filter(model.is_declared, closure.primitives):
+        yield from ((name, gap) for gap in [_of_name(model, name)] if gap)
+    yield from _of_hypotheses(model)
+
+
+def _of_name(model: Model, name: Name) -> Gap | None:
+    view, written = model.view, model.spelled(name)
+    if name.arity and (habits.is_word(name.letter) or name.letter in habits.PROJECTIONS):
+        return Gap(f"what {written} means is not known", f"define {written}(u) = ...", is_grave=True)
+    said = [clue for clue in (*view.known, *view.possible) if clue.name == name]
+    if lapsed := [clue for clue in said if isinstance(clue, Defined) and not clue.member and clue not in view.known]:
+        problem = f"the definition of {written} in {_line(lapsed[-1])} may be meant"
+        return Gap(problem, f"define {lapsed[-1].relation.chain.text}")
+    if unclear := [clue for clue in said if isinstance(clue, NotUnderstood)]:
+        return Gap(f"what {_line(unclear[-1])} says of {written} is not understood", f"assume {written} ...")
+    if not _is_explained(model, name):
+        answer = f"assume {written} is ..." if name.arity else f"define {written} = ..."
+        return Gap(f"the text does not say what {written} is", answer)
+    return None
+
+
+def _of_hypotheses(model: Model) -> Iterator[tuple[Name, Gap]]:
+    closure, view = model.closure, model.view
+    for clue in (*view.known, *view.possible):
+        if not isinstance(clue, Supposed) or clue.name not in closure.occurrences:
+            continue
+        is_left_out = clue not in view.known and not clue.names <= closure.occurrences.keys()
+        if key_of(clue) in closure.rejected:
+            yield clue.name, Gap(f"the hypothesis in {_line(clue)} could not be read", "assume ...")
+        elif is_left_out and clue.topic != "sign" and _is_recent(model, clue):
+            subject = f"{model.spelled(clue.name)} is " if clue.is_property else ""
+            yield clue.name, Gap(f"the hypothesis in {_line(clue)} may be meant", f"assume {subject}{clue.text}")
+    for bound in (clue for clue in closure.hypotheses if clue.topic == "bound"):
+        for name in sorted(bound.names - closure.direct):
+            if name in closure.primitives and not _is_explained(model, name, bound):
+                problem = f"the text does not say what {name.written()} is, in {_line(bound)}"
+                yield bound.name, Gap(problem, f"define {name.written()} = ...")
+
+
+def _is_recent(model: Model, clue: Clue) -> bool:
+    """Whether it was a lasting hypothesis, or was said in this very passage."""
+    return clue.said.reach == "block" or home(clue.said.sentence.block) is home(model.closure.here.sentence.block)
+
+
+def _is_explained(model: Model, name: Name, apart_from: Supposed | None = None) -> bool:
+    """Whether the text gives a name a type, a law or a role, or assumes more of it than its sign."""
+    is_described = any(not isinstance(clue, Supposed | NotUnderstood) for clue in model.view.about(name, Clue))
+    if model.indices.is_integer(name) or is_described:
+        return not any(clue.is_constrained for clue in model.view.about(name, Optimal))
+    others = (clue for clue in model.closure.hypotheses if clue is not apart_from and clue.topic != "sign")
+    is_copy = name.stem in model.randomness.random and model.randomness.clue(name) is not None
+    is_assumed = any(name in relation.names for relation in model.closure.written_relations)
+    return is_copy or is_assumed or any(name in clue.names for clue in others)
+
+
+def _line(clue: Clue) -> str:
+    return f"line {clue.said.place.line}"

@@ -1,0 +1,116 @@
+"""The lines of declarations for one display."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sgdcheck.documents.document import Basis
+from sgdcheck.documents.infer.model import laws
+from sgdcheck.documents.infer.model.closure import key_of
+from sgdcheck.documents.infer.model.indices import Span
+from sgdcheck.documents.infer.model.model import Model
+from sgdcheck.documents.infer.model.randomness import Draw
+from sgdcheck.documents.infer.notation.sketch import Use
+from sgdcheck.documents.infer.notation.spelling import Name
+from sgdcheck.documents.infer.prose.clues import Clue, Defined, Supposed, Typed
+from sgdcheck.documents.sources import Place
+
+_PARAMETERS = "uvwxyz"
+
+
+class Line(NamedTuple):
+    """A line of declarations. `source` is the key of its clue, to be left out if the line has no meaning."""
+
+    about: Name
+    text: str
+    place: Place
+    basis: Basis
+    source: object = None
+
+
+def convention(model: Model, about: Name, text: str) -> Line:
+    return Line(about, text, *model.origin(None))
+
+
+def from_clue(model: Model, clue: Clue, text: str) -> Line:
+    return Line(clue.name, text, *model.origin(clue), key_of(clue))
+
+
+def declarations(model: Model) -> list[Line]:
+    closure = model.closure
+    fixed = [name for name in closure.primitives if name not in model.randomness.random]
+    drawn = [line for draw in model.randomness.draws() for line in _drawn(model, draw)]
+    defined = [line for clue in closure.definitions if clue.member is None for line in _defined(model, clue)]
+    # Scalars come last, since the other lines show which of them count something.
+    lines = {name: list(_fixed(model, name)) for name in sorted(fixed, key=lambda name: _is_scalar(model, name))}
+    has_line = {name for name in closure.occurrences if not model.indices.is_free(name)}
+    sizes = (size for size in model.integers if size not in has_line and size not in closure.written)
+    counts = [convention(model, size, f"let {size.written()}: integer") for size in sizes]
+    return [*counts, *(line for name in fixed for line in lines[name]), *drawn, *defined]
+
+
+def _is_scalar(model: Model, name: Name) -> bool:
+    return not (name.indices or name.arity or model.shapes.rank((name, None)))
+
+
+def _fixed(model: Model, name: Name) -> Iterator[Line]:
+    drawing, origin = model.randomness.clue(name), model.origin(model.view.latest(name, Typed))
+    if drawing and drawing.law == "subset":
+        yield from _drawn(model, Draw((name,), "law", drawing))
+    elif name.arity and model.is_declared(name):
+        yield Line(name, _function(model, name), *origin)
+    elif model.is_declared(name):
+        clauses = model.clauses(model.indices.spans(name))
+        yield Line(name, f"let {model.spelled(name)}: {model.kind((name, None))}{clauses}", *origin)
+        # Where a family has no definition, one of a member is a hypothesis.
+        yield from (from_clue(model, c, f"assume {c.relation.chain.text}") for c in model.closure.members(name))
+
+
+def _function(model: Model, name: Name) -> str:
+    spans, value, argument = model.indices.spans(name), model.kind((name, None)), model.kind((name, 0))
+    if name.arity == 1 and value == "real" and argument.startswith(("vector", "real")):
+        size = argument.removeprefix("vector(").removesuffix(")")
+        return f"let {model.spelled(name)}: function({size}){model.clauses(spans)}"
+    typed = [(variable, (name, number)) for number, variable in enumerate(_PARAMETERS[: name.arity])]
+    called = f"{model.spelled(name)}({', '.join(variable for variable, _ in typed)})"
+    return f"let {called}: {value}{model.clauses(spans, typed)}"
+
+
+def _defined(model: Model, clue: Defined) -> Iterator[Line]:
+    name, spans = clue.name, model.indices.spans(clue.name)
+    yield from (_start(model, name, start, spans) for start in model.indices.starts(name))
+    arguments = enumerate(clue.subject.arguments)
+    typed = [(part.written, (name, number)) for number, part in arguments if isinstance(part, Use)]
+    yield from_clue(model, clue, f"define {clue.relation.chain.text}{model.clauses(spans, typed)}")
+
+
+def _start(model: Model, name: Name, start: int, spans: list[Span]) -> Line:
+    """A first term of a recursion."""
+    time = model.indices.time_position(name)
+    clauses = model.clauses(span for number, span in enumerate(spans) if number != time)
+    for clue in model.closure.members(name):
+        if clue.subject.index_keys[time] == str(start):
+            return from_clue(model, clue, f"define {clue.relation.chain.text}{clauses}")
+    first = name.written([str(start) if number == time else span.variable for number, span in enumerate(spans)])
+    origin = model.origin(model.view.latest(name, Typed))
+    return Line(name, f"let {first}: {model.kind((name, None))}{clauses}", *origin)
+
+
+def _drawn(model: Model, draw: Draw) -> Iterator[Line]:
+    return (Line(draw.names[0], text, *model.origin(draw.clue)) for text in laws.spelled(model, draw))
+
+
+def hypothesis(model: Model, clue: Supposed) -> Line | None:
+    """A hypothesis on an index is `given`, since an assumption would hold of all its values."""
+    if clue.is_property:
+        is_in_type = clue.topic == "symmetric" and model.closure.definition(clue.name) is None
+        return None if is_in_type else from_clue(model, clue, f"assume {model.spelled(clue.name)} is {clue.text}")
+    free = set(filter(model.indices.is_free, clue.names))
+    is_about_indices = all(model.indices.is_integer(name) and not name.indices for name in clue.names - free)
+    if free and (is_about_indices or not clue.is_general):
+        shown = {name for claim in model.closure.claims for name in claim.names}
+        return from_clue(model, clue, f"given {clue.text}") if free <= shown else None
+    clauses = model.clauses([], [(use.written, (use.name, None)) for use in clue.for_all])
+    where = "".join(f" where {condition.chain.text}" for condition in clue.conditions)
+    return from_clue(model, clue, f"assume {clue.text}{clauses}{where}")

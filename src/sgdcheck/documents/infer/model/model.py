@@ -1,0 +1,140 @@
+"""All that is worked out about the names of one display: their shapes, their indices, and which are random."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from sgdcheck.documents.document import Basis
+from sgdcheck.documents.infer import habits
+from sgdcheck.documents.infer.model.closure import Closure, defined_by
+from sgdcheck.documents.infer.model.indices import Indices, Span
+from sgdcheck.documents.infer.model.randomness import Randomness
+from sgdcheck.documents.infer.model.shapes import Shapes, Stated, Subject
+from sgdcheck.documents.infer.notation.sketch import Node, Sketch, Use, nodes
+from sgdcheck.documents.infer.notation.spelling import SQUARED, Name
+from sgdcheck.documents.infer.prose.clues import Clue, Ranged, Supposed, Typed
+from sgdcheck.documents.sources import Place
+
+SYMMETRIC = ("symmetric", "positive definite", "positive semidefinite")
+_TYPED = {"holds": 60.0, "carried": 14.0, "remembered": 6.0, "written": 1000.0}
+"""How much a stated type weighs. A letter is often used afresh in a later section, without a word."""
+_OWN, _CLAIMED, _NEARBY = 1.5, 1.0, 0.5
+"""How much a link weighs: one of a definition or a hypothesis, one that is claimed, and one from the text around."""
+_SIZES = ("d", "n", "m", "p", "q", "d'", "n'")
+
+
+class Model:
+    def __init__(self, closure: Closure) -> None:
+        self.closure, self.view = closure, closure.view
+        self.indices = Indices(closure)
+        self.shapes = Shapes(self._weighted_links(), self._stated_types(), closure.notation.spelling.vectors)
+        self._add_coordinates()
+        self.randomness = Randomness(closure, self.indices)
+        taken = {name.letter for name in closure.occurrences if not self._may_be_size(name)}
+        subjects = [(name, part) for name in self._all_names() for part in (None, *range(name.arity))]
+        self.sizes = self.shapes.sizes(subjects, [size for size in _SIZES if size not in taken])
+        self.integers: dict[Name, None] = {}  # the sizes and ends that the lines use
+        self.note_integers(count for line in closure.written_lines for count in closure.written.counts(line))
+
+    def _all_names(self) -> list[Name]:
+        names = [*self.closure.occurrences, *(place.name for place in self.closure.variables)]
+        return [*names, *(name.stem for name in names)]
+
+    def _may_be_size(self, name: Name) -> bool:
+        is_dimension = name.letter == "d" and not self.shapes.rank((name, None)) and not self.closure.definition(name)
+        return bool(name.marks or name.arity) or is_dimension
+
+    def _weighted_links(self) -> dict[Sketch, float]:
+        closure = self.closure
+        stems = {name.stem for name in closure.occurrences if name.letter not in (*habits.SCALARS, *habits.INDICES)}
+        related = (relation for relation in closure.nearby if any(name.stem in stems for name in relation.names))
+        weights = {link: _NEARBY for relation in related for link in relation.links}
+        weights |= {link: _OWN for relation in closure.relations for link in relation.links}
+        return weights | {link: _CLAIMED for relation in closure.claims for link in relation.links}
+
+    def _stated_types(self) -> dict[Subject, Stated]:
+        stated: dict[Subject, Stated] = {}
+        for clue in self.view.all(Typed):
+            earlier = stated.get((clue.name, clue.argument))
+            if earlier is None or "" not in clue.sizes or len(earlier.sizes) != len(clue.sizes):
+                stated[clue.name, clue.argument] = Stated(clue.sizes, _TYPED[self.view.known[clue]])
+        for name in self._all_names():
+            if name.arity and name.letter in self.closure.notation.spelling.operators:
+                stated |= dict.fromkeys(((name, None), (name, 0)), Stated(("", ""), _TYPED["carried"]))
+            if (sizes := self.closure.written.sizes(name)) is not None:
+                stated[name, None] = Stated(sizes, _TYPED["written"])
+        letters = {name.plain for name in self._all_names()}
+        return {subject: sizes for subject, sizes in stated.items() if subject[0].plain in letters}
+
+    def _add_coordinates(self) -> None:
+        """x_j is a coordinate if it is a scalar, and the x beside it is a vector."""
+        closure, rank = self.closure, self.shapes.rank
+        for name in closure.primitives:
+            if not name.indices or name.arity or rank((name, None)) or self.view.about(name, Ranged):
+                continue
+            whole = next((other for other in closure.occurrences if _holds(other, name) and rank((other, None))), None)
+            if whole and whole.indices + rank((whole, None)) == name.indices:
+                letters = self.indices.variables(name)
+                text = f"{name.written(letters)} = ({whole.written(letters)})_{{{','.join(letters[whole.indices :])}}}"
+                closure.add_definition(defined_by(closure.notation, text, closure.here))
+
+    def is_declared(self, name: Name) -> bool:
+        """A filtration, an order of growth, a set or π has a meaning without a line, or none with one."""
+        positions = {place.position for place in self.closure.occurrences[name]}
+        is_filtration = positions <= {"given"} and name.letter in habits.FILTRATIONS
+        is_order = name.arity and name.letter in habits.ORDERS
+        is_number = name == Name(r"\pi") and not self.view.about(name, Clue)
+        is_delta = name == Name(r"\delta", ("_{#,#}",))
+        is_set = bool(positions) and (positions <= {"averaged"} or "set" in positions)
+        return not (is_filtration or is_order or is_number or is_delta or is_set or self.indices.is_free(name))
+
+    # The pieces of a line of declarations.
+
+    def kind(self, subject: Subject) -> str:
+        name, argument = subject
+        if (name.stem if argument is None else subject) in self.randomness.samples:
+            return "sample"
+        sizes = self.sizes.get(subject, self.sizes.get((name.stem, argument), ()))
+        self.note_integers(sizes)
+        if not sizes:
+            is_integer = argument is None and (name in self.integers or self.indices.is_integer(name))
+            return "integer" if is_integer else "real"
+        if len(sizes) == 2 and sizes[0] == sizes[1] and argument is None and self._is_symmetric(name):
+            return f"symmetric({sizes[0]})"
+        return f"{'vector' if len(sizes) == 1 else 'matrix'}({', '.join(sizes)})"
+
+    def _is_symmetric(self, name: Name) -> bool:
+        """It is said to be, or is used in a way that only makes sense if it is."""
+        if any(clue.topic in SYMMETRIC for clue in self.view.about(name, Supposed)):
+            return True
+        links = (link for relation in self.closure.relations for link in relation.links)
+        operands = (part for link in links for node in nodes(link) for part in _symmetric_parts(node))
+        return any(isinstance(part, Use) and part.name == name for part in operands)
+
+    def note_integers(self, texts: Iterable[str]) -> None:
+        chains = (chain for text in texts if text for chain in self.closure.notation.implied(text))
+        self.integers |= dict.fromkeys(name for chain in chains for name in sorted(chain.names) if not name.indices)
+
+    def clauses(self, spans: Iterable[Span], typed: Iterable[tuple[str, Subject]] = ()) -> str:
+        spans = list(spans)
+        self.note_integers(end for span in spans for end in (span.low, span.high))
+        parts = [*map(str, spans), *(f"{variable}: {self.kind(subject)}" for variable, subject in typed)]
+        return f" for {', '.join(parts)}" if parts else ""
+
+    def spelled(self, name: Name) -> str:
+        return name.written(self.indices.variables(name))
+
+    def origin(self, clue: Clue | None) -> tuple[Place, Basis]:
+        if clue is None or clue in self.closure.conventional:
+            return (clue.said if clue else self.closure.here).place, "convention"
+        return clue.said.place, "stated"
+
+
+def _symmetric_parts(node: Sketch) -> tuple[Sketch, ...]:
+    if isinstance(node, Node) and node.operation in ("semidefinite", "weighted norm"):
+        return node.parts if node.operation == "semidefinite" else node.parts[1:]
+    return ()
+
+
+def _holds(whole: Name, part: Name) -> bool:
+    return whole.stem == part.stem and whole.indices < part.indices and SQUARED not in part.marks

@@ -1,0 +1,230 @@
+"""Which names are random, and how they depend on one another.
+
+Taking a random name for fixed, or two for independent, could prove what is false. So what the text leaves open is
+drawn together, with any joint law, and a sequence may depend on all that came before.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from sgdcheck.documents.infer import habits
+from sgdcheck.documents.infer.model.closure import Closure
+from sgdcheck.documents.infer.model.indices import Indices
+from sgdcheck.documents.infer.notation.sketch import Node, Occurrence, Use
+from sgdcheck.documents.infer.notation.spelling import Name
+from sgdcheck.documents.infer.prose import phrases
+from sgdcheck.documents.infer.prose.clues import Fixed, Optimal, Random, Role, Typed
+
+Manner: TypeAlias = Literal["law", "alike", "independent", "adapted"]
+"""By a named law; with one unknown law; independently, each with its own; or given the past."""
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Names that are drawn together. `clue` is what the text says of them, if it says anything."""
+
+    names: tuple[Name, ...]
+    manner: Manner
+    clue: Random | None = None
+
+
+class Randomness:
+    def __init__(self, closure: Closure, indices: Indices) -> None:
+        self.closure, self.indices, self.view = closure, indices, closure.view
+        self.candidates = [name for name in closure.primitives if not name.arity]
+        self.means: dict[Node, set[Name]] = {}  # the names in each, with those that they rest on
+        for places in closure.occurrences.values():
+            for place in (place for place in places if place.position != "given"):
+                for mean in place.means:
+                    self.means.setdefault(mean, set()).update(closure.behind([place.name]))
+        self.random = {name for name in self.candidates if self._is_said_to_be(name) and closure.is_random}
+        self.random |= {name for name in self.candidates if self._is_by_use(name)}
+        for names in self.means.values():
+            self.random |= self._at_least_one(names)
+        stems = {name.stem for name in self.random}
+        self.random |= {name for name in self.candidates if name.stem in stems and not self._is_fixed(name)}
+
+    def clue(self, name: Name) -> Random | None:
+        """The most telling of what is said about a name, or about the bare copy of a family."""
+        said = [clue for clue in self.view.all(Random) if clue.name in (name, name.stem) or clue.name.stem == name]
+        firm = [clue for clue in said if clue.law not in ("sample", "oracle", "stated") or clue.dependence != "any"]
+        return next(reversed(firm or said), None)
+
+    def _places(self, name: Name) -> list[Occurrence]:
+        return self.closure.occurrences[name]
+
+    def _is_said_to_be(self, name: Name) -> bool:
+        clue, order = self.clue(name), list(self.view.known)
+        fixed = self.view.latest(name, Fixed)
+        if clue is None or (fixed and (clue.law in ("sample", "oracle") or order.index(fixed) > order.index(clue))):
+            return False
+        if clue.law == "index" and not name.indices:
+            return all(place.means for place in self._places(name) if place.position == "index") and self._is_averaged(
+                name
+            )
+        is_vague = clue.law in ("sample", "oracle")
+        return not is_vague or (name.plain not in habits.SCALARS[:7] and not self._has_named_law_beside(name))
+
+    def _is_averaged(self, name: Name) -> bool:
+        return any(name in names for names in self.means.values())
+
+    def _has_named_law_beside(self, name: Name) -> bool:
+        """The x_i under a random index or subset are data."""
+        clues = (self.clue(other) for other in self.candidates if other != name)
+        has_law = any(clue and clue.law in ("index", "subset") for clue in clues)
+        return has_law and bool(name.indices) and not self.indices.is_time(name)
+
+    def _is_by_use(self, name: Name) -> bool:
+        places = self._places(name)
+        is_time = name.letter in self.closure.notation.spelling.times and not name.indices
+        if not self.closure.is_random or is_time:
+            return False
+        is_used = any(place.position in ("value", "index") for place in places)
+        is_named = any(place.position == "averaged" and place.slot is None for place in places) and is_used
+        if name.plain in (*"ijk", *habits.COUNTS) and not name.indices:
+            return is_named and name.plain in "ij"
+        if self.is_index(name):
+            return True
+        if self._is_fixed(name) or not self._is_averaged(name):
+            return False
+        is_alone = any(mean.parts[:1] == (place.use,) for place in places for mean in place.means)
+        is_sequence = bool(name.indices) and self.indices.is_time(name)
+        is_usual = name.plain in habits.RANDOM and not self._has_named_law_beside(name)
+        return is_named or is_alone or is_sequence or is_usual or name in self.closure.unreadable
+
+    def is_index(self, name: Name) -> bool:
+        """Whether it picks a member of a family at each time, as i_t does in f_{i_t}."""
+        return bool(name.indices) and any(place.position == "index" and place.slot for place in self._places(name))
+
+    def _is_fixed(self, name: Name) -> bool:
+        is_noise = name.plain in (r"\epsilon", r"\varepsilon", r"\delta") and (
+            name.indices or habits.is_bold(name.letter)
+        )
+        is_constant = name.letter in (*habits.SCALARS, *habits.NOT_NEGATIVE) and not is_noise
+        is_said = any(self.view.about(name, kind) for kind in (Fixed, Role, Optimal))
+        is_member = bool(name.indices) and all(place.use.index_keys[0] in "01" for place in self._places(name))
+        is_start = is_member and name.plain in habits.POINTS
+        is_given = all(place.position in ("given", "set", "limit") for place in self._places(name))
+        is_counter = self.indices.is_integer(name) and not self.is_index(name)
+        is_fixed = is_said or is_counter or is_start or is_given or name.is_starred
+        return (is_fixed or (is_constant and name not in self.closure.unreadable)) and name not in self.random
+
+    def _at_least_one(self, names: set[Name]) -> set[Name]:
+        """Nobody takes the expectation of a constant. What is also used outside one is the last to be suspected."""
+        open_ = [name for name in self.candidates if name in names and not self._is_fixed(name)]
+        hidden = {name for name in open_ if not self._stands_outside(name)}
+        if self.random & names or any(name in self.closure.written for name in names):
+            unexplained = {
+                name for name in hidden if not self.view.about(name, Typed) and not self._has_named_law_beside(name)
+            }
+            return {name for name in unexplained if not any(place.slot for place in self._places(name))}
+        return hidden or set(open_)
+
+    def _stands_outside(self, name: Name) -> bool:
+        supposed = (relation for clue in self.closure.hypotheses for relation in clue.relations)
+        places = (place for relation in (*self.closure.claims, *supposed) for place in relation.occurrences)
+        return any(
+            not place.means and name in self.closure.behind([place.name]) and not self._averages(place.name)
+            for place in places
+        )
+
+    def _averages(self, name: Name) -> bool:
+        return any(
+            clue.relation.has_mean for clue in self.closure.definitions if clue.name in self.closure.behind([name])
+        )
+
+    @cached_property
+    def samples(self) -> set[Hashable]:
+        """The names and argument slots that stand for a sample, on which nothing is computed."""
+        places = [*(place for places in self.closure.occurrences.values() for place in places), *self.closure.variables]
+        places = [place for place in places if place.position == "value" and not place.name.arity]
+        classes = DisjointSet(part for place in places for part in (place.name.stem, place.slot or "arithmetic"))
+        classes.add("arithmetic")
+        for place in places:
+            classes.merge(place.name.stem, place.slot or "arithmetic")
+        for use in (place.use for places in self.closure.occurrences.values() for place in places):
+            for number in (
+                n for n, argument in enumerate(use.arguments) if not isinstance(argument, Use) or argument.arguments
+            ):
+                classes.add((use.name, number))
+                classes.merge((use.name, number), "arithmetic")
+        return {part for subset in classes.subsets() if self._are_samples(subset) for part in subset}
+
+    def _are_samples(self, subset: set[Hashable]) -> bool:
+        names = [part for part in subset if isinstance(part, Name)]
+        functions = [part[0] for part in subset if isinstance(part, tuple) and not isinstance(part, Name)]
+        is_drawn = any(name.plain in habits.SAMPLES or (name.plain in "xy" and self.clue(name)) for name in names)
+        is_typed = any(self.closure.definition(name) for name in self.closure.occurrences if name.stem in names)
+        return (
+            "arithmetic" not in subset
+            and is_drawn
+            and not is_typed
+            and any(function.arity > 1 for function in functions)
+        )
+
+    def draws(self) -> Iterator[Draw]:
+        groups: dict[Hashable, list[Name]] = {}
+        families = {name.stem: name for name in self.random if name.indices}
+        for name in (
+            name for name in self.candidates if name in self.random and (name.indices or name not in families)
+        ):
+            groups.setdefault(self._group(name), []).append(name)
+        for names in self._with_their_copies(groups):
+            yield Draw(tuple(names), self._manner(names), self.clue(names[0]))
+
+    def _group(self, name: Name) -> Hashable:
+        clue = self.clue(name)
+        has_law = self.is_index(name) or (
+            clue is not None and clue.law not in ("stated", "sample", "oracle", "unnamed")
+        )
+        if has_law or (
+            clue and clue.dependence != "any" and len(clue.group) > 1 and clue.law == "stated" and not name.indices
+        ):
+            return name
+        if name.stem in self.samples or (clue and clue.law == "unnamed" and len(clue.group) > 1):
+            return "samples", name.indices if not self._is_copied(name) else "copied"
+        return "copied" if self._is_copied(name) else name.indices
+
+    def _is_copied(self, name: Name) -> bool:
+        """Whether the text writes both x_t and a bare x for one more draw of it."""
+        everywhere = [*self.closure.relations, *self.closure.nearby]
+        bare = any(p.name == name.stem and p.means and p.slot is None for r in everywhere for p in r.occurrences)
+        bare = bare or name.stem in self.random or any(clue.name == name.stem for clue in self.view.all(Random))
+        return bare and any(
+            other.stem == name.stem and other.indices
+            for other in (*self.random, *(n for r in everywhere for n in r.names))
+        )
+
+    def _with_their_copies(self, groups: dict[Hashable, list[Name]]) -> Iterator[list[Name]]:
+        """Where one of a group is a family, the bare names beside it are copies of families too."""
+        for names in groups.values():
+            family = next((name for name in names if name.indices), None)
+            marks = tuple(mark for mark in family.marks if "#" in mark) if family else ()
+            ordered = sorted(names, key=lambda name: not name.indices)
+            yield [name if name.indices else name._replace(marks=(*marks, *name.marks)) for name in ordered]
+
+    def _manner(self, names: list[Name]) -> Manner:
+        name, clues = names[0], [self.clue(name) for name in names]
+        if self.is_index(name) or (clues[0] and clues[0].law not in ("stated", "sample", "oracle", "unnamed")):
+            return "law"
+        if not name.indices or name.stem in self.samples or self._is_copied(name):
+            return "alike"
+        kinds = {clue.dependence if clue else "any" for clue in clues}
+        return (
+            "adapted"
+            if "any" in kinds or len(names) > 1 and clues[0] and not set(names) <= set(clues[0].group)
+            else "alike"
+            if kinds == {"iid"}
+            else "independent"
+        )
+
+    def has_other_law(self) -> bool:
+        """Whether the text speaks of drawing in some way that is not uniform."""
+        sentences = {clue.said.sentence for clue, standing in self.view.known.items() if standing != "remembered"}
+        return any(phrases.has("other law", sentence.text) for sentence in sentences)

@@ -1,0 +1,312 @@
+"""What the words of a sentence say of its names: "a convex function f", "η is the step size"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+from sgdcheck.documents.infer import habits
+from sgdcheck.documents.infer.notation.document import Notation
+from sgdcheck.documents.infer.notation.sketch import Use
+from sgdcheck.documents.infer.notation.spelling import Name
+from sgdcheck.documents.infer.prose import hypotheses, phrases, subjects
+from sgdcheck.documents.infer.prose.clues import (
+    THE_OBJECTIVE,
+    Clue,
+    Denied,
+    Dependence,
+    Fixed,
+    Introduced,
+    NotUnderstood,
+    Optimal,
+    Random,
+    Role,
+    Said,
+    Supposed,
+    Typed,
+)
+from sgdcheck.documents.infer.prose.moods import Mood, home, mood_at, reach_of
+from sgdcheck.documents.infer.prose.phrases import DISPLAY, INLINE, Phrase
+from sgdcheck.documents.infer.prose.sentences import Sentence
+from sgdcheck.documents.syntax.tokens import spell
+
+CLASSES = ("strongly convex", "smooth", "lipschitz", "convex", "convexity")
+_MATRICES = ("positive definite", "positive semidefinite", "symmetric", "invertible")
+_LAWS = ("iid", "independent", "without replacement", "with replacement", "uniform", "oracle", "sample", "random")
+_MOMENTS = {
+    "mean zero": r"\mathbb{{E}}[{0}] = 0",
+    "mean": r"\mathbb{{E}}[{0}] = {1}",
+    "unbiased": r"\mathbb{{E}}[{0}] = {1}",
+    "variance": r"\operatorname{{Var}}[{0}] = {1}",
+    "covariance": r"\operatorname{{Cov}}[{0}] = {1}",
+    "values": r"{0} \in {1}",
+    "positive": "{0} > 0",
+    "not negative": r"{0} \ge 0",
+}
+_SHAPES = {"real": (), "integer": (), "vector": ("",), "matrix": ("", "")}
+_NOUNS = ("step size", "count", "minimiser", "minimum")
+KEYS = (*CLASSES, "differentiable", *_MATRICES, *_MOMENTS, *_NOUNS, *_LAWS, "size", *_SHAPES, "fixed", "restricting")
+_MASK = "¤"
+
+
+@cache
+def _between(is_noun: bool) -> re.Pattern[str]:
+    """What may stand between a description and the name that it is for."""
+    verb = f"|{phrases.source('leads to its name')}" if is_noun else ""
+    joined = rf"(?:,|{phrases.source('and')})(?=\s*{_MASK})"
+    return re.compile(rf"(?:[\s({_MASK}-]|{joined}|{phrases.source('filler')}{verb}){{0,80}}(?=[§¶])", re.IGNORECASE)
+
+
+_LIST_GOES_ON = re.compile(rf"(?:\s*\([^()§]*\))?(?:[\s,，]|{phrases.source('and')})+(?=§)", re.IGNORECASE)
+
+
+class Describer:
+    def __init__(self, notation: Notation, sentence: Sentence) -> None:
+        self.notation, self.sentence = notation, sentence
+        self.phrases = list(phrases.find(KEYS, sentence.text))
+        self.masked = sentence.text
+        for phrase in self.phrases:
+            self.masked = self.masked[: phrase.start] + _MASK * (phrase.end - phrase.start) + self.masked[phrase.end :]
+
+    def clues(self) -> Iterator[Clue]:
+        for phrase in self.phrases:
+            mood = mood_at(self.sentence, phrase.start)
+            said = self._said(phrase, mood)
+            if phrase.key in CLASSES:
+                yield from self._class(phrase, said, mood)
+            elif not self._is_negated(phrase):
+                for use in self._subjects(phrase):
+                    yield from self._of_value(phrase, use, said, mood)
+        yield from self._draws()
+
+    def _said(self, phrase: Phrase, mood: Mood) -> Said:
+        """What is only asserted is never assumed. A reason is, in running text, for the sentence that it is in."""
+        sentence, kind = self.sentence, home(self.sentence.block).kind
+        nearest = min(sentence.formulas.items(), key=lambda item: abs(item[0] - phrase.start), default=None)
+        reach = reach_of(sentence, mood)
+        is_reason = mood.aside == "reason" or phrase.key == "convexity"
+        is_asserted = mood.clause in ("claim", "goal") or (mood.clause == "none" and kind == "proof")
+        if is_reason:
+            reach = "nowhere" if kind in ("proof", "theorem") or mood.clause == "goal" else "sentence"
+        elif (is_asserted and not mood.aside) or self._is_explained(phrase, mood):
+            reach = "nowhere"
+        return Said(sentence, nearest[1].start if nearest else sentence.place, reach)
+
+    def _is_explained(self, phrase: Phrase, mood: Mood) -> bool:
+        """ "f is convex if ..." says what the word means."""
+        rest = self.sentence.text[phrase.end :]
+        return not mood.supposes and (phrases.has("two ways", self.sentence.text) or phrases.has("on condition", rest))
+
+    def _is_negated(self, phrase: Phrase) -> bool:
+        clause = re.split(r"[,，;；]|\b(?:but|and)\b", self.sentence.text[: phrase.start])[-1]
+        nearby = clause[-40:] if phrase.key in CLASSES and " " in clause[-12:] else clause[-6:]
+        return phrases.has("negation", re.sub("[不无]放回|非负", "", nearby)) and "replacement" not in phrase.key
+
+    # Which names a description is for.
+
+    def _names_at(self, offset: int) -> list[Use]:
+        formula = self.sentence.formulas.get(offset)
+        chains = self.notation.of(formula) if formula and self.masked[offset] != _MASK else ()
+        return subjects.subjects(chains[0]) if chains else []
+
+    def _subjects(self, phrase: Phrase) -> list[Use]:
+        """The names that directly follow it, or else those that the last verb is for, or else the last ones."""
+        if phrases.pattern("to fix").fullmatch(self.sentence.text, phrase.start, phrase.end):
+            end = re.compile(r"[,，;；]|$").search(self.masked, phrase.end)
+            return [use for offset in range(phrase.end, end.start() if end else 0) for use in self._names_at(offset)]
+        before = self.masked[: phrase.start]
+        clause = re.split(r"[,，;；]|\band\b(?! *(?:an? )?(?:¤|$))", before)[-1]
+        is_predicate = phrases.has("copula", clause) and INLINE in before
+        if (gap := _between(phrase.key in _NOUNS and not is_predicate).match(self.masked, phrase.end)) and (
+            ahead := self._list_from(gap.end())
+        ):
+            return ahead
+        verbs = [verb.start for verb in phrases.find(("copula",), before) if INLINE in before[: verb.start]]
+        is_adjacent = re.search(r"§[\s,(（]*(?:the|an?)?[\s¤]*$", before)
+        if not verbs and not is_adjacent and phrase.key != "minimiser" and phrase.key not in _MOMENTS:
+            return []
+        return self._list_before(verbs[-1] if verbs and not is_adjacent else phrase.start, phrase)
+
+    def _list_from(self, offset: int) -> list[Use]:
+        names = self._names_at(offset)
+        gap = _LIST_GOES_ON.match(self.masked, offset + 1)
+        has_own_verb = gap and phrases.starts_with("copula", self.masked[gap.end() + 1 :])
+        is_list = gap and not has_own_verb and self.masked[offset] != DISPLAY
+        return (
+            names + self._list_from(gap.end())
+            if gap and names and is_list and self._is_alike(offset, gap.end())
+            else names
+        )
+
+    def _is_alike(self, first: int, second: int) -> bool:
+        """ "constants a and b" is a list, and "step size η and T ≥ 1" is not."""
+        chains = [self.notation.of(self.sentence.formulas[offset]) for offset in (first, second)]
+        is_plural = re.search(r"s\b|[^\x00-\x7f§¤]", self.sentence.text[max(first - 12, 0) : first])
+        return all(chains) and bool(is_plural or chains[0][0].chain.relations == chains[1][0].chain.relations == ())
+
+    def _list_before(self, end: int, phrase: Phrase) -> list[Use]:
+        offsets = [offset for offset in self.sentence.formulas if offset < end and self._names_at(offset)]
+        if phrase.key in CLASSES:
+            offsets = [offset for offset in offsets if self._functions(self._names_at(offset))][-2:] or offsets
+        while len(offsets) > 1 and re.search(
+            r"\b(?:of|on|over|at|in|for|to)\s+(?:\w+\s+){0,2}$", self.masked[: offsets[-1]]
+        ):
+            offsets.pop()  # in "the minimiser § of § is", the verb is for the first
+        listed = offsets[-1:]
+        is_plural = not re.match(r"\s*is\b", self.masked[end:])
+        for offset in reversed(offsets[:-1]):
+            gap = _LIST_GOES_ON.match(self.masked, offset + 1)
+            if not (is_plural and gap and gap.end() == listed[0]):
+                break
+            listed.insert(0, offset)
+        return [use for offset in listed for use in self._names_at(offset)]
+
+    def _functions(self, uses: list[Use]) -> list[Name]:
+        names = (self.notation.spelling.as_function(use.name) for use in uses)
+        return list(dict.fromkeys(name for name in names if name))
+
+    def _constant(self, phrase: Phrase) -> str | None:
+        inside = [formula for offset, formula in self.sentence.formulas.items() if phrase.start <= offset < phrase.end]
+        chains = self.notation.of(inside[0]) if inside else ()
+        if not chains:
+            return None
+        names = subjects.subjects(chains[0]) if chains[0].chain.signs else []
+        return names[0].written if names else spell(chains[0].chain.members[0]).rstrip("-")
+
+    # What it says of them.
+
+    def _class(self, phrase: Phrase, said: Said, mood: Mood) -> Iterator[Clue]:
+        uses = self._subjects(phrase)
+        functions = self._functions(uses)
+        if phrase.key == "convexity" and not functions:
+            following = [offset for offset in self.sentence.formulas if 0 <= offset - phrase.end <= 4]
+            functions = self._functions(self._names_at(following[0])) if following else []
+        is_unnamed = phrase.key == "convexity" or phrases.has("the objective", self.sentence.text[: phrase.start])
+        constant = self._constant(phrase)
+        topic = phrase.key if constant else "convex"
+        if topic == "lipschitz" and (differentiated := self._differentiated_before(phrase)):
+            topic, functions = "smooth", differentiated
+        for name in functions or ([THE_OBJECTIVE] if is_unnamed and not uses else []):
+            if self._is_negated(phrase):
+                yield Denied(said._replace(reach=reach_of(self.sentence, mood)), name, topic)
+                continue
+            if mood.clause == "let" and home(self.sentence.block).kind == "theorem":
+                yield Introduced(said, name)
+            if topic != phrase.key and phrase.key == "strongly convex":
+                yield NotUnderstood(said, name)
+            words = f"{constant}-{topic.replace('lip', 'Lip')}" if constant else topic
+            yield Supposed(said, name, words, self.notation.implied(constant) if constant else (), topic)
+
+    def _differentiated_before(self, phrase: Phrase) -> list[Name]:
+        r"""The f of "\nabla f is L-Lipschitz", or of "the gradient of f is L-Lipschitz"."""
+        offsets = [offset for offset in self.sentence.formulas if offset < phrase.start][-1:]
+        chains = [chain for offset in offsets for chain in self.notation.of(self.sentence.formulas[offset])]
+        uses = [use for chain in chains if not chain.chain.signs and (use := chain.sole(0))]
+        is_said = phrases.has("gradient", self.sentence.text[: phrase.start])
+        names = [use.name._replace(letter=use.name.letter.removeprefix(r"\nabla ")) for use in uses]
+        functions = (self.notation.spelling.as_function(name) for name in names)
+        return [
+            f
+            for f, use in zip(functions, uses, strict=True)
+            if f and (is_said or use.derivatives or use.name.is_gradient)
+        ]
+
+    def _of_value(self, phrase: Phrase, use: Use, said: Said, mood: Mood) -> Iterator[Clue]:
+        key, name, lasting = phrase.key, use.name, said._replace(reach="block")
+        if key in _MATRICES and not name.arity:
+            yield Typed(lasting, name, ("", ""))
+            yield Supposed(said, name, key, (), key)
+        elif key in _MOMENTS and not (name.arity and key in ("positive", "not negative")):
+            relation = _MOMENTS[key].format(self._general(use), self._constant(phrase))
+            yield from self._moment(relation, use, said)
+        elif key in _SHAPES and not name.arity and self.notation.spelling.as_function(name) is None:
+            yield Typed(lasting, name, _SHAPES[key], is_integer=key == "integer")
+        elif key in ("step size", "count"):
+            yield Role(lasting, name, "step size" if key == "step size" else "count")
+        elif key in ("minimiser", "minimum"):
+            yield from self._optimal(phrase, use, said)
+        elif key == "fixed":
+            is_verb = phrases.pattern("to fix").fullmatch(self.sentence.text, phrase.start, phrase.end)
+            yield from [Introduced(said, name, is_universal=True)] if is_verb and name.indices else []
+            yield Fixed(lasting, name)
+        elif key == "restricting" and not (
+            phrases.has("only a role", self.sentence.text[phrase.start : phrase.end]) and self._is_typed(use)
+        ):
+            yield NotUnderstood(lasting, self.notation.spelling.as_function(name) or name)
+
+    def _is_typed(self, use: Use) -> bool:
+        chains = (chain.chain for formula in self.sentence.formulas.values() for chain in self.notation.of(formula))
+        return any(chain.relations == (r"\in",) and use.head in chain.members[0] for chain in chains)
+
+    def _general(self, use: Use) -> str:
+        r"""`X_i`, for a member of the list `X_1, \dots, X_n`."""
+        is_member = use.indices and not all(hypotheses.is_index(self.notation, Name(key)) for key in use.index_keys)
+        written = use.name.written() if is_member and len(self._same(use)) > 1 else use.written
+        return written + (f"({spell(use.bracket)})" if use.arguments else "")
+
+    def _same(self, use: Use) -> list[Use]:
+        return [
+            other for offset in self.sentence.formulas for other in self._names_at(offset) if other.name == use.name
+        ]
+
+    def _moment(self, relation: str, use: Use, said: Said) -> Iterator[Clue]:
+        if self._same(use)[:1] in ([], [use]):
+            is_oracle = use.indices and use.index_keys[0] in self.notation.spelling.times and "E}[" in relation
+            given = (
+                relation.replace("] =", rf" \mid \mathcal{{F}}_{{<{use.index_keys[0]}}}] =") if is_oracle else relation
+            )
+            is_unbiased = is_oracle and not relation.endswith("= 0")
+            yield from hypotheses.in_words(self.notation, given if is_unbiased else relation, said)
+
+    def _optimal(self, phrase: Phrase, use: Use, said: Said) -> Iterator[Clue]:
+        spelling, text = self.notation.spelling, self.sentence.text
+        if use.indices or use.arguments or (spelling.as_function(use.name) and not use.name.marks):
+            return
+        is_value = use.name.plain in habits.FUNCTIONS or spelling.as_function(Name(use.name.letter)) is not None
+        named = {offset: self._functions(self._names_at(offset)) for offset in self.sentence.formulas}
+        nearest = sorted((offset for offset in named if named[offset]), key=lambda offset: abs(offset - phrase.end))
+        function = named[nearest[0]][0] if nearest else None
+        is_constrained = re.search(r"\b(?:over|on|in)\s+§|上的", text[max(phrase.start - 4, 0) : phrase.end + 20])
+        if re.search(r"local|局部", text[max(phrase.start - 10, 0) : phrase.start]):
+            yield NotUnderstood(said, use.name)
+        else:
+            said = said._replace(reach="block") if said.reach == "nowhere" and use.name.is_starred else said
+            yield Optimal(said, use.name, function, is_value, bool(is_constrained))
+
+    def _draws(self) -> Iterator[Clue]:
+        """One clue for each name that is drawn, from all that the sentence says about drawing."""
+        described = [phrase for phrase in self.phrases if phrase.key in _LAWS and not self._is_negated(phrase)]
+        keys = {phrase.key for phrase in described}
+        if not keys:
+            return
+        said = Said(self.sentence, self.sentence.place, "block")
+        is_iid = "iid" in keys or "with replacement" in keys or {"independent", "uniform"} <= keys
+        dependence: Dependence = "iid" if is_iid else "independent" if "independent" in keys else "any"
+        named = [use for phrase in described for use in self._subjects(phrase)]
+        everyone = [use for offset in self.sentence.formulas for use in self._names_at(offset)]
+        sizes = [self._constant(phrase) for phrase in self.phrases if phrase.key == "size"]
+        drawn = Random(said, Name(""), "", dependence, self._population(), next(filter(None, sizes), ""))
+        spelling = self.notation.spelling
+        for name in dict.fromkeys(use.name for use in everyone):
+            if name.letter in spelling.sets and "without replacement" in keys:
+                yield replace(drawn, name=name, law="subset")
+            elif name.letter in spelling.subscripts and keys & {"uniform", "with replacement"}:
+                yield from [replace(drawn, name=name, law="index")] if name.letter not in spelling.counts else []
+            elif name in (use.name for use in named) and not self._is_count(name):
+                kind = (
+                    "stated" if keys & {"random", "iid", "independent"} else "sample" if "sample" in keys else "oracle"
+                )
+                group = tuple(dict.fromkeys(use.name for use in named))
+                yield replace(drawn, name=name, law=kind, group=group)
+
+    def _is_count(self, name: Name) -> bool:
+        return name.letter in self.notation.spelling.counts or hypotheses.is_index(self.notation, name)
+
+    def _population(self) -> str:
+        members = (
+            m for f in self.sentence.formulas.values() for c in self.notation.of(f) for m in c.chain.members[-1:]
+        )
+        ranges = (subjects.integer_range(member) for member in members if member and member[0].kind == "sign")
+        return next((ends[1] for ends in ranges if ends and ends[0] == "1"), "")

@@ -1,0 +1,125 @@
+"""The phrases of English mathematical prose, as regular expressions. `phrases.py` says what each key means."""
+
+_ADVERB = r"(?:(?:can|now|then|also|thus|finally|further|easily|immediately|simply|will|must|therefore) )*"
+_FUNCTION = r"(?:function|objective|loss|map|risk)s?"
+
+PHRASES = {
+    # Cues.
+    "goal": r"""(?:want|need|wish|aim|like|goal is|suffices?|sufficient|enough|remains|order|have|going) to
+        (?:\ (?:show|prove|have|get|ensure|guarantee|achieve|obtain|find|solve|make))?|we\ (?:want|need|require|seek)
+        |if\ and\ only\ if|iff|equivalent\ to|amounts\ to|to\ (?:ensure|guarantee|achieve)|solv(?:e|es|ing)
+        |(?:is|are)\ not|need\ not|does\ not|cannot|whether|subject\ to""",
+    "claim": rf"""then|so(?!\ that)|hence|thus|therefore|consequently|whence|(?:it|which|this)\ follows|follows
+        |we\ {_ADVERB}(?:get|obtain|find|see|conclude|deduce|derive|arrive|know|show|prove|claim|compute|bound|use|used
+        |can|end|observe|note|recall|apply|rewrite|expand|sum)|(?:you|one)\ {_ADVERB}(?:gets?|obtains?|finds?|can)
+        |gives?|giving|yields?|yielding|impl(?:y|ies|ying)|leads?\ to|shows?|means|becomes|reads|tells|proves
+        |results?\ in
+        |not(?:e|ice|ing)\ that|observe|recall|clearly|by(?=\ (?!(?:§|¶|:)))(?<!denote\ by)|using|applying|summing
+        |combining|rearranging|expanding|multiplying|dividing|tak(?:e|ing)\ (?:the\ )?(?:\w+\ )?expectations?
+        |(?:prove|show|verify|check)\ that""",
+    "holds": rf"(?:we|you|one)\ {_ADVERB}ha(?:ve|s)|(?:it|there)\ holds|holds?(?:\ true)?(?=[\ :,]*[§¶])",
+    "reason": r"since|because|as(?=\ §\ (?:is|are))|thanks\ to|due\ to|the\ fact\ that",
+    "assume": r"""assum(?:e|es|ed|ing)|suppos(?:e|ing)|(?:standing|following|two|three)\ (?:hypothes[ie]s|assumptions?)
+        |under\ the\ (?:assumption|hypothesis|condition)\ that|make\ the\ \w*\ ?assumptions?""",
+    "let": r"""let(?!'s|’s|\ us|\ me)|defin(?:e|es|ed|ing)|denot(?:e|es|ed|ing)|write(?=\ §)|put|pick|choose|select|fix
+        |(?<!the\ )(?<!a\ )(?<!convex\ )(?<!closed\ )set(?=[\ :]*[§¶])|take(?=\ [§¶])|introduce|initiali[sz]e
+        |start(?:ing)?\ (?:with|from|at)|throughout|given(?!\ by)|input|require|in\ (?:all\ that|what)\ follows""",
+    "naming": r"""consider(?:ing)?|given\ by|updates?|updated|iterations?|iterates?|recursion|rule|scheme|algorithm
+        |method
+        |objective|estimator|problem|of\ the\ form|step\ is|run""",
+    "if": r"""if|when|whenever|provided|as\ (?:long|soon)\ as|in\ (?:the\ )?case|case|otherwise|under|unless
+        |setting(?=\ §)|choosing|taking(?=\ §)|picking|letting|substituting|plugging(?:\ in)?|with\ the\ choice""",
+    "for all": r"for\ (?:all|every|any|each|arbitrary)",
+    "for": r"for(?=\ §|\ an?\ )|at\ (?:step|time|iteration)",
+    "where": r"where(?!\ (?:we|the\ (?:first|second|third|last)|in\ ))|here|with",
+    "exists": r"there\ (?:exists?|is|are)|for\ some",
+    "such that": r"such\ that|s\.t\.|so\ that|satisfying|that\ satisf(?:y|ies)",
+    "that is": r"that\ is|i\.e\.?|namely|in\ other\ words|meaning|which\ means|equivalently",
+    # The build of a sentence.
+    "two ways": r"if\ and\ only\ if|iff",
+    "on condition": r"if|when|whenever|provided",
+    "next case": r"if|when|otherwise|case|in\ general|now|next|finally|conversely|on\ the\ other\ hand",
+    "abbreviation": r"""i\.e|e\.g|s\.t|w\.r\.t|i\.i\.d|a\.s|r\.v|w\.l\.o\.g|w\.p|p\.s\.d|cf|vs|resp|eqs?|eqns?|figs?
+        |thm|sec|alg
+        |def|prop|ineq|al""",
+    "goes on": r"(?-i:[a-z])\w*",
+    "looks back": r"where|here",
+    "consequence": r"then|hence|thus|so|therefore|in\ (?:this|that)\ case|we\ (?:then\ )?(?:have|get|obtain)",
+    "example": r"for\ (?:example|instance)|e\.g\.|special\ case|sometimes|as\ an\ example|such\ as",
+    "standing": r"throughout|in\ (?:all\ that|what)\ follows|from\ (?:here|now)\ on|henceforth|standing",
+    "addition": r"also|in\ addition|additionally|further(?:more)?|moreover",
+    "explains a word": r"(?:we\ )?say\ that|(?:is|are)\ (?:called|said\ to)|we\ call|refer\ to",
+    "setting": r"""settings?|set-?up|preliminar\w+|notations?|assumptions?|problem|introduction|background|model
+        |formulation""",
+    "negation": r"not|non|no|without|never|neither|nor|\w+n['’]t",
+    "copula": r"is|are|be|being|denotes?|has|have|stands?\ for|as",
+    "leads to its name": r"is|are|be|satisf(?:y|ies)|denoted|by|written|as|at|given|defined",
+    "and": r"and|or",
+    "filler": rf"""{_FUNCTION}|an?|the|some|any|all|of\ size|real|valued|differentiable|continuously|twice|closed|proper
+        |parameters?|constants?|values?|numbers?|variables?|points?|vectors?|matri(?:x|ces)|sequences?|global|unique
+        |identically\ distributed|common|two|three|small|schedule|ind(?:ex|ices)|level""",
+    "the objective": _FUNCTION,
+    "all assumptions": r"(?:above|these|same|previous|our|standing)\ assumptions|assumptions\ above",
+    "assumption": r"assumptions?|hypothes[ie]s|conditions?",
+    "theorem": r"theorem|lemma|proposition|corollary",
+    "algorithm": r"algorithm",
+    "as in": r"(?:assumptions|hypotheses|conditions|setting|setup)\ (?:of|in|from|as\ in)|as\ in",
+    "range": r"to|through",
+    "constrained": r"project(?:ion|ed)|constrain\w*|prox\w*|feasible|subject\ to",
+    "other law": r"importance|non-?uniform\w*|permutations?|shuffl\w*|cyclic\w*|proportional|with\ probability\ §",
+    # Descriptions of a name. A formula inside one is its constant.
+    "strongly convex": r"""§\ ?-?\ ?strongly[\ -]convex|strongly[\ -]convex\ with\ (?:the\ )?(?:parameter|constant
+        |modulus)\ §
+        |strongly[\ -]convex""",
+    "smooth": r"""§\ ?-?\ ?(?:(?:lipschitz[\ -])?smooth|gradient[\ -]lipschitz
+        |lipschitz(?:[\ -]continuous)?\ gradients?)
+        |(?:smooth|lipschitz(?:[\ -]continuous)?\ gradients?)\ with\ (?:the\ )?(?:parameter|constant)\ §""",
+    "lipschitz": r"""§\ ?-?\ ?lipschitz(?:[\ -]continuous)?|lipschitz(?:[\ -]continuous)?\ with\ (?:parameter
+        |constant)\ §""",
+    "convex": r"""(?<!quasi-)(?:strictly\ )?convex(?!\ (?:sets?|subsets?|combinations?|hull|domain|optimi\w+|case
+        |setting))""",
+    "convexity": r"convexity",
+    "differentiable": r"differentiable",
+    "positive definite": r"positive[\ -]definite|spd",
+    "positive semidefinite": r"positive[\ -]semi-?definite|psd",
+    "symmetric": r"symmetric",
+    "invertible": r"invertible|non-?singular",
+    "not negative": r"non-?negative",
+    "positive": r"positive",
+    "integer": r"integers?|natural\ numbers?",
+    "real": r"reals?(?:\ numbers?)?(?!-valued)|scalars?",
+    "vector": r"vectors?",
+    "matrix": r"matri(?:x|ces)",
+    "step size": r"step[\ -]?(?:size|length)s?|learning\ rates?|step(?=\ §)",
+    "count": r"number\ of\ \w+|batch[\ -]?size|sample\ size|horizon|dimension",
+    "fixed": r"fix(?:ed)?|deterministic|constants?|data\ ?set|population",
+    "minimiser": r"minimi[sz]ers?|minimi[sz]es|optimi[sz]er|optimum|optimal\ (?:point|solution)|minimum\ point",
+    "minimum": r"(?:minimum|optimal|minimal)(?:\ value)?|infimum|lower\ bound|bounded\ (?:from\ )?below\ by",
+    "iid": r"i\.?i\.?d\.?|independent,?(?:\ and)?\ identically\ distributed|independent\ copies",
+    "independent": r"independent(?:ly)?(?!\ of)|uncorrelated(?=\ and\ independent)",
+    "without replacement": r"without\ replacement|random\ subset",
+    "with replacement": r"with\ replacement",
+    "uniform": r"uniform(?:ly)?(?!\ (?:bound|in\ ))",
+    "size": r"(?:of\ )?(?:size|cardinality)\ §|§\ (?:distinct\ )?(?:indices|samples|elements|examples|points)",
+    "oracle": r"stochastic\ (?:sub)?gradients?|gradient\ (?:estimat\w+|oracle)|noise",
+    "sample": r"samples?|sampled|drawn|observations?",
+    "random": r"random(?:\ (?:variables?|vectors?|matri(?:x|ces)))?",
+    "mean zero": r"(?:mean|expectation)[\ -]zero|zero[\ -]mean|cent(?:e)?red",
+    "mean": r"(?<=with\ )(?:common\ )?(?:mean|expectation)\ §|(?<=has\ )mean\ §|their\ (?:common\ )?mean\ by\ §",
+    "variance": r"(?:(?<=with\ )|(?<=and\ ))(?:common\ |finite\ )?variance\ §",
+    "covariance": r"covariance(?:\ matrix)?\ §",
+    "unbiased": r"unbiased\ (?:\w+\ )?(?:estimat\w+|gradient)\ (?:of|for)\ (?:the\ (?:\w+\ ){0,2})?§",
+    "values": r"(?:taking\ )?values\ in\ §",
+    "to fix": r"fix",
+    "gradient": r"gradients?|derivatives?",
+    "only a role": r"gradient|weights|error|estimate",
+    "restricting": r"""eigen\w+|ortho\w+|unitary|diagonal|solutions?|solves?|roots?|sufficiently|enough
+        |subgradients?|bounded
+        |unbiased|martingale|optimal\w*|stationary|concave|smooth|lipschitz|monoton\w+|\w*creasing|project\w+|affine
+        |linear|quadratic|generated|output|produced|returned|normali[sz]ed|unit|distribution|probabilit\w+|weights
+        |density
+        |rank|events?|largest|smallest|maxim(?:um|al|i[sz]er)|minim(?:um|al)|averages?|mean|sum|error|estimate
+        |uncorrelated|independent\ of
+        |gaussian|normal|condition\ number|gap|distance|radius|diameter|bound|variance|residual|hessian|derivative
+        |gradient""",
+}

@@ -1,0 +1,228 @@
+"""Which clues hold at a sentence. Scope follows the page.
+
+A theorem's hypotheses hold in it and in its proof, wherever that stands. A numbered assumption holds where it is
+cited. What a section says is carried into later ones, until they say something else of the same name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal, TypeAlias, TypeVar
+
+from sgdcheck.documents.infer.notation.spelling import Name
+from sgdcheck.documents.infer.prose import phrases
+from sgdcheck.documents.infer.prose.citations import Citations
+from sgdcheck.documents.infer.prose.clues import (
+    FUNCTION_CLASSES,
+    Clue,
+    Defined,
+    Denied,
+    Introduced,
+    NotUnderstood,
+    Optimal,
+    Random,
+    Restricted,
+    Supposed,
+)
+from sgdcheck.documents.infer.prose.moods import home
+from sgdcheck.documents.infer.prose.sentences import Sentence
+from sgdcheck.documents.sources import Block, Formula, Words
+
+Standing: TypeAlias = Literal["holds", "carried", "remembered", "lapsed"]
+"""`carried` comes from an earlier section. `remembered` is notation from an earlier theorem, for want of any other."""
+C = TypeVar("C", bound=Clue)
+
+_HYPOTHESES = (Supposed, Denied, Introduced, Restricted)
+
+
+@cache
+def ancestors(block: Block) -> tuple[Block, ...]:
+    """The block and those that it stands in. A proof stands in its theorem too."""
+    proved = ancestors(block.proves) if block.proves else ()
+    return tuple(dict.fromkeys((block, *proved[:1], *(ancestors(block.parent) if block.parent else ()), *proved)))
+
+
+@dataclass
+class View:
+    """`known` holds, oldest first. `possible` does not, but the author may have it in mind."""
+
+    known: dict[Clue, Standing] = field(default_factory=dict)
+    possible: list[Clue] = field(default_factory=list)
+
+    def about(self, name: Name, kind: type[C]) -> list[C]:
+        return [clue for clue in self.known if clue.name == name and isinstance(clue, kind)]
+
+    def latest(self, name: Name, kind: type[C]) -> C | None:
+        return next(reversed(self.about(name, kind)), None)
+
+    def all(self, kind: type[C]) -> list[C]:
+        return [clue for clue in self.known if isinstance(clue, kind)]
+
+
+class Record:
+    """The clues of a document, in its order."""
+
+    def __init__(self, sentences: Sequence[Sentence], labels: Mapping[str, Block | Formula]) -> None:
+        self.citations = Citations(sentences, labels)
+        self.clues: list[Clue] = []
+        self.by_name: dict[Name, list[Clue]] = {}
+        self.starts: dict[Block, int] = {}
+        self.ends: dict[Block, int] = {}
+        for sentence in sentences:
+            self.starts.setdefault(home(sentence.block), sentence.number)
+            self.ends[home(sentence.block)] = sentence.number
+
+    def add(self, clue: Clue) -> None:
+        self.clues.append(clue)
+        self.by_name.setdefault(clue.name, []).append(clue)
+
+    def definition(self, name: Name, member: tuple[str, ...] | None, sentence: Sentence) -> Defined | None:
+        view = self._view(self.by_name.get(name, ()), sentence)
+        return next((clue for clue in view.all(Defined) if clue.member == member), None)
+
+    def view(self, sentence: Sentence) -> View:
+        return self._view(self.clues, sentence)
+
+    def _view(self, clues: Iterable[Clue], sentence: Sentence) -> View:
+        view, remembered = View(), list[Clue]()
+        for clue, standing in self._in_order(clues, sentence):
+            if standing == "remembered":
+                remembered.append(clue)
+            elif standing == "lapsed":
+                view.possible += [clue] if isinstance(clue, Supposed | Defined | NotUnderstood | Optimal) else []
+            else:
+                _admit(view, clue, standing)
+                remembered = [old for old in remembered if not (isinstance(clue, Introduced) and old.name == clue.name)]
+        spoken_of = {(type(clue), clue.name) for clue in view.known}
+        homes = {(type(clue), clue.name): home(clue.said.sentence.block) for clue in remembered}
+        for clue in remembered:
+            kind = type(clue), clue.name
+            if kind not in spoken_of and homes[kind] is home(clue.said.sentence.block):
+                view.known = {clue: "remembered", **view.known}
+        return view
+
+    def _in_order(self, clues: Iterable[Clue], sentence: Sentence) -> Iterator[tuple[Clue, Standing]]:
+        """What a theorem states or cites comes just before its proof, so that it outranks the text between."""
+        inside, cited = ancestors(sentence.block), self.citations.in_force(sentence, ancestors(sentence.block))
+        proof = next((block for block in inside if block.proves), None)
+        theorem = proof.proves if proof else next((block for block in inside if block.kind == "theorem"), None)
+        late = self.starts.get(proof or theorem or sentence.block, sentence.number) if theorem else sentence.number
+        placed = []
+        for clue in clues:
+            block = home(clue.said.sentence.block)
+            is_own_proof = theorem is not None and block.proves is theorem
+            if block in cited or (block is theorem and proof):
+                standing = self._standing(clue, sentence, (*inside, *cited))
+                placed.append((late - (0.5 if block is theorem else 0.75), clue, standing))
+            elif clue.said.sentence.first <= sentence.number:
+                is_between = proof and theorem and self.ends.get(theorem, 0) < clue.said.sentence.number < late
+                is_elsewhere = is_between and proof and proof.parent and block not in ancestors(proof.parent)
+                standing = self._standing(clue, sentence, inside)
+                placed.append((clue.said.sentence.number, clue, _faded(clue) if is_elsewhere else standing))
+            elif is_own_proof and isinstance(clue, Defined) and not clue.is_choice and clue.subject.indices:
+                placed.append((-1, clue, "remembered"))
+        return ((clue, standing) for _, clue, standing in sorted(placed, key=lambda entry: entry[0]))
+
+    def _standing(self, clue: Clue, sentence: Sentence, inside: Sequence[Block]) -> Standing:
+        said, block = clue.said, home(clue.said.sentence.block)
+        if said.reach == "nowhere" or (said.reach == "sentence" and said.sentence.run != sentence.run):
+            return "lapsed"
+        if said.reach == "paragraph" and not _is_same_passage(said.sentence, sentence):
+            return "lapsed"
+        if block in inside or said.reach == "document" or said.sentence.run == sentence.run:
+            return "holds"
+        if block.kind == "section" and _is_setting(block):
+            return "holds" if not self._has_rivals(clue) else "carried"
+        if block.kind in ("section", "algorithm") or (block.kind == "definition" and isinstance(clue, Defined)):
+            is_doubtful = isinstance(clue, Defined) and (
+                clue.is_choice or self._has_rivals(clue) and not self._is_last_before(clue, sentence)
+            )
+            return "lapsed" if is_doubtful and block.kind != "algorithm" else "carried"
+        is_side_matter = block.kind in ("example", "exercise", "remark", "aside")
+        return "lapsed" if isinstance(clue, Defined) and (is_side_matter or self._has_rivals(clue)) else _faded(clue)
+
+    def _has_rivals(self, clue: Clue) -> bool:
+        """Whether a sequence is defined in several ways, as it is where a text has several algorithms."""
+        if not isinstance(clue, Defined) or not clue.subject.indices:
+            return False
+        others = (other for other in self.by_name[clue.name] if isinstance(other, Defined))
+        return len({other.relation.names for other in others if other.member == clue.member}) > 1
+
+    def _is_last_before(self, clue: Clue, sentence: Sentence) -> bool:
+        """Whether the section of a clue is the one just before, or the sibling before one that the sentence is in."""
+        block = home(clue.said.sentence.block)
+        return (
+            block.parent in ancestors(sentence.block)[1:]
+            and block.parent is not None
+            and block.parent.kind != "document"
+        )
+
+
+def _faded(clue: Clue) -> Standing:
+    """Of a clue whose block has ended."""
+    is_hypothesis = isinstance(clue, _HYPOTHESES) or (
+        isinstance(clue, Defined) and (clue.is_choice or bool(clue.member))
+    )
+    return "lapsed" if is_hypothesis or isinstance(clue, NotUnderstood) else "remembered"
+
+
+def _is_same_passage(earlier: Sentence, later: Sentence) -> bool:
+    """A paragraph or an item of a list, up to the next case."""
+    is_same = earlier.paragraph == later.paragraph or (
+        earlier.block.kind == "item" and earlier.block in ancestors(later.block)
+    )
+    return is_same and (earlier.run == later.run or later.case == earlier.case)
+
+
+@cache
+def _is_setting(section: Block) -> bool:
+    title = "".join(part.text for part in section.title if isinstance(part, Words))
+    return phrases.has("setting", title)
+
+
+def _admit(view: View, clue: Clue, standing: Standing) -> None:
+    for old, old_standing in list(view.known.items()):
+        if old.said.sentence.run != clue.said.sentence.run and _replaces(clue, old, old_standing, view):
+            del view.known[old]
+            is_ruled_out = isinstance(clue, Denied) or not isinstance(old, Supposed)
+            view.possible += [] if is_ruled_out else [old]
+    if isinstance(clue, Denied):
+        view.possible = [old for old in view.possible if not _is_denied(old, clue)]
+    view.known[clue] = standing
+
+
+def _replaces(new: Clue, old: Clue, standing: Standing, view: View) -> bool:
+    if isinstance(new, Denied):
+        return _is_denied(old, new)
+    is_about = old.name == new.name or (isinstance(old, Supposed) and new.name in old.names)
+    if not is_about:
+        return False
+    if isinstance(new, Introduced):
+        is_example = isinstance(old, Defined) and old.name.arity > 0 and len(old.relation.names) <= 1 + old.name.arity
+        is_general = isinstance(old, Supposed) and old.name != new.name and not new.is_universal
+        is_meaning = isinstance(old, Defined | Supposed | Random | Optimal | NotUnderstood | Restricted | Denied)
+        is_kept = isinstance(old, Supposed) and old.topic == "sign" and standing == "holds"
+        return is_meaning and not is_general and not is_kept and (new.is_universal or standing != "holds" or is_example)
+    if isinstance(new, Defined):
+        if isinstance(old, Defined):
+            return old.member == new.member or (new.member is None and standing != "holds")
+        is_again = any(earlier.member == new.member for earlier in view.about(new.name, Defined))
+        is_elsewhere = new.name.arity > 0 and home(old.said.sentence.block) is not home(new.said.sentence.block)
+        return (
+            isinstance(old, Supposed | Optimal)
+            and new.member is None
+            and (is_again or standing != "holds" or is_elsewhere)
+        )
+    if isinstance(new, Supposed) and isinstance(old, Supposed | Denied) and old.name == new.name:
+        is_alike = old.topic == new.topic == "bound" or {old.topic, new.topic} <= set(FUNCTION_CLASSES)
+        if isinstance(old, Denied):
+            return old.topic in new.topic
+        return is_alike and standing != "holds" and not phrases.has("addition", new.said.sentence.text)
+    return False
+
+
+def _is_denied(old: Clue, denial: Denied) -> bool:
+    is_same_subject = old.name == denial.name or not denial.name.letter
+    return isinstance(old, Supposed) and is_same_subject and denial.topic in old.topic
