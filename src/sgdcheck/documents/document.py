@@ -113,3 +113,4 @@ class Document:
     context: tuple[Fact, ...] = ()
     passed_over: int = 0  # how many relations are in no link and in no fact
     mistakes: tuple[str, ...] = ()  # a message for each bad declaration, which starts with the file and the line
+    source: sources.Source | None = field(default=None, compare=False, repr=False)  # the text that was read

@@ -56,7 +56,7 @@ def read(
     notes = (*source.notes, *passed_over.notes(source.path))
     document = Document(source.path, items, has_declarations, len(source.formulas), defined, notes)
     context, mistakes = tuple(dict.fromkeys(reader.context)), tuple(reader.mistakes)
-    return replace(document, context=context, passed_over=len(passed_over), mistakes=mistakes)
+    return replace(document, context=context, passed_over=len(passed_over), mistakes=mistakes, source=source)
 
 
 def _sides(

@@ -12,6 +12,7 @@ from sgdcheck.engine.views import VIEWS
 
 if TYPE_CHECKING:
     from sgdcheck.documents.document import Fact
+    from sgdcheck.documents.sources import Source
     from sgdcheck.language.claims import Severity
     from sgdcheck.numerics.exact.evidence import Counterexample, Enumeration
     from sgdcheck.numerics.montecarlo.judge import Simulation
@@ -224,6 +225,7 @@ class Page:
     notes: tuple[str, ...] = ()  # what was passed over, such as an input that could not be read
     context: tuple[Fact, ...] = ()  # what a document declares, defines and assumes
     passed_over: int = 0  # how many relations got no result, such as inline ones
+    source: Source | None = field(default=None, compare=False, repr=False)  # a document, as it was when it was read
 
     @property
     def claims(self) -> tuple[Result, ...]:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from sgdcheck.documents.sources.macros.table import Macros
 from sgdcheck.documents.sources.text import Page, Place, Text
+from sgdcheck.documents.sources.transcript import Transcript
 
 FORMATS = {
     ".md": "markdown",
@@ -106,6 +107,8 @@ class Source:
     macros: Macros = field(default_factory=Macros)  # as they stand at the end
     paragraphs: list[Paragraph] = field(default_factory=list)  # each formula is in exactly one
     labels: dict[str, Block | Formula] = field(default_factory=dict)
+    transcript: Transcript = field(default_factory=lambda: Transcript(latex=False))  # the prose, with its markup
+    preamble: str = ""  # the prose that the page does not show
 
     @property
     def formulas(self) -> list[Formula]:

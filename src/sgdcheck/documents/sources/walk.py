@@ -18,11 +18,11 @@ from sgdcheck.documents.sources.macros.settings import Settings, define_tables
 from sgdcheck.documents.sources.macros.table import Macros
 from sgdcheck.documents.sources.notes import Notes
 from sgdcheck.documents.sources.outline.assembly import add_outline
-from sgdcheck.documents.sources.outline.transcript import Transcript
 from sgdcheck.documents.sources.scanning import markdown, relations
 from sgdcheck.documents.sources.scanning.scanner import Scanner
 from sgdcheck.documents.sources.scanning.spans import Span
 from sgdcheck.documents.sources.text import Page, Place, Refused, Text, Token, Unreadable
+from sgdcheck.documents.sources.transcript import Transcript
 
 _FOR_NEXT_FORMULA = re.compile(r"\s*(?:given|skip|erratum)\b", re.IGNORECASE)
 _OWN_PACKAGE = re.compile(r"/|macro|defs|commands|notation|preamble|shortcuts|^my", re.IGNORECASE)
@@ -84,7 +84,8 @@ class Walk:
         self._declare()
         self.source.items = dollars.settle(self.items)
         self.source.notes = self.notes.written(list(self.macros.guessed))
-        add_outline(self.source, self.transcript, "".join(self.preamble))
+        self.source.transcript, self.source.preamble = self.transcript, "".join(self.preamble)
+        add_outline(self.source, self.transcript, self.source.preamble)
 
     def _read_macros(self, file: _File) -> None:
         depth, in_preamble, doubts = len(self.open_files), self.in_preamble, len(self.macros.doubts)
@@ -131,6 +132,8 @@ class Walk:
                 self.transcript.add_prose(span)
             case "prose":
                 self.preamble.append(span.text + span.after)
+            case "code" if file.is_content and not file.is_repeat:
+                self.transcript.add_code(span)
             case "input" | "package":
                 self._follow(self._name_in(span), span, file)
             case "front matter":

@@ -8,9 +8,9 @@ from sgdcheck.documents.sources.contents import Block, Formula, Paragraph, Refer
 from sgdcheck.documents.sources.outline import leads, vocabulary
 from sgdcheck.documents.sources.outline.latex import LatexReader
 from sgdcheck.documents.sources.outline.markdown import MarkdownReader
-from sgdcheck.documents.sources.outline.transcript import Transcript
 from sgdcheck.documents.sources.outline.tree import REFERENCE, Node, Run, TreeBuilder, spelling
 from sgdcheck.documents.sources.text import Place
+from sgdcheck.documents.sources.transcript import Transcript
 
 _PROVABLE = ("theorem", "exercise")
 # How a title names what is proved: "Proof of Lemma 2", "of the main theorem", "定理 2 的证明", or a bare reference.

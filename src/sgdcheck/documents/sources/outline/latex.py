@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from sgdcheck.documents.sources.contents import Block, Formula, Words
 from sgdcheck.documents.sources.outline import theorems, vocabulary
-from sgdcheck.documents.sources.outline.transcript import BLANK_LINE, FORMULA
 from sgdcheck.documents.sources.outline.tree import Node, TreeBuilder, is_display, spelling
+from sgdcheck.documents.sources.transcript import BLANK_LINE, FORMULA
 
 _MARKUP = re.compile(
     r"\\(?P<command>(?:begin|end) ?\{[\w@-]+\*?\}|[A-Za-z@]+\*?|.)|[{}\]~&\n\f\0]|``|''|---?", re.DOTALL

@@ -25,7 +25,7 @@ _ENVIRONMENT = re.compile(r"\\(begin|end)\{([\w*]+)\}")
 _OPTION = re.compile(r":([\w-]+):(?:[ \t]+(.*)|`([^`]*)`)?")
 _TARGET = re.compile(r"\(([^()\s]+)\)=")
 _QUARTO_LABEL = r"(?:eq|thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|alg|asm|sec|fig|tbl)-[\w-]*\w"
-_INLINE = re.compile(
+INLINE = re.compile(
     rf"""(?P<formula>\0)
     | (?:\{{|:)(?:eq|eqref|ref|numref|prf:ref)[}}:]`(?:[^`<]*<)?(?P<role>[^`<>]+)>?`
     | \\(?:{REFERENCE_COMMAND})\{{(?P<labels>[^{{}}]+)\}} | \\@ref\((?P<bookdown>[^()]+)\)
@@ -226,7 +226,7 @@ class MarkdownReader:
     # Within a line.
 
     def _inline(self, start: int, end: int) -> None:
-        for match in _INLINE.finditer(self.text, start, end):
+        for match in INLINE.finditer(self.text, start, end):
             self.tree.copy(start, match.start())
             self._markup(match)
             start = match.end()
@@ -235,10 +235,9 @@ class MarkdownReader:
     def _markup(self, match: re.Match[str]) -> None:
         tree, group = self.tree, match.lastgroup
         tree.add_formulas(match.end())
-        if group in _REFERENCES:
-            for label in match[group].split(","):
-                is_quarto = group in ("quarto", "bracketed")
-                tree.refer(label[:1].lower() + label[1:] if is_quarto else label, match.start())
+        if labels := referred_to(match):
+            for label in labels:
+                tree.refer(label, match.start())
         elif group in ("label", "identifier", "html_id"):
             tree.run.labels.append(match[group])
         elif group in ("code", "escaped"):
@@ -249,6 +248,13 @@ class MarkdownReader:
             tree.say(html.unescape(match[0]), match.start())
         elif group == "command":
             tree.say(vocabulary.SYMBOLS.get(match[group], ""), match.start())
+
+
+def referred_to(markup: re.Match[str]) -> list[str]:
+    """The labels that a match of `INLINE` refers to, if it is a reference."""
+    group = markup.lastgroup
+    labels = markup[group].split(",") if group in _REFERENCES else []
+    return [label[:1].lower() + label[1:] for label in labels] if group in ("quarto", "bracketed") else labels
 
 
 def _kind_of(classes: list[str]) -> tuple[BlockKind | None, str]:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from sgdcheck.documents.sources import limits
 from sgdcheck.documents.sources.contents import Block, BlockKind, Formula, Part, Reference, Words
-from sgdcheck.documents.sources.outline.transcript import FORMULA, Transcript
 from sgdcheck.documents.sources.text import Place
+from sgdcheck.documents.sources.transcript import FORMULA, Transcript
 
 REFERENCE = "\1"
 _TITLE = "the title"  # the key of its fence

@@ -125,6 +125,8 @@ class Scanner:
             yield self._span("prose", extent)
         elif region.kind != "math":
             yield self._supplied("\n\n", region.start)
+        if region.kind in ("code", "indented code"):
+            yield self._span("code", extent)
         if region.kind == "math":
             if indent := re.compile(r"[ \t>]*(?=\S)").search(self.text, *extent):
                 yield self._span("prose", indent.span())

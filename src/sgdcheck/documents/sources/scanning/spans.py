@@ -11,6 +11,7 @@ Kind = Literal[
     "display",
     "inline",
     "prose",  # with its markup
+    "code",  # a block of it in Markdown, with its fence
     "declarations",
     "input",
     "package",  # or a class: a file that gives macros alone, once

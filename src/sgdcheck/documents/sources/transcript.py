@@ -6,7 +6,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from sgdcheck.documents.sources.contents import Words
 from sgdcheck.documents.sources.scanning.spans import Span
 from sgdcheck.documents.sources.text import Page, Place, spelled
 
@@ -23,6 +22,7 @@ class Transcript:
         self.pieces: list[str] = []
         self.starts = [0]  # of each piece in the whole, and of the next
         self.origins: list[tuple[Page, int]] = []
+        self.code: dict[int, str] = {}  # the blocks of code, which the text leaves out, by where they would stand
 
     @property
     def text(self) -> str:
@@ -36,6 +36,9 @@ class Transcript:
 
     def add_formula(self, span: Span) -> None:
         self._add(FORMULA, span.page, span.outer[0])
+
+    def add_code(self, span: Span) -> None:
+        self.code[self.starts[-1]] = span.text
 
     def _add(self, text: str, page: Page, offset: int) -> None:
         if not text:
@@ -52,10 +55,10 @@ class Transcript:
         page, start = self.origins[number]
         return page.place(min(start + offset - self.starts[number], len(page.text)))
 
-    def words(self, start: int, end: int) -> Iterator[Words]:
+    def words(self, start: int, end: int) -> Iterator[tuple[str, Place]]:
         """A stretch of a line, cut wherever its source changes."""
         while start < end:
             number = bisect_right(self.starts, start) - 1
             first, stop = self.starts[number], min(self.starts[number + 1], end)
-            yield Words(self.pieces[number][start - first : stop - first], self.place(start))
+            yield self.pieces[number][start - first : stop - first], self.place(start)
             start = stop
