@@ -259,7 +259,7 @@ class Subject(NamedTuple):
 
 def subjects(path: Path, declarations: Path | None, macros: Path | None = None) -> Iterator[Subject]:
     """A display's scope is the document's context, as far as any link up to there has needed it."""
-    document, formulas = read(path, declarations, macros), sources.scan(path, macros).formulas
+    document, formulas = read(path, declarations, macros, infer=False), sources.scan(path, macros).formulas
     pool = [token for formula in formulas for token in _TOKEN.findall(formula.text.string)]
     context = [fact for fact in document.context if not fact.text.startswith("given")]
     scope, taken = Scope(), 0

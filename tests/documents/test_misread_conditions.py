@@ -124,7 +124,7 @@ def test_what_an_equation_ties_to_a_variable_is_not_held_fixed(items, lines, for
 def test_a_name_that_is_introduced_again_sheds_its_assumptions(items, formulas, expected):
     found = items(SETTING + "assume a > 0", *formulas)
     assert claims(found) == [expected]
-    assert "assume a > 0" in found[0].doubt
+    assert "assume a > 0" in found[0].caution.gaps[0].problem
 
 
 def test_an_upper_bound_for_all_leaves_the_sign_assumed(items):
@@ -137,7 +137,7 @@ def test_an_upper_bound_for_all_leaves_the_sign_assumed(items):
     [(r"a^2 \overset{a = 1}{=} 1", True), (r"Z \overset{(d)}{=} -Z", True), (r"a \overset{(d)}{=} -a", False)],
 )
 def test_a_note_that_may_restrict_a_link_bars_its_refutation(items, formula, is_in_doubt):
-    assert bool(items(SETTING, formula)[0].doubt) == is_in_doubt
+    assert bool(items(SETTING, formula)[0].caution.gaps) == is_in_doubt
 
 
 def test_two_conditional_definitions_are_the_cases_of_one(items):

@@ -119,10 +119,11 @@ def test_an_erratum_in_a_document_covers_its_own_formula(write, command):
     assert command("check", write("lapsed.md", DECLARED + marked + chain + marked + RIGHT)).status == 1
 
 
-def test_a_document_without_declarations_says_what_to_do(write, command):
-    done = command("check", write("my notes.md", RIGHT * 10))
+def test_without_inference_a_document_needs_declarations(write, command):
+    assert command("check", write("my notes.md", RIGHT)).status == 0
+    done = command("check", "--no-infer", write("my notes.md", RIGHT * 10))
     assert done.status == 2
-    assert "sgdcheck draft 'my notes.md'" in done.out
+    assert "Leave out --no-infer" in done.out
     assert done.out.count(": unchecked") == 3
 
 

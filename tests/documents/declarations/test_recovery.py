@@ -34,7 +34,7 @@ def test_nothing_older_and_no_default_stands_in(document, older, broken, formula
     read = document(f"$$ {formula} $$\n\n$$ x^T x = 0 $$", side=side)
     needs_it, other = read.items
     assert f"line {side.count(chr(10))} of page.sgdcheck" in needs_it.unread.problem
-    assert other.statement and not other.doubt and len(read.mistakes) == 1
+    assert other.statement and not other.caution.gaps and len(read.mistakes) == 1
 
 
 def test_a_later_declaration_mends_the_name(document):
@@ -58,12 +58,12 @@ def test_a_later_declaration_mends_the_name(document):
 )
 def test_a_broken_assumption_puts_a_counterexample_in_doubt(document, broken):
     near, far = document("$$ a > 0 $$\n\n$$ c > 0 $$", side=GOOD + broken).items
-    assert near.doubt and not far.doubt
+    assert near.caution.gaps and not far.caution.gaps
 
 
 def test_a_broken_law_puts_in_doubt_what_it_would_have_implied(document):
     (item,) = document(r"$$ M \le N $$", side="let N, M: integer\ndraw S: subset(N, M").items
-    assert item.doubt
+    assert item.caution.gaps
 
 
 def test_the_other_links_get_their_verdicts_and_the_status_is_2(tmp_path, capsys):
