@@ -55,6 +55,7 @@ class Gap:
     problem: str
     answer: str = ""
     is_grave: bool = False  # a counterexample then means nothing, even if a small edit mends the link
+    is_bound: bool = False  # it could only bound a parameter, which makes no identity true
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Caution:
     gaps: tuple[Gap, ...] = ()
     possible: dict[Proposition, Fact] = field(default_factory=dict)
     usual: dict[Proposition, Fact] = field(default_factory=dict)
+    unsure: frozenset[str] = frozenset()  # the ids of the earlier links that have gaps, and so may be no claims at all
     is_guessed: bool = False  # whether the shapes of its names were inferred
 
 

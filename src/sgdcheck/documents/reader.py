@@ -100,6 +100,7 @@ class _Reader:
         self.inference, self.has_declarations = inference, has_declarations
         self.scope = Scope()
         self.is_draft = False
+        self.unsure: set[str] = set()
         self.inferred: set[str] = set()  # the letters of the names that were
         self.next = _Next()
         self.displays: list[_Display] = []
@@ -265,6 +266,8 @@ class _Reader:
         if not statement.fault and erratum is None:
             # A lemma keeps its own lemmas, but not theirs, so that a statement stays small.
             self.recent.append(replace(statement, earlier=tuple(replace(each, earlier=()) for each in earlier)))
+        caution = replace(caution, unsure=frozenset(self.unsure.intersection(line.name for line in earlier)))
+        self.unsure.update([item.id] if caution.is_guessed and caution.gaps else [])
         return replace(item, statement=statement, hypotheses=link.hypotheses, reading=link.reading, caution=caution)
 
     def unread(self, stop: Stop) -> Unread:

@@ -146,6 +146,7 @@ class Decision:
     verdict: Verdict
     reason: str | None = None  # why the verdict is not `proved`, and what to do
     needs: tuple[PrintedFormula, ...] = ()  # hypotheses that the text does not state, and under which it is proved
+    rests_on: tuple[str, ...] = ()  # the ids of earlier wrong lines that it follows from
     subterm: PrintedFormula | None = None  # the part that is ill-formed
     cited: bool = False  # it is proved, but only restates the theorem that it cites
     conflict: bool = False  # a numeric judge contradicts the kernel's proof: a bug in the checker

@@ -5,6 +5,7 @@ from __future__ import annotations
 import linecache
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 from sgdcheck.documents.document import Caution, Document, Item
@@ -12,6 +13,7 @@ from sgdcheck.engine.printing import formula, printout, short_path
 from sgdcheck.engine.results import Decision, Evidence, Printout, Question, Result
 from sgdcheck.language.claims import Claim, Statement
 from sgdcheck.language.nodes import Fault, Place
+from sgdcheck.language.terms import Proposition
 from sgdcheck.language.unequal_laws import SameLawAssumed, with_own_laws
 
 
@@ -24,6 +26,7 @@ class Task:
     fault: Fault | None = None  # a part of the statement that has no meaning
     caution: Caution = Caution()  # why a counterexample may be no finding
     is_among_sound_links: bool = False  # whether another link of its display has a meaning
+    following: Proposition | None = None  # the next link of its display
 
 
 def claim_tasks(claim: Claim) -> list[Task]:
@@ -68,11 +71,12 @@ def _claim_task(claim: Claim, statement: Statement, place: Place, **said: Any) -
 
 def document_tasks(document: Document) -> list[Task]:
     sound = {item.display for item in document.items if item.statement and not item.statement.fault}
-    tasks = (_document_task(item, f"{document.path} {item.display}") for item in document.items)
-    return [
-        replace(task, is_among_sound_links=item.display in sound)
-        for task, item in zip(tasks, document.items, strict=True)
-    ]
+    tasks = []
+    for item, after in zip_longest(document.items, document.items[1:]):
+        task = _document_task(item, f"{document.path} {item.display}")
+        following = after.statement.conclusion if after and after.statement and after.display == item.display else None
+        tasks.append(replace(task, is_among_sound_links=item.display in sound, following=following))
+    return tasks
 
 
 def _document_task(item: Item, group: str) -> Task:

@@ -1,22 +1,25 @@
 """Small edits of a proposition, of the kinds that authors get wrong, in a fixed order.
 
-Only what is printed is edited: never a declaration, and never the inside of a definition.
+Only what is printed is edited, and never a declaration. Edits inside a definition are asked for apart.
 Suggested fixes try these edits, and the mutation benchmark feeds them to the judges.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import cast
 
 from sgdcheck.fixes.rules import RULES, Vocabulary, is_name, other_relations
 from sgdcheck.fixes.sites import Site, sites
 from sgdcheck.fixes.wording import describe
 from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Named
 from sgdcheck.language.terms import Power, Proposition, Relation, Term
+from sgdcheck.language.traversal import rebuild
 
-__all__ = ["Edit", "edits"]
+__all__ = ["Edit", "definition_edits", "edits"]
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,12 @@ class Edit:
     sites: tuple[Site, ...]
     new: Node
     proposition: Proposition
+    inside: Named | None = None  # the definition that holds the sites
 
     @property
     def description(self) -> str:
-        return describe(self.sites, self.new)
+        words = describe(self.sites, self.new)
+        return f"in the definition of {self.inside}, {words}" if self.inside else words
 
 
 def edits(proposition: Proposition, context: Iterable[Proposition] = ()) -> Iterator[Edit]:
@@ -43,6 +48,25 @@ def edits(proposition: Proposition, context: Iterable[Proposition] = ()) -> Iter
         if edit.proposition not in seen:
             seen.add(edit.proposition)
             yield edit
+
+
+def definition_edits(proposition: Proposition) -> Iterator[Edit]:
+    """Edits of the formula of each name that the proposition uses, if that name has only the one value."""
+    used = dict.fromkeys(site.node for site in sites(proposition) if isinstance(site.node, Named))
+    for name in (name for name in used if not (name.indices or name.arguments or name.fault)):
+        for edit in edits(name.equals(name.value)):
+            formula = edit.proposition
+            if isinstance(formula, Relation) and formula.left is name and formula.operator == "=" and not formula.fault:
+                mended = _redefined(proposition, name, replace(name, value=formula.right))
+                yield replace(edit, kind="definition", proposition=cast("Proposition", mended), inside=name)
+
+
+def _redefined(node: Node, old: Named, new: Named) -> Node:
+    @cache
+    def visit(part: Node) -> Node:
+        return new if part is old else rebuild(part, visit)
+
+    return visit(node)
 
 
 def _all_edits(proposition: Proposition, context: Iterable[Proposition]) -> Iterator[Edit]:

@@ -8,17 +8,17 @@ like any other statement. Every search is bounded by a count.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
 
-from sgdcheck.fixes.edits import Edit, edits
-from sgdcheck.fixes.sites import sites
+from sgdcheck.fixes.edits import Edit, definition_edits, edits
+from sgdcheck.fixes.plausibility import is_slip_of_the_pen, keeps_the_claim
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import range_conditions
-from sgdcheck.language.terms import Add, Negative, Proposition, Quotient, Relation
+from sgdcheck.language.terms import Proposition, Relation
 from sgdcheck.language.traversal import walk
 from sgdcheck.numerics.exact.building.instances import instance_stream
 from sgdcheck.numerics.exact.errors import NoValue
@@ -48,6 +48,12 @@ class Fix:
     description: str
     statement: Statement
     verdict: Literal["proved", "tested"]
+    is_slip: bool = False
+
+    @property
+    def is_second_sign(self) -> bool:
+        """Whether it shows that the statement was read rightly, and is wrong."""
+        return self.is_slip and self.verdict == "proved"
 
 
 @dataclass(frozen=True)
@@ -65,25 +71,28 @@ class _Candidate:
         return ", and ".join(edit.description for edit in self.steps)
 
 
-def suggest(statement: Statement, seed: int = 0, may_narrow: bool = True) -> Fix | None:
+def suggest(
+    statement: Statement, seed: int = 0, may_narrow: bool = True, following: Proposition | None = None
+) -> Fix | None:
     """The first edit that passes; for an inequality, the tightest. None if no small edit does.
 
     Unless it `may_narrow`, the edited statement must be defined at all but exceptional points.
+    `following` is the next link of its chain.
     """
     if any(assumption.fault for assumption in statement.assumptions):
         return None
     screen = _Screen(statement, seed)
-    candidates: Iterable[_Candidate] = islice(_candidates(statement), MOST_EDITS)
-    if screen.blames_left(statement):
-        candidates = sorted(candidates, key=lambda each: any(site.side != "left" for site in each.steps[-1].sites))
+    candidates: Iterable[_Candidate] = _candidates(statement)
+    if side := screen.side_to_blame(statement, following):
+        candidates = sorted(candidates, key=lambda each: any(site.side != side for site in each.steps[-1].sites))
     survivors = filter(screen.passes, candidates)
     ranked = islice(filter(screen.still_passes, _ranked(survivors, statement, screen)), MOST_EXAMINED)
-    edited = ((each, Statement(each.proposition, statement.assumptions, statement.hints)) for each in ranked)
+    edited = ((each, replace(statement, conclusion=each.proposition, name="")) for each in ranked)
     classify = narrowing.forced if may_narrow else narrowing.classify
     true = (pair for pair in edited if screen.finds_it_true(pair[1]) and not classify(pair[1]).narrowing)
     for candidate, mended in islice(true, MOST_PROOFS):
         if is_soon_proved(mended):
-            return Fix(candidate.description, mended, "proved")
+            return Fix(candidate.description, mended, "proved", all(map(is_slip_of_the_pen, candidate.steps)))
         if _is_tested(mended, seed):
             return Fix(candidate.description, mended, "tested")
     return None
@@ -106,10 +115,10 @@ def _ranked(survivors: Iterator[_Candidate], statement: Statement, screen: _Scre
 
 
 def _candidates(statement: Statement) -> Iterator[_Candidate]:
-    before = _cancellations(statement.conclusion)
-    for candidate in _repairs(statement, (), MOST_FAULTS):
-        if not _changes_subject(candidate.steps[-1]) and _cancellations(candidate.proposition) <= before:
-            yield candidate
+    """A definition is edited only if no edit of the statement itself will do."""
+    own = islice(_repairs(statement, (), MOST_FAULTS), MOST_EDITS)
+    inner = (_Candidate((edit,)) for edit in islice(definition_edits(statement.conclusion), MOST_EDITS // 4))
+    return (each for each in chain(own, inner) if keeps_the_claim(statement.conclusion, each.steps[-1]))
 
 
 def _repairs(statement: Statement, done: tuple[Edit, ...], left: int) -> Iterator[_Candidate]:
@@ -127,27 +136,6 @@ def _repairs(statement: Statement, done: tuple[Edit, ...], left: int) -> Iterato
 
 def _faults(proposition: Proposition) -> int:
     return sum(node.fault is not None and node.fault.subterm is node for node in walk(proposition))
-
-
-def _changes_subject(edit: Edit) -> bool:
-    """Putting one name for another everywhere, or a fixed one for a random one, gives a special case and not a fix."""
-    if edit.kind != "name":
-        return False
-    old, new = edit.sites[0].node, edit.new
-    gains_index = any(symbol.kind == "index" and symbol not in old.free_symbols for symbol in new.free_symbols)
-    return (old.is_random and not new.is_random) or (len(edit.sites) > 1 and not gains_index)
-
-
-def _cancellations(proposition: Proposition) -> int:
-    """How often it has a form such as `a = a` or `x - x`. An edit that adds one makes it true by saying less."""
-
-    def cancels(node: object) -> bool:
-        match node:
-            case Relation(left, _, right) | Add(left, Negative(right)) | Add(left, right) | Quotient(left, right):
-                return left is right
-        return False
-
-    return sum(cancels(site.node) for site in sites(proposition))
 
 
 class _Screen:
@@ -172,13 +160,20 @@ class _Screen:
         rare = refuting_instance(statement, self.seed, "deep")
         return [rare] if rare else []
 
-    def blames_left(self, statement: Statement) -> bool:
-        """Whether the link before this one fails too. The member that they share is then the likely culprit."""
+    def side_to_blame(self, statement: Statement, following: Proposition | None) -> str | None:
+        """If the link before or after this one fails too, the member that they share is the likely culprit."""
         link, before = statement.conclusion, statement.earlier[-1].conclusion if statement.earlier else None
-        if not (isinstance(link, Relation) and isinstance(before, Relation) and before.right is link.left):
-            return False
-        is_given = set(unknowns_in(before)) <= self.unknowns
-        return is_given and any(holds(before, instance, BUDGET) is False for instance in self.own)
+        if not isinstance(link, Relation):
+            return None
+        if isinstance(before, Relation) and before.right is link.left and self._fails(before):
+            return "left"
+        if isinstance(following, Relation) and following.left is link.right and self._fails(following):
+            return "right"
+        return None
+
+    def _fails(self, link: Proposition) -> bool:
+        is_given = not link.fault and set(unknowns_in(link)) <= self.unknowns
+        return is_given and any(holds(link, instance, BUDGET) is False for instance in self.own)
 
     def still_passes(self, candidate: _Candidate) -> bool:
         """Whether no known instance breaks it."""

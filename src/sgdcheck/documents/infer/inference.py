@@ -25,7 +25,7 @@ from sgdcheck.documents.syntax.lexer import lex_display
 from sgdcheck.documents.syntax.tokens import Stop, spell
 from sgdcheck.language.model import Source as DrawSource
 from sgdcheck.language.operators import Expectation
-from sgdcheck.language.terms import Proposition
+from sgdcheck.language.terms import Proposition, Relation
 from sgdcheck.language.traversal import find
 
 MOST_ATTEMPTS = 6
@@ -111,7 +111,8 @@ class Inference:
         """Those that bear on one link."""
         names = model.closure.behind(name for part in self.notation.implied(spell(link.tokens)) for name in part.names)
         names |= {name for clue in model.closure.hypotheses if clue.name in names for name in clue.names}
-        own = [gap for name, gap in known if name in names]
+        is_equation = isinstance(link.outcome, Relation) and link.outcome.operator == "="
+        own = [gap for name, gap in known if name in names and not (gap.is_bound and is_equation)]
         if self.survey.purpose(formula).is_hypothetical:
             own.append(Gap("the text may not mean it to hold in general", is_grave=True))
         return own

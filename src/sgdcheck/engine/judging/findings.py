@@ -1,14 +1,16 @@
 """Whether a statement that fails is a finding, and what would mend it.
 
 A guess never refutes. Where the reading of a link was inferred, a counterexample must also meet the hypotheses that
-the author may have in mind. If something about the link is still unknown, it takes a second sign: a small edit that
-is proved. A link that holds under a further hypothesis gets that as what it `needs`.
+the author may have in mind. If something about the link is still unknown, it takes a second sign: a slip of the pen
+whose correction is proved. A link that holds under a further hypothesis gets that as what it `needs`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeAlias
 
 from sgdcheck.engine.judging import needs
 from sgdcheck.engine.judging.as_stated import DIVERGES
@@ -20,7 +22,10 @@ from sgdcheck.engine.results import Decision, Evidence, Fix
 from sgdcheck.engine.tasks import Task
 from sgdcheck.fixes import suggestions
 from sgdcheck.language.claims import Statement
-from sgdcheck.language.terms import Proposition
+from sgdcheck.language.terms import Proposition, Relation
+from sgdcheck.numerics.exact import judge as enumeration
+
+Weighed: TypeAlias = tuple[Judgement, Fix | None]
 
 
 @dataclass
@@ -29,67 +34,78 @@ class Finding:
     options: Options
     panel: Panel
 
-    def weigh(self, judgement: Judgement) -> tuple[Judgement, Fix | None]:
+    def weigh(self, judgement: Judgement) -> Weighed:
         caution, statement = self.task.caution, judgement.statement
         if judgement.decision.verdict == "ill-formed":
             return self._ill_formed(judgement)
-        needed = self.panel.ask(
-            "the search for a hypothesis", lambda: needs.weakest(statement, caution, self.options.seed)
-        )
-        doubts = [gap.problem for gap in sorted(caution.gaps, key=lambda gap: not gap.is_grave)]
-        if any(gap.is_grave for gap in caution.gaps) or (
-            needed and (doubts or set(needed.assumed) <= set(caution.possible))
-        ):
-            return _unchecked(statement, doubts, needed), None
+        if grave := [gap.problem for gap in caution.gaps if gap.is_grave]:
+            return _unchecked(statement, grave[0]), None
+        doubts = [gap.problem for gap in caution.gaps]
         if caution.possible:
-            cautious = _assuming(statement, caution.possible)
-            exact = self.panel.ask("enumeration", lambda: needs.counterexample(cautious, self.options.seed))
-            if exact is None or (exact.witness and not exact.counterexample):
-                return _unchecked(statement, doubts or [self._elsewhere()], needed), None
-            if exact.counterexample:
+            cautious = needs.assuming(statement, caution.possible)
+            exact = self.panel.ask("enumeration", partial(enumeration.examine, cautious, self.options.seed))
+            if exact and exact.counterexample:
                 judgement = Judgement(cautious, replace(judgement.evidence, enumeration=exact), judgement.decision)
+            elif exact is None or exact.witness:
+                return _unchecked(statement, self._elsewhere(), self._needed(statement, caution.possible)), None
             else:
                 doubts.append(self._elsewhere())
-        fix = self._fix(judgement)
-        if doubts and not (fix and fix.verdict == "proved"):
-            return _unchecked(statement, doubts, needed), None
-        shown = tuple(map(formula, needed.weakest)) if needed else ()
-        return judgement._replace(decision=replace(judgement.decision, needs=shown)), fix
+        return self._refuted(statement, judgement, doubts)
 
-    def _ill_formed(self, judgement: Judgement) -> tuple[Judgement, Fix | None]:
+    def _refuted(self, stated: Statement, judgement: Judgement, doubts: list[str]) -> Weighed:
+        """The judgement has a counterexample that meets every hypothesis which may be meant."""
+        caution, claim = self.task.caution, stated.conclusion
+        is_equation = isinstance(claim, Relation) and claim.operator == "="  # no bound makes an identity true
+        needed = self._needed(stated, (*caution.possible, *caution.usual)) if caution.usual and not is_equation else ()
+        if needed and doubts:
+            return _unchecked(stated, doubts[0], needed), None
+        asked = partial(needs.earlier_faults, judgement.statement, self.options.seed)
+        earlier = self.panel.ask("the search for an earlier fault", asked) if self.task.question.in_document else None
+        doubts += [f"{line} fails too, and may be a hypothesis" for line in earlier or () if line in caution.unsure]
+        rests_on = tuple(line for line, follows in (earlier or {}).items() if follows)
+        edit = None if needed else self._edit(judgement)
+        if doubts and not (edit and edit.is_second_sign):
+            return _unchecked(stated, doubts[0]), None
+        decision = replace(judgement.decision, needs=tuple(map(formula, needed)), rests_on=rests_on)
+        return judgement._replace(decision=decision), _printed(edit)
+
+    def _ill_formed(self, judgement: Judgement) -> Weighed:
         """Shapes that were inferred may be what is wrong."""
         caution = self.task.caution
         grave = [gap.problem for gap in caution.gaps if gap.is_grave and (caution.is_guessed or not self.task.fault)]
-        fix = None if grave else self._fix(judgement)
-        if not grave and (
-            not caution.is_guessed or self.task.is_among_sound_links or (fix and fix.verdict == "proved")
-        ):
-            return judgement, fix
+        edit = None if grave else self._edit(judgement)
+        is_sure = not caution.is_guessed or (self.task.is_among_sound_links and self.task.fault and not caution.gaps)
+        if not grave and (is_sure or (edit and edit.is_second_sign)):
+            return judgement, _printed(edit)
         reason = f"as its names were understood, it has no meaning ({judgement.decision.reason})"
         decision = Decision(verdict="unchecked", reason=f"{reason}, but {grave[0]}" if grave else reason)
         return Judgement(judgement.statement, Evidence(), decision), None
 
+    def _needed(self, statement: Statement, extra: Iterable[Proposition]) -> tuple[Proposition, ...]:
+        search = partial(needs.weakest, statement, tuple(extra), self.options.seed)
+        return self.panel.ask("the search for a hypothesis", search) or ()
+
     def _elsewhere(self) -> str:
         fact = min(self.task.caution.possible.values(), key=lambda fact: fact.basis != "stated")
-        where = f"in line {fact.place.line}" if fact.basis == "stated" else "as usual"
+        where = f"as in line {fact.place.line}" if fact.basis == "stated" else "as usual"
         return f"the author may mean to `{fact.text}`, {where}"
 
-    def _fix(self, judgement: Judgement) -> Fix | None:
+    def _edit(self, judgement: Judgement) -> suggestions.Fix | None:
         """An erratum in Python comes with its own correction."""
-        question, statement = self.task.question, judgement.statement
+        question = self.task.question
         if judgement.decision.reason == DIVERGES or (question.erratum and not question.in_document):
             return None
-        search = lambda: suggestions.suggest(statement, self.options.seed, may_narrow=not question.in_document)  # noqa: E731
-        edit = self.panel.ask("the search for a fix", search)
-        return None if edit is None else Fix(edit.description, formula(edit.statement.conclusion), edit.verdict)
+        seed, may_narrow = self.options.seed, not question.in_document
+        search = partial(suggestions.suggest, judgement.statement, seed, may_narrow, self.task.following)
+        return self.panel.ask("the search for a fix", search)
 
 
-def _assuming(statement: Statement, hypotheses: Iterable[Proposition]) -> Statement:
-    return replace(statement, assumptions=(*statement.assumptions, *hypotheses))
+def _printed(edit: suggestions.Fix | None) -> Fix | None:
+    return None if edit is None else Fix(edit.description, formula(edit.statement.conclusion), edit.verdict)
 
 
-def _unchecked(statement: Statement, doubts: list[str], needed: needs.Needed | None) -> Judgement:
-    shown = tuple(map(formula, needed.weakest)) if needed else ()
+def _unchecked(statement: Statement, doubt: str, needed: tuple[Proposition, ...] = ()) -> Judgement:
+    shown = tuple(map(formula, needed))
     reason = f"it holds if {' and '.join(part.text for part in shown)}, which the text does not state here"
-    reason = reason if shown else f"it does not follow from what was read, but {doubts[0]}"
+    reason = reason if shown else f"it does not follow from what was read, but {doubt}"
     return Judgement(statement, Evidence(), Decision(verdict="unchecked", reason=reason, needs=shown))

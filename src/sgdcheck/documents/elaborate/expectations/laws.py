@@ -22,7 +22,7 @@ _UNIFORM = re.compile(r"U|\\mathcal\{U\}|[Uu]nif(?:orm)?")
 
 
 def require_declared(reading: Reading, subjects: Sequence[Expression], written: Tokens) -> None:
-    r"""`written` is the sign and the law, as `\sim N(0, 1)` or `\in [N]`."""
+    r"""`written` is the sign and the law, as `\sim N(0, 1)` or `\in [N]`. Many write `\in \mathcal{D}` for `\sim`."""
     sign, law = written[0], written[1:]
     drawn = [reading.index(subject.tokens, sign) for subject in subjects if not subject.is_sign(DOTS)]
     sources = {use.source for use in draws.uses_of(drawn) if use.source}
@@ -32,7 +32,7 @@ def require_declared(reading: Reading, subjects: Sequence[Expression], written: 
     if others or summand.negative:
         raise Stop(law[0], "this law is not known")
     is_declared = [_spells(reading, summand.factors, source.law) for source in sources]
-    if None in is_declared and sign.text == r"\sim":
+    if None in is_declared and (sign.text == r"\sim" or key(law) == r"\mathcal{D}"):
         require_one_name(reading, sources, law, own=[token.text for part in subjects for token in part.tokens])
     elif not all(is_declared):
         raise Stop(law[0], "this is not the law that the draw is declared with", "Declare a draw for each law.")

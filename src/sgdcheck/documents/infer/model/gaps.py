@@ -51,12 +51,13 @@ def _of_hypotheses(model: Model) -> Iterator[tuple[Name, Gap]]:
             yield clue.name, Gap(f"the hypothesis in {_line(clue)} could not be read", "assume ...")
         elif is_left_out and clue.topic != "sign" and _is_recent(model, clue):
             subject = f"{model.spelled(clue.name)} is " if clue.is_property else ""
-            yield clue.name, Gap(f"the hypothesis in {_line(clue)} may be meant", f"assume {subject}{clue.text}")
+            problem = f"the hypothesis in {_line(clue)} may be meant"
+            yield clue.name, Gap(problem, f"assume {subject}{clue.text}", is_bound=clue.topic == "bound")
     for bound in (clue for clue in closure.hypotheses if clue.topic == "bound"):
         for name in sorted(bound.names - closure.direct):
             if name in closure.primitives and not _is_explained(model, name, bound):
                 problem = f"the text does not say what {name.written()} is, in {_line(bound)}"
-                yield bound.name, Gap(problem, f"define {name.written()} = ...")
+                yield bound.name, Gap(problem, f"define {name.written()} = ...", is_bound=True)
 
 
 def _is_recent(model: Model, clue: Clue) -> bool:
@@ -65,14 +66,15 @@ def _is_recent(model: Model, clue: Clue) -> bool:
 
 
 def _is_explained(model: Model, name: Name, apart_from: Supposed | None = None) -> bool:
-    """Whether the text gives a name a type, a law or a role, or assumes more of it than its sign."""
+    """Whether the text gives a name a type, a law or a role, defines others by it, or assumes more than its sign."""
     is_described = any(not isinstance(clue, Supposed | NotUnderstood) for clue in model.view.about(name, Clue))
     if model.indices.is_integer(name) or is_described:
         return not any(clue.is_constrained for clue in model.view.about(name, Optimal))
     others = (clue for clue in model.closure.hypotheses if clue is not apart_from and clue.topic != "sign")
     is_copy = name.stem in model.randomness.random and model.randomness.clue(name) is not None
     is_assumed = any(name in relation.names for relation in model.closure.written_relations)
-    return is_copy or is_assumed or any(name in clue.names for clue in others)
+    is_basic = any(name.stem in {used.stem for used in clue.relation.names} for clue in model.view.all(Defined))
+    return is_copy or is_assumed or is_basic or any(name in clue.names for clue in others)
 
 
 def _line(clue: Clue) -> str:

@@ -109,7 +109,7 @@ class Describer:
     def _names_at(self, offset: int) -> list[Use]:
         formula = self.sentence.formulas.get(offset)
         chains = self.notation.of(formula) if formula and self.masked[offset] != _MASK else ()
-        return subjects.subjects(chains[0]) if chains else []
+        return [*subjects.subjects(chains[0]), *subjects.members_of_set(chains[0])] if chains else []
 
     def _subjects(self, phrase: Phrase) -> list[Use]:
         """The names that directly follow it, or else those that the last verb is for, or else the last ones."""

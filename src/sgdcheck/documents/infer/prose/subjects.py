@@ -27,6 +27,14 @@ def subjects(sketched: Sketched) -> list[Use]:
     return []
 
 
+def members_of_set(sketched: Sketched) -> list[Use]:
+    r"""What is said of `D = \{z_1, \dots, z_N\}` is said of the z_i."""
+    chain = sketched.chain
+    is_set = chain.relations == ("=",) and bool(chain.members[1]) and chain.members[1][0].is_sign(r"\{")
+    listed = written_range(chain.members[1], sketched.members[1]) if is_set else None
+    return [listed[0]] if listed else []
+
+
 def _listed(part: Sketch) -> list[Sketch]:
     """The items of a list in brackets, without its dots and the range that is written beside it."""
     if part is ANY:

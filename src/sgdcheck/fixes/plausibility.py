@@ -1,0 +1,78 @@
+"""Which edits an author could have meant. Many make a statement true by making it say less."""
+
+from __future__ import annotations
+
+from sgdcheck.fixes.edits import Edit
+from sgdcheck.fixes.sites import Site, sites
+from sgdcheck.language.analysis.linear import linear
+from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import Named
+from sgdcheck.language.operators import Expectation, Repeated
+from sgdcheck.language.terms import Add, Negative, Power, Proposition, Quotient, Relation, Zero, constant_value
+
+
+def keeps_the_claim(original: Proposition, edit: Edit) -> bool:
+    is_emptier = _emptiness(edit.proposition) > _emptiness(original)
+    return not (is_emptier or _changes_subject(edit) or _settles_by_sign(edit))
+
+
+def is_slip_of_the_pen(edit: Edit) -> bool:
+    """Whether it is so small and so particular that a misreading would hardly be mended by it.
+
+    Dropping a term, weakening `=` to `≤`, or taking the mean of a side mends many a statement that was misread.
+    """
+    old, new = edit.sites[0].node, edit.new
+    if isinstance(old, Relation) and isinstance(new, Relation):
+        return {old.operator[0], new.operator[0]} == {"<", ">"}
+    takes_mean = isinstance(new, Expectation) and new.body is old
+    return edit.kind not in ("term", "definition", "matrix factor") and not takes_mean
+
+
+def _changes_subject(edit: Edit) -> bool:
+    """Putting one name for another everywhere, or a fixed one for a random one, gives a special case and not a fix."""
+    old, new = edit.sites[0].node, edit.new
+    if edit.kind == "index":
+        return len(edit.sites) > 1 and not set(new.free_symbols) <= set(old.free_symbols)
+    if edit.kind != "name":
+        return False
+    gains_index = any(symbol.kind == "index" and symbol not in old.free_symbols for symbol in new.free_symbols)
+    return (old.is_random and not new.is_random) or (len(edit.sites) > 1 and not gains_index)
+
+
+def _settles_by_sign(edit: Edit) -> bool:
+    """Any `a ≥ 0` is mended by squaring a, and most `a ≤ b` by negating a."""
+    site, new = edit.sites[0], edit.new
+    if not isinstance(site.above, Relation) or site.above.operator == "=":
+        return False
+    is_against_zero = any(map(_is_zero, (site.above.left, site.above.right)))
+    is_squared = isinstance(new, Power) and new.base is site.node
+    is_negated = isinstance(new, Negative) and new.operand is site.node
+    return (is_squared and is_against_zero) or (is_negated and _is_lesser(site) and not is_against_zero)
+
+
+def _is_lesser(side: Site) -> bool:
+    return isinstance(side.above, Relation) and (side.field == "left") == ("<" in side.above.operator)
+
+
+def _is_zero(node: Node) -> bool:
+    return isinstance(node, Zero) or constant_value(node) == 0
+
+
+def _emptiness(proposition: Proposition) -> int:
+    """How often it has a form such as `a = a`, `x - x`, a sum from n to n, or a sum of what does not vary."""
+    return sum(_is_empty(site.node) for site in sites(proposition))
+
+
+def _is_empty(node: Node) -> bool:
+    match node:
+        case Relation(left, _, right) | Add(left, Negative(right)) | Add(left, right) | Quotient(left, right):
+            return left is right or (isinstance(node, Relation) and _unnamed(left) is _unnamed(right))
+        case Repeated():
+            length = None if node.high is None else linear(node.high - node.low)
+            is_short = length is not None and length.value is not None and length.value <= 0
+            return is_short or node.index not in node.body.free_symbols
+    return False
+
+
+def _unnamed(node: Node) -> Node:
+    return _unnamed(node.value) if isinstance(node, Named) else node
