@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -41,6 +42,12 @@ class Unread:
     token: str
     problem: str
     advice: str = ""
+
+    @property
+    def answer(self) -> str:
+        """The line of declarations that its advice suggests, if there is one."""
+        suggested = re.search(r"`((?:let|draw|define|assume|given|read) [^`]+)`|with `(draw|given)`", str(self))
+        return "" if suggested is None else suggested[1] or f"{suggested[2]} ..."
 
     def __str__(self) -> str:
         where = f"line {self.place.line}, column {self.place.column}"

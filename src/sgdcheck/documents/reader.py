@@ -55,8 +55,17 @@ def read(
         passed_over.add(accounting.NO_CLAIM, display.passed_over)
     notes = (*source.notes, *passed_over.notes(source.path))
     document = Document(source.path, items, has_declarations, len(source.formulas), defined, notes)
-    context, mistakes = tuple(dict.fromkeys(reader.context)), tuple(reader.mistakes)
+    context, mistakes = _each_once(reader.context), tuple(reader.mistakes)
     return replace(document, context=context, passed_over=len(passed_over), mistakes=mistakes, source=source)
+
+
+def _each_once(facts: Iterable[Fact]) -> tuple[Fact, ...]:
+    """A convention is taken anew at each display that needs it. It is listed at the first."""
+    first: dict[object, Fact] = {}
+    for fact in facts:
+        line = None if fact.basis == "convention" else fact.place._replace(column=None)
+        first.setdefault((line, fact.basis, fact.text.replace(" ", "")), fact)
+    return tuple(first.values())
 
 
 def _sides(

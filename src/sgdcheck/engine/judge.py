@@ -13,7 +13,7 @@ from sgdcheck.engine.judging.panel import Panel
 from sgdcheck.engine.judging.verdict import Judgement, where_defined
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Evidence, Result
-from sgdcheck.engine.tasks import Task, ill_formed, printed, unjudged
+from sgdcheck.engine.tasks import Task, ill_formed, printed, unjudged, with_origins
 from sgdcheck.prover.domain import conditions as domain
 from sgdcheck.runtime.deadline import Deadline
 
@@ -45,7 +45,7 @@ def judge(task: Task, options: Options) -> Result:
     if judgement.decision.is_false and not judgement.decision.conflict:
         judgement, fix = Finding(task, options, panel).weigh(judgement)
     printout, errors = printed(judgement.statement)
-    return Result.of(
+    result = Result.of(
         question,
         printout,
         judgement.evidence,
@@ -54,3 +54,4 @@ def judge(task: Task, options: Options) -> Result:
         errors=(*errors, *panel.errors),
         seconds=time.perf_counter() - began,
     )
+    return with_origins(task, result)

@@ -11,7 +11,7 @@ from sgdcheck.engine.options import Effort, Options
 from sgdcheck.engine.views import VIEWS
 
 if TYPE_CHECKING:
-    from sgdcheck.documents.document import Fact
+    from sgdcheck.documents.document import Fact, Gap
     from sgdcheck.documents.sources import Source
     from sgdcheck.language.claims import Severity
     from sgdcheck.numerics.exact.evidence import Counterexample, Enumeration
@@ -73,6 +73,50 @@ class Fix:
     description: str
     statement: PrintedFormula
     verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A hypothesis, a definition or a declaration that a verdict on a document rests on.
+
+    `fact` has its place, its line of declarations, and its basis: written, stated or a convention.
+    """
+
+    fact: Fact
+    formula: PrintedFormula | None = None  # of a hypothesis, as it was understood
+    in_force: bool = True  # if not, a counterexample meets it only in case the author has it in mind
+
+    @property
+    def text(self) -> str:
+        return self.formula.text if self.formula else self.fact.text
+
+    @property
+    def is_convention(self) -> bool:
+        return self.fact.basis == "convention"
+
+    @property
+    def restricts(self) -> bool:
+        """Whether it says more than the shape of a name."""
+        return bool(self.formula) or not self.fact.text.startswith("let ") or "symmetric(" in self.fact.text
+
+    def origin(self, file: str) -> str:
+        """In words, for a reader of `file`: "line 8", "declared in defs.tex, line 3" or "convention"."""
+        place = self.fact.place
+        parts = [place.file] * (place.file != file) + [f"cell {place.cell}"] * (place.cell is not None)
+        where = "declared in " * (self.fact.basis == "written") + ", ".join([*parts, f"line {place.line}"])
+        return ("convention" if self.is_convention else where) + "; not assumed here" * (not self.in_force)
+
+
+@dataclass(frozen=True)
+class ArgumentWarning:
+    """A fault of an argument that is no verdict. docs/reference/warnings.md lists the codes."""
+
+    code: str
+    message: str
+    file: str
+    line: int
+    column: int | None = None
+    cell: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -168,6 +212,11 @@ class Result(Question, Printout, Evidence, Decision):
     errors: tuple[str, ...] = ()  # judges that crashed or ran out of time
     seconds: float = field(default=0.0, compare=False)
 
+    # In a document.
+    reading: tuple[Premise, ...] = ()  # the hypotheses that its proof uses, or that its instances meet; then its names
+    gaps: tuple[Gap, ...] = ()  # what keeps it unchecked, each with a line of declarations that would say it
+    warnings: tuple[ArgumentWarning, ...] = ()
+
     # These two take the results of a whole claim to tell.
     links: tuple[Result, ...] = ()  # for a claim of several links, their results
     lapsed: bool = False  # a recorded erratum of which no part is false any more
@@ -225,6 +274,7 @@ class Page:
     advice: str = ""  # what to do next, as for a document with no declarations
     notes: tuple[str, ...] = ()  # what was passed over, such as an input that could not be read
     context: tuple[Fact, ...] = ()  # what a document declares, defines and assumes
+    warnings: tuple[ArgumentWarning, ...] = ()  # those that are about no one link
     passed_over: int = 0  # how many relations got no result, such as inline ones
     source: Source | None = field(default=None, compare=False, repr=False)  # a document, as it was when it was read
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import linecache
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
-from sgdcheck.documents.document import Caution, Document, Item
+from sgdcheck.documents.document import Caution, Document, Fact, Gap, Item
+from sgdcheck.engine import origins
 from sgdcheck.engine.printing import formula, printout, short_path
 from sgdcheck.engine.results import Decision, Evidence, Printout, Question, Result
 from sgdcheck.language.claims import Claim, Statement
@@ -27,6 +28,8 @@ class Task:
     caution: Caution = Caution()  # why a counterexample may be no finding
     is_among_sound_links: bool = False  # whether another link of its display has a meaning
     following: Proposition | None = None  # the next link of its display
+    hypotheses: dict[Proposition, Fact] = field(default_factory=dict)  # where each assumption comes from
+    declared: tuple[Fact, ...] = ()  # what its names rest on
 
 
 def claim_tasks(claim: Claim) -> list[Task]:
@@ -93,11 +96,22 @@ def _document_task(item: Item, group: str) -> Task:
         remarks=(item.erratum,) if item.erratum else (),
     )
     if item.statement is None:
-        return Task(question, None, group, str(item.unread) if item.unread else None)
+        gaps = (Gap(item.unread.problem, item.unread.answer),) if item.unread else ()
+        return Task(question, None, group, str(item.unread) if item.unread else None, caution=Caution(gaps))
+    task = Task(question, item.statement, group, hypotheses=item.hypotheses, declared=item.reading)
     try:
-        return Task(question, with_own_laws(item.statement), group, fault=item.statement.fault, caution=item.caution)
+        statement = with_own_laws(item.statement)
     except SameLawAssumed as doubt:
-        return Task(question, item.statement, group, str(doubt))
+        return replace(task, refusal=str(doubt))
+    hypotheses = dict(zip(statement.assumptions, item.hypotheses.values(), strict=True))
+    return replace(task, statement=statement, fault=item.statement.fault, caution=item.caution, hypotheses=hypotheses)
+
+
+def with_origins(task: Task, result: Result) -> Result:
+    if not task.question.in_document:
+        return result
+    reading = origins.premises(result, task.hypotheses, task.declared, task.caution)
+    return replace(result, reading=reading, gaps=origins.gaps(result, task.caution))
 
 
 def ill_formed(question: Question, fault: Fault) -> Decision:
@@ -125,7 +139,8 @@ def unjudged(task: Task, failure: str | None = None) -> Result:
         decision = ill_formed(task.question, task.fault)
     else:
         decision = Decision(verdict="unchecked", reason=task.refusal or failure)
-    return Result.of(task.question, in_print, Evidence(), decision, errors=(failure,) if failure else errors)
+    errors = (failure,) if failure else errors
+    return with_origins(task, Result.of(task.question, in_print, Evidence(), decision, errors=errors))
 
 
 def selected(tasks: Sequence[Task], part: str) -> list[Task]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from sgdcheck.engine.results import VERDICTS, Page, Result, Run, Status
+from sgdcheck.engine.argument.questions import open_questions
+from sgdcheck.engine.results import VERDICTS, Page, Premise, Result, Run, Status
 
 STYLES = {"proved": "green", "tested": "cyan", "refuted": "bold red", "ill-formed": "bold red", "unchecked": "yellow"}
 LABEL_WIDTH = 16
@@ -18,6 +19,7 @@ CONTEXT = 60
 """How many characters of a long source line are shown on each side of the caret."""
 
 SHOWN_WITHOUT_DECLARATIONS = 3
+LINES_LISTED = 6
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -41,14 +43,26 @@ def plain(lines: Iterable[StyledLine]) -> str:
     return "\n".join(line.text for line in lines).strip("\n")
 
 
-def explain(result: Result) -> Iterator[StyledLine]:
+def explain(result: Result, verbose: bool = False) -> Iterator[StyledLine]:
     """All that a reader needs of one result, and then an empty line."""
     yield _heading(result)
     yield from _source(result)
-    for label, values in _details(result):
+    yield from _labelled(_details(result, verbose))
+    yield StyledLine()
+
+
+def _labelled(details: Iterable[tuple[str, Sequence[str]]]) -> Iterator[StyledLine]:
+    for label, values in details:
         for number, value in enumerate(values):
             yield StyledLine.of("  ", (f"{'' if number else label:{LABEL_WIDTH}}", "dim"), value)
-    yield StyledLine()
+
+
+def _briefly(result: Result) -> Iterator[StyledLine]:
+    """A link of a document in which no fault was found: why it has no proof, and its source line."""
+    held = next(_evidence(result), "") if result.verdict == "tested" else ""
+    rests = f"it rests on {', '.join(result.rests_on)}" if result.rests_on else ""
+    yield StyledLine.of(*_heading(result).spans, f": {'; '.join(filter(None, (rests, held, result.reason)))}")
+    yield from islice(_source(result), 1)
 
 
 def _heading(result: Result) -> StyledLine:
@@ -81,9 +95,10 @@ def _source(result: Result) -> Iterator[StyledLine]:
         yield StyledLine.of((f"{'':6} | ", "dim"), " " * cell_len(before), ("^", STYLES[result.verdict]))
 
 
-def _details(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
+def _details(result: Result, verbose: bool) -> Iterator[tuple[str, Sequence[str]]]:
     yield "statement", [result.statement.text] if result.statement else []
     yield "reason", [result.reason] if result.reason else []
+    yield "rests on", result.rests_on
     yield "remark", result.remarks if result.erratum else []
     if example := result.counterexample:
         yield "counterexample", list(_assignments(example.values))
@@ -95,7 +110,9 @@ def _details(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
     if result.statement and result.verdict != "ill-formed":
         # A missing assumption is the commonest cause of a refutation, so their absence is worth a line.
         none = ["nothing beyond the declarations"] if result.verdict == "refuted" else []
-        yield "assuming", [assumption.text for assumption in result.assumptions] or none
+        origins = {premise.formula: _sourced(premise, result) for premise in result.reading}
+        yield "assuming", [origins.get(assumption, assumption.text) for assumption in result.assumptions] or none
+    yield "reading", _names(result, verbose or result.verdict == "ill-formed")
     yield "defined where", [condition.text for condition in result.conditions if condition not in result.needs]
     yield "proved if", [hypothesis.text for hypothesis in result.needs]
     yield "cites", result.cites
@@ -104,6 +121,23 @@ def _details(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
     if fix := result.fix:
         yield "suggested fix", [f"{fix.description} ({fix.verdict})", fix.statement.text]
     yield "tried", ["  " * step.depth + step.text for step in result.trace]
+
+
+def _sourced(premise: Premise, result: Result) -> str:
+    return f"{premise.text}  ({premise.origin(result.file)})"
+
+
+def _names(result: Result, with_shapes: bool) -> list[str]:
+    """The definitions and the declarations that a result rests on."""
+    named = (premise for premise in result.reading if premise.formula is None)
+    return [_sourced(premise, result) for premise in named if with_shapes or premise.restricts]
+
+
+def _uses(result: Result) -> Iterator[tuple[str, Sequence[str]]]:
+    """Of a proved link in a document."""
+    hypotheses = [_sourced(premise, result) for premise in result.reading if premise.formula]
+    yield "uses", [*hypotheses, *(used for used in result.uses if isinstance(used, str))]
+    yield "reading", _names(result, with_shapes=True)
 
 
 def _assignments(values: Mapping[str, str]) -> Iterator[str]:
@@ -134,11 +168,14 @@ def findings(run: Run, verbose: bool = False) -> Iterator[StyledLine]:
         for result in page.results:
             if result.id in hidden:
                 continue
-            if _needs_attention(result) or (verbose and result.verdict != "proved"):
-                yield from explain(result)
+            if not verbose and _is_only_undecided(result):
+                yield from _briefly(result)
+            elif _needs_attention(result) or (verbose and result.verdict != "proved"):
+                yield from explain(result, verbose)
             elif verbose:
                 yield StyledLine.of(*_heading(result).spans, f": {result.statement.text}" if result.statement else "")
                 yield from (StyledLine.of("  ", (reservation, "dim")) for reservation in _reservations(result))
+                yield from _labelled(_uses(result) if result.in_document else ())
             elif result.verdict == "proved" and not page.module and (reservations := _reservations(result)):
                 yield StyledLine.of(*_heading(result).spans, f", {'; '.join(reservations)}")
         if granted := _taken_for_granted(page) if verbose or not page.module else "":
@@ -148,11 +185,36 @@ def findings(run: Run, verbose: bool = False) -> Iterator[StyledLine]:
             yield from (StyledLine.of((page.file, "bold"), ": ", ("note", "yellow"), f": {note}"), StyledLine())
 
 
+def _is_only_undecided(result: Result) -> bool:
+    is_remarkable = result.conflict or result.alarm or result.erratum or result.errors or result.trace
+    return result.in_document and result.verdict in ("tested", "unchecked") and not is_remarkable
+
+
+def questions(run: Run) -> Iterator[StyledLine]:
+    """What to tell the checker, for it to decide the most links."""
+    asked = open_questions(run)
+    if asked:
+        yield StyledLine.of(("Answers to these would decide the most links.", "bold"), " Fill in any `...`.")
+    for number, question in enumerate(asked, 1):
+        first = question.links[0]
+        lines = list(dict.fromkeys(link.line for link in question.links if link.file == first.file))
+        listed = ", ".join(map(str, lines[:LINES_LISTED])) + ", …" * (len(lines) > LINES_LISTED)
+        where = f"{first.file}, " + f"cell {first.cell}, " * (first.cell is not None) + "line" + "s" * (len(lines) > 1)
+        yield StyledLine.of(
+            f"  {number}. {question.problem} ({_counted(len(question.links), 'link')}: {where} {listed})"
+        )
+        yield StyledLine.of("     ", ("paste above the first: ", "dim"), (question.comment, "cyan"))
+    if asked:
+        yield StyledLine()
+
+
 def _reservations(result: Result) -> list[str]:
     """What a proved statement rests on that its author did not write."""
     where = [f"only where {' and '.join(condition.text for condition in result.conditions)}"]
     restated = [f"it only restates: {'; '.join(result.cites)}"]
-    return (where if result.conditions else []) + (restated if result.cited else [])
+    unstated = [premise.text for premise in result.reading if premise.is_convention and premise.restricts]
+    taken = [f"taking by convention: {'; '.join(unstated)}"] if unstated else []
+    return (where if result.conditions else []) + (restated if result.cited else []) + taken
 
 
 def _taken_for_granted(page: Page) -> str:

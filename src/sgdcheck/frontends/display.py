@@ -28,6 +28,6 @@ def _result_markdown(result: Result) -> str:
 
 
 def _run_text(run: Run) -> str:
-    from sgdcheck.frontends.diagnostics import findings, plain, problem_lines, summary
+    from sgdcheck.frontends.diagnostics import findings, plain, problem_lines, questions, summary
 
-    return plain([*findings(run), *problem_lines(run), *summary(run)])
+    return plain([*findings(run), *questions(run), *problem_lines(run), *summary(run)])

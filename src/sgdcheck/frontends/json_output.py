@@ -8,7 +8,8 @@ from dataclasses import asdict
 from typing import Any
 
 from sgdcheck.documents.document import Fact
-from sgdcheck.engine.results import PrintedFormula, Result, Run
+from sgdcheck.engine.argument.questions import OpenQuestion, open_questions
+from sgdcheck.engine.results import Premise, PrintedFormula, Result, Run
 
 SCHEMA = 1
 
@@ -26,7 +27,8 @@ def dumps(run: Run) -> str:
             {"file": page.file, "message": note} for page in run.pages for note in (*page.notes, page.advice) if note
         ],
         "passed_over": sum(page.passed_over for page in run.pages),
-        "context": [_fact(fact) for page in run.pages for fact in page.context],
+        "context": [_fact(fact) for fact in dict.fromkeys(fact for page in run.pages for fact in page.context)],
+        "questions": [_question(question) for question in open_questions(run)],
         "results": [_result(result) for result in run.results],
     }
     return json.dumps(document, indent=2)
@@ -38,10 +40,25 @@ def _fact(fact: Fact) -> dict[str, Any]:
     return {"file": file, "line": line, **in_notebook, "role": fact.role, "text": fact.text, "basis": fact.basis}
 
 
+def _premise(premise: Premise) -> dict[str, Any]:
+    return {**_fact(premise.fact), "statement": _latex(premise.formula), "in_force": premise.in_force}
+
+
+def _question(question: OpenQuestion) -> dict[str, Any]:
+    first = question.links[0]
+    in_notebook = {} if first.cell is None else {"cell": first.cell}
+    asked = {"question": question.problem, "answer": question.answer, "paste": question.comment}
+    return {"file": first.file, "line": first.line, **in_notebook, **asked, "links": list(map(_id, question.links))}
+
+
+def _id(result: Result) -> str:
+    return result.id if result.cell is None else f"{result.file}:{result.line}:{result.column}"
+
+
 def _result(result: Result) -> dict[str, Any]:
     fix = result.fix
     return {
-        "id": result.id if result.cell is None else f"{result.file}:{result.line}:{result.column}",
+        "id": _id(result),
         "file": result.file,
         "line": result.line,
         **{name: value for name, value in (("column", result.column), ("cell", result.cell)) if value is not None},
@@ -60,6 +77,8 @@ def _result(result: Result) -> dict[str, Any]:
         "text": result.statement.text if result.statement else None,
         "lemmas": result.lemmas,
         "uses": [used if isinstance(used, str) else used.latex for used in result.uses],
+        "reading": [_premise(premise) for premise in result.reading],
+        "rests_on": result.rests_on,
         "residual": _latex(result.residual),
         **({"trace": [{"depth": step.depth, "text": step.text} for step in result.trace]} if result.trace else {}),
         "fix": fix and {"description": fix.description, "statement": fix.statement.latex, "verdict": fix.verdict},

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from sgdcheck.engine.results import Result, Run
-from sgdcheck.frontends.diagnostics import StyledLine, findings, problem_lines, summary
+from sgdcheck.frontends.diagnostics import StyledLine, findings, problem_lines, questions, summary
 
 if TYPE_CHECKING:
     from sgdcheck.engine.runner import Progress
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 def show(run: Run, verbose: bool = False) -> None:
     _print(findings(run, verbose))
+    _print(questions(run))
     show_problems(run)
     _print(summary(run))
 
