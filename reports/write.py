@@ -13,6 +13,7 @@ from sgdcheck.reports.course.lessons import lesson_names, run_lessons
 from sgdcheck.reports.notebook.cells import note_notebook
 from sgdcheck.reports.output import ReportError, notebook_text, ownership, page_text, publish, require_room
 from sgdcheck.reports.page.index import index_page
+from sgdcheck.reports.page.lesson import lesson_page, page_name
 
 
 def write_report(run: Run, folder: str | Path, lessons: bool = False) -> list[Path]:
@@ -30,10 +31,13 @@ def write_report(run: Run, folder: str | Path, lessons: bool = False) -> list[Pa
     notebooks = {note.notebook: note_notebook(note, run) for note in notes}
     course = {}
     if lessons:
-        require_room(folder, ["index.html", *notebooks, *(f"lessons/{name}" for name in lesson_names())])
+        names = [f"lessons/{name}" for name in lesson_names()]
+        require_room(folder, ["index.html", *notebooks, *names, *map(page_name, names)])
         course = {f"lessons/{name}": notebook for name, notebook in run_lessons().items()}
-    files = {"index.html": page_text(index_page(run, notes, course))}
-    files |= {name: notebook_text(notebook, name) for name, notebook in (notebooks | course).items()}
+    texts = {name: notebook_text(notebook, name) for name, notebook in (notebooks | course).items()}
+    pages = {"index.html": index_page(run, notes, course)}
+    pages |= {page_name(name): lesson_page(notebook, name, texts[name]) for name, notebook in course.items()}
+    files = {name: page_text(page) for name, page in pages.items()} | texts
     return publish(folder, files, _outdated(folder, files))
 
 

@@ -51,13 +51,15 @@ shuffled = recursion(r"\theta", t, theta0, lambda theta: theta[t - 1] - eta * sh
 note.erratum("shuffled-unbiased", "Under shuffling, the batch is biased at the iterate",
     E(shuffled_batch[t](shuffled[t]), given=shuffled[t]).equals(F.gradient(shuffled[t])),
     assuming=[*within_epoch, eta > 0],
-    remark="After the first step the iterate tells which samples are used up, and the batch comes from the rest.",
+    remark="After the first step the iterate tells which samples are used up, and the batch comes from the rest. "
+    r"The note prints a plain expectation. It is taken given $\theta_t$ here, since the right side depends on that.",
     correction=fresh_unbiased, severity="conclusion", source="§2.2, line 54, and §2.2.3, line 91")
 
 note.erratum("shuffled-variance", "Under shuffling, the variance bound fails at the iterate",
     E(norm(shuffled_batch[t](shuffled[t]) - F.gradient(shuffled[t])) ** 2, given=shuffled[t]) <= fpc_bound_formula,
     assuming=[*within_epoch, eta > 0, bounded_spread],
-    remark="The samples that the earlier batches leave may lie further from the full gradient than the data set does.",
+    remark="The samples that the earlier batches leave may lie further from the full gradient than the data set does. "
+    r"The note prints a plain expectation. It is taken given $\theta_t$ here, as in the line before.",
     correction=fresh_variance, severity="conclusion", source="§2.2, line 54, and §2.2.3, line 91")
 
 # What is true of a shuffle. As before, g[i] are the gradients at a point that does not depend on it.

@@ -39,13 +39,15 @@ def diagram_of(note: Note) -> Diagram | None:
     """For the main result that rests on most, if any rests on anything."""
     proved = [entry for entry in note.entries if entry.result.verdict == "proved"]
     candidates = [entry for entry in proved if entry.result.headline] or proved
-    orders = [rows for rows in map(_in_order, candidates) if 1 < len(rows) <= MOST_ROWS]
-    if not orders:
+    return max(filter(None, map(diagram_under, candidates)), key=lambda diagram: len(diagram.rows), default=None)
+
+
+def diagram_under(theorem: ReportEntry) -> Diagram | None:
+    rows = _in_order(theorem)
+    if not 1 < len(rows) <= MOST_ROWS:
         return None
-    rows = max(orders, key=len)
     arcs = [(high, rows.index(used)) for high, row in enumerate(rows) for used in _rests_on(row)]
-    assert isinstance(rows[0], ReportEntry)
-    return Diagram(rows[0], rows, arcs)
+    return Diagram(theorem, rows, arcs)
 
 
 def _rests_on(basis: Basis) -> list[Basis]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import count
@@ -42,6 +42,7 @@ class ReportEntry:
     correction: ReportEntry | None = None
     cause: ReportEntry | None = None  # the erratum `a`, for an erratum `a.b`: one mistake can spoil several links
     lemmas: list[ReportEntry] = field(default_factory=list)
+    users: list[ReportEntry] = field(default_factory=list)  # those that have it among their lemmas
 
     @property
     def links(self) -> tuple[Result, ...]:
@@ -124,6 +125,17 @@ class ReportEntry:
         return list(dict.fromkeys(name for result in self.results for name in result.cites))
 
     @property
+    def resting_on_it(self) -> list[ReportEntry]:
+        """The entries whose proofs use it, directly or by way of others."""
+        reached = dict.fromkeys(self.users)
+        waiting = list(reached)
+        while waiting:
+            new = [user for user in waiting.pop().users if user not in reached]
+            reached |= dict.fromkeys(new)
+            waiting += new
+        return list(reached)
+
+    @property
     def declarations(self) -> list[PrintedFormula]:
         from_links = (line for link in self.links for line in link.declarations if _is_definition(line))
         return list(dict.fromkeys((*self.result.declarations, *from_links)))
@@ -179,7 +191,7 @@ class Note:
 
     def has_heading(self, section: Section) -> bool:
         """A file that is a whole note has already given it its title and introduction."""
-        return section.page.title != self.title
+        return section.page.module is not None and section.page.title != self.title
 
 
 @dataclass(frozen=True)
@@ -222,6 +234,19 @@ class Finding:
         if not self.entries:
             return "Nothing was checked."
         return " ".join(filter(None, (self._on_results(), self._on_citations(), self._on_faults(), self._on_gaps())))
+
+    @property
+    def on_counting(self) -> str:
+        """Why the counts of verdicts and of errata differ, where they do."""
+        errata = [entry for entry in self.entries if entry.result.erratum and entry.is_wrong]
+        mistakes = sum(entry.cause is None for entry in errata)
+        failing = sum(result.is_false for entry in errata for result in entry.results)
+        if failing <= mistakes:
+            return ""
+        return (
+            f"These count statements: each claim, and each link of its chain. One mistake can spoil several, so "
+            f"{'1 erratum accounts' if mistakes == 1 else f'{mistakes} errata account'} for {failing} that fail."
+        )
 
     @property
     def _noun(self) -> str:
@@ -274,14 +299,15 @@ def outline(run: Run) -> list[Note]:
     """A package of the bundled derivations is one note, and so is any other file."""
     by_source: dict[str, Note] = {}
     names: set[str] = set()
+    short = short_names([*(page.file for page in run.pages), *(result.file for result in run.results)])
     for page in run.pages:
         package = ".".join(page.module.split(".")[:3]) if page.module else None  # sgdcheck.derivations.NAME
         source = package or page.file
         if source not in by_source:
-            by_source[source] = _bundled_note(package, names) if package else _file_note(page, names)
+            by_source[source] = _bundled_note(package, names) if package else _file_note(page, short, names)
         note = by_source[source]
-        origin = note.name if package else PurePath(page.file).name
-        note.sections.append(Section(page, [ReportEntry(claim, origin) for claim in page.claims]))
+        entries = [ReportEntry(claim, note.name if package else short[claim.file]) for claim in page.claims]
+        note.sections.append(Section(page, entries))
     notes = list(by_source.values())
     _connect([entry for note in notes for entry in note.entries])
     return notes
@@ -292,8 +318,20 @@ def _bundled_note(package: str, names: set[str]) -> Note:
     return Note(_unused(package.rpartition(".")[2].replace("_", "-"), names), title, introduction, [])
 
 
-def _file_note(page: Page, names: set[str]) -> Note:
-    return Note(_unused(f"{PurePath(page.file).stem[:60]}-report", names), page.title, page.introduction, [])
+def _file_note(page: Page, short: Mapping[str, str], names: set[str]) -> Note:
+    title = short[page.file] if page.title == PurePath(page.file).name else page.title
+    return Note(_unused(f"{PurePath(page.file).stem[:60]}-report", names), title, page.introduction, [])
+
+
+def short_names(files: Iterable[str]) -> dict[str, str]:
+    """Each file's name, with as many of its folders as it takes to tell it from the others."""
+    paths = {file: PurePath(file).parts for file in files}
+    endings = Counter(parts[-length:] for parts in set(paths.values()) for length in range(1, len(parts) + 1))
+
+    def shortest(parts: tuple[str, ...]) -> tuple[str, ...]:
+        return next((parts[-length:] for length in range(1, len(parts)) if endings[parts[-length:]] == 1), parts)
+
+    return {file: PurePath(*shortest(parts)).as_posix() for file, parts in paths.items()}
 
 
 def _unused(text: str, taken: set[str]) -> str:
@@ -311,7 +349,7 @@ def _connect(entries: Sequence[ReportEntry]) -> None:
     owners = {result.id: entry for entry in entries for result in entry.results}
     for entry in entries:
         result = entry.result
-        name = f"{PurePath(result.file).name} {entry.position}" if result.in_document else result.id
+        name = f"{entry.origin} {entry.position}" if result.in_document else result.id
         entry.anchor = _unused(name, anchors)
         cause = owners.get(result.id.rpartition(".")[0])
         if cause and all(part.result.erratum and part.is_wrong for part in (entry, cause)):
@@ -319,3 +357,5 @@ def _connect(entries: Sequence[ReportEntry]) -> None:
         entry.correction = owners.get(result.correction or "")
         used = (owners.get(name) for part in entry.results for name in part.lemmas)
         entry.lemmas = [lemma for lemma in dict.fromkeys(used) if lemma and lemma is not entry]
+        for lemma in entry.lemmas:
+            lemma.users.append(entry)

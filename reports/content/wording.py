@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import shlex
+from collections.abc import Sequence
 from decimal import Context, Decimal
 from pathlib import PurePath
 
 from sgdcheck.engine.results import PrintedFormula, Result, Run
-from sgdcheck.reports.content.outline import plural
+from sgdcheck.reports.content.outline import plural, short_names
 
 QUOTED = 240  # characters
 
@@ -26,7 +27,9 @@ def _enumerated(result: Result) -> str:
     if not exact.instances:
         return _sentence("no instance" if exact.applies else "not applicable", exact.reason)
     outcomes = f" ({plural(exact.outcomes, 'outcome')} in all)" if exact.outcomes > exact.instances else ""
-    largest = f", up to {_sizes(exact.largest)}" if exact.largest else ""
+    largest = (
+        ", with " + listed([f"{name} up to {size:,}" for name, size in exact.largest.items()]) if exact.largest else ""
+    )
     return f"held on {plural(exact.instances, 'instance')}{outcomes}{largest}."
 
 
@@ -45,6 +48,10 @@ def _sampled(result: Result) -> str:
     if sampled.error_rate is not None:
         finding += f"; error rate {sampled.error_rate:.2g}" + f" ({sampled.method})" * bool(sampled.method)
     return _sentence(finding, sampled.note)
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def _sentence(finding: str, explanation: str | None) -> str:
@@ -136,7 +143,9 @@ def continued(link: Result) -> PrintedFormula | None:
 
 def command(run: Run) -> str:
     """The command that writes this report again."""
-    words = ["sgdcheck", "report", *map(_portable, run.paths), "-o", "out"]
+    short = short_names(run.paths)
+    paths = (short[path] if PurePath(path).is_absolute() else path for path in run.paths)
+    words = ["sgdcheck", "report", *paths, "-o", "out"]
     for name, value in ({"seed": run.seed, "effort": run.effort} | run.options.changed()).items():
         flag = "-k" if name == "select" else f"--{name}"
         words += [flag] if value is True else [flag, _portable(str(value))]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import re
 
-from sgdcheck.reports.markup.mathml import split_math, to_mathml
+from sgdcheck.reports.markup.mathml import parsed, split_math
 
 # Spellings that mean the same to LaTeX and nothing to Markdown or HTML.
 _RESPELLED = {r"\|": r"\Vert ", "|": r"\vert ", "<": r"\lt ", ">": r"\gt ", "](": "] (", "*": r"\ast "}
@@ -57,7 +57,7 @@ def _not_a_list(match: re.Match[str]) -> str:
 
 def _for_mathjax(latex: str) -> str | None:
     respelled = " ".join(_TO_RESPELL.sub(lambda match: _RESPELLED.get(match[0], match[0]), latex).split())
-    return respelled if respelled and not _UNSAFE.search(respelled) and to_mathml(respelled) else None
+    return respelled if respelled and not _UNSAFE.search(respelled) and parsed(respelled) is not None else None
 
 
 def inline(latex: str, fallback: str) -> str:

@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol
 
 from sgdcheck.engine.results import PrintedStep, Result
 from sgdcheck.reports.content import wording
 from sgdcheck.reports.content.outline import MEANINGS, SIGNS, ReportEntry
 from sgdcheck.reports.markup import escaping
 from sgdcheck.reports.markup.escaping import code, plain, prose
-
-
-class Printed(Protocol):
-    @property
-    def latex(self) -> str: ...
-    @property
-    def text(self) -> str: ...
+from sgdcheck.reports.markup.mathml import Printed
 
 
 def blocks(*parts: str) -> str:

@@ -9,10 +9,14 @@ import re
 from collections.abc import Iterator
 from importlib.metadata import distribution
 from itertools import accumulate
+from typing import Protocol
 from xml.etree import ElementTree
 
 from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
+
+from sgdcheck.reports.markup import dialect
+from sgdcheck.reports.markup.wrapping import keep_brackets_small, wrapped
 
 LONGEST = 20_000
 """Characters of LaTeX. A longer formula is shown as text."""
@@ -20,13 +24,22 @@ LONGEST = 20_000
 DEEPEST = 100
 """Levels of braces or of elements. A deeper formula is shown as text: the converter would overflow its stack."""
 
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _NESTING = {"{": 1, "}": -1}
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
-_BREAK_BEFORE = frozenset("=≠<>≤≥⪯⪰≼≽≺≻+−⇒⟹")
-_LONG_GROUP = 45  # characters between a pair of brackets, past which they no longer fit on a phone
+_LENIENT = LatexToMathML(
+    fancy_error=False, allow_unreliable_rendering=True, ignore_unknown_commands=True, macros=dialect.MACROS
+)
 
 # As in Pandoc, "$5 and $6" is not a formula.
 _INLINE_MATH = re.compile(r"(?<![\\$])\$(?=[^\s$])([^$]*[^\s$\\])\$(?![\d$])")
+
+
+class Printed(Protocol):
+    @property
+    def latex(self) -> str: ...
+    @property
+    def text(self) -> str: ...
 
 
 def split_math(prose: str) -> Iterator[tuple[str, bool]]:
@@ -35,22 +48,30 @@ def split_math(prose: str) -> Iterator[tuple[str, bool]]:
         yield part, number % 2 == 1
 
 
-def to_mathml(latex: str, display: bool = False) -> str | None:
-    """Well-formed XML, or None if it cannot be typeset."""
+def parsed(latex: str, display: bool = False, lenient: bool = False) -> ElementTree.Element | None:
+    """A `math` element, or None if it cannot be typeset. An author's own formula is read `lenient`ly."""
     # In a Python string that is not raw, "\bar" starts with a backspace, which XML forbids.
-    if len(latex) > LONGEST or not all(word.isprintable() for word in re.split(r"[ \t\n\r\xa0]", latex)):
+    if len(latex) > LONGEST or _CONTROL.search(latex):
         return None
     if max(accumulate(_NESTING.get(token, 0) for token in re.findall(r"\\.|[{}]", latex)), default=0) > DEEPEST:
         return None
     try:
-        markup = _CONVERTER.convert_with_local_state(latex, displaystyle=display)
+        converter, latex = (_LENIENT, dialect.respelled(latex)) if lenient else (_CONVERTER, latex)
+        markup = converter.convert_with_local_state(latex, displaystyle=display)
         markup = re.sub(r"&\w{5,};", lambda entity: html.unescape(entity[0]), markup)
         # Not all that the converter writes is XML: the & of \operatorname{\&} is left bare.
         root = ElementTree.fromstring(markup)
     except (LatexError, ElementTree.ParseError):
         return None
-    has_link = root.find(".//a") is not None
-    return None if has_link or _depth(root) > DEEPEST else markup
+    if root.find(".//a") is not None or _depth(root) > DEEPEST:
+        return None
+    keep_brackets_small(root)
+    return root
+
+
+def to_mathml(latex: str, display: bool = False) -> str | None:
+    root = parsed(latex, display)
+    return None if root is None else ElementTree.tostring(root, encoding="unicode")
 
 
 def _depth(root: ElementTree.Element) -> int:
@@ -60,64 +81,14 @@ def _depth(root: ElementTree.Element) -> int:
     return depth
 
 
-def typeset(latex: str, fallback: str, *, display: bool = True) -> Markup:
-    """HTML for a formula, or else for its plain text.
-
-    Browsers do not break a line of MathML, so it is cut into pieces that wrap as words do.
-    """
-    mathml = to_mathml(latex, display)
-    if mathml is None:
-        return Markup('<code class="untypeset">{}</code>').format(fallback)
-    opening = '<math displaystyle="true">' if display else "<math>"
-    root = ElementTree.fromstring(mathml)
-    return Markup("<wbr>".join(opening + "".join(map(_serialise, piece)) + "</math>" for piece in _pieces(root)))
+def typeset(latex: str, fallback: str, *, display: bool = True, lenient: bool = False) -> Markup:
+    """HTML for a formula, or else for its plain text."""
+    root = parsed(latex, display, lenient)
+    return untypeset(fallback) if root is None else wrapped(root, display)
 
 
-def _serialise(element: ElementTree.Element) -> str:
-    return ElementTree.tostring(element, encoding="unicode")
-
-
-def _pieces(root: ElementTree.Element) -> list[list[ElementTree.Element]]:
-    pieces: list[list[ElementTree.Element]] = [[]]
-    for element in _flatten(root):
-        is_infix = element.tag == "mo" and element.text in _BREAK_BEFORE and element.get("rspace") != "0"
-        if is_infix and pieces[-1]:
-            element.set("form", "infix")  # first in its piece, it would be spaced as a sign
-            pieces.append([])
-        pieces[-1].append(element)
-        if _ends_a_word(element):
-            pieces.append([])
-    return [piece for piece in pieces if piece]
-
-
-def _ends_a_word(element: ElementTree.Element) -> bool:
-    if element.tag == "mspace":
-        return element.get("width") in ("1em", "2em")
-    return element.text == ";" or (element.tag == "mtext" and (element.text or "").endswith("\xa0"))
-
-
-def _flatten(row: ElementTree.Element) -> Iterator[ElementTree.Element]:
-    """The elements of a row, with text and long bracketed groups opened up so that a line may break inside."""
-    for element in row:
-        if element.tag in ("mrow", "mpadded") and len("".join(element.itertext())) > _LONG_GROUP:
-            _fix_bracket_size(element)
-            yield from _flatten(element)
-        elif element.tag == "mtext" and not element.attrib:
-            for word in filter(None, re.split(r"(?<=\S\s)", element.text or "")):
-                piece = ElementTree.Element("mtext")
-                piece.text = word.replace(" ", "\xa0")
-                yield piece
-        else:
-            yield element
-
-
-def _fix_bracket_size(group: ElementTree.Element) -> None:
-    """Two brackets that end up in different pieces would each stretch to fit their own."""
-    is_tall = any(part.tag in ("mfrac", "munder", "munderover") for part in group.iter())
-    size = "2.4em" if is_tall else "1.4em"
-    if len(group) > 2 and group[0].tag == group[-1].tag == "mo" and group.find("mtable") is None:
-        for bracket in (group[0], group[-1]):
-            bracket.attrib.update(minsize=size, maxsize=size)
+def untypeset(text: str) -> Markup:
+    return Markup('<code class="untypeset">{}</code>').format(text)
 
 
 def prose(text: str) -> Markup:

@@ -1,5 +1,7 @@
 """One real run on a user's own files, which the tests of the page and of the notebooks share."""
 
+from pathlib import Path
+
 import pytest
 
 from sgdcheck.engine.runner import run
@@ -76,4 +78,20 @@ def bundled_report(tmp_path_factory):
     """A part of the bundled derivations, with the lessons."""
     folder = tmp_path_factory.mktemp("bundled")
     write_report(run(select="minibatch.fpc", jobs=0), folder, lessons=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def paper_report(tmp_path_factory):
+    """A LaTeX paper with no declarations."""
+    return _report_on("paper.tex", tmp_path_factory.mktemp("paper"))
+
+
+@pytest.fixture(scope="session")
+def note_report(tmp_path_factory):
+    return _report_on("note.md", tmp_path_factory.mktemp("note"))
+
+
+def _report_on(name, folder):
+    write_report(run([Path(__file__).parent / "documents" / name], jobs=0), folder)
     return folder

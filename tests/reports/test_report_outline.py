@@ -55,7 +55,7 @@ def test_the_evidence_has_its_figures():
     exact = Enumeration(instances=25, outcomes=1200, largest={"N": 8})
     sampled = Simulation("consistent", 40_000, ({"N": 10_000},), margin=0.013, error_rate=1e-6, method="betting")
     assert wording.evidence(Result(id="a", verdict="proved", enumeration=exact, simulation=sampled)) == {
-        "Exact enumeration": "held on 25 instances (1,200 outcomes in all), up to N = 8.",
+        "Exact enumeration": "held on 25 instances (1,200 outcomes in all), with N up to 8.",
         "Monte Carlo": "consistent within 1.3% on 40,000 samples at (N = 10,000); error rate 1e-06 (betting).",
     }
 
@@ -63,3 +63,20 @@ def test_the_evidence_has_its_figures():
 def test_the_command_repeats_the_options():
     run = Run(paths=("my notes.md",), options=Options(seed=3, select="4", inline=True))
     assert wording.command(run) == "sgdcheck report 'my notes.md' -o out --seed 3 --effort quick -k 4 --inline"
+
+
+def test_two_files_of_one_name_are_told_apart():
+    files = ("/work/a/notes/main.tex", "/work/b/notes/main.tex", "/work/b/other.tex")
+    pages = [
+        Page(
+            file=file,
+            kind="document",
+            title=file.rpartition("/")[2],
+            results=(Result(id=file, file=file, verdict="proved"),),
+        )
+        for file in files
+    ]
+    run = Run(pages=tuple(pages), paths=files)
+    names = ["a/notes/main.tex", "b/notes/main.tex", "other.tex"]
+    assert [(note.title, note.entries[0].origin) for note in outline(run)] == list(zip(names, names, strict=True))
+    assert " ".join(names) in wording.command(run)

@@ -8,7 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from sgdcheck.engine.results import PrintedFormula
 from sgdcheck.reports.markup import escaping, mathml
+from sgdcheck.reports.markup.changes import compared
+from sgdcheck.reports.markup.words import words
 
 render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
 PIECES = [*"ab1 \n*_`[]()<>&#|~$\\-+=.!中", "<b>", "&lt;", "1. ", "---", "![a](b)", r"\begin{a}"]
@@ -73,3 +76,30 @@ def test_a_long_formula_may_break_before_relations_and_sums_but_not_signs():
 
 def test_only_pandocs_dollar_signs_make_a_formula():
     assert list(mathml.split_math("so $x^2$, $5 or $6")) == [("so ", False), ("x^2", True), (", $5 or $6", False)]
+
+
+def test_a_line_does_not_break_inside_short_brackets():
+    assert mathml.typeset(r"(a - b)^2 + \|x - y\|", "").count("<wbr>") == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "removed", "added"),
+    [
+        (r"x = \frac{N - M}{N}", r"x = \frac{N - M}{N - 1}", [], ["−", "1"]),
+        ("a + b < c", r"a + b \le c", ["&lt;"], ["≤"]),
+        ("a^2 = 2 b", "a^2 = b", ["2"], []),
+        ("a + b = c", r"\sum_i x_i \le 1", [], []),
+    ],
+)
+def test_a_fix_highlights_what_it_changes(old, new, removed, added):
+    before, after = compared(PrintedFormula(old, old), PrintedFormula(new, new))
+    assert re.findall(r'class="removed"[^<>]*>([^<]*)', before) == removed
+    assert re.findall(r'class="added"[^<>]*>([^<]*)', after) == added
+
+
+def test_a_message_has_its_formulas_typeset_and_its_files_left_alone():
+    shown = words(r"x_{t - 1} in claims_a.py <b> needs `let \tau: real` (at `\tau`), not `\unheardof`")
+    assert (
+        re.sub("<[^<>]*>", "", shown)
+        == "xt−1 in claims_a.py &lt;b&gt; needs “let\xa0τ:\xa0real” (at τ), not \\unheardof"
+    )

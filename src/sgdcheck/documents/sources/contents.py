@@ -106,6 +106,7 @@ class Source:
     notes: list[str] = field(default_factory=list)  # what was passed over, though the author may expect it to be read
     macros: Macros = field(default_factory=Macros)  # as they stand at the end
     paragraphs: list[Paragraph] = field(default_factory=list)  # each formula is in exactly one
+    blocks: list[Block] = field(default_factory=list)  # in reading order, and again where one is restated
     labels: dict[str, Block | Formula] = field(default_factory=dict)
     transcript: Transcript = field(default_factory=lambda: Transcript(latex=False))  # the prose, with its markup
     preamble: str = ""  # the prose that the page does not show

@@ -41,7 +41,7 @@ def add_outline(source: Source, transcript: Transcript, preamble: str) -> None:
 class _Assembly:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.blocks: list[Block] = []  # in reading order, and again where one is restated
+        self.blocks = source.blocks
         self.titled: set[int] = set()  # the formulas of titles. A heading shares its title with the block that it leads
 
     def add(self, node: Node) -> None:

@@ -1,0 +1,115 @@
+"""What a referee can paste into a review: how much of a document was checked, and each thing that is wrong with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from sgdcheck.engine.results import PrintedFormula, Result
+from sgdcheck.reports.content import wording
+from sgdcheck.reports.content.outline import Note, ReportEntry, plural
+
+Words: TypeAlias = Sequence[str | PrintedFormula]
+
+LONGEST_INSTANCE = 200
+"""Characters. A longer counterexample is left to the report."""
+
+_COUNTED = {
+    "proved": ("is proved", "are proved"),
+    "tested": ("held on every instance tried but has no proof", "held on every instance tried but have no proof"),
+    "refuted": ("is false", "are false"),
+    "ill-formed": ("has no meaning as written", "have no meaning as written"),
+    "unchecked": ("could not be checked", "could not be checked"),
+}
+
+
+@dataclass(frozen=True)
+class Point:
+    entry: ReportEntry
+    place: str
+    words: Words
+
+
+@dataclass(frozen=True)
+class Review:
+    opening: str
+    points: list[Point]
+
+    @property
+    def text(self) -> str:
+        """With formulas between dollar signs, as reviewing sites take them."""
+        points = (f"{n}. {point.place}: {_with_latex(point.words)}" for n, point in enumerate(self.points, 1))
+        return "\n\n".join([self.opening, *points])
+
+
+def _with_latex(words: Words) -> str:
+    return "".join(part if isinstance(part, str) else f"${part.latex}$" for part in words)
+
+
+def review(note: Note, whereabouts: Callable[[ReportEntry], str]) -> Review:
+    points = []
+    for entry in note.entries:
+        if words := list(_said_of(entry)):
+            place = whereabouts(entry)
+            points.append(Point(entry, place[0].upper() + place[1:], words))
+    return Review(_opening(note), points)
+
+
+def _opening(note: Note) -> str:
+    counts = [f"{count} {_COUNTED[verdict][count > 1]}" for verdict, count in note.finding.counts.items() if count]
+    sentences = [f"The formulas of {note.title} were checked with sgdcheck, one relation at a time."]
+    if counts:
+        sentences.append(f"Of {plural(len(note.entries), 'relation')}, {wording.listed(counts)}.")
+    if others := sum(section.page.passed_over for section in note.sections):
+        sentences.append(
+            f"Another {others}, in inline formulas or side remarks, {'was' if others == 1 else 'were'} not judged."
+        )
+    return " ".join([*sentences, "Each verdict is for the statement as it was understood, with its hypotheses."])
+
+
+def _said_of(entry: ReportEntry) -> Iterator[str | PrintedFormula]:
+    result = entry.result
+    if not (result.is_false or result.needs):
+        return
+    yield result.statement or "this relation"
+    if result.verdict == "refuted":
+        yield " does not hold."
+    elif result.verdict == "ill-formed":
+        yield from (" has no meaning", *((", because of ", result.subterm) if result.subterm else ()), ": ")
+        yield wording.why_false(result).rstrip(".") + "."
+    else:
+        yield " was not proved from the hypotheses that were found for it."
+    yield from _counterexample(result)
+    if result.needs:
+        yield from (" It is proved if also ", *_joined(result.needs, " and "), ".")
+    if result.fix:
+        yield " With a small change it " + ("is proved: " if result.fix.verdict == "proved" else "passes every test: ")
+        yield from (result.fix.statement, ".")
+    if result.is_false and (lines := list(dict.fromkeys(str(later.result.line) for later in entry.resting_on_it))):
+        yield f" Line {lines[0]} rests on it." if len(lines) == 1 else f" Lines {wording.listed(lines)} rest on it."
+
+
+def _counterexample(result: Result) -> Iterator[str | PrintedFormula]:
+    values, sides = wording.instance(result), list(wording.both_sides(result).values())
+    if (
+        values
+        and result.sides
+        and len(sides) == 2
+        and sum(len(part.text) for part in (*values, *sides)) <= LONGEST_INSTANCE
+    ):
+        yield from (
+            " With ",
+            *_joined(values, ", "),
+            ", the left side is ",
+            sides[0],
+            " and the right side is ",
+            sides[1],
+            ".",
+        )
+    elif result.counterexample:
+        yield " The report has an exact counterexample."
+
+
+def _joined(formulas: Sequence[PrintedFormula], between: str) -> Words:
+    return [part for formula in formulas for part in (between, formula)][1:]
