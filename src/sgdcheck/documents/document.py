@@ -62,6 +62,7 @@ class Gap:
     problem: str
     answer: str = ""
     is_grave: bool = False  # a counterexample then means nothing, even if a small edit mends the link
+    is_opaque: bool = False  # a name has a meaning that is not known, so only the plainest of slips is a finding
     is_bound: bool = False  # it could only bound a parameter, which makes no identity true
 
 
@@ -98,6 +99,7 @@ class Item:
     hypotheses: dict[Proposition, Fact] = field(default_factory=dict)
     reading: tuple[Fact, ...] = ()
     caution: Caution = Caution()
+    plainer: tuple[Item, ...] = ()  # the same link under less of its context, the plainest first
 
     @property
     def id(self) -> str:

@@ -20,6 +20,7 @@ from sgdcheck.documents.syntax.tokens import Display, Stop, Token, Tokens, Undec
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Place
+from sgdcheck.language.terms import Proposition
 
 __all__ = ["Document", "DocumentError", "Item", "Unread", "read"]
 
@@ -253,6 +254,10 @@ class _Reader:
         drafted = (Gap("the declarations are a draft"),) if self.is_draft else ()
         cautions = [replace(caution, gaps=(*caution.gaps, *_caution(link).gaps, *drafted)) for caution, link in links]
         self.record(display, inferred.formula, cautions)
+        for number, item in enumerate(display.items):
+            plainer = _plainer(item, [links[number] for links in inferred.plainer])
+            self.context += [fact for other in plainer for fact in (*other.reading, *other.hypotheses.values())]
+            display.items[number] = replace(item, plainer=plainer)
         return False
 
     def record(self, display: _Display, formula: Formula, cautions: list[Caution]) -> None:
@@ -286,6 +291,17 @@ class _Reader:
         file = "" if declared_at.file == stop.use.place.file else f" of {os.path.basename(declared_at.file)}"
         problem = f"this rests on the declaration in line {declared_at.line}{file}, where {stop.problem}"
         return Unread(place_of(stop.use.place), shown(stop.use), problem, stop.advice)
+
+
+def _plainer(item: Item, links: Iterable[Link]) -> tuple[Item, ...]:
+    """Each reading that has a meaning, once."""
+    items = {item.statement.parts if item.statement else (): item}
+    for link in links:
+        if isinstance(link.outcome, Proposition) and not link.outcome.fault:
+            statement = Statement(link.outcome, tuple(link.hypotheses), name=item.id)
+            plain = replace(item, statement=statement, unread=None, hypotheses=link.hypotheses, reading=link.reading)
+            items.setdefault(statement.parts, plain)
+    return tuple(items.values())[1:]
 
 
 def _caution(link: Link) -> Caution:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sgdcheck.engine.judging import local
 from sgdcheck.engine.judging.as_stated import as_stated
 from sgdcheck.engine.judging.findings import Finding
 from sgdcheck.engine.judging.panel import Panel
@@ -33,6 +34,19 @@ def fewer_collections() -> Iterator[None]:
 
 @fewer_collections()
 def judge(task: Task, options: Options) -> Result:
+    """A link is first tried under less of its context. If the whole leaves no instance, a slip is sought there too."""
+    readable = [plain for plain in task.plainer if plain.statement and not plain.refusal]
+    for plain in readable:
+        if local.is_soon_proved(plain, options) and (result := _judge(plain, options)).verdict == "proved":
+            return result
+    result = _judge(task, options)
+    if readable and result.verdict == "unchecked" and local.is_stuck(task, result):
+        second = _judge(local.in_doubt(readable[-1]), options)
+        return second if second.is_false else result
+    return result
+
+
+def _judge(task: Task, options: Options) -> Result:
     question, statement = task.question, task.statement
     if statement is None or task.refusal:
         return unjudged(task)

@@ -28,6 +28,7 @@ class Task:
     caution: Caution = Caution()  # why a counterexample may be no finding
     is_among_sound_links: bool = False  # whether another link of its display has a meaning
     following: Proposition | None = None  # the next link of its display
+    plainer: tuple[Task, ...] = ()  # the same link under less of its context, the plainest first
     hypotheses: dict[Proposition, Fact] = field(default_factory=dict)  # where each assumption comes from
     declared: tuple[Fact, ...] = ()  # what its names rest on
 
@@ -78,7 +79,8 @@ def document_tasks(document: Document) -> list[Task]:
     for item, after in zip_longest(document.items, document.items[1:]):
         task = _document_task(item, f"{document.path} {item.display}")
         following = after.statement.conclusion if after and after.statement and after.display == item.display else None
-        tasks.append(replace(task, is_among_sound_links=item.display in sound, following=following))
+        plainer = tuple(_document_task(other, task.group) for other in item.plainer)
+        tasks.append(replace(task, is_among_sound_links=item.display in sound, following=following, plainer=plainer))
     return tasks
 
 

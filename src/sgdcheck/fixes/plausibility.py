@@ -28,6 +28,18 @@ def is_slip_of_the_pen(edit: Edit) -> bool:
     return edit.kind not in ("term", "definition", "matrix factor") and not takes_mean
 
 
+def is_plainest_slip(edit: Edit) -> bool:
+    """Whether it is a slip even if some name has a meaning that is not known.
+
+    Such a meaning may make two names equal, or a bound true. It hardly makes an identity hold with a wrong sign.
+    """
+    is_equation = isinstance(edit.proposition, Relation) and edit.proposition.operator == "="
+    is_number = edit.kind == "factor" and set(edit.new.free_symbols) == set(edit.sites[0].node.free_symbols)
+    kinds = ("sign", "constant", "square", "transpose") if is_equation else ("relation",)
+    is_side = edit.kind != "relation" and isinstance(edit.sites[0].above, Relation) and edit.kind != "constant"
+    return is_slip_of_the_pen(edit) and (edit.kind in kinds or (is_equation and is_number)) and not is_side
+
+
 def _changes_subject(edit: Edit) -> bool:
     """Putting one name for another everywhere, or a fixed one for a random one, gives a special case and not a fix."""
     old, new = edit.sites[0].node, edit.new

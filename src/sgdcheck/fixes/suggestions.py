@@ -15,7 +15,7 @@ from typing import Literal
 import numpy as np
 
 from sgdcheck.fixes.edits import Edit, definition_edits, edits
-from sgdcheck.fixes.plausibility import is_slip_of_the_pen, keeps_the_claim
+from sgdcheck.fixes.plausibility import is_plainest_slip, is_slip_of_the_pen, keeps_the_claim
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import range_conditions
 from sgdcheck.language.terms import Proposition, Relation
@@ -72,17 +72,23 @@ class _Candidate:
 
 
 def suggest(
-    statement: Statement, seed: int = 0, may_narrow: bool = True, following: Proposition | None = None
+    statement: Statement,
+    seed: int = 0,
+    may_narrow: bool = True,
+    following: Proposition | None = None,
+    plainest: bool = False,
 ) -> Fix | None:
     """The first edit that passes; for an inequality, the tightest. None if no small edit does.
 
     Unless it `may_narrow`, the edited statement must be defined at all but exceptional points.
-    `following` is the next link of its chain.
+    `following` is the next link of its chain. `plainest` allows only edits that no unknown definition could explain.
     """
     if any(assumption.fault for assumption in statement.assumptions):
         return None
     screen = _Screen(statement, seed)
     candidates: Iterable[_Candidate] = _candidates(statement)
+    if plainest:
+        candidates = (each for each in candidates if all(is_plainest_slip(edit) for edit in each.steps))
     if side := screen.side_to_blame(statement, following):
         candidates = sorted(candidates, key=lambda each: any(site.side != side for site in each.steps[-1].sites))
     survivors = filter(screen.passes, candidates)
@@ -93,7 +99,7 @@ def suggest(
     for candidate, mended in islice(true, MOST_PROOFS):
         if is_soon_proved(mended):
             return Fix(candidate.description, mended, "proved", all(map(is_slip_of_the_pen, candidate.steps)))
-        if _is_tested(mended, seed):
+        if not plainest and _is_tested(mended, seed):
             return Fix(candidate.description, mended, "tested")
     return None
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sgdcheck.documents.declarations.entries import Assumption, Declared
-from sgdcheck.documents.document import Caution, Fact, Gap, place_of
+from sgdcheck.documents.document import Caution, Fact, place_of
 from sgdcheck.documents.elaborate.elaborator import Formula as Elaborated
 from sgdcheck.documents.elaborate.elaborator import Link, Scope, faults
-from sgdcheck.documents.infer.model import conventions, lines
-from sgdcheck.documents.infer.model.closure import Closure, key_of
-from sgdcheck.documents.infer.model.gaps import gaps
+from sgdcheck.documents.infer.model import conventions, gaps, lines
+from sgdcheck.documents.infer.model.closure import Closure, Extent, key_of
+from sgdcheck.documents.infer.model.hazards import hazard
 from sgdcheck.documents.infer.model.lines import Line
 from sgdcheck.documents.infer.model.model import Model
 from sgdcheck.documents.infer.model.written import Written
@@ -23,21 +23,22 @@ from sgdcheck.documents.infer.survey import Survey
 from sgdcheck.documents.sources import Formula, Source
 from sgdcheck.documents.syntax.lexer import lex_display
 from sgdcheck.documents.syntax.tokens import Stop, spell
-from sgdcheck.language.model import Source as DrawSource
-from sgdcheck.language.operators import Expectation
-from sgdcheck.language.terms import Proposition, Relation
-from sgdcheck.language.traversal import find
 
-MOST_ATTEMPTS = 6
+MOST_ATTEMPTS = 8
+PLAINER: tuple[Extent, ...] = ("bare", "direct", "defined")
 
 
 @dataclass
 class Inferred:
-    """A display as it is read, with a caution for each link. `lines` are the declarations that were inferred."""
+    """A display as it is read, with a caution for each link. `lines` are the declarations that were inferred.
+
+    `plainer` has the same links under less of the context, the plainest first. A proof of any one is a proof.
+    """
 
     formula: Elaborated
     cautions: list[Caution]
     lines: list[Line]
+    plainer: list[list[Link]]
 
     def has(self, text: str) -> bool:
         return any(line.text == text for line in self.lines)
@@ -60,25 +61,55 @@ class Inference:
         return facts
 
     def read(self, formula: Formula, written: Scope, given: Sequence[Assumption]) -> Inferred:
+        start = self._start(formula, written, given)
+        model, inferred, reading = self._settled(formula, written, start)
+        cautious = reading.under(conventions.possible(model))
+        generous = cautious.under(conventions.usual(model))
+        known, purpose = list(gaps.of_names(model)), self.survey.purpose(formula)
+        cautions = []
+        for link, *others in zip(*(each.formula.links for each in (reading, cautious, generous)), strict=True):
+            own = gaps.of_link(model, known, self._names(model, link), link, purpose)
+            cautions.append(_caution(Caution(own, is_guessed=True), link, *others))
+        links = self._safe(model, reading)
+        plainer = list(self._plainer(model, start, inferred)) if links else []
+        return Inferred(replace(reading.formula, links=links), cautions, inferred, plainer)
+
+    def _settled(self, formula: Formula, written: Scope, start: Reading) -> tuple[Model, list[Line], Reading]:
         """Leave out each definition and hypothesis that has no meaning, and try again."""
-        start, rejected = self._start(formula, written, given), set[object]()
+        rejected = set[object]()
         for _ in range(MOST_ATTEMPTS):
             model = self._model(formula, self.survey.claims(formula), written, rejected)
-            hypotheses = [line for clue in model.closure.hypotheses if (line := lines.hypothesis(model, clue))]
-            possible, usual = list(conventions.possible(model)), list(conventions.usual(model))
-            inferred = [*lines.declarations(model), *hypotheses, *conventions.signs(model)]
+            inferred = _lines(model)
             reading = start.under(inferred)
             failed = reading.failed | set(map(key_of, model.indices.moving()))
             if failed <= rejected:
                 break
             rejected = rejected | failed
-        cautious = reading.under(possible)
-        variants = zip(reading.formula.links, cautious.formula.links, cautious.under(usual).formula.links, strict=True)
-        known = list(gaps(model))
-        cautions = [_caution(self._gaps(formula, model, known, links[0]), *links) for links in variants]
-        return Inferred(
-            replace(reading.formula, links=list(map(_if_understood, reading.formula.links))), cautions, inferred
-        )
+        return model, inferred, reading
+
+    def _plainer(self, whole: Model, start: Reading, seen: list[Line]) -> Iterator[list[Link]]:
+        """Most links are a little algebra and one fact, and the rest of the context is only in the way."""
+        tried = [{line.text for line in seen}]
+        for extent in PLAINER:
+            model = Model(whole.closure.narrowed(extent), whole)
+            inferred = _lines(model)
+            if (texts := {line.text for line in inferred}) not in tried:
+                tried.append(texts)
+                yield self._safe(model, start.under(inferred))
+
+    def _safe(self, model: Model, reading: Reading) -> list[Link]:
+        links = []
+        for link in reading.formula.links:
+            if not isinstance(link.outcome, Stop):
+                risk = hazard(model, self._names(model, link), (link.outcome, *link.hypotheses))
+                link = replace(link, outcome=Stop(link.sign, *risk)) if risk else link
+            links.append(link)
+        return links
+
+    def _names(self, model: Model, link: Link) -> set[Name]:
+        """Those of a link, of their definitions, and of what is assumed of them."""
+        names = model.closure.behind(name for part in self.notation.implied(spell(link.tokens)) for name in part.names)
+        return names | {name for clue in model.closure.hypotheses if clue.name in names for name in clue.names}
 
     def stated_hypotheses(self, formula: Formula, written: Scope) -> list[Declared]:
         """For a display whose names are all declared: what the text assumes of those names."""
@@ -107,31 +138,14 @@ class Inference:
         nearby, names = self.survey.nearby(formula), Written(self.notation, written)
         return Model(Closure(self.notation, view, claims, here, nearby, rejected, names))
 
-    def _gaps(self, formula: Formula, model: Model, known: list[tuple[Name, Gap]], link: Link) -> list[Gap]:
-        """Those that bear on one link."""
-        names = model.closure.behind(name for part in self.notation.implied(spell(link.tokens)) for name in part.names)
-        names |= {name for clue in model.closure.hypotheses if clue.name in names for name in clue.names}
-        is_equation = isinstance(link.outcome, Relation) and link.outcome.operator == "="
-        own = [gap for name, gap in known if name in names and not (gap.is_bound and is_equation)]
-        if self.survey.purpose(formula).is_hypothetical:
-            own.append(Gap("the text may not mean it to hold in general", is_grave=True))
-        return own
+
+def _lines(model: Model) -> list[Line]:
+    hypotheses = [line for clue in model.closure.hypotheses if (line := lines.hypothesis(model, clue))]
+    inferred = [*lines.declarations(model), *hypotheses, *conventions.signs(model)]
+    return list({line.text: line for line in inferred}.values())
 
 
-def _caution(gaps: list[Gap], link: Link, cautious: Link, generous: Link) -> Caution:
+def _caution(caution: Caution, link: Link, cautious: Link, generous: Link) -> Caution:
     possible = {claim: fact for claim, fact in cautious.hypotheses.items() if claim not in link.hypotheses}
     usual = {claim: fact for claim, fact in generous.hypotheses.items() if claim not in cautious.hypotheses}
-    return Caution(tuple(dict.fromkeys(gaps)), possible, usual, is_guessed=True)
-
-
-def _if_understood(link: Link) -> Link:
-    """The expectation of what is taken for a constant would be that constant, whatever the author meant."""
-    if isinstance(link.outcome, Stop) or not any(map(_has_constant_mean, (link.outcome, *link.hypotheses))):
-        return link
-    return replace(
-        link, outcome=Stop(link.sign, "the text does not say what is random here", "Declare it with `draw`.")
-    )
-
-
-def _has_constant_mean(claim: Proposition) -> bool:
-    return bool(find(Expectation, claim)) and not find(DrawSource, claim)
+    return replace(caution, possible=possible, usual=usual)

@@ -22,7 +22,9 @@ from sgdcheck.engine.results import Decision, Evidence, Fix
 from sgdcheck.engine.tasks import Task
 from sgdcheck.fixes import suggestions
 from sgdcheck.language.claims import Statement
-from sgdcheck.language.terms import Proposition, Relation
+from sgdcheck.language.notation import Covariance, Variance
+from sgdcheck.language.primitives import Call
+from sgdcheck.language.terms import Power, Proposition, Quotient, Relation
 from sgdcheck.numerics.exact import judge as enumeration
 
 Weighed: TypeAlias = tuple[Judgement, Fix | None]
@@ -40,6 +42,10 @@ class Finding:
             return self._ill_formed(judgement)
         if grave := [gap.problem for gap in caution.gaps if gap.is_grave]:
             return _unchecked(statement, grave[0]), None
+        if opaque := [gap.problem for gap in caution.gaps if gap.is_opaque]:
+            edit = self._edit(judgement, plainest=True)
+            is_slip = edit is not None and edit.is_second_sign
+            return (judgement, _printed(edit)) if is_slip else (_unchecked(statement, opaque[0]), None)
         doubts = [gap.problem for gap in caution.gaps]
         if caution.possible:
             cautious = needs.assuming(statement, caution.possible)
@@ -73,13 +79,20 @@ class Finding:
         """Shapes that were inferred may be what is wrong."""
         caution = self.task.caution
         grave = [gap.problem for gap in caution.gaps if gap.is_grave and (caution.is_guessed or not self.task.fault)]
+        grave += [gap.problem for gap in caution.gaps if gap.is_opaque]
         edit = None if grave else self._edit(judgement)
-        is_sure = not caution.is_guessed or (self.task.is_among_sound_links and self.task.fault and not caution.gaps)
+        is_sure = not caution.is_guessed or (self._stands_out() and all(gap.is_bound for gap in caution.gaps))
         if not grave and (is_sure or (edit and edit.is_second_sign)):
             return judgement, _printed(edit)
         reason = f"as its names were understood, it has no meaning ({judgement.decision.reason})"
         decision = Decision(verdict="unchecked", reason=f"{reason}, but {grave[0]}" if grave else reason)
         return Judgement(judgement.statement, Evidence(), decision), None
+
+    def _stands_out(self) -> bool:
+        """Whether the shapes fit in the rest of its display. Authors do extend a power or a variance to arrays."""
+        fault = self.task.fault
+        is_extension = fault is None or isinstance(fault.subterm, Variance | Covariance | Call | Power | Quotient)
+        return self.task.is_among_sound_links and not is_extension
 
     def _needed(self, statement: Statement, extra: Iterable[Proposition]) -> tuple[Proposition, ...]:
         search = partial(needs.weakest, statement, tuple(extra), self.options.seed)
@@ -90,13 +103,13 @@ class Finding:
         where = f"as in line {fact.place.line}" if fact.basis == "stated" else "as usual"
         return f"the author may mean to `{fact.text}`, {where}"
 
-    def _edit(self, judgement: Judgement) -> suggestions.Fix | None:
+    def _edit(self, judgement: Judgement, plainest: bool = False) -> suggestions.Fix | None:
         """An erratum in Python comes with its own correction."""
         question = self.task.question
         if judgement.decision.reason == DIVERGES or (question.erratum and not question.in_document):
             return None
         seed, may_narrow = self.options.seed, not question.in_document
-        search = partial(suggestions.suggest, judgement.statement, seed, may_narrow, self.task.following)
+        search = partial(suggestions.suggest, judgement.statement, seed, may_narrow, self.task.following, plainest)
         return self.panel.ask("the search for a fix", search)
 
 

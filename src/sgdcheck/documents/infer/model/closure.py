@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import Literal, TypeAlias
 
 from sgdcheck.documents.declarations.entries import Declared
 from sgdcheck.documents.infer.model import aliases, optima
 from sgdcheck.documents.infer.model.written import Written
 from sgdcheck.documents.infer.notation.document import Notation, Sketched
-from sgdcheck.documents.infer.notation.sketch import Occurrence, Use
+from sgdcheck.documents.infer.notation.sketch import Node, Occurrence, Use, nodes, occurrences
 from sgdcheck.documents.infer.notation.spelling import SQUARED, Name
 from sgdcheck.documents.infer.prose import hypotheses
 from sgdcheck.documents.infer.prose.clues import FUNCTION_CLASSES, Clue, Defined, Random, Ranged, Said, Supposed
 from sgdcheck.documents.infer.prose.scoping import View
+
+Extent: TypeAlias = Literal["bare", "direct", "defined", "whole"]
+"""How much of the context is taken: the definitions of constants alone; those of the display's own names too; every
+definition, and the hypotheses that bring in nothing new; or all that bears on it."""
 
 
 class Closure:
@@ -28,6 +34,7 @@ class Closure:
         nearby: Sequence[Sketched],
         rejected: Collection[object],
         written: Written,
+        extent: Extent = "whole",
     ) -> None:
         self.notation, self.view, self.claims, self.here, self.nearby = notation, view, claims, here, nearby
         self.rejected, self.written = rejected, written
@@ -39,11 +46,45 @@ class Closure:
         self.hypotheses: list[Supposed] = []
         self.conventional: set[Clue] = set()
         self.unreadable: dict[Name, Defined] = {}
+        self.extent = extent
+        self.left_open: set[Name] = set()  # their definitions are beyond the extent
         for claim in claims:
             self._take(claim, ())
         self.is_random = any(relation.has_mean for relation in self.relations)
         self.direct = frozenset(self.occurrences)
         self._take_hypotheses()
+
+    def narrowed(self, extent: Extent) -> Closure:
+        """Under an expectation every definition stays, since it shows what depends on which draw."""
+        context = self.notation, self.view, self.claims, self.here, self.nearby, self.rejected, self.written
+        is_averaged = any(claim.has_mean for claim in self.claims) if extent == "bare" else self.is_random
+        return Closure(*context, "defined" if is_averaged else extent)
+
+    @cached_property
+    def _variables(self) -> set[str]:
+        """What the claims sum over, take a limit or an extreme in, or differentiate by."""
+        parts = [
+            node for claim in self.claims for link in claim.links for node in nodes(link) if isinstance(node, Node)
+        ]
+        by = (place for node in parts if node.operation == "derivative" for place in occurrences(node.parts[1]))
+        return {*(variable for node in parts for variable in node.binds), *(place.name.letter for place in by)}
+
+    def varies(self, names: Iterable[Name], subject: Name) -> bool:
+        """Whether a definition by these names may hide one of those variables."""
+        reached, pending = set[Name](), list(names)
+        while pending:
+            if (name := pending.pop()) not in reached:
+                reached.add(name)
+                pending += [used for clue in self.view.about(name, Defined) for used in free_names(clue)]
+        own = {name for name in reached if subject.indices and hypotheses.is_index(self.notation, name)}
+        return any(name.letter in self._variables for name in reached - own)
+
+    def _is_beyond(self, clue: Defined) -> bool:
+        if self.extent not in ("bare", "direct") or self.varies(free_names(clue) - {clue.name}, clue.name):
+            return False
+        is_constant = all(self._is_constant(name) for name in clue.relation.names) and not clue.relation.has_mean
+        is_direct = self.extent == "direct" and any(clue.name in claim.names for claim in self.claims)
+        return not (is_constant or is_direct)
 
     @property
     def relations(self) -> list[Sketched]:
@@ -100,6 +141,8 @@ class Closure:
         for clue in (*stated, *implied):
             if key_of(clue) in self.rejected:
                 self.unreadable |= {name: clue} if clue in stated else {}
+            elif clue in stated and self._is_beyond(clue):
+                self.left_open.add(name)
             else:
                 self.definitions.append(clue)
                 self._take(clue.relation, parameters(clue))
@@ -155,6 +198,8 @@ class Closure:
 
     def _bears(self, clue: Supposed) -> bool:
         names, reached = clue.names, self.occurrences.keys()
+        if self.extent != "whole" and not self._is_near(clue):
+            return False
         if clue.topic in (*FUNCTION_CLASSES, "minimiser"):
             points = {name for name in names if name.is_starred}
             parts = (used for defined in self.view.about(clue.name, Defined) for used in free_names(defined))
@@ -168,6 +213,15 @@ class Closure:
         constants = {name for name in essential if self._is_constant(name)}
         bounds_ours = not constants.isdisjoint(self.direct) and self._uses_ours(essential - constants)
         return clue.name in reached or essential <= reached or bounds_ours or self._is_copy(clue.name)
+
+    def _is_near(self, clue: Supposed) -> bool:
+        """Whether a hypothesis brings in nothing new but constants."""
+        if clue.topic == "relation" and self.extent == "bare":
+            return False
+        is_local = clue.topic in FUNCTION_CLASSES or self.view.known.get(clue) != "carried"
+        new = [name for name in clue.names if name not in self.occurrences and not self._is_copy(name)]
+        is_parameter = (self._is_constant(name) and (is_local or clue.topic == "sign") for name in new)
+        return all(is_parameter) or (clue.topic in (*FUNCTION_CLASSES, "minimiser") and self.extent == "defined")
 
     def _uses_ours(self, names: Collection[Name]) -> bool:
         parts = (used for name in names for defined in self.view.about(name, Defined) for used in free_names(defined))

@@ -55,7 +55,8 @@ def signs(model: Model) -> Iterator[Line]:
     curvatures = (clue for clue in hypotheses if re.search(r"\\(?:prec|succ)eq", clue.text))
     constants |= {name for clue in curvatures for name in clue.names if name.letter == r"\mu"}
     for name in _scalars(model):
-        if not _has_sign(model, name) and (sign := _usual_sign(model, name, name in constants)):
+        is_unknown = name in model.closure.left_open or name in model.closure.unreadable
+        if not (is_unknown or _has_sign(model, name)) and (sign := _usual_sign(model, name, name in constants)):
             role = model.view.latest(name, Role)
             place = (role.said if role else model.closure.here).place
             yield Line(name, f"assume {model.spelled(name)} {sign}", place, "convention")
@@ -72,7 +73,7 @@ def _usual_sign(model: Model, name: Name, is_constant: bool) -> str | None:
         return None
     if is_integer and name.letter in (*spelling.counts, *habits.COUNTS) and not name.marks:
         return r"\ge 1"
-    if name.letter in habits.POSITIVE and (not name.indices or name.letter in (*habits.STEPS, "L")):
+    if name.letter in habits.POSITIVE and (not name.indices or name.letter in habits.STEPS):
         return "> 0"
     return r"\ge 0" if SQUARED in name.marks or (name.letter in habits.NOT_NEGATIVE and not name.indices) else None
 

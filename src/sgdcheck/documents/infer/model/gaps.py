@@ -5,21 +5,42 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sgdcheck.documents.document import Gap
+from sgdcheck.documents.elaborate.elaborator import Link
 from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.model.closure import key_of
 from sgdcheck.documents.infer.model.model import Model
 from sgdcheck.documents.infer.notation.spelling import Name
-from sgdcheck.documents.infer.prose.clues import Clue, Defined, NotUnderstood, Optimal, Supposed
+from sgdcheck.documents.infer.prose.clues import THE_OBJECTIVE, Clue, Defined, NotUnderstood, Optimal, Supposed
 from sgdcheck.documents.infer.prose.moods import home
+from sgdcheck.documents.infer.prose.relations import Purpose
+from sgdcheck.language.model import Apply, Member
+from sgdcheck.language.terms import Relation, Symbol, Term, Zero, constant_value
 
 
-def gaps(model: Model) -> Iterator[tuple[Name, Gap]]:
+def of_link(
+    model: Model, known: list[tuple[Name, Gap]], names: set[Name], link: Link, purpose: Purpose
+) -> tuple[Gap, ...]:
+    claim = link.outcome
+    is_equation = isinstance(claim, Relation) and claim.operator == "="
+    own = [gap for name, gap in known if name in names and not (gap.is_bound and is_equation)]
+    if purpose.is_hypothetical:
+        own.append(Gap("the text may not mean it to hold in general", is_grave=True))
+    if isinstance(claim, Relation) and is_equation and any(map(_is_bare, (claim.left, claim.right))):
+        own.append(Gap("it may be a definition, or an equation that is to be solved"))
+    return tuple(dict.fromkeys(own))
+
+
+def _is_bare(side: Term) -> bool:
+    return isinstance(side, Symbol | Member | Apply | Zero) or constant_value(side) is not None
+
+
+def of_names(model: Model) -> Iterator[tuple[Name, Gap]]:
     """Each with the name that it is about."""
     closure = model.closure
     for name, clue in closure.unreadable.items():
         written = model.spelled(name)
         problem = f"the definition of {written} in {_line(clue)} could not be read"
-        yield name, Gap(problem, f"define {written} = ...", is_grave=True)
+        yield name, Gap(problem, f"define {written} = ...", is_opaque=True)
     for name in filter(model.is_declared, closure.primitives):
         yield from ((name, gap) for gap in [_of_name(model, name)] if gap)
     yield from _of_hypotheses(model)
@@ -28,7 +49,7 @@ def gaps(model: Model) -> Iterator[tuple[Name, Gap]]:
 def _of_name(model: Model, name: Name) -> Gap | None:
     view, written = model.view, model.spelled(name)
     if name.arity and (habits.is_word(name.letter) or name.letter in habits.PROJECTIONS):
-        return Gap(f"what {written} means is not known", f"define {written}(u) = ...", is_grave=True)
+        return Gap(f"what {written} means is not known", f"define {written}(u) = ...", is_opaque=True)
     said = [clue for clue in (*view.known, *view.possible) if clue.name == name]
     if lapsed := [clue for clue in said if isinstance(clue, Defined) and not clue.member and clue not in view.known]:
         problem = f"the definition of {written} in {_line(lapsed[-1])} may be meant"
@@ -43,6 +64,10 @@ def _of_name(model: Model, name: Name) -> Gap | None:
 
 def _of_hypotheses(model: Model) -> Iterator[tuple[Name, Gap]]:
     closure, view = model.closure, model.view
+    for clue in view.about(THE_OBJECTIVE, Supposed):
+        unnamed = Gap(f"it is not clear which function is {clue.text}, in {_line(clue)}", f"assume ... is {clue.text}")
+        if clue.text not in (known.text for known in closure.hypotheses):
+            yield from ((name, unnamed) for name in closure.primitives if name.arity)
     for clue in (*view.known, *view.possible):
         if not isinstance(clue, Supposed) or clue.name not in closure.occurrences:
             continue

@@ -105,6 +105,40 @@ class Indices:
         return letter in (*habits.INDICES, *self.spelling.bound) and not is_size and not habits.is_capital(letter)
 
     def spans(self, name: Name) -> list[Span]:
+        spans = enumerate(self._spans(name))
+        return [span._replace(low=str(self._lows.get((name, number), span.low))) for number, span in spans]
+
+    @cached_property
+    def _lows(self) -> dict[tuple[Name, int], int]:
+        """A sequence with no end starts as early as the claims and the definitions use it, or as its parts allow."""
+        endless = ((name, *pair) for name in self.closure.occurrences for pair in enumerate(self._spans(name)))
+        lows = {(n, k): int(span.low) for n, k, span in endless if not span.high and _NUMBER.fullmatch(span.low)}
+        users = [(claim, None) for claim in self.closure.claims] + [(c.relation, c) for c in self.closure.definitions]
+        for relation, user in users * 2:
+            for place in relation.occurrences:
+                for number in range(place.name.indices):
+                    least = self._least(place, number, user, lows)
+                    if least is not None and (place.name, number) in lows and self._may_start_at(place.name, least):
+                        lows[place.name, number] = min(lows[place.name, number], least)
+        return lows
+
+    def _least(
+        self, place: Occurrence, number: int, user: Defined | None, lows: dict[tuple[Name, int], int]
+    ) -> int | None:
+        """The least value that a use needs of the variable in a family's own line."""
+        index, definition = place.use.index_keys[number], self.closure.definition(place.name)
+        ahead = (shifted(definition.subject.index_keys[number]) or ("", 0))[1] if definition else 0
+        letter, offset = shifted(index) or ("", 0)
+        own = self.variables(user.name) if user and user.member is None and letter not in place.bound else []
+        if user and letter in own and (low := lows.get((user.name, own.index(letter)))) is not None:
+            return low + offset - ahead
+        return next((value - ahead for value in self._numbers(place.name, number, [place])), None)
+
+    def _may_start_at(self, name: Name, least: int) -> bool:
+        definition = self.closure.definition(name)
+        return least >= -1 and not self.starts(name) and not (definition and definition.conditions)
+
+    def _spans(self, name: Name) -> list[Span]:
         return [self._span(name, number, variable) for number, variable in enumerate(self.variables(name))]
 
     def _span(self, name: Name, number: int, variable: str) -> Span:
@@ -121,15 +155,18 @@ class Indices:
         return Span(variable, str(self._low(name, number, definition is not None, variable)))
 
     def _stated_end(self, name: Name, number: int) -> bool:
-        is_stepped = any((shifted(place.use.index_keys[number]) or ("", 0))[1] > 0 for place in self._own(name))
-        return not is_stepped and any(c.index == number and c.high for c in self.view.about(name, Ranged)[-1:])
+        is_listed = any(clue.index == number and clue.high for clue in self.view.about(name, Ranged)[-1:])
+        return is_listed and not self._steps_on(name, number)
+
+    def _steps_on(self, name: Name, number: int) -> bool:
+        return any((shifted(place.use.index_keys[number]) or ("", 0))[1] > 0 for place in self._own(name))
 
     def _ends(self, name: Name, number: int, variable: str) -> tuple[str, str] | None:
         """Those that the text lists, or else those of the sums over the family, if they agree."""
         summed = set(self._limits(name, number, self._own(name)))
         highs = {re.sub(r"[-+]\d+$", "", high) for _, high in summed} - self.spelling.bound
         stated = [(c.low, c.high) for c in self.view.about(name, Ranged)[-1:] if c.index == number and c.high]
-        if stated and highs <= {stated[0][1]}:
+        if stated and highs <= {stated[0][1]} and stated[0][1] != variable and not self._steps_on(name, number):
             return stated[0]
         candidates = summed or set(self._limits(name, number, self.nearby)) or self._of_letter(variable)
         whole = {(low, high) for low, high in candidates if _NUMBER.fullmatch(low) and high not in self.spelling.bound}

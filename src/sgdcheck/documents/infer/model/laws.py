@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.model.indices import Span
 from sgdcheck.documents.infer.model.model import Model
 from sgdcheck.documents.infer.model.randomness import Draw
@@ -62,6 +63,8 @@ def _named_law(model: Model, name: Name, clue: Random | None) -> str | None:
     law = clue.law if clue and clue.law not in ("stated", "sample", "oracle") else ""
     if law not in ("", "index", "subset"):
         return None if law == "unnamed" else law
+    if not law and name.plain not in habits.RANDOM_INDICES:  # B_t is a batch
+        return None
     population = (clue.population if clue else "") or _population(model, name)
     size = clue.size if clue and law == "subset" else "1"
     model.note_integers([population, size])

@@ -24,17 +24,22 @@ _SIZES = ("d", "n", "m", "p", "q", "d'", "n'")
 
 
 class Model:
-    def __init__(self, closure: Closure) -> None:
+    def __init__(self, closure: Closure, whole: Model | None = None) -> None:
+        """A model of less than the `whole` context keeps the shapes that all of it shows."""
         self.closure, self.view = closure, closure.view
         self.indices = Indices(closure)
-        self.shapes = Shapes(self._weighted_links(), self._stated_types(), closure.notation.spelling.vectors)
+        vectors = closure.notation.spelling.vectors
+        self.shapes: Shapes = whole.shapes if whole else Shapes(self._weighted_links(), self._stated_types(), vectors)
         self._add_coordinates()
         self.randomness = Randomness(closure, self.indices)
-        taken = {name.letter for name in closure.occurrences if not self._may_be_size(name)}
-        subjects = [(name, part) for name in self._all_names() for part in (None, *range(name.arity))]
-        self.sizes = self.shapes.sizes(subjects, [size for size in _SIZES if size not in taken])
+        self.sizes: dict[Subject, tuple[str, ...]] = whole.sizes if whole else self._sizes()
         self.integers: dict[Name, None] = {}  # the sizes and ends that the lines use
         self.note_integers(count for line in closure.written_lines for count in closure.written.counts(line))
+
+    def _sizes(self) -> dict[Subject, tuple[str, ...]]:
+        taken = {name.letter for name in self.closure.occurrences if not self._may_be_size(name)}
+        subjects = [(name, part) for name in self._all_names() for part in (None, *range(name.arity))]
+        return self.shapes.sizes(subjects, [size for size in _SIZES if size not in taken])
 
     def _all_names(self) -> list[Name]:
         names = [*self.closure.occurrences, *(place.name for place in self.closure.variables)]
@@ -79,11 +84,11 @@ class Model:
                 closure.add_definition(defined_by(closure.notation, text, closure.here))
 
     def is_declared(self, name: Name) -> bool:
-        """A filtration, an order of growth, a set or π has a meaning without a line, or none with one."""
+        """A filtration, an order of growth, a set, E or π has a meaning without a line, or none with one."""
         positions = {place.position for place in self.closure.occurrences[name]}
         is_filtration = positions <= {"given"} and name.letter in habits.FILTRATIONS
         is_order = name.arity and name.letter in habits.ORDERS
-        is_number = name == Name(r"\pi") and not self.view.about(name, Clue)
+        is_number = name.letter == r"\mathbb{E}" or (name == Name(r"\pi") and not self.view.about(name, Clue))
         is_delta = name == Name(r"\delta", ("_{#,#}",))
         is_set = bool(positions) and (positions <= {"averaged"} or "set" in positions)
         return not (is_filtration or is_order or is_number or is_delta or is_set or self.indices.is_free(name))

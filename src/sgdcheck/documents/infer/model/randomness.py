@@ -69,7 +69,7 @@ class Randomness:
                 name
             )
         is_vague = clue.law in ("sample", "oracle")
-        return not is_vague or (name.plain not in habits.SCALARS[:7] and not self._has_named_law_beside(name))
+        return not is_vague or (not self._is_constant(name) and not self._has_named_law_beside(name))
 
     def _is_averaged(self, name: Name) -> bool:
         return any(name in names for names in self.means.values())
@@ -102,18 +102,21 @@ class Randomness:
         """Whether it picks a member of a family at each time, as i_t does in f_{i_t}."""
         return bool(name.indices) and any(place.position == "index" and place.slot for place in self._places(name))
 
+    @staticmethod
+    def _is_constant(name: Name) -> bool:
+        is_noise = name.plain in habits.NOISE and (name.indices or habits.is_bold(name.letter))
+        return name.letter in (*habits.SCALARS, *habits.NOT_NEGATIVE) and not is_noise
+
     def _is_fixed(self, name: Name) -> bool:
-        is_noise = name.plain in (r"\epsilon", r"\varepsilon", r"\delta") and (
-            name.indices or habits.is_bold(name.letter)
-        )
-        is_constant = name.letter in (*habits.SCALARS, *habits.NOT_NEGATIVE) and not is_noise
         is_said = any(self.view.about(name, kind) for kind in (Fixed, Role, Optimal))
         is_member = bool(name.indices) and all(place.use.index_keys[0] in "01" for place in self._places(name))
         is_start = is_member and name.plain in habits.POINTS
         is_given = all(place.position in ("given", "set", "limit") for place in self._places(name))
         is_counter = self.indices.is_integer(name) and not self.is_index(name)
         is_fixed = is_said or is_counter or is_start or is_given or name.is_starred
-        return (is_fixed or (is_constant and name not in self.closure.unreadable)) and name not in self.random
+        return (
+            is_fixed or (self._is_constant(name) and name not in self.closure.unreadable)
+        ) and name not in self.random
 
     def _at_least_one(self, names: set[Name]) -> set[Name]:
         """Nobody takes the expectation of a constant. What is also used outside one is the last to be suspected."""
@@ -223,6 +226,26 @@ class Randomness:
             if kinds == {"iid"}
             else "independent"
         )
+
+    def of_unknown_dependence(self) -> Name | None:
+        """One that is drawn apart from others with nothing to show that it is independent of them.
+
+        A point that a loss is taken at is settled before the sample of its step.
+        """
+        for draw in self.draws():
+            is_said = draw.manner == "law" or (draw.clue is not None and draw.clue.dependence != "any")
+            unsettled = [name for name in draw.names if name.stem not in self.samples and not self._is_point(name)]
+            if unsettled and not is_said and not self._is_only_draw_beside_points(draw):
+                return unsettled[0]
+        return None
+
+    def _is_only_draw_beside_points(self, draw: Draw) -> bool:
+        return all(name in draw.names or name.stem in draw.names or self._is_point(name) for name in self.random)
+
+    def _is_point(self, name: Name) -> bool:
+        places = self.closure.occurrences.get(name, ())
+        is_argument = any(place.slot and place.position == "value" for place in places)
+        return is_argument and bool(name.indices) and name.plain in habits.POINTS and not self.clue(name)
 
     def has_other_law(self) -> bool:
         """Whether the text speaks of drawing in some way that is not uniform."""

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.notation.chains import Parsed, content, expressions, listing_of, script_of
-from sgdcheck.documents.infer.notation.spelling import Name, Spelling, bound_by, is_derivative, is_transpose
+from sgdcheck.documents.infer.notation.spelling import Name, Spelling, bound_by, is_derivative, is_transpose, letters
 from sgdcheck.documents.sources import Place
 from sgdcheck.documents.syntax.parser import Expression, Factor, Listing
 from sgdcheck.documents.syntax.tokens import Token, Tokens, flatten, key, spell, split
@@ -279,7 +279,7 @@ class Sketcher:
             return Node("identity")
         name, indices, scripts = spelling.spelled(factor, is_last=not rest)
         bracket = rest[0] if rest and rest[0].fence == "()" else None
-        if head.text == "e" and not name.marks and "e" not in spelling.defined | spelling.vectors:
+        if head.text == "e" and not name.marks and self._is_euler(scripts):
             return Node("scalar", tuple(self.tokens(content(script)) for script in scripts))
         if head.text == "O" and not bracket:
             return ANY
@@ -301,6 +301,11 @@ class Sketcher:
         inside = bracket.inside[0].tokens if bracket else ()
         use = Use(name._replace(arity=len(arguments)), head, indices, tuple(arguments), derivatives, aside, inside)
         return self._scripted(use, scripts)
+
+    def _is_euler(self, scripts: Tokens) -> bool:
+        """Where e is also an error or a vector, it is Euler's number under an exponent with a letter in it."""
+        is_exponential = any(letters(content(script)) and not is_transpose(script) for script in scripts)
+        return is_exponential or "e" not in self.spelling.defined | self.spelling.vectors
 
     def _indices(self, indices: tuple[Tokens, ...]) -> tuple[tuple[Position, Sketch], ...]:
         return tuple(("index", self.tokens(index)) for index in indices)

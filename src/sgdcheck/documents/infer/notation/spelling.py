@@ -166,6 +166,8 @@ class Spelling:
                 self.families.add((letter, "_"))
             elif script.text == "^" and is_bracketed(inside) and self.is_index(inside) and key(inside).islower():
                 self.families.add((letter, "^("))
+            elif letter == "e":
+                continue
             elif script.text == "^" and self.is_index(inside) and key(inside).islower() and self._is_vector(letter):
                 self.families.add((letter, "^"))  # a vector has no powers
         argument = key(following.inside[0].tokens) if following and following.fence == "()" else ""

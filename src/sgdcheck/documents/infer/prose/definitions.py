@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.notation.document import Notation, Sketched
 from sgdcheck.documents.infer.notation.sketch import Node, Use, occurrences
-from sgdcheck.documents.infer.notation.spelling import Name
+from sgdcheck.documents.infer.notation.spelling import Name, letters
 from sgdcheck.documents.infer.prose import hypotheses, subjects
 from sgdcheck.documents.infer.prose.clues import Clue, Defined, NotUnderstood, Objective, Optimal, Said
 from sgdcheck.documents.infer.prose.moods import Mood, home
@@ -98,6 +98,8 @@ class Definer:
             return None
         if not subject.arguments and (pointwise := self._pointwise(subject, name, body)):
             relation, subject = pointwise, pointwise.sole(0) or subject
+        if not relation.is_parsed and subject.name.letter in letters(body) and not subject.indices:
+            return None
         if not _is_well_founded(subject, relation):
             return NotUnderstood(said, subject.name) if sign == r"\leftarrow" else None
         conditions = hypotheses.index_conditions(self.notation, chain, said.sentence)
@@ -142,7 +144,7 @@ class Definer:
         if mood.clause == "goal" or defined.member:
             return mood.clause == "none" and defined.member is not None and not formula.display
         if mood.clause == "claim" and not mood.is_naming:
-            return is_new
+            return is_new and not (defined.subject.arguments and name in self.mentioned)
         is_fresh = not self._is_near(self.displayed.get(name), sentence)
         return is_fresh or mood.is_naming or _is_recursive(defined)
 
@@ -254,7 +256,12 @@ def _is_number(defined: Defined) -> bool:
 def _reach(defined: Defined, mood: Mood, is_displayed: bool) -> Said:
     """A notation outlasts its sentence. A number that is only mentioned, as in "with α = 0.5", does not."""
     said, kind = defined.said, home(defined.said.sentence.block).kind
-    if defined.is_choice and _is_number(defined) and mood.clause not in ("let", "assume") and kind != "theorem":
+    if (
+        (defined.is_choice or not is_displayed)
+        and _is_number(defined)
+        and mood.clause not in ("let", "assume")
+        and kind != "theorem"
+    ):
         return said._replace(reach="sentence")
     is_notation = not defined.is_choice and mood.aside != "if" and said.reach == "sentence"
     is_notation &= mood.aside != "for" or is_displayed

@@ -8,7 +8,8 @@ PHRASES = {
     "goal": r"""(?:want|need|wish|aim|like|goal is|suffices?|sufficient|enough|remains|order|have|going) to
         (?:\ (?:show|prove|have|get|ensure|guarantee|achieve|obtain|find|solve|make))?|we\ (?:want|need|require|seek)
         |if\ and\ only\ if|iff|equivalent\ to|amounts\ to|to\ (?:ensure|guarantee|achieve)|solv(?:e|es|ing)
-        |(?:is|are)\ not|need\ not|does\ not|cannot|whether|subject\ to""",
+        |(?:is|are)\ not|need\ not|does\ not|cannot|whether|subject\ to
+        |(?:set|setting|equating)\ [^.]{0,60}to\ (?:zero|§)|(?:first-order|optimality|stationarity)\ conditions?""",
     "claim": rf"""then|so(?!\ that)|hence|thus|therefore|consequently|whence|(?:it|which|this)\ follows|follows
         |we\ {_ADVERB}(?:get|obtain|find|see|conclude|deduce|derive|arrive|know|show|prove|claim|compute|bound|use|used
         |can|end|observe|note|recall|apply|rewrite|expand|sum)|(?:you|one)\ {_ADVERB}(?:gets?|obtains?|finds?|can)
@@ -102,7 +103,7 @@ PHRASES = {
     "uniform": r"uniform(?:ly)?(?!\ (?:bound|in\ ))",
     "size": r"(?:of\ )?(?:size|cardinality)\ §|§\ (?:distinct\ )?(?:indices|samples|elements|examples|points)",
     "oracle": r"stochastic\ (?:sub)?gradients?|gradient\ (?:estimat\w+|oracle)|noise",
-    "sample": r"samples?|sampled|drawn|observations?",
+    "sample": r"samples?(?!\ (?:complexit|size|space|mean|average|varian))|sampled|drawn|observations?",
     "random": r"random(?:\ (?:variables?|vectors?|matri(?:x|ces)))?",
     "mean zero": r"(?:mean|expectation)[\ -]zero|zero[\ -]mean|cent(?:e)?red",
     "mean": r"(?<=with\ )(?:common\ )?(?:mean|expectation)\ §|(?<=has\ )mean\ §|their\ (?:common\ )?mean\ by\ §",

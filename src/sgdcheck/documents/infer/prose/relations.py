@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.notation.chains import content
 from sgdcheck.documents.infer.notation.document import Notation, Sketched
-from sgdcheck.documents.infer.notation.sketch import Use
+from sgdcheck.documents.infer.notation.sketch import Use, occurrences
 from sgdcheck.documents.infer.prose import hypotheses, phrases, subjects
 from sgdcheck.documents.infer.prose.clues import (
     Clue,
@@ -76,12 +76,14 @@ class RelationReader:
         definitions = dict(self.definer.read(sketched, formula, said, mood))
         purpose.settled |= definitions
         yield from dict.fromkeys(definitions.values())
-        if definitions or not chain.signs:
+        if definitions or not chain.signs or _is_assignment(sketched):
             return
         if not self._is_hypothesis(sketched, formula, mood, said.sentence):
             if formula.display or (mood.clause == "claim" and not mood.aside):
                 return
             said = said._replace(reach="nowhere")
+        elif mood.clause == "claim" and mood.aside == "where" and home(said.sentence.block).kind == "section":
+            said = said._replace(reach="sentence")  # "we show that SGD finds a point with ..."
         clues = list(hypotheses.supposed(self.notation, sketched, said, mood))
         if said.reach != "nowhere" and clues:
             purpose.settled |= dict.fromkeys((sign.offset for sign in chain.signs), clues[0])
@@ -151,7 +153,8 @@ class RelationReader:
         domain = split(split(sketched.chain.members[0], ":")[-1], r"\times")
         value = subjects.space(sketched.chain.members[1])
         for name in dict.fromkeys(use.name._replace(arity=len(domain)) for use in uses):
-            yield from [Introduced(said, name)] if mood.supposes else []
+            is_afresh = home(said.sentence.block).kind == "theorem"
+            yield from [Introduced(said, name, is_universal=is_afresh)] if mood.supposes else []
             yield from [] if value is None else [Typed(_lasting(said), name, value)]
             for number, sizes in enumerate(map(subjects.space, domain)):
                 if sizes is not None:
@@ -174,6 +177,13 @@ class RelationReader:
         elif bracket or any(content(script) for script in law[1:]):
             yield from (NotUnderstood(said, name) for name in drawn.group)
         yield from (replace(drawn, name=name) for name in drawn.group)
+
+
+def _is_assignment(sketched: Sketched) -> bool:
+    """`t = t + 1` is a line of a program, and as a hypothesis would be a contradiction."""
+    subject = sketched.sole(0) if sketched.chain.relations == ("=",) else None
+    others = (place.use for part in sketched.members[-1] for place in occurrences(part) if not place.means)
+    return subject is not None and not subject.arguments and any(use.written == subject.written for use in others)
 
 
 def _lasting(said: Said) -> Said:

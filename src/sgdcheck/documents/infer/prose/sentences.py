@@ -18,7 +18,10 @@ _ABBREVIATION = re.compile(rf"(?:{phrases.source('abbreviation')})$", re.IGNOREC
 _FORMULA_STOP = re.compile(
     r"(?<!right)(?<!\.\.)[.。](?:\s|\\\\|\\[,;!]|\\end\{\w+\*?\}|\\qed\w*|\\no\w+|\}|\\tag\*?\{[^{}]*\})*$"
 )
-_PLAIN_CONSTANT = re.compile(r"(?<![A-Za-z])([A-Za-zα-ω])(?=-(?:smooth|strongly|[Ll]ipschitz|光滑|强凸))")
+_PLAIN_CONSTANT = re.compile(
+    r"(?<![A-Za-z])([A-Za-zα-ω](?=-(?:smooth|strongly|[Ll]ipschitz|光滑|强凸))"
+    r"|(?:(?<=function )|(?<=gradient of )|(?<=函数))[fFghr](?![A-Za-z(]))"
+)
 _NUMBER = re.compile(r"\[cite\]|[§¶†]")
 
 
@@ -133,7 +136,7 @@ class _Splitter:
 
 
 def _with_constants(part: Words | Formula | Reference) -> Iterator[Words | Formula | Reference]:
-    """The L of "L-smooth" is a formula, even where it is typed as text."""
+    """The L of "L-smooth" and the f of "the function f" are formulas, even where they are typed as text."""
     if not isinstance(part, Words):
         yield part
         return

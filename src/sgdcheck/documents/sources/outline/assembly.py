@@ -35,6 +35,9 @@ def add_outline(source: Source, transcript: Transcript, preamble: str) -> None:
             source.labels.setdefault(label, formula)
     assembly = _Assembly(source)
     assembly.add(root)
+    if any(name.endswith("ref") for name in source.macros.defined):  # \lemmaref{a} is often \ref{lem:a}
+        source.labels |= {label.partition(":")[2]: target for label, target in source.labels.items()} | source.labels
+        source.labels.pop("", None)
     assembly.match_proofs()
 
 

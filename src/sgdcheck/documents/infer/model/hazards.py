@@ -1,0 +1,50 @@
+"""What would let a reading prove something false. A link that runs such a risk is not read.
+
+An unknown name is read as fixed, and as independent of what is drawn apart from it. That is the most general
+reading unless the name is averaged, summed or differentiated: `E[g(x)] = g(x)` holds for a fixed function, and not
+for a stochastic gradient.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sgdcheck.documents.infer.model.closure import free_names
+from sgdcheck.documents.infer.model.model import Model
+from sgdcheck.documents.infer.notation.spelling import Name
+from sgdcheck.documents.infer.prose.clues import Random
+from sgdcheck.language.model import Source
+from sgdcheck.language.operators import Expectation
+from sgdcheck.language.terms import Proposition
+from sgdcheck.language.traversal import find
+
+NOT_RANDOM = "the text does not say what is random here", "Declare it with `draw`."
+
+
+def hazard(model: Model, names: set[Name], claims: tuple[Proposition, ...]) -> tuple[str, str] | None:
+    """The problem and what to do, for a link with these names. `claims` are the link and its hypotheses."""
+    return next(_hazards(model, names, claims), None)
+
+
+def _hazards(model: Model, names: set[Name], claims: tuple[Proposition, ...]) -> Iterator[tuple[str, str]]:
+    closure = model.closure
+    if any(find(Expectation, claim) and not find(Source, claim) for claim in claims):
+        yield NOT_RANDOM
+    for name in sorted(names):
+        written = model.spelled(name) if name in closure.occurrences else name.written()
+        if name in closure.unreadable and closure.varies(free_names(closure.unreadable[name]) - {name}, name):
+            yield f"{written} depends on a variable of this formula, in a way that could not be read", "Use `define`."
+        if name in closure.primitives and _may_be_random_function(model, name):
+            yield f"the function {written} may be random", "Give it a sample as an argument, or `draw` its values."
+    if len(find(Source, claims[0])) > 1 and (unsettled := model.randomness.of_unknown_dependence()):
+        yield f"the text does not say how {model.spelled(unsettled)} depends on the other draws", "Use `draw`."
+
+
+def _may_be_random_function(model: Model, name: Name) -> bool:
+    """Such as the oracle g(x), or the loss f_t of step t, under an expectation."""
+    places = [place for place in model.closure.occurrences[name] if place.means]
+    if not name.arity or not places or any((name, part) in model.randomness.samples for part in range(name.arity)):
+        return False
+    is_timed = any(key in model.closure.notation.spelling.times for place in places for key in place.use.index_keys)
+    is_marked = name.letter.startswith((r"\hat", r"\tilde")) or bool(model.view.about(name, Random))
+    return is_timed or is_marked or model.shapes.rank((name, None)) > 0
