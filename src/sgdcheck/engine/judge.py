@@ -35,15 +35,22 @@ def fewer_collections() -> Iterator[None]:
 @fewer_collections()
 def judge(task: Task, options: Options) -> Result:
     """A link is first tried under less of its context. If the whole leaves no instance, a slip is sought there too."""
-    readable = [plain for plain in task.plainer if plain.statement and not plain.refusal]
-    for plain in readable:
-        if local.is_soon_proved(plain, options) and (result := _judge(plain, options)).verdict == "proved":
-            return result
+    for plain in task.plainer:
+        if (proved := _proved(plain, options)) is not None:
+            return proved
     result = _judge(task, options)
-    if readable and result.verdict == "unchecked" and local.is_stuck(task, result):
-        second = _judge(local.in_doubt(readable[-1]), options)
-        return second if second.is_false else result
-    return result
+    if not (task.caution.is_guessed or task.plainer) or not local.is_stuck(task, result):
+        return result
+    if (proved := _proved(task, options)) is not None:
+        return proved
+    doubted = (_judge(local.in_doubt(plain), options) for plain in task.plainer[:1])
+    return next((other for other in doubted if other.is_false), result)
+
+
+def _proved(task: Task, options: Options) -> Result | None:
+    provable = local.provable(task, options)
+    result = None if provable is None else _judge(provable, options)
+    return result if result is not None and result.verdict == "proved" else None
 
 
 def _judge(task: Task, options: Options) -> Result:

@@ -11,6 +11,7 @@ from sgdcheck.engine.results import Result
 from sgdcheck.engine.tasks import Task
 from sgdcheck.language.claims import Statement
 from sgdcheck.numerics.exact import judge as enumeration
+from sgdcheck.numerics.exact.evidence import Enumeration
 from sgdcheck.prover import prove as prover
 from sgdcheck.prover.recall import recalled_data
 from sgdcheck.runtime.deadline import Deadline
@@ -18,29 +19,36 @@ from sgdcheck.runtime.deadline import Deadline
 SCREENING_INSTANCES = 4
 
 
-def is_soon_proved(task: Task, options: Options) -> bool:
+def provable(task: Task, options: Options) -> Task | None:
+    """The task, if a short search proves it. Where no instance meets its hypotheses, it keeps only those used."""
     statement = task.statement
-    if statement is None:
-        return False
-    panel = Panel(Deadline(options.seconds))
-    return bool(
-        panel.ask("a short search", lambda: _may_hold(statement, options.seed) and prover.is_soon_proved(statement))
-    )
+    if statement is None or task.refusal:
+        return None
+    return Panel(Deadline(options.seconds)).ask("a short search", lambda: _provable(task, statement, options.seed))
 
 
-def _may_hold(statement: Statement, seed: int) -> bool:
-    def screen() -> bool:
-        exact = enumeration.examine(statement, seed, instances=SCREENING_INSTANCES, shrink=False)
-        return exact.witness and not exact.counterexample
+def _provable(task: Task, statement: Statement, seed: int) -> Task | None:
+    exact = _screened(statement, seed)
+    if exact.counterexample or not (attempt := prover.briefly(statement)).proved:
+        return None
+    if exact.witness:
+        return task
+    used = {claim: fact for claim, fact in task.hypotheses.items() if claim in attempt.uses}
+    return replace(task, statement=replace(statement, assumptions=tuple(used)), hypotheses=used)
 
-    return recalled_data(("local screening", statement.parts, seed), screen, bool)
+
+def _screened(statement: Statement, seed: int) -> Enumeration:
+    def screen() -> Enumeration:
+        return enumeration.examine(statement, seed, instances=SCREENING_INSTANCES, shrink=False)
+
+    return recalled_data(("local screening", statement.parts, seed), screen, Enumeration)
 
 
 def is_stuck(task: Task, result: Result) -> bool:
     """Whether the whole context kept the judges from looking at any instance."""
-    has_no_instance = result.enumeration is not None and not result.enumeration.witness
-    return (
-        task.statement is None or has_no_instance or (result.reason or "").startswith(("no instance", "as its names"))
+    is_unjudged = task.statement is None or (result.reason or "").startswith(("no instance", "as its names"))
+    return result.verdict == "unchecked" and (
+        is_unjudged or bool(result.enumeration and not result.enumeration.witness)
     )
 
 

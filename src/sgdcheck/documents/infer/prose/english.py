@@ -6,6 +6,7 @@ _FUNCTION = r"(?:function|objective|loss|map|risk)s?"
 PHRASES = {
     # Cues.
     "goal": r"""(?:want|need|wish|aim|like|goal is|suffices?|sufficient|enough|remains|order|have|going) to
+        (?!\ (?:emphasi|point|note|stress|mention|highlight|recall))
         (?:\ (?:show|prove|have|get|ensure|guarantee|achieve|obtain|find|solve|make))?|we\ (?:want|need|require|seek)
         |if\ and\ only\ if|iff|equivalent\ to|amounts\ to|to\ (?:ensure|guarantee|achieve)|solv(?:e|es|ing)
         |(?:is|are)\ not|need\ not|does\ not|cannot|whether|subject\ to
