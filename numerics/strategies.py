@@ -21,7 +21,8 @@ from sgdcheck.numerics.exact.evaluation.entries import PRECISION
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator
 from sgdcheck.numerics.exact.judge import EFFORTS
 from sgdcheck.numerics.exact.trials import Trial, trial
-from sgdcheck.numerics.montecarlo.judge import REGIMES, Simulation, simulate_in
+from sgdcheck.numerics.montecarlo.evidence import Simulation
+from sgdcheck.numerics.montecarlo.judge import REGIMES, simulate_in
 from sgdcheck.numerics.montecarlo.sizes import Scale
 from sgdcheck.numerics.problem.groups import Problem, problem_of
 

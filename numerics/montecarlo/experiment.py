@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from math import ceil
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,11 +22,10 @@ from sgdcheck.numerics.montecarlo.confidence import Tally, betting_interval, nor
 from sgdcheck.numerics.montecarlo.errors import NotSampled, TooLarge, Unsuitable
 from sgdcheck.numerics.montecarlo.estimators import Plan
 from sgdcheck.numerics.montecarlo.evaluation import batch
+from sgdcheck.numerics.montecarlo.evidence import Finding, Trial
 from sgdcheck.numerics.montecarlo.scope import NODE_COST, Budget, Scope
 from sgdcheck.numerics.montecarlo.values import Array, Interval, Value, between, ends, unbounded
 from sgdcheck.numerics.montecarlo.worlds import BoundsWorld, SampledWorld, View, World
-
-Finding: TypeAlias = Literal["consistent", "contradicted", "doubtful", "too noisy"]
 
 BETTING = "betting interval with a proven bound"
 NORMAL = "normal approximation"
@@ -39,19 +38,6 @@ MAX_BATCH = 2**16
 LARGEST_MARGIN = 0.5
 NEGLIGIBLE = 1e-9
 LEAST_ROUNDING_WORK = 1e9
-
-
-@dataclass(frozen=True)
-class Trial:
-    """What the samples of one instance show. `left` and `right` are estimates, along the worst direction."""
-
-    finding: Finding
-    sizes: dict[str, int]
-    samples: int
-    margin: float | None
-    method: str
-    left: float
-    right: float
 
 
 @dataclass(frozen=True)

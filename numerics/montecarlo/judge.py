@@ -18,35 +18,16 @@ from sgdcheck.numerics.montecarlo.builder import Builder
 from sgdcheck.numerics.montecarlo.errors import NotSampled, SharedDraws, TooLarge, Unsuitable
 from sgdcheck.numerics.montecarlo.estimators import Plan, by_tower, plan_for
 from sgdcheck.numerics.montecarlo.evaluation import float_settings
-from sgdcheck.numerics.montecarlo.experiment import BETTING, NORMAL, PATHWISE, Experiment, Goal, Trial
+from sgdcheck.numerics.montecarlo.evidence import Simulation, Status, Trial
+from sgdcheck.numerics.montecarlo.experiment import BETTING, NORMAL, PATHWISE, Experiment, Goal
 from sgdcheck.numerics.montecarlo.scope import Budget
 from sgdcheck.numerics.montecarlo.sizes import Scale
 from sgdcheck.numerics.problem.groups import opened
 
-Status: TypeAlias = Literal["consistent", "contradicted", "inconclusive", "not applicable"]
 Effort: TypeAlias = Literal["quick", "full"]
 
 ERROR_RATE = 1e-6
 LEAST_BUILDING_WORK = 1e8
-
-
-@dataclass(frozen=True)
-class Simulation:
-    """`sizes` has the integers of each instance that counts, such as {"N": 10000, "M": 5000}.
-
-    `margin` is the largest relative violation that the samples leave possible, and `method` says whether
-    it is proven or approximate. `error_rate` is a proven bound on the chance that a true statement is
-    contradicted. `trials` has the figures of each instance.
-    """
-
-    status: Status
-    samples: int = 0
-    sizes: tuple[dict[str, int], ...] = ()
-    margin: float | None = None
-    error_rate: float | None = None
-    method: str = ""
-    note: str = ""
-    trials: tuple[Trial, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,12 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
 from sgdcheck import check, claim, reals
+from sgdcheck.engine import judge
 from sgdcheck.engine import store as stores
 from sgdcheck.engine.judging import evidence
 from sgdcheck.engine.store import FILE_NAME, Store
@@ -19,6 +21,14 @@ CLAIMS = """
     claim("user", a**3 + 2 >= 2, assuming=[a > 1, b > 0], by=cube)
     claim("variance", E(X) ** 2 <= E(X**2))
     claim("false", a**2 >= a)
+"""
+
+LEANING = r"""<!-- sgdcheck
+let N: integer
+assume N \ge 1
+-->
+$$ \sum_{k=1}^N 1/k^2 \le 2 - 1/N $$
+$$ \sum_{k=1}^N 1/k^2 \le 2 $$
 """
 
 
@@ -45,15 +55,45 @@ def test_a_warm_run_searches_for_nothing_and_gives_the_same_json(check_anew, mon
 
 def test_entries_under_the_wrong_keys_are_refused(check_anew, cache):
     cold = check_anew()
-    with closing(sqlite3.connect(cache / FILE_NAME)) as database, database:
-        rows = database.execute("SELECT key, text FROM entries").fetchall()
-        proofs = [text for _, text in rows if '"certificate"' in text]
-        for key, text in rows:
-            if text in proofs or text.startswith(prove.FAILED):
-                other = next(proof for proof in proofs if proof != text)
-                database.execute("REPLACE INTO entries VALUES (?, ?, ?)", (key, other, stores._checksum(key, other)))
+    stored = entries(cache)
+    proofs = [text for text in stored.values() if '"certificate"' in text]
+    searches = {key: text for key, text in stored.items() if text in proofs or text.startswith(prove.FAILED)}
+    replace_entries(cache, {key: next(proof for proof in proofs if proof != text) for key, text in searches.items()})
+    replace_entries(cache, {key: "" for key, text in stored.items() if '"_Entry"' in text})
     assert len(set(proofs)) > 1
     assert check_anew().verdicts == cold.verdicts
+
+
+def entries(cache):
+    with closing(sqlite3.connect(cache / FILE_NAME)) as database:
+        return dict(database.execute("SELECT key, text FROM entries"))
+
+
+def replace_entries(cache, texts):
+    """With right checksums, as no accident would."""
+    with closing(sqlite3.connect(cache / FILE_NAME)) as database, database:
+        for key, text in texts.items():
+            database.execute("REPLACE INTO entries VALUES (?, ?, ?)", (key, text, stores._checksum(key, text)))
+
+
+@pytest.mark.parametrize("forgery", ["the verdict alone", "another statement's entry"])
+def test_a_stored_verdict_counts_only_with_a_proof_of_its_own_statement(check_anew, cache, forgery):
+    cold = check_anew()
+    judgements = {key: text for key, text in entries(cache).items() if '"_Entry"' in text}
+    (false,) = (key for key, text in judgements.items() if "refuted" in text)
+    true = next(text for text in judgements.values() if '"_Entry", [],' in text and "proved" in text)
+    replace_entries(cache, {false: judgements[false].replace("refuted", "proved") if "alone" in forgery else true})
+    assert check_anew().out == cold.out
+
+
+def test_links_that_have_only_moved_are_not_judged_again(write, command, monkeypatch):
+    before = command("check", write("a.md", LEANING), "--json")
+    Path("a.md").write_text("\n" + LEANING)
+    cold = command("check", "a.md", "--json", "--no-cache")
+    assert before.results["a.md:6:23"]["lemmas"] == ["a.md:5:23"]
+    assert cold.results["a.md:7:23"]["lemmas"] == ["a.md:6:23"]
+    monkeypatch.setattr(judge, "where_defined", None)
+    assert command("check", "a.md", "--json").out == cold.out
 
 
 def test_nothing_is_written_unasked(check_anew, cache):

@@ -53,8 +53,8 @@ def test_a_worker_that_hangs_or_dies_costs_one_statement(monkeypatch):
     traps = [Task(Question(id=kind), Trap(kind), kind) for kind in ("dies", "hangs")]
     with closing(workers.Pool()) as pool:
         pool.grow(1)
-        broken = dict(pool.judge(traps, Options(timeout=0.1)))
-        ((_, after),) = pool.judge([sound], Options())
+        broken = dict(pool.judge({n: workers.Job(trap, Options(timeout=0.1)) for n, trap in enumerate(traps)}))
+        ((_, after),) = pool.judge({0: workers.Job(sound, Options())})
     assert [result.verdict for result in (broken[0], broken[1], after)] == ["unchecked", "unchecked", "proved"]
     assert "time ran out" in broken[1].reason
     assert broken[0].errors

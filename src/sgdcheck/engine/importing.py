@@ -61,6 +61,12 @@ def forget_users_modules() -> None:
         _forget(name)
 
 
+def users_files() -> list[Path]:
+    """Those of the user's modules that are imported now."""
+    files = (getattr(sys.modules.get(name), "__file__", None) for name in _users_modules)
+    return [Path(file) for file in files if file]
+
+
 def _is_package(folder: Path) -> bool:
     return folder.name.isidentifier() and ((folder / "__init__.py").exists() or folder.name == "derivations")
 

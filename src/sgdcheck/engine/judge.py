@@ -6,15 +6,20 @@ import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 
 from sgdcheck.engine.judging import local
 from sgdcheck.engine.judging.as_stated import as_stated
+from sgdcheck.engine.judging.evidence import fails_quickly
 from sgdcheck.engine.judging.findings import Finding
 from sgdcheck.engine.judging.panel import Panel
+from sgdcheck.engine.judging.stored import judged_once
 from sgdcheck.engine.judging.verdict import Judgement, where_defined
-from sgdcheck.engine.options import Options
-from sgdcheck.engine.results import Evidence, Result
+from sgdcheck.engine.options import FIRST_LOOK_SHARE, Options
+from sgdcheck.engine.results import Evidence, Question, Result
 from sgdcheck.engine.tasks import Task, ill_formed, printed, unjudged, with_origins
+from sgdcheck.language.claims import Statement
 from sgdcheck.prover.domain import conditions as domain
 from sgdcheck.runtime.deadline import Deadline
 
@@ -58,10 +63,12 @@ def _judge(task: Task, options: Options) -> Result:
     if statement is None or task.refusal:
         return unjudged(task)
     began, panel = time.perf_counter(), Panel(Deadline(options.seconds))
-    if fault := task.fault or panel.ask("the check of ranges", lambda: domain.out_of_range(statement)):
-        judgement = Judgement(statement, Evidence(), ill_formed(question, fault))
+    if task.fault:
+        judgement = Judgement(statement, Evidence(), ill_formed(question, task.fault))
     else:
-        judgement = as_stated(question, where_defined(question, statement, options, panel), options, panel)
+        judgement = judged_once(
+            question, statement, options, panel, partial(_judged, question, statement, options, panel)
+        )
     fix = None
     if judgement.decision.is_false and not judgement.decision.conflict:
         judgement, fix = Finding(task, options, panel).weigh(judgement)
@@ -76,3 +83,18 @@ def _judge(task: Task, options: Options) -> Result:
         seconds=time.perf_counter() - began,
     )
     return with_origins(task, result)
+
+
+def _judged(question: Question, statement: Statement, options: Options, panel: Panel) -> Judgement:
+    if fault := panel.ask("the check of ranges", lambda: domain.out_of_range(statement)):
+        return Judgement(statement, Evidence(), ill_formed(question, fault))
+    return as_stated(question, where_defined(question, statement, options, panel), options, panel)
+
+
+@fewer_collections()
+def is_suspect(task: Task, options: Options) -> bool:
+    """A cheap look, with no search for a proof: whether judging the task is likely to give a finding."""
+    if task.statement is None or task.refusal or task.fault:
+        return True
+    look = partial(fails_quickly, replace(task.statement, earlier=()), options.seed)
+    return bool(Panel(Deadline(options.seconds)).recall("enumeration", look, FIRST_LOOK_SHARE))

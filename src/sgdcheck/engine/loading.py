@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from sgdcheck.documents.document import Document, DocumentError
+from sgdcheck.documents.sources.files import is_unsaved
 from sgdcheck.engine import importing
 from sgdcheck.engine.discovery import files_in
 from sgdcheck.engine.options import Options
@@ -53,7 +54,9 @@ def load(paths: Sequence[str], options: Options) -> tuple[list[Loaded], tuple[In
 def _absent(path: str) -> bool:
     try:
         Path(path).stat()
-    except (OSError, ValueError):
+    except OSError:
+        return not is_unsaved(path)
+    except ValueError:
         return True
     return False
 

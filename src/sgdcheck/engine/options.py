@@ -9,6 +9,8 @@ Effort: TypeAlias = Literal["quick", "full"]
 
 DEFAULT_TIMEOUT: dict[Effort, float] = {"quick": 120, "full": 1200}
 LONGEST_TIMEOUT = 10**6
+FIRST_LOOK_SHARE = 0.1  # of the timeout; a statement that takes longer waits for the second pass
+UNKNOWN_TO_JUDGES = ("select", "strict", "timeout", "declarations", "macros", "inline", "infer", "encoding")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,10 @@ class Options:
     @property
     def seconds(self) -> float:
         return self.timeout or DEFAULT_TIMEOUT[self.effort]
+
+    def of_judges(self) -> list[tuple[str, Any]]:
+        """Those that can change what the judges say of a statement, once it is read."""
+        return [(name, value) for name, value in self.changed().items() if name not in UNKNOWN_TO_JUDGES]
 
     def changed(self) -> dict[str, Any]:
         """Those that differ from their defaults: the keywords that repeat the check."""

@@ -37,7 +37,7 @@ def formula(node: Node) -> PrintedFormula:
 def printout(statement: Statement) -> Printout:
     return Printout(
         statement=formula(statement.conclusion),
-        sides=_sides(statement.conclusion),
+        sides=sides_of(statement.conclusion),
         declarations=tuple(PrintedFormula(*line) for line in describe(*statement.parts)),
         assumptions=tuple(map(formula, statement.assumptions)),
         granted=tuple(map(formula, (*stated_facts(*statement.parts), *free_index_facts(*statement.parts)))),
@@ -45,7 +45,7 @@ def printout(statement: Statement) -> Printout:
     )
 
 
-def _sides(conclusion: Node) -> tuple[PrintedFormula, PrintedFormula, PrintedFormula] | None:
+def sides_of(conclusion: Node) -> tuple[PrintedFormula, PrintedFormula, PrintedFormula] | None:
     if not isinstance(conclusion, Relation):
         return None
     signs = SIGNS | PSD_SIGNS if conclusion.left.shape.is_square else SIGNS

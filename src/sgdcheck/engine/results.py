@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from sgdcheck.engine.options import Effort, Options
 from sgdcheck.engine.views import VIEWS
+from sgdcheck.numerics.exact.evidence import Counterexample, Enumeration
+from sgdcheck.numerics.montecarlo.evidence import Simulation
 
 if TYPE_CHECKING:
     from sgdcheck.documents.document import Fact, Gap
     from sgdcheck.documents.sources import Source
     from sgdcheck.language.claims import Severity
-    from sgdcheck.numerics.exact.evidence import Counterexample, Enumeration
-    from sgdcheck.numerics.montecarlo.judge import Simulation
 
 Verdict: TypeAlias = Literal["proved", "tested", "refuted", "ill-formed", "unchecked"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -73,6 +73,7 @@ class Fix:
     description: str
     statement: PrintedFormula
     verdict: Verdict
+    sides: tuple[PrintedFormula, PrintedFormula, PrintedFormula] | None = None  # as in a `Printout`
 
 
 @dataclass(frozen=True)

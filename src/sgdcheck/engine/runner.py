@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import platform
 import time
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -16,8 +17,8 @@ from sgdcheck.engine.loading import load
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Result, Run
 from sgdcheck.engine.store import Store, checker_version
-from sgdcheck.engine.tasks import assemble
-from sgdcheck.engine.workers import Pool, cores, judge_with
+from sgdcheck.engine.tasks import Task, assemble, unjudged
+from sgdcheck.engine.workers import Job, Pool, cores
 
 Progress: TypeAlias = Callable[[int, int, Result], None]
 """Told how many statements are done, of how many, and the latest result."""
@@ -44,40 +45,71 @@ def run(
     The keywords are those of `Options`. `jobs=0` judges in this process, as a debugger needs.
     `cache` is a folder in which to keep proofs and evidence for the next run.
     """
-    began = time.perf_counter()
     given = tuple(map(str, [paths] if isinstance(paths, str | Path) else paths))
     settings = Options(**options)
-    if jobs is not None and jobs < 0:
-        raise ValueError(f"the number of jobs must be 0 or more, not {jobs}")
-    with ExitStack() as cleanup, closing(Pool()) as pool:
-        pool.grow(1 if jobs is None else min(jobs, cores()))
-        sources, problems = load(given, settings)
-        tasks = [task for source in sources for task in source.tasks]
-        pool.grow(_default_jobs(len(tasks)) if jobs is None else min(jobs, len(tasks)))
-        if cache is None and pool.size > 1:
+    with Runner(jobs, cache) as runner:
+        return runner.run(given, settings, progress)
+
+
+class Runner(ExitStack):
+    """Workers and a cache, which can serve one check after another."""
+
+    def __init__(self, jobs: int | None = None, cache: str | Path | None = None) -> None:
+        super().__init__()
+        if jobs is not None and jobs < 0:
+            raise ValueError(f"the number of jobs must be 0 or more, not {jobs}")
+        self._jobs, self._pool = jobs, Pool()
+        if cache is None:
             with suppress(OSError):  # with nowhere to share them, each worker finds its own proofs
-                cache = cleanup.enter_context(TemporaryDirectory(prefix="sgdcheck-", ignore_cleanup_errors=True))
-        # A search that is read from the store has no trace.
-        store = None if cache is None or settings.trace else Store(Path(cache).absolute(), _checker_version())
-        here = enumerate(judge_with(store, task, settings) for task in tasks)
+                cache = self.enter_context(TemporaryDirectory(prefix="sgdcheck-", ignore_cleanup_errors=True))
+        self.callback(self._pool.close)
+        self._store = None if cache is None else Store(Path(cache).absolute(), _checker_version())
+
+    def run(
+        self,
+        paths: tuple[str, ...],
+        options: Options,
+        progress: Progress | None = None,
+        is_stale: Callable[[], bool] = bool,
+    ) -> Run:
+        """Raises `Superseded` if `is_stale` comes to be true on the way."""
+        began, jobs = time.perf_counter(), self._jobs
+        self._pool.grow(1 if jobs is None else min(jobs, cores()))
+        sources, problems = load(paths, options)
+        tasks = [task for source in sources for task in source.tasks]
+        self._pool.grow(_default_jobs(len(tasks)) if jobs is None else min(jobs, len(tasks)))
         done: dict[int, Result] = {}
-        for position, result in here if jobs == 0 else pool.judge(tasks, settings, store):
+        for position, result in self._judge(tasks, options, bool(progress), is_stale):
             done[position] = result
             if progress:
                 progress(len(done), len(tasks), result)
-    in_order = (done[position] for position in range(len(tasks)))
-    pages = tuple(
-        replace(source.page, results=assemble(source.tasks, [next(in_order) for _ in source.tasks]))
-        for source in sources
-    )
-    seconds = time.perf_counter() - began
-    return Run(pages=pages, problems=problems, paths=given, options=settings, versions=versions(), seconds=seconds)
+        in_order = (done[position] for position in range(len(tasks)))
+        pages = tuple(
+            replace(source.page, results=assemble(source.tasks, [next(in_order) for _ in source.tasks]))
+            for source in sources
+        )
+        seconds = time.perf_counter() - began
+        return Run(pages=pages, problems=problems, paths=paths, options=options, versions=versions(), seconds=seconds)
+
+    def _judge(
+        self, tasks: Sequence[Task], options: Options, faults_first: bool, is_stale: Callable[[], bool]
+    ) -> Iterator[tuple[int, Result]]:
+        """With `faults_first`, every statement gets a cheap look before any gets a long search for its proof."""
+        yield from ((position, unjudged(task)) for position, task in enumerate(tasks) if task.statement is None)
+        waiting = {position: task for position, task in enumerate(tasks) if task.statement}
+        store = None if options.trace else self._store  # a search that is read from the store has no trace
+        for only_suspects in (True, False) if faults_first and store else (False,):
+            jobs = {position: Job(task, options, store, only_suspects) for position, task in waiting.items()}
+            for position, result in self._pool.judge(jobs, is_stale):
+                del waiting[position]
+                yield position, result
 
 
 def _default_jobs(statements: int) -> int:
     return min(cores(), MOST_WORKERS, statements // STATEMENTS_PER_WORKER)
 
 
+@functools.cache
 def _checker_version() -> str:
     return checker_version(versions() | {name: version(name) for name in ("scipy", "clarabel")})
 

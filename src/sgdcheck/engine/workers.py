@@ -12,19 +12,25 @@ import signal
 import time
 import warnings
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from typing import NamedTuple, TypeVar, cast
 
 import loky
 
-from sgdcheck.engine.options import Options
+from sgdcheck.engine.options import FIRST_LOOK_SHARE, Options
 from sgdcheck.engine.results import Result
 from sgdcheck.engine.store import Store
 from sgdcheck.engine.tasks import Task, unjudged
 
+T = TypeVar("T")
+
 GRACE = 3
 """Seconds past the timeout after which a worker that has not stopped by itself is ended."""
+
+POLL = 0.25
+"""Seconds between looks at whether the input has changed."""
 
 IDLE = 30
 """Seconds after which a worker with nothing to do leaves, as it must if the command has been killed."""
@@ -40,32 +46,50 @@ def cores() -> int:
     return int(loky.cpu_count())
 
 
+class Superseded(Exception):
+    """The input has changed since the check began."""
+
+
+class Job(NamedTuple):
+    """With `only_suspects`, a task that passes a cheap first look is left unjudged."""
+
+    task: Task
+    options: Options
+    store: Store | None = None
+    only_suspects: bool = False
+
+    def run(self) -> Result | None:
+        from sgdcheck.engine.judge import is_suspect, judge
+        from sgdcheck.prover.recall import recalling_from
+
+        with self.store.opened() if self.store else nullcontext() as archive, recalling_from(archive):
+            if self.only_suspects and not is_suspect(self.task, self.options):
+                return None
+            return judge(self.task, self.options)
+
+    @property
+    def seconds(self) -> float:
+        """After which its worker is ended."""
+        return self.options.seconds * (1 + FIRST_LOOK_SHARE * self.only_suspects) + GRACE
+
+
 def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the command ends its workers
     os.dup2(2, 1)  # standard output belongs to the command
-
-
-def _warm_up() -> None:
+    gc.disable()
     from sgdcheck.engine.judge import RARE_COLLECTIONS
 
     gc.set_threshold(*RARE_COLLECTIONS)  # or it would catch up between statements
     gc.freeze()  # the collector need not walk the libraries again
+    gc.enable()
 
 
-def judge_with(store: Store | None, task: Task, options: Options) -> Result:
-    from sgdcheck.engine.judge import judge
-    from sgdcheck.prover.recall import recalling_from
-
-    with store.opened() if store else nullcontext() as archive, recalling_from(archive):
-        return judge(task, options)
-
-
-def _work(task: Task, options: Options, store: Store | None) -> Result:
+def _work(job: Job) -> Result | None:
     # This watchdog is a C thread, so it fires even inside z3 or FLINT, where Python handles no signal.
     with open(os.devnull, "w") as nowhere:
-        faulthandler.dump_traceback_later(options.seconds + GRACE, exit=True, file=nowhere)
+        faulthandler.dump_traceback_later(job.seconds, exit=True, file=nowhere)
         try:
-            return judge_with(store, task, options)
+            return job.run()
         finally:
             faulthandler.cancel_dump_traceback_later()
 
@@ -74,36 +98,40 @@ class Worker:
     """One process, replaced if it dies."""
 
     def __init__(self) -> None:
-        self._launch()
+        self._executor: loky.ProcessPoolExecutor | None = None
 
-    def _launch(self) -> None:
-        self._executor = loky.ProcessPoolExecutor(1, initializer=_start, env=ENVIRONMENT, timeout=IDLE)
-        self._executor.submit(_warm_up)
+    def wake(self) -> None:
+        """Have the process load the judges, if it is new or has left for want of work."""
+        self._call(os.getpid)
 
-    def submit(self, task: Task, options: Options, store: Store | None) -> Future[Result]:
+    def submit(self, job: Job) -> Future[Result | None]:
         self._began = time.monotonic()
-        try:
-            future: Future[Result] = self._executor.submit(_work, task, options, store)
-        except loky.BrokenProcessPool:
-            self.stop()
-            self._launch()
-            future = self._executor.submit(_work, task, options, store)
-        return future
+        return self._call(_work, job)
 
-    def collect(self, future: Future[Result], task: Task, options: Options) -> Result:
+    def _call(self, function: Callable[..., T], *arguments: object) -> Future[T]:
+        if self._executor:
+            with suppress(loky.BrokenProcessPool):
+                return cast(Future[T], self._executor.submit(function, *arguments))
+        self.stop()
+        self._executor = loky.ProcessPoolExecutor(1, initializer=_start, env=ENVIRONMENT, timeout=IDLE)
+        return cast(Future[T], self._executor.submit(function, *arguments))
+
+    def collect(self, future: Future[Result | None], job: Job) -> Result | None:
         try:
             return future.result()
         except Exception as error:
-            if time.monotonic() - self._began >= options.seconds + GRACE:
-                reason = f"time ran out after {options.seconds:g} s, and its worker was ended; raise --timeout"
+            if time.monotonic() - self._began >= job.seconds:
+                reason = f"time ran out after {job.options.seconds:g} s, and its worker was ended; raise --timeout"
             elif isinstance(error, loky.BrokenProcessPool):
                 reason = "the process that was judging it died, perhaps for lack of memory"
             else:
                 reason = f"it could not be judged: {type(error).__name__}: {error}"
-        return unjudged(task, reason)
+        return unjudged(job.task, reason)
 
     def stop(self) -> None:
-        self._executor.shutdown(kill_workers=True)
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+        self._executor = None
 
 
 class Schedule:
@@ -136,30 +164,46 @@ class Pool:
         return len(self._workers)
 
     def grow(self, size: int) -> None:
-        while len(self._workers) < size:
-            self._workers.append(Worker())
+        self._workers += [Worker() for _ in range(size - self.size)]
+        for worker in self._workers:
+            worker.wake()
 
     def close(self) -> None:
         for worker in self._workers:
             worker.stop()
 
-    def judge(
-        self, tasks: Sequence[Task], options: Options, store: Store | None = None
-    ) -> Iterator[tuple[int, Result]]:
-        """Each task's position and result, as they finish."""
-        yield from ((position, unjudged(task)) for position, task in enumerate(tasks) if task.statement is None)
-        schedule = Schedule([n for n, task in enumerate(tasks) if task.statement], len(self._workers))
-        running: dict[Future[Result], tuple[int, int]] = {}
+    def judge(self, jobs: Mapping[int, Job], is_stale: Callable[[], bool] = bool) -> Iterator[tuple[int, Result]]:
+        """Each job's number and result, as they finish. With no worker, they are run in this process.
+
+        Raises `Superseded` as soon as `is_stale` says so, and stops the workers that are busy.
+        """
+        outcomes = self._spread(jobs, is_stale) if self._workers else _in_turn(jobs, is_stale)
+        return ((number, result) for number, result in outcomes if result is not None)
+
+    def _spread(self, jobs: Mapping[int, Job], is_stale: Callable[[], bool]) -> Iterator[tuple[int, Result | None]]:
+        schedule = Schedule(list(jobs), self.size)
+        running: dict[Future[Result | None], tuple[int, int]] = {}
 
         def feed(lane: int) -> None:
-            if (position := schedule.next_for(lane)) is not None:
-                running[self._workers[lane].submit(tasks[position], options, store)] = lane, position
+            if (number := schedule.next_for(lane)) is not None:
+                running[self._workers[lane].submit(jobs[number])] = lane, number
 
-        for lane in range(len(self._workers)):
+        for lane in range(self.size):
             feed(lane)
         while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                lane, position = running.pop(future)
-                result = self._workers[lane].collect(future, tasks[position], options)
+            for future in wait(running, POLL, FIRST_COMPLETED).done:
+                lane, number = running.pop(future)
+                result = self._workers[lane].collect(future, jobs[number])
                 feed(lane)
-                yield position, result
+                yield number, result
+            if is_stale():
+                for future in wait(running, POLL).not_done:
+                    self._workers[running[future][0]].stop()
+                raise Superseded
+
+
+def _in_turn(jobs: Mapping[int, Job], is_stale: Callable[[], bool]) -> Iterator[tuple[int, Result | None]]:
+    for number, job in jobs.items():
+        if is_stale():
+            raise Superseded
+        yield number, job.run()

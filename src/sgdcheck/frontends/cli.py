@@ -8,6 +8,7 @@ import io
 import os
 import signal
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Callable, Sequence
@@ -19,6 +20,7 @@ from sgdcheck.engine.options import DEFAULT_TIMEOUT, Options
 
 if TYPE_CHECKING:
     from sgdcheck.engine.results import Run
+    from sgdcheck.engine.runner import Runner
 
 BAD_CALL = 2
 INTERRUPTED = 128 + signal.SIGINT
@@ -75,11 +77,23 @@ def parser() -> argparse.ArgumentParser:
         return made
 
     checking = command(check, **style)
-    checking.add_argument("--json", action="store_true", help="print the results as JSON, and nothing else")
+    _add_format(checking).add_argument(
+        "--json", action="store_true", help="print the results as JSON, and nothing else"
+    )
     _add_check_options(checking)
+
+    watching = command(watch)
+    watching.add_argument("-o", "--output", metavar="DIR", type=Path, help="keep a report in this folder current")
+    _add_format(watching)
+    _add_check_options(watching, paths="+")
+
+    serving = command(lsp)
+    serving.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)  # some editors add it
+    _add_judging_options(serving)
 
     reporting = command(report, **style)
     _add_output(reporting)
+    _add_format(reporting)
     _add_check_options(reporting)
 
     teaching = command(lessons)
@@ -96,17 +110,30 @@ def _add_output(command: argparse.ArgumentParser) -> None:
     command.add_argument("-o", "--output", metavar="DIR", type=Path, required=True, help="the folder to write into")
 
 
-def _add_check_options(command: argparse.ArgumentParser) -> None:
+def _add_format(command: argparse.ArgumentParser) -> argparse._MutuallyExclusiveGroup:
+    group = command.add_mutually_exclusive_group()
+    meaning = "findings in full (the default), one line each, or as annotations for GitHub Actions"
+    group.add_argument("--format", choices=("full", "concise", "github"), default="full", help=meaning)
+    return group
+
+
+def _add_check_options(command: argparse.ArgumentParser, paths: str = "*") -> None:
     add = command.add_argument
-    limits = " or ".join(f"{seconds:g} at {effort} effort" for effort, seconds in DEFAULT_TIMEOUT.items())
-    add("paths", metavar="PATH", nargs="*", help="modules, documents or folders (default: the bundled derivations)")
+    bundled = " (default: the bundled derivations)" * (paths == "*")
+    add("paths", metavar="PATH", nargs=paths, help=f"modules, documents or folders{bundled}")
     add("-k", dest="select", metavar="TEXT", default="", help="only the statements whose ids contain TEXT")
     add("-v", "--verbose", action="store_true", help="list every statement, and show why each erratum fails")
+    add("--strict", action="store_true", help="exit with 1 unless all but recorded errata are proved")
+    _add_judging_options(command)
+
+
+def _add_judging_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    limits = " or ".join(f"{seconds:g} at {effort} effort" for effort, seconds in DEFAULT_TIMEOUT.items())
     add("--effort", choices=list(DEFAULT_TIMEOUT), default="quick", help="how much numeric evidence (default: quick)")
     add("--seed", metavar="N", type=int, default=0, help="the seed of the numeric judges (default: 0)")
     add("--jobs", metavar="N", type=_count, help="worker processes (default: by the cores and the input; 0: none)")
     add("--no-cache", action="store_true", help="neither read nor write the cache (SGDCHECK_CACHE, or the user's)")
-    add("--strict", action="store_true", help="exit with 1 unless all but recorded errata are proved")
     add("--trace", action="store_true", help="show what the prover tried on each statement that is not proved")
     add("--timeout", metavar="SECONDS", type=float, help=f"for each statement (default: {limits})")
     add("--declarations", metavar="FILE", help="declarations for the documents (default: DOCUMENT.sgdcheck)")
@@ -144,33 +171,47 @@ class _Version(argparse.Action):
 
 def check(arguments: argparse.Namespace) -> int:
     """Check derivations and documents."""
-    from sgdcheck.frontends import terminal
-    from sgdcheck.frontends.json_output import dumps
-
-    checked = _run(arguments)
+    with _runner(arguments) as runner:
+        checked = _run(runner, arguments, "json" if arguments.json else arguments.format)
     if arguments.json:
+        from sgdcheck.frontends.json_output import dumps
+
         print(dumps(checked))
-        terminal.show_problems(checked)
-    else:
-        terminal.show(checked, arguments.verbose)
     return checked.status
 
 
 def report(arguments: argparse.Namespace) -> int:
     """Check, and write the results as notebooks and a web page."""
-    from sgdcheck.frontends import terminal
+    with _runner(arguments) as runner:
+        checked = _run(runner, arguments, arguments.format)
+    return max(checked.status, _report(checked, arguments))
 
-    if arguments.output.exists() and not arguments.output.is_dir():
-        arguments.refuse(f"{arguments.output} is not a folder")
-    checked = _run(arguments)
-    terminal.show(checked, arguments.verbose)
-    if not checked.results:
-        return checked.status
 
-    from sgdcheck.reports.write import write_report
+def watch(arguments: argparse.Namespace) -> int:
+    """Check again whenever a file is saved, until Ctrl-C."""
+    from sgdcheck.frontends import watch as watching
 
-    failed = _write(lambda: write_report(checked, arguments.output, lessons=not arguments.paths), arguments.output)
-    return max(checked.status, failed)
+    def check_once(is_stale: Callable[[], bool]) -> None:
+        print(f"\n[{time.strftime('%H:%M:%S')}] Checking…", file=sys.stderr, flush=True)
+        checked = _run(runner, arguments, arguments.format, is_stale)
+        if arguments.output:
+            _report(checked, arguments)
+        sys.stdout.flush()
+        print("Waiting for a change.", file=sys.stderr, flush=True)
+
+    for path in (path for path in arguments.paths if not os.path.exists(path)):
+        arguments.refuse(f"{path}: no such file or folder")
+    with _runner(arguments) as runner:
+        watching.watch(arguments.paths, check_once)
+
+
+def lsp(arguments: argparse.Namespace) -> int:
+    """Serve an editor, by the Language Server Protocol on standard input and output."""
+    from sgdcheck.frontends.editor.server import serve
+
+    with _runner(arguments) as runner:
+        serve(runner, _options(arguments))
+    return 0
 
 
 def lessons(arguments: argparse.Namespace) -> int:
@@ -198,19 +239,42 @@ def _fail(error: Exception | str) -> int:
     return BAD_CALL
 
 
-def _run(arguments: argparse.Namespace) -> Run:
-    from sgdcheck.engine.runner import run
-    from sgdcheck.engine.store import default_folder
-    from sgdcheck.frontends import terminal
+def _options(arguments: argparse.Namespace) -> Options:
+    names = {field.name for field in fields(Options)}
+    return Options(**{name: value for name, value in vars(arguments).items() if name in names})
 
-    cache = None if arguments.no_cache else default_folder()
-    options = {field.name: getattr(arguments, field.name) for field in fields(Options)}
+
+def _runner(arguments: argparse.Namespace) -> Runner:
+    """Refuses a bad call before any work is done."""
+    from sgdcheck.engine.runner import Runner
+    from sgdcheck.engine.store import default_folder
+
+    output = getattr(arguments, "output", None)
+    if output and output.exists() and not output.is_dir():
+        arguments.refuse(f"{output} is not a folder")
     try:
-        Options(**options)
+        _options(arguments)
     except ValueError as error:
         arguments.refuse(str(error))
-    with terminal.progress_bar() as progress:
-        return run(arguments.paths, jobs=arguments.jobs, progress=progress, cache=cache, **options)
+    return Runner(arguments.jobs, None if arguments.no_cache else default_folder())
+
+
+def _run(runner: Runner, arguments: argparse.Namespace, style: str, is_stale: Callable[[], bool] = bool) -> Run:
+    from sgdcheck.frontends.terminal import Printer
+
+    printer = Printer(style, arguments.verbose)
+    with printer.following() as progress:
+        checked = runner.run(tuple(arguments.paths), _options(arguments), progress, is_stale)
+    printer.finish(checked)
+    return checked
+
+
+def _report(checked: Run, arguments: argparse.Namespace) -> int:
+    if not checked.results:
+        return 0
+    from sgdcheck.reports.write import write_report
+
+    return _write(lambda: write_report(checked, arguments.output, lessons=not arguments.paths), arguments.output)
 
 
 def _write(write: Callable[[], list[Path]], folder: Path) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -161,16 +161,19 @@ def _evidence(result: Result) -> Iterator[str]:
         yield f"Monte Carlo: {sampled.status}{within} after {_counted(sampled.samples, 'sample')}{note}"
 
 
-def findings(run: Run, verbose: bool = False) -> Iterator[StyledLine]:
-    """Every result that is not as expected. `verbose` adds the errata, and a line for each of the rest."""
+def findings(run: Run, verbose: bool = False, shown: Collection[str] = ()) -> Iterator[StyledLine]:
+    """Every result that is not as expected, but for the ids already `shown`.
+
+    `verbose` adds the errata, and a line for each of the rest.
+    """
     for page in run.pages:
         hidden = _repetitive(page) if not verbose else set()
         for result in page.results:
-            if result.id in hidden:
+            if result.id in hidden or result.id in shown:
                 continue
             if not verbose and _is_only_undecided(result):
                 yield from _briefly(result)
-            elif _needs_attention(result) or (verbose and result.verdict != "proved"):
+            elif needs_attention(result) or (verbose and result.verdict != "proved"):
                 yield from explain(result, verbose)
             elif verbose:
                 yield StyledLine.of(*_heading(result).spans, f": {result.statement.text}" if result.statement else "")
@@ -232,7 +235,7 @@ def _repetitive(page: Page) -> set[str]:
     return set(unread[SHOWN_WITHOUT_DECLARATIONS:])
 
 
-def _needs_attention(result: Result) -> bool:
+def needs_attention(result: Result) -> bool:
     if result.conflict or result.alarm or result.is_fault or result.errors or (result.trace and not result.erratum):
         return True
     as_its_author_expects = result.verdict == result.expect and not result.in_document
@@ -272,7 +275,7 @@ def _left_out(run: Run) -> Iterator[tuple[str, str]]:
 def _mark(results: Sequence[Result]) -> tuple[str, str]:
     if any(result.is_fault or result.conflict for result in results):
         return "✗", "bold red"
-    return ("?", "yellow") if any(map(_needs_attention, results)) else ("✓", "green")
+    return ("?", "yellow") if any(map(needs_attention, results)) else ("✓", "green")
 
 
 def _tally(results: Sequence[Result]) -> Iterator[str | tuple[str, str]]:

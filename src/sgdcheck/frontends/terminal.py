@@ -3,29 +3,71 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
 from sgdcheck.engine.results import Result, Run
-from sgdcheck.frontends.diagnostics import StyledLine, findings, problem_lines, questions, summary
+from sgdcheck.frontends import remarks
+from sgdcheck.frontends.diagnostics import StyledLine, explain, findings, problem_lines, questions, summary
 
 if TYPE_CHECKING:
     from sgdcheck.engine.runner import Progress
 
-
-def show(run: Run, verbose: bool = False) -> None:
-    _print(findings(run, verbose))
-    _print(questions(run))
-    show_problems(run)
-    _print(summary(run))
+LOG_INTERVAL = 60
+"""Seconds between the lines of progress that go to a file or a pipe."""
 
 
-def show_problems(run: Run) -> None:
-    _print(problem_lines(run), stderr=True)
+class Printer:
+    """Prints one check: each fault as soon as it is found, and the rest at the end.
+
+    `style` is "full", one of `remarks.FORMATS`, or "json", which leaves standard output to the caller.
+    """
+
+    def __init__(self, style: str = "full", verbose: bool = False) -> None:
+        self._style, self._verbose = style, verbose
+        self._shown: set[str] = set()
+
+    @contextmanager
+    def following(self) -> Iterator[Progress]:
+        with _Bar() if sys.stderr.isatty() else _Log() as gauge:
+
+            def progress(done: int, total: int, result: Result) -> None:
+                if result.is_fault and self._style != "json" and not self._verbose:
+                    with gauge.hidden():
+                        self._show(result)
+                gauge.advance(done, total, result.id)
+
+            yield progress
+
+    def finish(self, run: Run) -> None:
+        if self._style == "json":
+            _print(problem_lines(run), stderr=True)
+        elif self._style == "full":
+            _print(findings(run, self._verbose, self._shown))
+            _print(questions(run))
+            _print(problem_lines(run), stderr=True)
+            _print(summary(run))
+        else:
+            for result in (result for result in run.results if result.id not in self._shown):
+                self._show(result)
+            self._list(remarks.general_remarks(run))
+            _print(list(summary(run))[-1:], stderr=True)
+
+    def _show(self, result: Result) -> None:
+        self._shown.add(result.id)
+        if self._style == "full":
+            _print(explain(result))
+        else:
+            self._list(remarks.remarks_on(result))
+
+    def _list(self, found: Iterable[remarks.Remark]) -> None:
+        for line in map(remarks.FORMATS[self._style], found):
+            print(line, flush=True)
 
 
 def _print(lines: Iterable[StyledLine], stderr: bool = False) -> None:
@@ -35,26 +77,47 @@ def _print(lines: Iterable[StyledLine], stderr: bool = False) -> None:
         console.print(text)
 
 
-@contextmanager
-def progress_bar() -> Iterator[Progress | None]:
-    """A bar on standard error, if that is a terminal. It is erased at the end."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich import progress
-    from rich.table import Column
+class _Log(ExitStack):
+    """Progress where there is no terminal: a line on standard error now and then."""
 
-    latest = progress.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
-    columns = (progress.BarColumn(30), progress.MofNCompleteColumn(), progress.TimeElapsedColumn(), latest)
-    with progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, expand=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("reading", total=None)
+    def __init__(self) -> None:
+        super().__init__()
+        self._last = time.monotonic()
 
-        def advance(done: int, total: int, result: Result) -> None:
-            bar.update(task, completed=done, total=total, description=StyledLine.of(result.id).text)
+    def advance(self, done: int, total: int, latest: str) -> None:
+        if time.monotonic() - self._last >= LOG_INTERVAL:
+            self._last = time.monotonic()
+            print(f"sgdcheck: {done} of {total} statements are judged", file=sys.stderr)
 
-        yield advance
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        yield
+
+
+class _Bar(ExitStack):
+    """A bar on standard error, which is erased at the end."""
+
+    def __init__(self) -> None:
+        from rich import progress
+        from rich.table import Column
+
+        super().__init__()
+        latest = progress.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+        columns = (progress.BarColumn(30), progress.MofNCompleteColumn(), progress.TimeElapsedColumn(), latest)
+        bar = progress.Progress(
+            *columns, console=Console(stderr=True), transient=True, expand=True, redirect_stdout=False
+        )
+        self._task, self._bar = bar.add_task("reading", total=None), self.enter_context(bar)
+
+    def advance(self, done: int, total: int, latest: str) -> None:
+        self._bar.update(self._task, completed=done, total=total, description=StyledLine.of(latest).text)
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """Standard output may be the same screen."""
+        self._bar.stop()
+        yield
+        self._bar.start()
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from fractions import Fraction
 from functools import cache
 from inspect import signature
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, cast, get_args, get_origin, get_type_hints
 
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.primitives import Primitive, primitive_named
@@ -101,12 +101,18 @@ class TableReader:
         raise Malformed(f"a value is no {hint}")
 
     def build(self, cls: type, values: list[Any]) -> Any:
-        built = self.call({Fraction: _fraction, Primitive: primitive_named}.get(cls, cls), values)
+        constructors: dict[type, Callable[..., Any]] = {Fraction: _fraction, Primitive: primitive_named}
+        built = self.call(constructors.get(cls, cls), values)
         require(not (isinstance(built, Node) and built.fault), "a term has no meaning")
         return built
 
     def call(self, constructor: Callable[..., Any], values: list[Any]) -> Any:
-        return constructor(*self.arguments(constructor, values))
+        arguments = self.arguments(constructor, values)
+        if is_dataclass(constructor) and any(field.kw_only for field in fields(constructor)):
+            return constructor(
+                **{field.name: value for field, value in zip(fields(constructor), arguments, strict=True)}
+            )
+        return constructor(*arguments)
 
     def arguments(self, function: Callable[..., Any], values: list[Any], skip: int = 0) -> list[Any]:
         """The values, read as the types of the function's parameters after the first `skip`."""
@@ -158,11 +164,13 @@ def _class_named(name: str, base: Any) -> type | None:
     """Among the classes that a field of this type may hold. One that was defined twice is neither."""
     if base in SCALARS:
         return None
+    if getattr(base, "__name__", None) == name:
+        return cast(type, base)
     classes = {cls for cls in _descendants(Node if base is Any else base) if cls.__name__ == name}
     return classes.pop() if len(classes) == 1 else None
 
 
-def _descendants(cls: type) -> Iterator[type]:
+def _descendants(cls: type[Any]) -> Iterator[type]:
     yield cls
     for subclass in cls.__subclasses__():
         yield from _descendants(subclass)

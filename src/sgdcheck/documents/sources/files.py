@@ -5,21 +5,76 @@ from __future__ import annotations
 import json
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
 from sgdcheck.documents.sources import limits
 from sgdcheck.documents.sources.text import Page, Unreadable
 
+Stamp = tuple[int, int, int] | None
+"""Changes whenever a file does. None if there is no such file."""
+
+
+@dataclass
+class Session:
+    """For a tool that checks again and again: what an editor holds `unsaved`, and the files that were read."""
+
+    unsaved: Mapping[Path, str] = field(default_factory=dict)
+    stamps: dict[Path, Stamp] = field(default_factory=dict)
+    texts: dict[Path, str] = field(default_factory=dict)
+
+
+_SESSION: ContextVar[Session | None] = ContextVar("session", default=None)
+
+
+@contextmanager
+def reading_in(session: Session) -> Iterator[None]:
+    token = _SESSION.set(session)
+    try:
+        yield
+    finally:
+        _SESSION.reset(token)
+
+
+def is_unsaved(path: str) -> bool:
+    return (session := _SESSION.get()) is not None and Path(os.path.realpath(path)) in session.unsaved
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
 
 def read_text(path: Path, encoding: str, errors: str = "strict", limit: int = limits.FILE_BYTES) -> str:
     """The text of a file, with `\\n` for every line ending and without a byte-order mark."""
+    if (session := _SESSION.get()) is None:
+        return _from_disk(path, encoding, errors, limit)
+    file = Path(os.path.realpath(path))
+    session.stamps.setdefault(file, stamp_of(file))
+    text = session.unsaved.get(file)
+    if text is not None and len(text) > limit:
+        raise _too_large(path, limit)
+    session.texts[file] = _from_disk(path, encoding, errors, limit) if text is None else text
+    return session.texts[file]
+
+
+def _too_large(path: Path, limit: int) -> Unreadable:
+    return Unreadable(f"{path}: the file is larger than the limit of {limit // 10**6} MB; split it")
+
+
+def _from_disk(path: Path, encoding: str, errors: str, limit: int) -> str:
     try:
         if path.exists() and not path.is_file():
             raise Unreadable(f"{path}: this is not a file")
         if path.stat().st_size > limit:
-            raise Unreadable(f"{path}: the file is larger than the limit of {limit // 10**6} MB; split it")
+            raise _too_large(path, limit)
         text = path.read_text(encoding=encoding, errors=errors)
     except OSError as error:
         raise Unreadable(f"{path}: {error.strerror}") from None

@@ -13,11 +13,13 @@ from sgdcheck.engine.options import Effort, Options
 from sgdcheck.engine.printing import formula
 from sgdcheck.engine.results import Evidence, PrintedFormula, PrintedStep, Question
 from sgdcheck.explain.steps import proof_lines
+from sgdcheck.kernel.interface import Theorem
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Node
 from sgdcheck.numerics.exact import judge as enumeration
 from sgdcheck.numerics.exact.evidence import Enumeration
 from sgdcheck.numerics.montecarlo import judge as montecarlo
+from sgdcheck.numerics.montecarlo.evidence import Simulation
 from sgdcheck.prover import prove as prover
 from sgdcheck.prover.domain import conditions as domain
 from sgdcheck.prover.recall import recalled_data
@@ -75,14 +77,28 @@ def gather(
     return evidence, attempt
 
 
+def fails_quickly(statement: Statement, seed: int) -> bool:
+    """Whether the first instances refute it. They are kept in the cache, so `gather` does not build them again."""
+    if domain.out_of_range(statement):
+        return True
+    return enumeration.is_easily_met(statement, seed) and bool(_examined(statement, seed, "quick").counterexample)
+
+
+def theorem_found(statement: Statement, seed: int) -> Theorem:
+    """Of a statement that `gather` has proved. The searches are remembered."""
+    theorem = prover.prove(statement, may_hold=partial(_may_hold, seed)).theorem
+    assert theorem is not None
+    return theorem
+
+
 def _examined(statement: Statement, seed: int, effort: str) -> Enumeration:
     inputs = "enumeration", statement.parts, seed, effort
     return recalled_data(inputs, lambda: enumeration.examine(statement, seed, effort), Enumeration)
 
 
-def _simulated(statement: Statement, seed: int, effort: Effort) -> montecarlo.Simulation:
+def _simulated(statement: Statement, seed: int, effort: Effort) -> Simulation:
     inputs = "Monte Carlo", statement.parts, seed, effort
-    return recalled_data(inputs, lambda: montecarlo.simulate(statement, seed, effort), montecarlo.Simulation)
+    return recalled_data(inputs, lambda: montecarlo.simulate(statement, seed, effort), Simulation)
 
 
 @lru_cache(maxsize=2048)

@@ -17,7 +17,7 @@ from sgdcheck.engine.judging.as_stated import DIVERGES
 from sgdcheck.engine.judging.panel import Panel
 from sgdcheck.engine.judging.verdict import Judgement
 from sgdcheck.engine.options import Options
-from sgdcheck.engine.printing import formula
+from sgdcheck.engine.printing import formula, sides_of
 from sgdcheck.engine.results import Decision, Evidence, Fix
 from sgdcheck.engine.tasks import Task
 from sgdcheck.fixes import suggestions
@@ -49,7 +49,7 @@ class Finding:
         doubts = [gap.problem for gap in caution.gaps]
         if caution.possible:
             cautious = needs.assuming(statement, caution.possible)
-            exact = self.panel.ask("enumeration", partial(enumeration.examine, cautious, self.options.seed))
+            exact = self.panel.recall("enumeration", partial(enumeration.examine, cautious, self.options.seed))
             if exact and exact.counterexample:
                 judgement = Judgement(cautious, replace(judgement.evidence, enumeration=exact), judgement.decision)
             elif exact is None or exact.witness:
@@ -96,7 +96,7 @@ class Finding:
 
     def _needed(self, statement: Statement, extra: Iterable[Proposition]) -> tuple[Proposition, ...]:
         search = partial(needs.weakest, statement, tuple(extra), self.options.seed)
-        return self.panel.ask("the search for a hypothesis", search) or ()
+        return self.panel.recall("the search for a hypothesis", search) or ()
 
     def _elsewhere(self) -> str:
         fact = min(self.task.caution.possible.values(), key=lambda fact: fact.basis != "stated")
@@ -110,11 +110,14 @@ class Finding:
             return None
         seed, may_narrow = self.options.seed, not question.in_document
         search = partial(suggestions.suggest, judgement.statement, seed, may_narrow, self.task.following, plainest)
-        return self.panel.ask("the search for a fix", search)
+        return self.panel.recall("the search for a fix", search)
 
 
 def _printed(edit: suggestions.Fix | None) -> Fix | None:
-    return None if edit is None else Fix(edit.description, formula(edit.statement.conclusion), edit.verdict)
+    if edit is None:
+        return None
+    claim = edit.statement.conclusion
+    return Fix(edit.description, formula(claim), edit.verdict, sides_of(claim))
 
 
 def _unchecked(statement: Statement, doubt: str, needed: tuple[Proposition, ...] = ()) -> Judgement:

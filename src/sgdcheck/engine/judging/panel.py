@@ -5,9 +5,11 @@ from __future__ import annotations
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from sgdcheck.prover.recall import recalled_call
 from sgdcheck.runtime.deadline import Deadline, OutOfTime
 
 T = TypeVar("T")
@@ -39,3 +41,7 @@ class Panel:
             place = " → ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in innermost)
             self.errors.append(f"{judge} failed with {type(error).__name__} at {place}: {error}")
         return None
+
+    def recall(self, judge: str, query: partial[T], share: float = 1) -> T | None:
+        """As `ask`, but the answer is kept in the cache. See `recalled_call` for which functions may be."""
+        return self.ask(judge, partial(recalled_call, query), share)
