@@ -1,0 +1,1 @@
+"""`sgdcheck lsp`: the language server."""
