@@ -28,6 +28,7 @@ CONDITIONS = {
     "a denominator, before it cancels": ((N - 1) / (N - 1), [(N - 1).differs_from(0)]),
     "each factor of a denominator, once": (1 / (2 * M**2 * p) + 1 / M, [M.differs_from(0), p.differs_from(0)]),
     "an event guards its later parts": (sc.indicator(p.differs_from(0), 1 / p**2 > 0), []),
+    "a mean guards nothing": (sc.all_of(E(X).equals(0), 1 / p > 0), [p.differs_from(0)]),
     "an event does not guard its earlier parts": (sc.indicator(1 / p > 0, p > 0), [p.differs_from(0)]),
     "a random event may guard what it shares": (
         sc.indicator(X**2 > 0) * (X / X) + sc.indicator(p * X > 0) * (1 / p),

@@ -200,6 +200,11 @@ def branch_events(factor: Term) -> Propositions:
     return conjuncts(factor.event) if isinstance(factor, Indicator) else ()
 
 
+def _gives_a_mean(part: Proposition) -> bool:
+    """In "the mean is m and the variance is v / (N - 1)", the first part is not what keeps N from being 1."""
+    return isinstance(part, Relation) and part.operator == "=" and bool(find(Expectation, part))
+
+
 def _in_branch(factor: Node, events: Propositions) -> _Part:
     fixed = tuple(event for event in events if not event.is_random and not event.looks_back)
     return _Part(factor, premises=fixed, branch=events)
@@ -235,7 +240,8 @@ def _evaluated_parts(node: Node) -> Iterator[_Part]:
         yield from (parts[factor] for factor in (node.left, node.right))
     elif isinstance(node, All):  # it is false at its first part that fails, whatever the later ones are
         parts_of_all = conjuncts(node)
-        yield from (_in_branch(part, parts_of_all[:n]) for n, part in enumerate(parts_of_all))
+        for n, part in enumerate(parts_of_all):
+            yield _in_branch(part, tuple(earlier for earlier in parts_of_all[:n] if not _gives_a_mean(earlier)))
     elif isinstance(node, Expectation):
         events = tuple(part for item in node.given if isinstance(item, Proposition) for part in conjuncts(item))
         yield _Part(node.body, branch=events)
