@@ -22,7 +22,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from multiprocessing import get_context
 
-from sgdcheck.engine.judge import fewer_collections
 from sgdcheck.engine.loading import load
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.workers import ENVIRONMENT
@@ -31,6 +30,7 @@ from sgdcheck.language.claims import Statement, Use
 from sgdcheck.numerics.exact.judge import examine
 from sgdcheck.prover.domain import conditions as domain
 from sgdcheck.prover.prove import is_soon_proved, prove
+from sgdcheck.runtime.collector import fewer_collections
 from sgdcheck.runtime.deadline import Deadline, OutOfTime
 
 CONFLICT = "proved and refuted"

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -21,20 +18,8 @@ from sgdcheck.engine.results import Evidence, Question, Result
 from sgdcheck.engine.tasks import Task, ill_formed, printed, unjudged, with_origins
 from sgdcheck.language.claims import Statement
 from sgdcheck.prover.domain import conditions as domain
+from sgdcheck.runtime.collector import fewer_collections
 from sgdcheck.runtime.deadline import Deadline
-
-RARE_COLLECTIONS = (100_000, 20, 100)
-"""The judges make many small objects and few cycles, and Python's collector would take a sixth of their time."""
-
-
-@contextmanager
-def fewer_collections() -> Iterator[None]:
-    thresholds = gc.get_threshold()
-    gc.set_threshold(*RARE_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 @fewer_collections()
@@ -95,6 +80,6 @@ def _judged(question: Question, statement: Statement, options: Options, panel: P
 def is_suspect(task: Task, options: Options) -> bool:
     """A cheap look, with no search for a proof: whether judging the task is likely to give a finding."""
     if task.statement is None or task.refusal or task.fault:
-        return True
+        return bool(task.fault) or not task.plainer
     look = partial(fails_quickly, replace(task.statement, earlier=()), options.seed)
     return bool(Panel(Deadline(options.seconds)).recall("enumeration", look, FIRST_LOOK_SHARE))

@@ -95,8 +95,8 @@ class Runner(ExitStack):
         self, tasks: Sequence[Task], options: Options, faults_first: bool, is_stale: Callable[[], bool]
     ) -> Iterator[tuple[int, Result]]:
         """With `faults_first`, every statement gets a cheap look before any gets a long search for its proof."""
-        yield from ((position, unjudged(task)) for position, task in enumerate(tasks) if task.statement is None)
-        waiting = {position: task for position, task in enumerate(tasks) if task.statement}
+        waiting = {position: task for position, task in enumerate(tasks) if task.statement or task.plainer}
+        yield from ((position, unjudged(task)) for position, task in enumerate(tasks) if position not in waiting)
         store = None if options.trace else self._store  # a search that is read from the store has no trace
         for only_suspects in (True, False) if faults_first and store else (False,):
             jobs = {position: Job(task, options, store, only_suspects) for position, task in waiting.items()}

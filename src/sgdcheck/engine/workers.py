@@ -6,7 +6,6 @@ A worker gets one statement at a time, so that one which hangs or crashes costs 
 from __future__ import annotations
 
 import faulthandler
-import gc
 import os
 import signal
 import time
@@ -15,6 +14,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import nullcontext, suppress
+from importlib import import_module
 from typing import NamedTuple, TypeVar, cast
 
 import loky
@@ -23,6 +23,7 @@ from sgdcheck.engine.options import FIRST_LOOK_SHARE, Options
 from sgdcheck.engine.results import Result
 from sgdcheck.engine.store import Store
 from sgdcheck.engine.tasks import Task, unjudged
+from sgdcheck.runtime.collector import collect_rarely
 
 T = TypeVar("T")
 
@@ -76,12 +77,9 @@ class Job(NamedTuple):
 def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the command ends its workers
     os.dup2(2, 1)  # standard output belongs to the command
-    gc.disable()
-    from sgdcheck.engine.judge import RARE_COLLECTIONS
-
-    gc.set_threshold(*RARE_COLLECTIONS)  # or it would catch up between statements
-    gc.freeze()  # the collector need not walk the libraries again
-    gc.enable()
+    collect_rarely()
+    import_module("sgdcheck.engine.judge")
+    collect_rarely()
 
 
 def _work(job: Job) -> Result | None:

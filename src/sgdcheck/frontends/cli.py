@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sgdcheck.engine.options import DEFAULT_TIMEOUT, Options
+from sgdcheck.runtime.collector import fewer_collections
 
 if TYPE_CHECKING:
     from sgdcheck.engine.results import Run
@@ -32,6 +33,7 @@ EXIT_STATUS = """exit status:
   3  a numeric judge contradicts a proof, which is a bug in sgdcheck"""
 
 
+@fewer_collections()
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     _keep_symbols()

@@ -1,1 +1,1 @@
-"""Time limits, and running z3 under them."""
+"""Time limits, running z3 under them, and the garbage collector."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from sgdcheck.documents.sources import Place
@@ -12,6 +13,7 @@ from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 
 Kind: TypeAlias = Literal["letter", "number", "function", "relation", "sign", "script", "command", "text", "bad"]
 
+_ENDS_IN_WORD = re.compile(r"\\[A-Za-z]+$")
 _UPRIGHT = re.compile(r"\\(?:mathrm|operatorname|text)\{([^{}]*)\}|\\(min|max)\b")
 
 
@@ -36,6 +38,10 @@ class Token:
 
     def is_sign(self, *texts: str) -> bool:
         return self.kind == "sign" and self.text in texts
+
+    @cached_property
+    def spelling(self) -> str:
+        return _spell(self)
 
 
 Tokens: TypeAlias = tuple[Token, ...]
@@ -76,8 +82,8 @@ def spell(tokens: Iterable[Token]) -> str:
     """The tokens as LaTeX."""
     spelled = ""
     for token in tokens:
-        piece = _spell(token)
-        needs_space = piece[:1].isalpha() and re.search(r"\\[A-Za-z]+$", spelled[-30:])
+        piece = token.spelling
+        needs_space = piece[:1].isalpha() and spelled[-1:].isalpha() and _ENDS_IN_WORD.search(spelled[-30:])
         spelled += " " + piece if needs_space else piece
     return spelled
 

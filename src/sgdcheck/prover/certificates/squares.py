@@ -105,10 +105,20 @@ def roots(checker: Checker, draft: Draft, forced: Sequence[Var] = ()) -> Iterato
             for half, side in zip((left, right), sides, strict=True):
                 own = [v for v in draft.bound if v in side and v not in shared]
                 words.append((own, half + [guard for guard in ranges if not guard.free.isdisjoint(own)]))
-            if sum(len(factors) for _, factors in words) + len(common) == len(factors):
+            is_whole = sum(len(factors) for _, factors in words) + len(common) == len(factors)
+            if is_whole and _outline(words[0][0], left) == _outline(words[1][0], right):
                 first, second = (checker.nf.simplify(Draft(*word)) for word in words)
                 if first and first == second:
                     yield shared, kept + common, first
+
+
+def _outline(own: list[Var], atoms: list[Atom]) -> list[tuple[str, list[str]]]:
+    """The same for two halves that differ only in the names of their own variables. Far cheaper than their forms."""
+    return sorted(
+        (atom.tag, sorted(arg if arg.free.isdisjoint(own) else "" for arg in atom.args))
+        for atom in atoms
+        if not atom.is_guard
+    )
 
 
 def _halves(atoms: list[Atom]) -> Iterator[tuple[list[Atom], list[Atom]]]:

@@ -11,11 +11,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.model.closure import Closure
 from sgdcheck.documents.infer.model.indices import Indices
+from sgdcheck.documents.infer.model.partition import Partition
 from sgdcheck.documents.infer.notation.sketch import Node, Occurrence, Use
 from sgdcheck.documents.infer.notation.spelling import Name
 from sgdcheck.documents.infer.prose import phrases
@@ -147,15 +146,13 @@ class Randomness:
         """The names and argument slots that stand for a sample, on which nothing is computed."""
         places = [*(place for places in self.closure.occurrences.values() for place in places), *self.closure.variables]
         places = [place for place in places if place.position == "value" and not place.name.arity]
-        classes = DisjointSet(part for place in places for part in (place.name.stem, place.slot or "arithmetic"))
-        classes.add("arithmetic")
+        classes = Partition(part for place in places for part in (place.name.stem, place.slot or "arithmetic"))
         for place in places:
             classes.merge(place.name.stem, place.slot or "arithmetic")
         for use in (place.use for places in self.closure.occurrences.values() for place in places):
             for number in (
                 n for n, argument in enumerate(use.arguments) if not isinstance(argument, Use) or argument.arguments
             ):
-                classes.add((use.name, number))
                 classes.merge((use.name, number), "arithmetic")
         return {part for subset in classes.subsets() if self._are_samples(subset) for part in subset}
 

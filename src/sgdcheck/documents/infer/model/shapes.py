@@ -11,9 +11,8 @@ from functools import reduce
 from itertools import combinations, product
 from typing import NamedTuple, TypeAlias
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from sgdcheck.documents.infer import habits
+from sgdcheck.documents.infer.model.partition import Partition
 from sgdcheck.documents.infer.notation.sketch import Node, Sketch, Use, nodes
 from sgdcheck.documents.infer.notation.spelling import Name
 
@@ -283,18 +282,16 @@ class Shapes:
         self.costs |= costs
         return True
 
-    def _axes(self) -> DisjointSet:
+    def _axes(self) -> Partition:
         evaluation = _Evaluation(self.ranks)
         for link in self.links:
             evaluation.form(link)
         for kin in self.kin.values():
             alike = [evaluation.subject(subject) for subject in kin if self.ranks[subject] == 1]
             evaluation.agreeing += [(alike[0].rows, other.rows) for other in alike]
-        axes = DisjointSet((subject, axis) for subject in self.users for axis in (0, 1))
+        axes = Partition((subject, axis) for subject in self.users for axis in (0, 1))
         for first, second in evaluation.agreeing:
             if first is not None and second is not None:
-                axes.add(first)
-                axes.add(second)
                 axes.merge(first, second)
         return axes
 

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from sgdcheck.documents.infer.prose import chinese, english
@@ -40,6 +40,7 @@ def pattern(*keys: str) -> re.Pattern[str]:
     return re.compile("|".join(f"({source(key)})" for key in keys), re.IGNORECASE)
 
 
+@lru_cache(maxsize=2**14)
 def has(key: str, text: str) -> bool:
     return pattern(key).search(text) is not None
 
@@ -50,5 +51,10 @@ def starts_with(key: str, text: str) -> bool:
 
 def find(keys: Sequence[str], text: str) -> Iterator[Phrase]:
     """The phrases of a text, none inside another. Of two that start together, the earlier key wins."""
-    for match in pattern(*keys).finditer(text):
-        yield Phrase(keys[(match.lastindex or 1) - 1], *match.span())
+    return iter(_found(tuple(keys), text))
+
+
+@lru_cache(maxsize=2**14)
+def _found(keys: tuple[str, ...], text: str) -> list[Phrase]:
+    """Each formula of a sentence asks about the same words."""
+    return [Phrase(keys[(match.lastindex or 1) - 1], *match.span()) for match in pattern(*keys).finditer(text)]
