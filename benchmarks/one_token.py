@@ -193,7 +193,7 @@ def understood(formula: Formula) -> object:
     """None if any of it is refused or ill-formed."""
     if not all(link.is_sound for link in formula.links):
         return None
-    links = [(link.outcome, list(link.hypotheses)) for link in formula.links]
+    links = [(link.outcome, list(link.hypotheses), link.gaps) for link in formula.links]
     return links, [(key(name.tokens), _ranges(name.entry)) for name in formula.defined]
 
 

@@ -281,7 +281,7 @@ class _Reader:
             # A lemma keeps its own lemmas, but not theirs, so that a statement stays small.
             self.recent.append(replace(statement, earlier=tuple(replace(each, earlier=()) for each in earlier)))
         caution = replace(caution, unsure=frozenset(self.unsure.intersection(line.name for line in earlier)))
-        self.unsure.update([item.id] if caution.is_guessed and caution.gaps else [])
+        self.unsure.update([item.id] if link.gaps or (caution.is_guessed and caution.gaps) else [])
         return replace(item, statement=statement, hypotheses=link.hypotheses, reading=link.reading, caution=caution)
 
     def unread(self, stop: Stop) -> Unread:
@@ -306,7 +306,7 @@ def _plainer(item: Item, links: Iterable[Link]) -> tuple[Item, ...]:
 
 def _caution(link: Link) -> Caution:
     """A written line that has no meaning might have excluded any counterexample."""
-    gaps = []
+    gaps = list(link.gaps)
     for declared, stop in link.doubts.items():
         place = declared.origin.place
         file = "" if place.file == link.sign.place.file else f" of {os.path.basename(place.file)}"

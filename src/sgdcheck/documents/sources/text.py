@@ -77,6 +77,7 @@ class Text:
     string: str
     places: tuple[Place, ...]
     start: Place
+    earlier: Text | None = None  # the display just before, if this one starts with a relation sign
 
     @classmethod
     def of(cls, tokens: Iterable[Token], start: Place) -> Text:

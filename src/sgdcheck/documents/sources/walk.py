@@ -26,6 +26,10 @@ from sgdcheck.documents.sources.transcript import Transcript
 
 _FOR_NEXT_FORMULA = re.compile(r"\s*(?:given|skip|erratum)\b", re.IGNORECASE)
 _OWN_PACKAGE = re.compile(r"/|macro|defs|commands|notation|preamble|shortcuts|^my", re.IGNORECASE)
+_GOES_ON = re.compile(
+    r"(?:[\s&{}]|\\(?:q?quad|[ ,;]|(?:begin|label)\{[^{}]*\}))*+"
+    rf"(?:{relations.ANY.pattern}|\\(?:overset|stackrel)\b)"
+)
 _TEX_SUFFIXES = (".tex", ".sty", ".cls", ".def", "")
 
 
@@ -181,9 +185,17 @@ class Walk:
             self._declare()
             self.transcript.add_formula(span)
             may_be_inline = file.format in ("markdown", "text")
+            formula = self._continuing(formula)
             self.items.append(dollars.Placed(formula, *(dollars.surroundings(span) if may_be_inline else ())))
             if formula.problem and not formula.display and has_relation:
                 self.notes.unread.append(formula.start)
+
+    def _continuing(self, formula: Formula) -> Formula:
+        """A display that starts with a relation sign goes on from the one just before it."""
+        before = self.items[-1].item if self.items else None
+        if isinstance(before, Formula) and before.display and formula.display and _GOES_ON.match(formula.text.string):
+            return replace(formula, text=replace(formula.text, earlier=replace(before.text, earlier=None)))
+        return formula
 
     def _declare(self) -> None:
         self.items += map(dollars.Placed, declarations_of(self.waiting, self.source))

@@ -4,10 +4,21 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from sgdcheck.documents.syntax import vocabulary as known
-from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Token, Tokens, is_bracketed, key, outermost, spell, split
+from sgdcheck.documents.syntax.tokens import (
+    CLOSING,
+    OPENING,
+    Token,
+    Tokens,
+    aside,
+    is_bracketed,
+    key,
+    outermost,
+    spell,
+    split,
+)
 from sgdcheck.documents.syntax.words import is_label, names_a_reason, qualifies
 
 CONNECTIVES = re.compile(
@@ -17,7 +28,11 @@ CONNECTIVES = re.compile(
 )
 _ACCENTED = re.compile(rf"((?:(?:{'|'.join(map(re.escape, sorted(set(known.ACCENTS.values()))))})\{{)*)(.*)")
 _IN_LAW = re.compile(r"[dDpP]|\(?(?:[lL]aw|[dD]ist\w*\.?|\\math\w+\{[DLP]\})\)?")
+_REFERENCE = re.compile(rf"(?:{'|'.join(map(re.escape, known.REFERENCES))})\s*\{{[^{{}}]*\}}")
+_STYLE = re.compile(rf"(?:{'|'.join(map(re.escape, known.TEXTS | known.TEXT_SWITCHES))})\b\s*|(?<!\\)[{{}}]")
+_OTHER_ORDERS = re.compile(r"st|i?c[xv]|[hl]r|lex|sd|[fs]sd|psd|asy\w*|iid|ind\w*|in|ms", re.IGNORECASE)
 _ENDS = (*CLOSING, "+", ",", ".", "&", known.GAP, known.ROW)
+_AS_SIGNS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 _SPLIT_FUNCTIONS = {(r"\mathbb{V}", r"\mathrm{ar}"): "Var", (r"\mathbb{C}", r"\mathrm{ov}"): "Cov"}
 
 
@@ -67,14 +82,22 @@ def with_accent(accent: Token, tokens: Tokens) -> Tokens:
     r"""`\bar{x_t}` is `\bar{x}_t`, but `\overline{x^2}` is a name of its own."""
     if bad := [token for token in tokens if token.kind == "bad"]:
         return (bad[0],)
+    if accent.text == r"\bar" and len(ends := split(tokens, ",")) == 2 and key(ends[0]).isdecimal():
+        comma = tokens[len(ends[0])]  # a bar over `1, n` is the range from 1 to n
+        return (*ends[0], comma, replace(comma, text=known.DOTS), comma, *ends[1])
     is_letter = bool(tokens) and tokens[0].kind == "letter" and all(token.text == "_" for token in tokens[1:])
     covered, rest = (tokens[:1], tokens[1:]) if is_letter else (tokens, ())
     return (replace(accent, text=f"{accent.text}{{{spell(covered)}}}"), *rest)
 
 
+def unstyled(text: str) -> str:
+    """Words without their fonts, sizes and braces. A reference stands as `(*)`, whatever its label."""
+    return re.sub(r"\\[ ,;]|~", " ", _STYLE.sub("", _REFERENCE.sub("(*)", text)))
+
+
 def words(text: Token, command: str) -> Tokens:
     """One word is a name, unless it joins clauses."""
-    content = re.sub(r"\\[ ,;]|~", " ", text.text)
+    content = unstyled(text.text)
     word = content.strip()
     is_name = word in known.FUNCTIONS or (content == word and word.isascii() and word.isalpha())
     if is_name and command == r"\textbf" and len(word) == 1:
@@ -121,6 +144,8 @@ def loose(group: Token, has_script: bool) -> Tokens:
 
 def annotated(base: Tokens, note: Token) -> Tokens:
     """A note over a relation is dropped if it gives a reason. Any other may make it another relation."""
+    if not base and note.arguments[0] and not qualifies(wording(note.arguments[0])):
+        return (aside(note, spell(note.arguments[0])),)  # a remark that floats beside a row
     if len(base) != 1 or not (base[0].kind == "relation" or base[0].is_sign(r"\implies", r"\iff")):
         is_label_on_term = bool(base) and not _is_operator(base[0]) and any(t.kind != "sign" for t in note.arguments[0])
         unclear = "it is not clear what a note over or under a term means"
@@ -132,9 +157,18 @@ def annotated(base: Tokens, note: Token) -> Tokens:
     if _is_reason(said) or sign.text in (r"\to", r"\sim"):
         may_restrict = spelled == "(d)" or any(token.kind == "relation" for token in said)
         return (replace(sign, remark=spell(said)),) if may_restrict else base
+    if sign.text in ("=", r"\le", r"\ge", "<", ">") and note.text == "^" and _is_abbreviation(said):
+        return (replace(sign, remark=spell(said)),)
     if sign.kind == "relation":
         return (_modified(sign),)
     return (replace(note, kind="bad", remark="this note may change what the arrow means", arguments=()), sign)
+
+
+def _is_abbreviation(note: Tokens) -> bool:
+    """Whether it is words or letters, as "conv." and "CS" are, and not the name of another order."""
+    letters = re.sub(r"[\s.+,-]", "", key(note))
+    is_other = _OTHER_ORDERS.fullmatch(letters) or _IN_LAW.fullmatch(letters)
+    return letters.isalnum() and len(letters) > 1 and not is_other and not qualifies(f"{wording(note)} {letters}")
 
 
 def _is_operator(token: Token) -> bool:
@@ -174,7 +208,7 @@ def is_word(token: Token) -> bool:
 
 def tidy(tokens: list[Token]) -> Tokens:
     r"""Settle what spans several tokens: `\left.`, `||`, `<x, y>`, `\over`, and scripts on relations."""
-    tokens = _angle_brackets(_doubled_bars(_null_delimiters(tokens)))
+    tokens = _angle_brackets(_doubled_bars(_mids_as_bars(_null_delimiters(_sum_signs(tokens)))))
     kept: list[Token] = []
     for token in tokens:
         if token.kind == "script" and kept and kept[-1].kind == "relation" and token.arguments:
@@ -205,11 +239,48 @@ def _null_delimiters(tokens: list[Token]) -> list[Token]:
             opened.append(position)
         elif token.is_sign(known.ROW):
             opened = [start for start in opened if kept[start] is not None]
+        elif token.is_sign(r"\right|") and opened and kept[opened[-1]] is None:  # as an inner group has settled it
+            start = opened.pop()
+            kept[start] = tokens[start]
+        elif token.is_sign(r"\right.") and opened and kept[opened[-1]] and _closes(tokens[position + 1 : position + 2]):
+            start = opened.pop()
+            kept[start] = replace(tokens[start], text=r"\mid") if tokens[start].is_sign(r"\lvert") else tokens[start]
         elif token.is_sign(r"\rvert") and opened and kept[start := opened.pop()] is None:
             evaluates = [following.text for following in tokens[position + 1 : position + 2]] == ["_"]
             kept[start] = tokens[start] if evaluates else None
             kept[-1] = replace(token, text=r"\right|" if evaluates else r"\mid")
     return [token for token in kept if token is not None]
+
+
+def _closes(following: list[Token]) -> bool:
+    return any(token.is_sign(")", "]", r"\}") for token in following)
+
+
+def _sum_signs(tokens: list[Token]) -> list[Token]:
+    r"""`\Sigma_{i=1}^n` is a sum, and the upper limit of `\sum_{i=1}^{i=n}` is n."""
+    kept = list(tokens)
+    for position, token in enumerate(tokens):
+        if token.text not in (r"\sum", r"\prod", *_AS_SIGNS):
+            continue
+        limits = list(takewhile(lambda script: script.text in ("_", "^"), tokens[position + 1 : position + 3]))
+        lower = next((script.arguments[0] for script in limits if script.text == "_" and script.arguments), ())
+        if len(limits) < 2 or key(lower[1:2]) != "=":
+            continue
+        kept[position] = replace(token, kind="sign", text=_AS_SIGNS.get(token.text, token.text))
+        for number, script in enumerate(limits, position + 1):
+            if script.text == "^" and script.arguments and key(script.arguments[0][:2]) == key(lower[:2]):
+                kept[number] = replace(script, arguments=(script.arguments[0][2:] or script.arguments[0],))
+    return kept
+
+
+def _mids_as_bars(tokens: list[Token]) -> list[Token]:
+    r"""No condition stands after an operator. An author who has `\mid` there types every bar so."""
+    pairs = zip([None, *tokens], tokens, strict=False)
+    before = [last for last, token in pairs if token.typed == r"\mid"]
+    opens = (last is None or last.kind == "relation" or last.is_sign("+", "-", r"\mid", *OPENING) for last in before)
+    if len(before) < 2 or not any(opens):
+        return tokens
+    return [replace(token, text="|") if token.typed == r"\mid" else token for token in tokens]
 
 
 def _angle_brackets(tokens: list[Token]) -> list[Token]:

@@ -1,13 +1,14 @@
 """Find the chains in a display, with their side conditions.
 
-Only a label or a reason is left out. Whatever else cannot be placed becomes a `bad` token in the chain beside it.
+Only a label or a reason is left out. A remark that is not understood is kept as an aside, among the conditions.
+Whatever else cannot be placed becomes a `bad` token in the chain beside it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import Literal, TypeAlias
 
 from sgdcheck.documents.syntax.groups import is_word, wording
@@ -22,8 +23,19 @@ from sgdcheck.documents.syntax.rows import (
     rows,
     sides,
 )
-from sgdcheck.documents.syntax.tokens import CLOSING, OPENING, Token, Tokens, is_bracketed, key, split, visible
-from sgdcheck.documents.syntax.vocabulary import GAP, ROW
+from sgdcheck.documents.syntax.tokens import (
+    CLOSING,
+    OPENING,
+    Token,
+    Tokens,
+    aside,
+    is_bracketed,
+    key,
+    spell,
+    split,
+    visible,
+)
+from sgdcheck.documents.syntax.vocabulary import DOTS, GAP, ROW
 from sgdcheck.documents.syntax.words import (
     AND,
     CONDITION,
@@ -32,6 +44,7 @@ from sgdcheck.documents.syntax.words import (
     JOINS,
     REASON,
     SUPPOSES,
+    TERMS,
     THEN,
     WHERE,
     after_reason,
@@ -91,14 +104,32 @@ def chains(tokens: Tokens) -> list[Chain]:
     if len(shown) == 1 and shown[0].text == r"\cases":  # a system of relations behind a brace
         tokens = shown[0].arguments[0]
     layout = _Layout()
-    for row in rows(tokens):
-        layout.add_row(row)
+    for row, below in pairwise([*rows(tokens), ()]):
+        if layout.row and not is_unfinished(layout.row[-1].tokens) and _leaves_out_rows(row, below):
+            layout.add_asides([aside(visible(row)[0], DOTS, "stands for rows that are not shown")])
+        else:
+            layout.add_row(tuple(token for token in row if not token.is_aside))
+            layout.add_asides([token for token in row if token.is_aside])
     stated = layout.finish()
     for sentence in (token for token in tokens if token.is_sign(ROW) and token.remark == "condition"):
         for chain in stated:
             if chain.tokens and chain.tokens[-1].offset > sentence.offset:
                 chain.refuse(sentence, "a condition in words between the rows cannot be read; state it with `given`")
     return stated
+
+
+def _leaves_out_rows(row: Tokens, below: Tokens) -> bool:
+    """Whether a row is only dots, and the chain goes on below it with a relation."""
+    return key(visible(row)) == DOTS and any(token.kind == "relation" for token in visible(below)[:1])
+
+
+def continuing(earlier: Tokens, tokens: Tokens) -> Tokens:
+    """A display that starts with a relation, after the last member of the display before it."""
+    stated, first = chains(earlier), visible(tokens)[:1]
+    if len(stated) != 1 or stated[0].conditions or not first or first[0].kind != "relation":
+        return tokens
+    members = [member for member in stated[0].parts()[0] if member]
+    return (*members[-1], *tokens[tokens.index(first[0]) :]) if members else tokens
 
 
 def fault(at: Token, remark: str) -> Token:
@@ -132,6 +163,12 @@ class _Layout:
             self.settle_pending()
         self.ended = visible(row)[-1].is_sign(",", ".", ";")
 
+    def add_asides(self, asides: Sequence[Token]) -> None:
+        conditions: list[Tokens] = [(token,) for token in asides]
+        for chain in dict.fromkeys(self.row or self.above):
+            chain.conditions += conditions
+        self.pending += [] if self.row or self.above else conditions
+
     def settle_pending(self) -> None:
         """Give the conditions that no chain follows to the row above."""
         for condition in self.pending:
@@ -163,6 +200,9 @@ class _Layout:
             return "margin"
         if mode == "margin" or (mode == "remark" and not _ends_remark(clause)):
             return mode
+        if self.row and mode == "claim" and _opens_margin(clause, later):
+            self.add_remark(tuple(token for part in (clause, *later) for token in (*part.lead, *part.body)))
+            return "margin"
         if clause.opens_condition:
             self.end_sentence_before(clause, later)
             self.opening = clause
@@ -176,6 +216,11 @@ class _Layout:
             return self.add_after_condition(clause, later)
         self.add_clause(clause)
         return "claim"
+
+    def add_remark(self, tokens: Tokens) -> None:
+        if has_relation(tokens) or not names_a_reason(wording(tokens)):
+            shown = visible(tokens)
+            self.add_asides([aside(shown[0], " ".join(t.text if t.kind == "text" else spell((t,)) for t in shown))])
 
     def end_sentence_before(self, condition: Clause, later: Sequence[Clause]) -> None:
         """In "A. If p, then B" the condition is for B alone."""
@@ -192,6 +237,9 @@ class _Layout:
                 chain.refuse(condition.lead[0], "this condition may be for what stands before it, or after")
 
     def add_after_condition(self, clause: Clause, later: Sequence[Clause]) -> _Mode:
+        shown = visible(clause.body)
+        if self.row and clause.has(GAP, "&") and is_bracketed(shown) and _is_remark(shown):
+            return "condition"  # the number of the line
         is_conclusion = _joined_by(clause) == "so" or clause.arrow is not None
         if self.row and not is_conclusion and later and self.add_next_case(clause, later[0]):
             return "claim"
@@ -243,6 +291,9 @@ class _Layout:
         elif self.row and has_relation(body):
             self.start(Chain(list(body)))
             self.row[-1].refuse(words, "it is not clear whether these words bring in a condition, a reason or a claim")
+        elif self.row and _is_in_margin(clause):
+            self.add_remark((*lead, *body))
+            return remark
         elif self.row:
             self.row[-1].tokens.append(fault(words, _UNKNOWN_WORDS))
             return remark
@@ -339,19 +390,45 @@ class _Layout:
             follows = None if clause.arrow else _joined_by(clause)
             self.start(Chain(list(clause.body), follows=follows, arrow=clause.arrow, lead=clause))
         elif is_bracketed(shown) or is_bracketed(shown, "["):
-            self.add_aside(last, shown)
-        elif not _is_remark(shown):
+            self.add_bracket(last, shown)
+        elif not _is_remark(tuple(dropwhile(lambda token: token.is_sign(DOTS), shown))):  # dots may lead to a number
             last.tokens.append(fault(shown[0], _PART_OR_REMARK))
 
-    def add_aside(self, last: Chain, aside: Tokens) -> None:
-        """A bracket at the end of a row holds a condition, a reason or a number."""
-        inside = Clause.of(aside[1:-1])
+    def add_bracket(self, last: Chain, bracket: Tokens) -> None:
+        """A bracket at the end of a row holds a condition, a remark or a number."""
+        inside, words = Clause.of(bracket[1:-1]), wording(tuple(token for token in bracket if token.kind == "text"))
         if inside.opens_condition:
             self.add_condition(inside, _words_after_opening(inside))
         elif has_relation(inside.body) and not inside.words and not inside.has(r"\because"):
             self.start(Chain(list(inside.body), follows="bracket"))
-        elif not (inside.has(r"\because") or _is_remark(aside)):
-            last.tokens.append(fault(aside[0], _PART_OR_REMARK))
+        elif inside.has(r"\because") or _is_remark(bracket):
+            return
+        elif words and _is_plain_remark(words) and not any(token.is_sign("+", "-") for token in bracket):
+            self.add_remark(bracket)
+        else:
+            last.tokens.append(fault(bracket[0], _PART_OR_REMARK))
+
+
+def _is_plain_remark(words: str) -> bool:
+    """Whether words neither change a claim, nor state a condition, nor stand for further terms."""
+    return not (qualifies(words) or SUPPOSES.search(words) or CONDITION.fullmatch(words) or TERMS.search(words))
+
+
+def _is_in_margin(clause: Clause) -> bool:
+    """Whether words at the end of a row are set off from it, and are no operator on what follows them."""
+    is_enclosed = clause.words.startswith(("(", "[")) or clause.has("&")
+    is_set_off = is_enclosed or (clause.has(GAP) and not clause.body)
+    return is_set_off and _is_plain_remark(clause.words) and not GOES_ON.match(clause.words)
+
+
+def _opens_margin(clause: Clause, later: Sequence[Clause]) -> bool:
+    """Whether the rest of a row is a remark that starts with a symbol, as "f is convex" and "L-smoothness" do."""
+    if not (later and later[0].words and is_name(visible(clause.body)) and clause.words in ("", "(", "[")):
+        return False
+    is_set_off = clause.has("&") or (clause.has(GAP) and bool(clause.words or later[0].words.startswith("-")))
+    return (
+        is_set_off and _is_plain_remark(" ".join(part.words for part in later)) and not JOINS.fullmatch(later[0].words)
+    )
 
 
 def _reason_apart(clause: Clause) -> Iterator[Clause]:

@@ -11,10 +11,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sgdcheck.documents.sources import Text
+from sgdcheck.documents.sources.macros.asides import NOTES
+from sgdcheck.documents.sources.scanning import relations
 from sgdcheck.documents.syntax import groups
 from sgdcheck.documents.syntax import vocabulary as known
-from sgdcheck.documents.syntax.tokens import OPENING, Annotation, Display, Kind, Token, Tokens, key, outermost
-from sgdcheck.documents.syntax.words import CONDITION, SUPPOSES, qualifies
+from sgdcheck.documents.syntax.layout import continuing
+from sgdcheck.documents.syntax.tokens import OPENING, Annotation, Display, Kind, Token, Tokens, aside, key, outermost
+from sgdcheck.documents.syntax.words import CONDITION, SUPPOSES, changes_claim, qualifies
 
 _PIECE = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.+|::?=|=:|[<>]=|\S", re.DOTALL)
 _NUMBER = re.compile(r"\d+(?:(?:\.|\{,\})\d+)?", re.ASCII)
@@ -25,6 +28,9 @@ _LEFT = {"|": r"\lvert", r"\|": r"\lVert", r"\rvert": r"\lvert", r"\rVert": r"\l
 _RIGHT = {"|": r"\rvert", r"\|": r"\rVert", r"\lvert": r"\rvert", r"\lVert": r"\rVert", ">": r"\rangle"}
 _THIN = re.compile(r"-.*|[0-4]?(?:\.\d*)?pt|[01]?(?:\.\d*)?mm|0?\.[0-4]\d*em|0?\.[01]\d*cm")
 """A length of less than half a quad."""
+_LENGTH = re.compile(r"\s*(-?\s*[\d.]+\s*(?:pt|[cm]m|in|e[mx]|mu))")
+_ROW_SPACING = re.compile(r"\*?\[-?(?:[\d.]+ ?[a-z]{2}|[\d.]*\\(?:baselineskip|jot|\w+skipamount))\]")
+_CIRCLED = re.compile("[①-⑳]")
 _DEPTH = 60
 
 
@@ -36,13 +42,26 @@ class _Piece(NamedTuple):
 def lex(text: Text, start: int = 0, end: int | None = None, words: Collection[str] = ()) -> Tokens:
     """The tokens of `text[start:end]`. Each of the `words`, such as `MSE` or `\\Delta x`, is one name."""
     lexer = _Lexer(text, start, len(text.string) if end is None else end, words)
-    return lexer.sequence(closing=None)
+    return _with_earlier(lexer.sequence(closing=None), text, words)
 
 
 def lex_display(text: Text, words: Collection[str] = ()) -> Display:
     """The tokens of a whole formula, and what its braces say of them."""
     lexer = _Lexer(text, 0, len(text.string), words)
-    return Display(lexer.sequence(closing=None), tuple(lexer.annotations))
+    return Display(_with_earlier(lexer.sequence(closing=None), text, words), tuple(lexer.annotations))
+
+
+def _with_earlier(tokens: Tokens, text: Text, words: Collection[str]) -> Tokens:
+    if text.earlier is None:
+        return tokens
+    return continuing(_shifted(lex(text.earlier, words=words), -len(text.earlier.string)), tokens)
+
+
+def _shifted(tokens: Tokens, by: int) -> Tokens:
+    return tuple(
+        replace(token, offset=token.offset + by, arguments=tuple(_shifted(part, by) for part in token.arguments))
+        for token in tokens
+    )
 
 
 class _Lexer:
@@ -57,9 +76,10 @@ class _Lexer:
     def peek(self) -> str:
         return self.pieces[self.position].text if self.position < len(self.pieces) else ""
 
-    def take(self, text: str) -> bool:
-        found = self.peek() == text
-        self.position += found
+    def take(self, *texts: str) -> bool:
+        """Pass the next pieces, if they are these."""
+        found = tuple(piece.text for piece in self.ahead(len(texts))) == texts
+        self.position += found * len(texts)
         return found
 
     def skip_to(self, offset: int) -> None:
@@ -129,10 +149,12 @@ class _Lexer:
             return (self.token("function", known.FUNCTIONS[text[1:]], at),)
         if text in known.RELATIONS or text in _TYPED:
             return (self.token("relation", known.RELATIONS.get(text) or _TYPED[text], at),)
-        if text == known.ROW and (spacing := re.match(r"\*?\[-?[\d.]+ ?[a-z]{2}\]", self.rest(at))):
+        if text == known.ROW and (spacing := _ROW_SPACING.match(self.rest(at))):
             self.skip_to(at.offset + 2 + spacing.end())
         if text in known.SIGNS or text.startswith("..."):
             return (replace(self.token("sign", known.SIGNS.get(text, known.DOTS), at), typed=text),)
+        if _CIRCLED.fullmatch(text):
+            return (self.token("text", "(*)", at),)
         if text in known.END_MARKS:
             return (self.token("text", "qed", at),)
         return (self.token("script", "'", at),) if text == "'" else ()
@@ -160,6 +182,12 @@ class _Lexer:
                 break
         return "".join(piece.text for piece in self.pieces[start : self.position]).strip("{}")
 
+    def skip_options(self) -> None:
+        """Settings in square brackets, which are not mathematics."""
+        while self.take("["):
+            while self.peek() and not self.take("]"):
+                self.position += 1
+
     def optional_argument(self) -> Tokens:
         if not self.take("["):
             return ()
@@ -172,13 +200,16 @@ class _Lexer:
         text = at.text
         if text in known.SPACES:
             return self.space(at)
-        if text in known.IGNORED:
+        if text in known.IGNORED or self.only_spaces_delimiter(at):
             return ()
-        if text in known.IGNORED_WITH_ARGUMENT:
-            is_thin = _THIN.fullmatch(self.raw_argument())
-            return (self.token("sign", known.GAP, at),) if text == r"\hspace" and not is_thin else ()
+        if text in known.IGNORED_WITH_ARGUMENT or text in known.KERNS:
+            return self.blank(at)
         if text == r"\tag":
             return self.tag(at)
+        if text in NOTES:
+            return self.note(at)
+        if text in known.BOXES:
+            return self.box(at)
         if text in ("^", "_"):
             return self.script(at)
         if text in known.FONTS:
@@ -207,14 +238,57 @@ class _Lexer:
             self.position += 1
         return (self.token("sign", known.GAP, at),) if width >= 3 else ()
 
+    def only_spaces_delimiter(self, at: _Piece) -> bool:
+        r"""Pass the group that `\mathclose\bgroup\left( ... \aftergroup\egroup\right)` puts around brackets."""
+        idiom = {r"\mathclose": r"\bgroup", r"\aftergroup": r"\egroup"}
+        return at.text in idiom and self.take(idiom[at.text])
+
+    def blank(self, at: _Piece) -> Tokens:
+        """A command that shows nothing. A wide space parts what stands on its two sides."""
+        if at.text not in known.KERNS:
+            if at.text == r"\color":
+                self.skip_options()
+            is_thin = bool(_THIN.fullmatch(self.raw_argument())) or at.text != r"\hspace"
+        elif length := _LENGTH.match(self.rest(at)):
+            self.skip_to(at.offset + len(at.text) + length.end())
+            is_thin = bool(_THIN.fullmatch(length[1].replace(" ", "")))
+        else:
+            return self.bad(at, "the length of this space is not understood")
+        return () if is_thin else (self.token("sign", known.GAP, at),)
+
+    def words_in_braces(self) -> str | None:
+        """The next argument as plain words, or None if it is never closed."""
+        start, is_braced = self.position, self.peek() == "{"
+        self.raw_argument()
+        if self.position == start or (is_braced and self.pieces[self.position - 1].text != "}"):
+            return None
+        return groups.unstyled(self.text.string[self.pieces[start].offset : self.pieces[self.position - 1].offset])
+
+    def note(self, at: _Piece) -> Tokens:
+        """A footnote or a note in the margin is a remark. One that may hold a condition is kept as an aside."""
+        self.skip_options()
+        words = self.words_in_braces()
+        if at.text == r"\marginnote":
+            self.skip_options()
+        if words is None:
+            return self.bad(at, "a brace is never closed")
+        if changes_claim(words):
+            return (self.token("sign", known.GAP, at), self.token("text", words.strip(), at))
+        may_restrict = qualifies(words) or CONDITION.fullmatch(words) or relations.ANY.search(words)
+        return (aside(self.token("text", "", at), words),) if may_restrict else ()
+
+    def box(self, at: _Piece) -> Tokens:
+        self.skip_options()
+        for _ in range(known.BOXES[at.text]):
+            self.raw_argument()
+        self.skip_options()
+        return self.prose(at)
+
     def tag(self, at: _Piece) -> Tokens:
         """A tag numbers a row or gives its reason. One that restricts the claim is read as words in the margin."""
         self.take("*")
-        start, is_braced = self.position, self.peek() == "{"
-        self.raw_argument()
-        end = self.pieces[self.position - 1].offset
-        words = re.sub(r"\\text\w*|[{}]", " ", self.text.string[at.offset + len(at.text) : end].lstrip("*"))
-        if is_braced and self.pieces[self.position - 1].text != "}":
+        start = self.position
+        if (words := self.words_in_braces()) is None:
             return self.bad(at, "a brace is never closed")
         if not (qualifies(words) or CONDITION.fullmatch(words)):
             return ()
@@ -231,6 +305,8 @@ class _Lexer:
 
     def delimiter(self, at: _Piece) -> Tokens:
         sign = known.SIGNS.get(self.peek(), self.peek())
+        if at.text == r"\left" and sign == r"\{" and (rows := self.rows_behind_brace(at)):
+            return rows
         side = "l" if "left" in at.text else "r" if "right" in at.text else at.text[-1]
         if at.text == r"\middle" or side == "m":
             made = r"\mid" if sign == "|" else None
@@ -244,6 +320,19 @@ class _Lexer:
             return ()
         self.position += 1
         return (self.token("sign", made, at),)
+
+    def rows_behind_brace(self, at: _Piece) -> Tokens:
+        r"""`\left\{ \begin{array} ... \end{array} \right.` is the environment `cases`."""
+        texts = [piece.text for piece in self.pieces[self.position + 1 :]]
+        end = texts.index(r"\end") if texts[:1] == [r"\begin"] and r"\end" in texts else len(texts)
+        if r"\begin" in texts[1:end] or not re.match(r"\\end\{\w+\*?\}\\right\.", "".join(texts[end : end + 20])):
+            return ()
+        self.position += 2
+        name, inside = self.environment_body()
+        self.take(r"\right", ".")
+        if name not in (*known.LAYOUTS, *known.LAYOUTS_WITH_COLUMNS, "matrix"):
+            return self.bad(at, f"the environment `{name}` is not supported")
+        return (self.token("command", r"\cases", at, inside),)
 
     def prose(self, at: _Piece) -> Tokens:
         """Words, and the formulas between dollar signs among them."""
@@ -273,6 +362,18 @@ class _Lexer:
             self.raw_argument()
             return self.bad(at, "this environment was never begun")
         before = self.pieces[self.position - 2].text if self.position > 1 else ""
+        name, inside = self.environment_body()
+        is_layout = name in known.LAYOUTS or name in known.LAYOUTS_WITH_COLUMNS
+        if name in ("cases", "dcases"):
+            return (self.token("command", r"\cases", at, inside),)
+        if not is_layout:
+            return self.bad(at, f"the environment `{name}` is not supported")
+        is_whole_formula = not before and not self.peek()
+        may_break_a_term = name != "array" and known.SIGNS.get(before) not in (*OPENING, "|", r"\|")
+        return inside if is_whole_formula else self.stacked(at, inside, may_break_a_term)
+
+    def environment_body(self) -> tuple[str, Tokens]:
+        r"""The name and the contents of the environment that a `\begin` has just opened."""
         name = self.raw_argument().rstrip("*")
         is_layout = name in known.LAYOUTS or name in known.LAYOUTS_WITH_COLUMNS
         if is_layout and re.match(r"\[[tbc]\]", "".join(piece.text for piece in self.ahead(3))):
@@ -282,13 +383,7 @@ class _Lexer:
         inside = self.sequence(r"\end")
         if self.take(r"\end"):
             self.raw_argument()
-        if name in ("cases", "dcases"):
-            return (self.token("command", r"\cases", at, inside),)
-        if not is_layout:
-            return self.bad(at, f"the environment `{name}` is not supported")
-        is_whole_formula = not before and not self.peek()
-        may_break_a_term = name != "array" and known.SIGNS.get(before) not in (*OPENING, "|", r"\|")
-        return inside if is_whole_formula else self.stacked(at, inside, may_break_a_term)
+        return name, inside
 
     def stacked(self, at: _Piece, inside: Tokens, may_break_a_term: bool) -> Tokens:
         """Rows of relations, or one long term over several rows. Other rows and columns are those of a matrix."""
@@ -302,7 +397,11 @@ class _Lexer:
 
     def marked(self, at: _Piece) -> Tokens:
         """What stands in a box, in colour, under a brace or under a stroke."""
-        self.raw_argument() if "color" in at.text else self.optional_argument()
+        if "color" in at.text:
+            self.skip_options()
+            self.raw_argument()
+        else:
+            self.optional_argument()
         inside = self.argument(at)
         if at.text in known.CANCELS and (not inside or any(token.kind == "relation" for token in inside)):
             return self.bad(at, "a relation that is struck out is not read")
@@ -328,7 +427,9 @@ class _Lexer:
             for note in (self.optional_argument(), self.argument(at)):
                 sign = groups.annotated(sign, self.token("script", "^", at, note))
             return sign
-        if text in (r"\eqref", r"\ref", r"\cref", r"\Cref", r"\cite"):
+        if text in known.POINTERS and self.peek() in known.TEXTS:
+            return (self.token("sign", known.GAP, at),)
+        if text in known.REFERENCES:
             self.raw_argument()
             return (self.token("text", "(*)", at),)
         if text == r"\not" and self.peek() in ("=", r"\in"):

@@ -14,6 +14,7 @@ from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 Kind: TypeAlias = Literal["letter", "number", "function", "relation", "sign", "script", "command", "text", "bad"]
 
 _ENDS_IN_WORD = re.compile(r"\\[A-Za-z]+$")
+_LONGEST_ASIDE = 60
 _UPRIGHT = re.compile(r"\\(?:mathrm|operatorname|text)\{([^{}]*)\}|\\(min|max)\b")
 
 
@@ -24,6 +25,7 @@ class Token:
     A letter comes with its font and accent, and a `bad` token has a `remark` on what is wrong with it.
     `typed` is the command that was written, where spellings that look different share a text.
     A relation's `remark` is a note over it that may be a condition. `for_all` marks the start of a quantifier's range.
+    A bad token that `is_aside` stands beside its chain: a claim is read without it, but a hypothesis is not.
     """
 
     kind: Kind
@@ -35,6 +37,7 @@ class Token:
     remark: str = ""
     typed: str = ""
     for_all: bool = False
+    is_aside: bool = False
 
     def is_sign(self, *texts: str) -> bool:
         return self.kind == "sign" and self.text in texts
@@ -45,6 +48,13 @@ class Token:
 
 
 Tokens: TypeAlias = tuple[Token, ...]
+
+
+def aside(at: Token, text: str, doubt: str = "may be a condition") -> Token:
+    """Something beside a chain that is not understood, and can at most restrict what the chain claims."""
+    shown = " ".join(text.split())
+    shown = shown if len(shown) <= _LONGEST_ASIDE else shown[:_LONGEST_ASIDE] + "..."
+    return Token("bad", shown, at.place, at.offset, remark=f"`{shown}` {doubt}", is_aside=True)
 
 
 class Annotation(NamedTuple):

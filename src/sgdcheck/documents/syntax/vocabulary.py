@@ -52,8 +52,8 @@ SIGNS = {sign: sign for sign in "+-/()[],;:.|&!*"} | _table(
         "]": r"\rbrack",
         r"\{": r"\{ \lbrace",
         r"\}": r"\} \rbrace",
-        r"\langle": r"\langle",
-        r"\rangle": r"\rangle",
+        r"\langle": r"\langle \lang",
+        r"\rangle": r"\rangle \rang",
         "|": r"\vert",
         r"\|": r"\| \Vert \parallel",
         r"\lvert": r"\lvert",
@@ -61,17 +61,17 @@ SIGNS = {sign: sign for sign in "+-/()[],;:.|&!*"} | _table(
         r"\lVert": r"\lVert",
         r"\rVert": r"\rVert",
         r"\mid": r"\mid",
-        ":": r"\colon",
+        ":": r"\colon \vcentcolon",
         "/": r"\div",
         "*": r"\ast \star",
-        r"\cdot": r"\cdot \cdotp \bullet",
+        r"\cdot": r"\cdot \cdotp \sdot \centerdot \bullet",
         r"\times": r"\times",
         r"\circ": r"\circ",
         DOTS: r"\dots \ldots \cdots \dotsb \dotsc \dotsm \vdots",
         TOP: r"\top \intercal",
         r"\prime": r"\prime",
-        r"\infty": r"\infty",
-        r"\nabla": r"\nabla \triangledown",
+        r"\infty": r"\infty \infin",
+        r"\nabla": r"\nabla \triangledown \bigtriangledown",
         r"\partial": r"\partial",
         r"\sum": r"\sum",
         r"\prod": r"\prod",
@@ -85,7 +85,7 @@ SIGNS = {sign: sign for sign in "+-/()[],;:.|&!*"} | _table(
         r"\setminus": r"\setminus \backslash",
         r"\over": r"\over",
         r"\choose": r"\choose",
-        GAP: r"\quad \qquad \hfill",
+        GAP: r"\quad \qquad \hfill \eqno",
         ROW: r"\\ \cr \newline",
     }
 )
@@ -117,37 +117,47 @@ FONTS = _table(
         r"\mathscr": r"\mathscr",
         r"\mathbb": r"\mathbb \mathds \mathbbm \Bbb",
         r"\mathfrak": r"\mathfrak",
-        r"\mathrm": r"\mathrm \operatorname \mathsf \mathtt \mathit \mathnormal",
+        r"\mathrm": r"\mathrm \operatorname \operatornamewithlimits \mathsf \mathtt \mathit \mathnormal",
     }
 )
 FONT_SWITCHES = _table({r"\mathrm": r"\rm \sf \it \tt", r"\mathbf": r"\bf", r"\mathcal": r"\cal"})
 ACCENTS = _table(
     {
-        r"\bar": r"\bar \overline \widebar",
-        r"\hat": r"\hat \widehat",
-        r"\tilde": r"\tilde \widetilde",
+        r"\bar": r"\bar \overline \widebar \Bar",
+        r"\hat": r"\hat \widehat \Hat",
+        r"\tilde": r"\tilde \widetilde \Tilde",
         r"\vec": r"\vec \overrightarrow",
-        r"\check": r"\check",
+        r"\check": r"\check \widecheck",
         r"\breve": r"\breve",
         r"\dot": r"\dot",
         r"\ddot": r"\ddot",
         r"\underline": r"\underline",
     }
 )
-TEXTS = _commands("text textrm textit textbf textsf texttt textnormal textup mbox hbox")
+TEXTS = _commands("text textrm textit textbf textsf texttt textnormal textup textsc textsl emph mbox hbox")
+BOXES = {r"\makebox": 0, r"\scalebox": 1, r"\raisebox": 1, r"\parbox": 1, r"\resizebox": 2}
+"""They hold text too, after so many sizes."""
 TWO_ARGUMENTS = _table({r"\frac": r"\frac \tfrac \dfrac \cfrac", r"\binom": r"\binom \tbinom \dbinom"})
 
 # Decoration: all that the lexer drops, or reads as if it were not there.
 SPACES = _commands(", ; ! : > enspace thinspace medspace thickspace negthinspace space") | {"\\ ", "~"}
-IGNORED = _commands(
-    """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag mathstrut strut small
-    footnotesize scriptsize normalsize large Large hline qedhere MoveEqLeft"""
+TEXT_SWITCHES = _commands(
+    """tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge normalfont rmfamily sffamily upshape
+    itshape bfseries"""
+)
+IGNORED = TEXT_SWITCHES | _commands(
+    """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag mathstrut strut hline qedhere
+    MoveEqLeft nobreak nonscript negmedspace negthickspace footnotemark"""
 )
 END_MARKS = _commands("qed square blacksquare Box checkmark")
+KERNS = _commands("kern mkern hskip mskip")
+REFERENCES = _commands("eqref ref cref Cref autoref cite citep citet ding textcircled")
+POINTERS = _commands("triangleright vartriangleright blacktriangleright rhd")
+"""Before words, they open a remark."""
 IGNORED_WITH_ARGUMENT = _commands("label color phantom hphantom vphantom vspace hspace mspace")
 TRANSPARENT = _commands(
     """boxed Aboxed fbox mathop mathrel mathbin mathord mathopen mathclose smash mathclap mathllap mathrlap lefteqn
-    shoveleft shoveright bbox"""
+    shoveleft shoveright bbox mathlarger mathsmaller mathinner"""
 )
 CANCELS = _commands("cancel bcancel xcancel")
 UNSUPPORTED = _commands(

@@ -47,6 +47,12 @@ SUPPOSES = re.compile(r"\b(?:if|when(?:ever)?|provided|unless|assum(?:e|ing)|sup
 GOES_ON = re.compile(r"(?:is|are|was|does|has|plus|minus|times|divided|multiplied)\b", re.IGNORECASE)
 """After a formula: it is the subject of these words, or they add to it."""
 
+TERMS = re.compile(
+    r"\b(?:plus|minus|times|twice|squared|const\w*|h\.?o\.?t|(?:high|low)(?:er)?[ -]order)\b|高阶|常数|倍",
+    re.IGNORECASE,
+)
+"""In the margin: they may stand for more of the formula."""
+
 REASON = re.compile(
     rf"{_PUNCTUATION}(?:(?:by|since|because|as|using|use|from|via|due to|see|cf|car|puisque|par|weil|da|nach)\b"
     r"|由|因为|根据|利用)",
@@ -72,7 +78,7 @@ _SUBJECT = re.compile(
     r"\b(?:lemma|theorem|thm|proposition|corollary|def|assumption|hypothesis|eqn?|rule|property|law|formula|bound|step"
     r"|case|fact|claim|algebra|update|tower|convex|concave|smooth|independent|indep|unbiased|symmetry|i\.?i\.?d|qed"
     r"|a\.s|almost surely|always|expand|simplify|rearrange|substitute|\w{3,}(?:ity|ness|ence|tion|sion|ing))\b"
-    r"|引理|定理|定义|假设|式|性|法则|代入|展开|独立|无偏|凸|光滑",
+    r"|引理|定理|定义|假设|式|性|法则|代入|展开|求和|期望|整理|化简|移项|独立|无偏|凸|光滑",
     re.IGNORECASE,
 )
 _PERSON = re.compile(r"\b[A-Z](?:\w{2,}|[-–.]?[A-Z])")
@@ -84,6 +90,11 @@ def qualifies(words: str) -> bool:
     """Whether the words deny or change the claim, as "in expectation" does. A reason may hold a "not" of its own."""
     words = _EQUALITY_CASE.sub("", words)  # a further claim, which leaves the inequality as it is
     return bool(_QUALIFIER.search(words) or (_RESTRICTION.search(words) and not REASON.match(words)))
+
+
+def changes_claim(words: str) -> bool:
+    """Whether a sentence does more than restrict the claim, as "this is false" and "with high probability" do."""
+    return bool(_QUALIFIER.search(_EQUALITY_CASE.sub("", words)))
 
 
 def after_reason(words: str) -> int | None:

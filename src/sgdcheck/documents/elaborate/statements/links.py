@@ -10,13 +10,13 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
-from sgdcheck.documents.document import Fact
+from sgdcheck.documents.document import Fact, Gap
 from sgdcheck.documents.elaborate.core.reading import Reading, Varied
 from sgdcheck.documents.elaborate.dispatch import Dispatcher
 from sgdcheck.documents.elaborate.expectations import conditioning
 from sgdcheck.documents.elaborate.meanings import definitions
 from sgdcheck.documents.elaborate.scope import Scope
-from sgdcheck.documents.elaborate.statements import displays, quantifiers
+from sgdcheck.documents.elaborate.statements import asides, displays, quantifiers
 from sgdcheck.documents.elaborate.statements.claims import ClaimedChain, claims_in
 from sgdcheck.documents.elaborate.terms import ellipsis, relations
 from sgdcheck.documents.syntax.layout import chains
@@ -63,6 +63,7 @@ class Link:
     doubts: dict[Declared, Stop] = field(default_factory=dict)
     quantified: frozenset[Symbol] = frozenset()  # the declared names that its "for all" lets range anew
     varied: tuple[Varied, ...] = ()
+    gaps: tuple[Gap, ...] = ()  # what was left out of its reading, which only a proof can do without
 
     @property
     def is_sound(self) -> bool:
@@ -156,6 +157,7 @@ def _links(scope: Scope, claim: ClaimedChain, not_claims: Collection[int]) -> li
         hidden = [] if claim.chain.parts()[1] else _hidden(visible(claim.chain.tokens))
         return [link for link in hidden if link.sign.offset not in not_claims]
     start = Dispatcher.of(scope, claim.tokens)
+    gaps = asides.leave_out(start, claim)
     links, reading = _read(start, claim, steps)
     if reading.claimed & set(reading.free):
         start = replace(start, kept_free=frozenset(reading.free))
@@ -163,7 +165,7 @@ def _links(scope: Scope, claim: ClaimedChain, not_claims: Collection[int]) -> li
     if reading.vector_variance:
         as_matrix, _ = _read(replace(start, variance_is_matrix=True), claim, steps)
         links = _with_variance_settled(links, as_matrix, reading.vector_variance)
-    return links
+    return [replace(link, gaps=(*link.gaps, *gaps, *asides.of_continued(link.tokens))) for link in links]
 
 
 def _hidden(tokens: Tokens) -> list[Link]:

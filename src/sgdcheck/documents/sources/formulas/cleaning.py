@@ -59,6 +59,7 @@ def _supplied(text: str, place: Place) -> list[Token]:
 def _tokens(raw: str, span: Span, macros: Macros, latex: bool) -> Iterator[Token]:
     """A sign such as `≤` means itself, whatever `\\le` is made to mean, unless the sign itself is defined."""
     pieces = list(tokens.tokenize(raw, tokens.LATEX if latex else tokens.MARKDOWN))
+    pieces = pieces if latex or span.opener.startswith("\\\\") else _with_escaped_delimiters(pieces, raw)
     defined_at = None
     for text, offset in _undouble(pieces) if span.opener.startswith("\\\\") else pieces:
         character, place = raw[offset], span.page.place(span.start + offset)
@@ -135,6 +136,21 @@ def _undouble(found: list[tuple[str, int]]) -> Iterator[tuple[str, int]]:
     for match in re.finditer(r"\\\\\\\\|\\{1,2}(?:[A-Za-z]+|[^\s\\])|\\\\|.", text, re.DOTALL):
         token = match[0]
         yield token if token == "\\\\" else token.replace("\\\\", "\\"), characters[match.start()][1]
+
+
+def _with_escaped_delimiters(found: list[tuple[str, int]], raw: str) -> list[tuple[str, int]]:
+    r"""Where Markdown eats a backslash, authors type `\\|` and `\\{`. Only pairs show that no row ends there."""
+    has_rows = r"\begin" in raw and r"\\\\" not in raw
+    bars = raw.count(r"\\|")
+    escaped = "|" if bars and bars % 2 == 0 and not has_rows and r"||" not in raw.replace(r"\\|", " ") else ""
+    escaped += "{}" if raw.count(r"\\{") == raw.count(r"\\}") else ""
+    kept: list[tuple[str, int]] = []
+    for text, offset in found:
+        if text in tuple(escaped) and kept and kept[-1][0] == "\\\\":
+            kept[-1] = ("\\" + text, kept[-1][1])
+        else:
+            kept.append((text, offset))
+    return kept
 
 
 def _check_nesting(found: list[Token]) -> None:

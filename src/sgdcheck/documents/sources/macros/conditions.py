@@ -18,10 +18,12 @@ _TOKEN = re.compile(rf"(?:%[^\n]*\s*)*(?:({NAME})\s*|(.))", re.DOTALL)
 _BLANKS = re.compile(GAP)
 _COMPARISON = re.compile(rf"\s*(\d{{1,9}}|{NAME})\s*([<=>])\s*(\d{{1,9}}(?!\d|\\(?!relax))|{NAME})")
 _COMPARE = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
+_IS_EMPTY = re.compile(r"\\equal\s*\{([^{}]*)\}\s*\{\}|\\isempty\s*\{([^{}]*)\}")
 _UNDEFINED = (r"\undefined", r"\@undefined")
 _GUARD_REACH = 200  # how soon after asking whether a name is defined a guard defines it
 
-CHOICES = (r"\iftoggle", r"\nottoggle", r"\ifbool", r"\notbool", r"\ifthenelse", r"\@ifundefined")
+_IF_EMPTY = (r"\ifstrempty", r"\ifblank")
+CHOICES = (*_IF_EMPTY, r"\iftoggle", r"\nottoggle", r"\ifbool", r"\notbool", r"\ifthenelse", r"\@ifundefined")
 """Commands of the form `\\iftoggle{test}{yes}{no}`."""
 
 
@@ -59,7 +61,12 @@ def choice(name: str, test: str, macros: Macros) -> bool | None:
     test = test.strip()
     if name == r"\@ifundefined":
         return False if isinstance(macros.defined.get("\\" + test), Macro) else None
+    if name in _IF_EMPTY:
+        return not test
     if name == r"\ifthenelse":
+        if empty := _IS_EMPTY.fullmatch(test):  # it expands its argument, so a macro may turn out to be nothing
+            tested = (empty[1] or empty[2] or "").strip()
+            return None if tested.startswith("\\") and tested not in defaults.built_ins() else not tested
         boolean = re.fullmatch(r"\\boolean\s*\{(\w+)\}", test)
         return choice(r"\ifbool", boolean[1], macros) if boolean else None
     flag = macros.primitive(toggle(test) if name.endswith("toggle") else rf"\if{test}")

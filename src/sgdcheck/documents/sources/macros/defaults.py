@@ -27,9 +27,12 @@ DEFAULTS = r"""
 
 % Typesetting that has no meaning.
 \def\ensuremath#1{#1} \def\xspace{} \def\protect{} \def\relax{} \def\delimsize{} \def\qedhere{}
-\def\allowbreak{} \newcommand\displaybreak[1][]{}
+\def\allowbreak{} \newcommand\displaybreak[1][]{} \newcommand\allowdisplaybreaks[1][]{} \def\raisetag#1{}
+\def\addtocounter#1#2{} \def\stepcounter#1{} \def\refstepcounter#1{} \def\mathchoice#1#2#3#4{#1}
+\def\splitfrac#1#2{#1 #2} \def\splitdfrac#1#2{#1 #2} \def\class#1#2{#2}
+\def\displaylines#1{#1} \def\eqalign#1{#1}
 """
-TYPESETTING = frozenset(re.findall(r"\\\w+", DEFAULTS.partition("% Typesetting")[2])) - {r"\def", r"\newcommand"}
+TYPESETTING = frozenset(re.findall(r"\\[A-Za-z]+", DEFAULTS.partition("% Typesetting")[2])) - {r"\def", r"\newcommand"}
 
 # The names to which a standard package gives another meaning than they have here.
 PACKAGES = {
@@ -37,8 +40,25 @@ PACKAGES = {
     "complexity": r"\E \EE \P \PP \R",
 }
 
+# What a standard package defines, once it is loaded.
+PACKAGE_MACROS = {
+    "physics": r"""
+        \def\qty{\@ifnextchar({}{\@ifnextchar[{}{\quantity}}} \def\vb#1{\mathbf{#1}} \def\flatfrac#1#2{\frac{#1}{#2}}
+        \DeclarePairedDelimiter\pqty{(}{)} \DeclarePairedDelimiter\bqty{[}{]} \DeclarePairedDelimiter\Bqty{\{}{\}}
+        \DeclarePairedDelimiter\vqty{|}{|} \def\vdot{\cdot} \def\order#1{\mathcal{O}(#1)}
+        \def\qq#1{\quad\text{#1}\quad} \def\qand{\qq{and}} \def\qif{\qq{if}} \def\qfor{\qq{for}} \def\qc{,\quad}
+        \def\dv#1{\@ifnextchar\bgroup{\@derivative{\mathrm{d}}{#1}}{\@derivative{\mathrm{d}}{}{#1}}}
+        \def\pdv#1{\@ifnextchar\bgroup{\@derivative\partial{#1}}{\@derivative\partial{}{#1}}}
+        \def\@derivative#1#2#3{\frac{#1 #2}{#1 #3}\@ifnextchar\bgroup{\partialderivative}{}}
+    """,
+    "commath": r"""
+        \newcommand\del[2][]{(#2)} \newcommand\sbr[2][]{[#2]} \newcommand\cbr[2][]{\{#2\}}
+        \newcommand\abs[2][]{\lvert#2\rvert} \newcommand\norm[2][]{\lVert#2\rVert}
+    """,
+}
+
 # These take either `{x, y}` or `{x}{y}`.
-INNER_PRODUCTS = (r"\ip", r"\inner", r"\iprod", r"\innerprod", r"\inprod", r"\dotp", r"\dotprod")
+INNER_PRODUCTS = (r"\ip", r"\inner", r"\iprod", r"\innerprod", r"\inprod", r"\dotp", r"\dotprod", r"\braket")
 
 # Built-in commands whose arguments need braces once a macro among them is expanded, as in `\frac\half\eta`.
 ARITIES = {

@@ -156,7 +156,8 @@ def _name(command: str, cursor: Cursor) -> str | None:
     if command.endswith("code"):
         return cursor.take(_CHARACTER)
     if (built := cursor.take(_BUILT_NAME)) is not None:
-        return "\\" + re.sub(rf"(?:{NAME})\s*", ANY_LETTERS, built.strip())
+        inner = re.sub(r"\\string\s*\\", "@", built.strip())  # LaTeX's own name for the inside of a command
+        return "\\" + re.sub(rf"(?:{NAME})\s*", ANY_LETTERS, inner)
     name = cursor.take(_BRACED_NAME) or cursor.take(_BARE_NAME)
     if name is None or name.startswith("\\") or re.search("[eE]nvironment|comment|toggle|bool", command):
         return name
@@ -212,8 +213,8 @@ def _robust_meaning(command: str, cursor: Cursor) -> Macro | None:
         name = cursor.group()
         is_word = name and re.fullmatch(r"(?:[A-Za-z ]|\\[,;!])+", name.strip())
         return _macro(rf"\operatorname{{{name.strip()}}}" if name and is_word else name)
-    if command in ("DeclarePairedDelimiter", "DeclarePairedDelimiterX"):
-        return _paired_delimiter(cursor, has_body=command.endswith("X"))
+    if delimiter := re.fullmatch("DeclarePairedDelimiter(X?|XPP)", command):
+        return _paired_delimiter(cursor, variant=delimiter[1])
     if command.endswith("DocumentCommand"):
         return _document_command(cursor)
     return None
@@ -250,13 +251,17 @@ def _def(cursor: Cursor) -> Macro | None:
     return replace(macro, prefix=tuple(split(prefix.strip())))
 
 
-def _paired_delimiter(cursor: Cursor, has_body: bool) -> Macro | None:
-    arity = _arity(cursor) if has_body else 1
+def _paired_delimiter(cursor: Cursor, variant: str) -> Macro | None:
+    """The variant X has a body, and XPP also what stands before and after the delimiters."""
+    arity = _arity(cursor) if variant else 1
+    before = cursor.group() if variant == "XPP" else ""
     left, right = cursor.group(), cursor.group()
-    inside = cursor.group() if has_body else "#1"
-    if arity is None or None in (left, right, inside):
+    after = cursor.group() if variant == "XPP" else ""
+    inside = cursor.group() if variant else "#1"
+    if arity is None or None in (before, left, right, after, inside):
         return None
-    return Macro(body_tokens(rf"\left{left or '.'} {inside} \right{right or '.'}"), mandatory(arity), sized=True)
+    body = rf"{before}\left{left or '.'} {inside} \right{right or '.'}{after}"
+    return Macro(body_tokens(body), mandatory(arity), sized=True)
 
 
 def _document_command(cursor: Cursor) -> Macro | None:

@@ -216,7 +216,7 @@ class _Expansion:
             return True
         if name == r"\@ifnextchar":
             wanted, yes, no = (pending.argument(command) for _ in range(3))
-            pending.push(yes if pending.peek() == _text(wanted) else no)
+            pending.push(yes if pending.peek() == _text(wanted).replace(r"\bgroup", "{") else no)
             return True
         if test := _ARGUMENT_TEST.fullmatch(name):
             value, branches = _text(pending.argument(command)), test[2]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from sgdcheck.documents.sources import limits
-from sgdcheck.documents.sources.macros import defaults
+from sgdcheck.documents.sources.macros import asides, defaults
 from sgdcheck.documents.sources.macros.definitions import (
     ANY_LETTERS,
     DEFINER,
@@ -45,12 +45,14 @@ class Doubt:
     global_names: set[str] = field(default_factory=set)
 
 
+def _table(text: str) -> dict[str, Macro]:
+    definitions = (read_definitions(match[0], Cursor(text, match.end()))[0] for match in DEFINER.finditer(text))
+    return {entry.name: entry.meaning for entry in definitions if isinstance(entry.meaning, Macro)}
+
+
 @cache
 def _defaults() -> dict[str, Macro]:
-    definers = DEFINER.finditer(defaults.DEFAULTS)
-    definitions = (read_definitions(match[0], Cursor(defaults.DEFAULTS, match.end()))[0] for match in definers)
-    table = {entry.name: entry.meaning for entry in definitions if isinstance(entry.meaning, Macro)}
-    return table | dict.fromkeys(defaults.INNER_PRODUCTS, ONE_ARGUMENT)
+    return _table(defaults.DEFAULTS) | dict.fromkeys(defaults.INNER_PRODUCTS, ONE_ARGUMENT)
 
 
 class Macros:
@@ -98,6 +100,8 @@ class Macros:
             self.forget(names, f"may be defined at {place.address}", definition.is_global)
         else:
             body = [self.primitive(token) or token for token in meaning.body] if isinstance(meaning, Macro) else None
+            if isinstance(meaning, Macro) and (plain := asides.simplified(name, body or [])):
+                meaning = replace(meaning, body=body_tokens(plain))
             if not defaults.only_tunes(name, body):
                 self._set(name, self._outcome(definition, meaning, place), definition.is_global)
 
@@ -141,7 +145,14 @@ class Macros:
             self._set(name, Unknown(reason), is_global=True)
 
     def load_package(self, package: str) -> None:
-        """A standard package may give a name another meaning than the one that it has here."""
+        """A standard package may define names, or give one another meaning than it has here."""
+        for name, macro in _table(defaults.PACKAGE_MACROS.get(package, "")).items():
+            if name not in self.defined:
+                self._set(name, macro, is_global=True)
+                self.replaceable[name] = macro
+        own = f"\\{package}"
+        if own in asides.NOTES and isinstance(self.defined.get(own), Unknown):  # it was cleared for the package
+            self._set(own, Macro((own,), final=True), is_global=True)
         names = defaults.PACKAGES.get(package, "").split()
         self.forget((name for name in names if name not in self.defined), f"has another meaning in `{package}`")
 

@@ -1,0 +1,77 @@
+"""Conditions that cannot be read, and that a claim can do without.
+
+Leaving a condition out only makes a claim stronger. So a proof stands, and a counterexample means nothing.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from sgdcheck.documents.document import Gap
+from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.statements import displays
+from sgdcheck.documents.elaborate.statements.claims import ClaimedChain
+from sgdcheck.documents.elaborate.terms import names, relations
+from sgdcheck.documents.syntax.parser import Factor
+from sgdcheck.documents.syntax.rows import is_name
+from sgdcheck.documents.syntax.tokens import Stop, Tokens, flatten, spell, split
+
+_NOT_REAL = (r"\mathbb", r"\mathbf{C}", r"\infty")
+"""A set that is spelled with one of these may hold more than the declared values."""
+
+
+def leave_out(reading: Reading, claim: ClaimedChain) -> list[Gap]:
+    """Take such conditions off a chain, and say what they were. A premise keeps all of its own."""
+    if claim.arrow or claim.premises:
+        return []
+    kept: list[Tokens] = []
+    problems = []
+    for condition in claim.chain.conditions:
+        if condition[0].is_aside:
+            problems.append(condition[0].remark)
+        elif subjects := _in_unknown_set(reading, condition):
+            kept.append(subjects)
+            problems.append(f"the set in `{spell(condition)}` is not known")
+        else:
+            kept.append(condition)
+    claim.chain = replace(claim.chain, conditions=kept)
+    return [Gap(problem, is_grave=True) for problem in problems]
+
+
+def _in_unknown_set(reading: Reading, condition: Tokens) -> Tokens:
+    r"""The `x, y` of `x, y \in S`, if they are declared and S cannot be read."""
+    signs = [position for position, token in enumerate(condition) if token.kind == "relation"]
+    if [condition[position].text for position in signs] != [r"\in"]:
+        return ()
+    subjects, written = condition[: signs[0]], condition[signs[0] + 1 :]
+    listed = split(subjects, ",")
+    if not written or not all(
+        is_name(name) and names.find(reading, Factor(name[0], name[1:]), None) for name in listed
+    ):
+        return ()
+    try:
+        displays.side_conditions(replace(reading, free={}), [condition])
+    except Stop as stop:
+        is_about_set = stop.use is None and stop.token in flatten(written)
+        return subjects if is_about_set and _holds_only(reading, written, listed) else ()
+    return ()
+
+
+def _holds_only(reading: Reading, written: Tokens, listed: list[Tokens]) -> bool:
+    """Whether the set may be taken for a part of what the names range over."""
+    if written[0].text not in relations.REALS:
+        return not any(token.kind == "bad" or token.text.startswith(_NOT_REAL) for token in flatten(written))
+    space, *removed = split(written, r"\setminus")
+    if not removed or not relations.is_whole_space(space):
+        return False
+    parts = (part for script in space[1:] for part in split(script.arguments[0], r"\times"))
+    try:
+        sizes = tuple(reading.read(part, space[0]) for part in parts)
+        return all(reading.read(name, name[0]).shape.sizes == sizes for name in listed)
+    except Stop:
+        return False
+
+
+def of_continued(tokens: Tokens) -> list[Gap]:
+    """A member that is taken from the display before has offsets below 0."""
+    return [Gap("its left side may not be the end of the display before")] if tokens[0].offset < 0 else []
