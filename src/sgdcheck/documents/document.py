@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from sgdcheck.documents import sources
+from sgdcheck.documents.argued import Argument
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.nodes import Place
 from sgdcheck.language.terms import Proposition
@@ -124,4 +125,5 @@ class Document:
     context: tuple[Fact, ...] = ()
     passed_over: int = 0  # how many relations are in no link and in no fact
     mistakes: tuple[str, ...] = ()  # a message for each bad declaration, which starts with the file and the line
+    argument: Argument = field(default=Argument(), compare=False, repr=False)
     source: sources.Source | None = field(default=None, compare=False, repr=False)  # the text that was read

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from sgdcheck.documents import sources
+from sgdcheck.documents.argument import layout
+from sgdcheck.documents.argument.reading import read_argument
 from sgdcheck.documents.declarations import grammar, recovery
 from sgdcheck.documents.declarations.entries import Assumption, Entry
 from sgdcheck.documents.declarations.parts import Part, Schedule
@@ -56,6 +58,9 @@ def read(
         passed_over.add(accounting.NO_CLAIM, display.passed_over)
     notes = (*source.notes, *passed_over.notes(source.path))
     document = Document(source.path, items, has_declarations, len(source.formulas), defined, notes)
+    placed = [layout.Display(display.formula, display.spans) for display in reader.displays]
+    survey = reader.inference.survey if reader.inference else None
+    document = replace(document, argument=read_argument(source, placed, survey))
     context, mistakes = _each_once(reader.context), tuple(reader.mistakes)
     return replace(document, context=context, passed_over=len(passed_over), mistakes=mistakes, source=source)
 
@@ -94,6 +99,7 @@ class _Display:
     lexed: Display
     applies: _Next
     items: list[Item] = field(default_factory=list)
+    spans: list[layout.Span] = field(default_factory=list)
     passed_over: list[sources.Place] = field(default_factory=list)
 
 
@@ -210,6 +216,7 @@ class _Reader:
         if problem is not None:
             place, line = place_of(formula.start), self.source.line(formula.start)
             display.items = [Item(place, line, "", unread=Unread(place, "", problem), display=display.number)]
+            display.spans = [layout.Span(display.items[0].id, 0, 0, 0)]
             return
         # "..., where b = ..." defines a name after the display that uses it.
         waiting, self.waiting = self.waiting, []
@@ -265,6 +272,8 @@ class _Reader:
         display.items = [
             self.item(link, caution, display) for link, caution in zip(formula.links, cautions, strict=True)
         ]
+        links = zip(display.items, formula.links, strict=True)
+        display.spans = [layout.span(item.id, link.sign, link.tokens, display.lexed) for item, link in links]
 
     def item(self, link: Link, caution: Caution, display: _Display) -> Item:
         erratum = display.applies.erratum

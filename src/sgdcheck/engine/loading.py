@@ -156,6 +156,7 @@ def load_document(file: Path, options: Options) -> Loaded | InputProblem:
     notes = (*document.notes, *([f"Read as definitions, and so not judged: {defined}."] if defined else []))
     page = Page(file=str(file), kind="document", title=file.name, advice=advice, notes=notes)
     page = replace(page, context=document.context, passed_over=document.passed_over, source=document.source)
+    page = replace(page, argument=document.argument)
     return Loaded(page, document_tasks(document), tuple(InputProblem(str(file), text) for text in document.mistakes))
 
 

@@ -10,7 +10,17 @@ Effort: TypeAlias = Literal["quick", "full"]
 DEFAULT_TIMEOUT: dict[Effort, float] = {"quick": 120, "full": 1200}
 LONGEST_TIMEOUT = 10**6
 FIRST_LOOK_SHARE = 0.1  # of the timeout; a statement that takes longer waits for the second pass
-UNKNOWN_TO_JUDGES = ("select", "strict", "timeout", "declarations", "macros", "inline", "infer", "encoding")
+UNKNOWN_TO_JUDGES = (
+    "select",
+    "strict",
+    "strict_argument",
+    "timeout",
+    "declarations",
+    "macros",
+    "inline",
+    "infer",
+    "encoding",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +33,7 @@ class Options:
     trace: bool = False  # whether a result that is not proved says what the prover tried
 
     # For documents.
+    strict_argument: bool = False  # whether a warning counts as a fault
     declarations: str | None = None
     macros: str | None = None
     inline: bool = False

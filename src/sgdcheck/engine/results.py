@@ -13,6 +13,7 @@ from sgdcheck.numerics.exact.evidence import Counterexample, Enumeration
 from sgdcheck.numerics.montecarlo.evidence import Simulation
 
 if TYPE_CHECKING:
+    from sgdcheck.documents.argued import Argument
     from sgdcheck.documents.document import Fact, Gap
     from sgdcheck.documents.sources import Source
     from sgdcheck.language.claims import Severity
@@ -191,7 +192,7 @@ class Decision:
     verdict: Verdict
     reason: str | None = None  # why the verdict is not `proved`, and what to do
     needs: tuple[PrintedFormula, ...] = ()  # hypotheses that the text does not state, and under which it is proved
-    rests_on: tuple[str, ...] = ()  # the ids of earlier wrong lines that it follows from
+    rests_on: tuple[str, ...] = ()  # the ids of the wrong lines that it follows from, or is argued from
     subterm: PrintedFormula | None = None  # the part that is ill-formed
     cited: bool = False  # it is proved, but only restates the theorem that it cites
     conflict: bool = False  # a numeric judge contradicts the kernel's proof: a bug in the checker
@@ -217,6 +218,7 @@ class Result(Question, Printout, Evidence, Decision):
     reading: tuple[Premise, ...] = ()  # the hypotheses that its proof uses, or that its instances meet; then its names
     gaps: tuple[Gap, ...] = ()  # what keeps it unchecked, each with a line of declarations that would say it
     warnings: tuple[ArgumentWarning, ...] = ()
+    is_consequence: bool = False  # it is false, but follows from an earlier fault, and so is no finding of its own
 
     # These two take the results of a whole claim to tell.
     links: tuple[Result, ...] = ()  # for a claim of several links, their results
@@ -277,12 +279,17 @@ class Page:
     context: tuple[Fact, ...] = ()  # what a document declares, defines and assumes
     warnings: tuple[ArgumentWarning, ...] = ()  # those that are about no one link
     passed_over: int = 0  # how many relations got no result, such as inline ones
+    argument: Argument | None = field(default=None, compare=False, repr=False)
     source: Source | None = field(default=None, compare=False, repr=False)  # a document, as it was when it was read
 
     @property
     def claims(self) -> tuple[Result, ...]:
         """The results that are not links of a claim."""
         return tuple(result for result in self.results if result.parent is None)
+
+    @property
+    def all_warnings(self) -> tuple[ArgumentWarning, ...]:
+        return (*(warning for result in self.results for warning in result.warnings), *self.warnings)
 
     def links_of(self, claim: Result) -> tuple[Result, ...]:
         return tuple(result for result in self.results if result.parent == claim.id)
@@ -312,6 +319,10 @@ class Run:
         return tuple(result for page in self.pages for result in page.results)
 
     @property
+    def warnings(self) -> tuple[ArgumentWarning, ...]:
+        return tuple(warning for page in self.pages for warning in page.all_warnings)
+
+    @property
     def counts(self) -> dict[Verdict, int]:
         tally = Counter(result.verdict for result in self.results)
         return {verdict: tally[verdict] for verdict in VERDICTS}
@@ -329,7 +340,7 @@ class Run:
         unproved = any(result.verdict != "proved" and not result.erratum for result in results)
         if any(result.is_fault for result in results) or (self.options.strict and unproved):
             return Status.FAULT_FOUND
-        return Status.OK
+        return Status.FAULT_FOUND if self.options.strict_argument and self.warnings else Status.OK
 
     def __repr__(self) -> str:
         return VIEWS["run"](self)

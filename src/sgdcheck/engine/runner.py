@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
+from sgdcheck.engine.argument.review import reviewed
 from sgdcheck.engine.loading import load
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Result, Run
@@ -88,6 +89,7 @@ class Runner(ExitStack):
             replace(source.page, results=assemble(source.tasks, [next(in_order) for _ in source.tasks]))
             for source in sources
         )
+        pages = tuple(reviewed(page, source.tasks, options) for page, source in zip(pages, sources, strict=True))
         seconds = time.perf_counter() - began
         return Run(pages=pages, problems=problems, paths=paths, options=options, versions=versions(), seconds=seconds)
 

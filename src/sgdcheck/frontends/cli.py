@@ -126,6 +126,7 @@ def _add_check_options(command: argparse.ArgumentParser, paths: str = "*") -> No
     add("-k", dest="select", metavar="TEXT", default="", help="only the statements whose ids contain TEXT")
     add("-v", "--verbose", action="store_true", help="list every statement, and show why each erratum fails")
     add("--strict", action="store_true", help="exit with 1 unless all but recorded errata are proved")
+    add("--strict-argument", action="store_true", help="exit with 1 if there is a warning about an argument")
     _add_judging_options(command)
 
 

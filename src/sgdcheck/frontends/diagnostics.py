@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from sgdcheck.engine.argument.questions import open_questions
-from sgdcheck.engine.results import VERDICTS, Page, Premise, Result, Run, Status
+from sgdcheck.engine.results import VERDICTS, ArgumentWarning, Page, Premise, Result, Run, Status
 
 STYLES = {"proved": "green", "tested": "cyan", "refuted": "bold red", "ill-formed": "bold red", "unchecked": "yellow"}
 LABEL_WIDTH = 16
@@ -58,7 +58,7 @@ def _labelled(details: Iterable[tuple[str, Sequence[str]]]) -> Iterator[StyledLi
 
 
 def _briefly(result: Result) -> Iterator[StyledLine]:
-    """A link of a document in which no fault was found: why it has no proof, and its source line."""
+    """A link of a document with no fault of its own: why it has no proof, and its source line."""
     held = next(_evidence(result), "") if result.verdict == "tested" else ""
     rests = f"it rests on {', '.join(result.rests_on)}" if result.rests_on else ""
     yield StyledLine.of(*_heading(result).spans, f": {'; '.join(filter(None, (rests, held, result.reason)))}")
@@ -171,7 +171,7 @@ def findings(run: Run, verbose: bool = False, shown: Collection[str] = ()) -> It
         for result in page.results:
             if result.id in hidden or result.id in shown:
                 continue
-            if not verbose and _is_only_undecided(result):
+            if not verbose and (result.is_consequence or _is_only_undecided(result)):
                 yield from _briefly(result)
             elif needs_attention(result) or (verbose and result.verdict != "proved"):
                 yield from explain(result, verbose)
@@ -181,11 +181,32 @@ def findings(run: Run, verbose: bool = False, shown: Collection[str] = ()) -> It
                 yield from _labelled(_uses(result) if result.in_document else ())
             elif result.verdict == "proved" and not page.module and (reservations := _reservations(result)):
                 yield StyledLine.of(*_heading(result).spans, f", {'; '.join(reservations)}")
+        yield from _resting(page)
+        yield from (line for warning in page.all_warnings for line in (warning_line(warning), StyledLine()))
         if granted := _taken_for_granted(page) if verbose or not page.module else "":
             yield from (StyledLine.of((page.file, "bold"), ": ", ("note", "dim"), f": {granted}"), StyledLine())
         more = f"{len(hidden)} more are unchecked. " if hidden else ""
         for note in filter(None, (*page.notes, more + page.advice)):
             yield from (StyledLine.of((page.file, "bold"), ": ", ("note", "yellow"), f": {note}"), StyledLine())
+
+
+def _resting(page: Page) -> Iterator[StyledLine]:
+    """For each wrong line, the lines that rest on it."""
+    for wrong in (result for result in page.results if result.is_false):
+        resting = [
+            f"{result.id.removeprefix(wrong.file + ':')} ({result.verdict}{' all the same' * bool(result)})"
+            for result in page.results
+            if wrong.id in result.rests_on
+        ]
+        if resting:
+            yield StyledLine.of((wrong.id, "bold"), ": ", ("note", "dim"), f": resting on this: {', '.join(resting)}")
+            yield StyledLine()
+
+
+def warning_line(warning: ArgumentWarning) -> StyledLine:
+    cell = "" if warning.cell is None else f"cell {warning.cell}:"
+    place = f"{warning.file}:{cell}{warning.line}:{warning.column or 1}"
+    return StyledLine.of((place, "bold"), ": ", ("warning", "bold yellow"), f": {warning.message} [{warning.code}]")
 
 
 def _is_only_undecided(result: Result) -> bool:
@@ -266,6 +287,8 @@ def summary(run: Run) -> Iterator[StyledLine]:
 
 def _left_out(run: Run) -> Iterator[tuple[str, str]]:
     """What no result accounts for."""
+    if run.warnings:
+        yield f"; {_counted(len(run.warnings), 'warning')}", "yellow"
     if relations := sum(page.passed_over for page in run.pages):
         yield f"; {_counted(relations, 'more relation')} passed over", "yellow"
     if notes := sum(len(page.notes) for page in run.pages):
@@ -297,12 +320,16 @@ def _outcome(run: Run) -> tuple[str, str]:
         return "A numeric judge contradicts a proof: this is a bug in sgdcheck.", "bold magenta"
     if run.status == Status.BAD_INPUT:
         return "Some input could not be used." if run.problems else "Nothing could be checked.", "bold red"
-    if faults := sum(result.is_fault for result in run.results):
+    if faults := sum(result.is_fault and not result.is_consequence for result in run.results):
         return f"{_counted(faults, 'fault')} found.", "bold red"
+    if run.warnings and run.options.strict_argument:
+        return "The argument has a fault (--strict-argument).", "bold red"
     if run.status == Status.FAULT_FOUND:
         return "Not all is proved (--strict).", "bold red"
     if alarms := sum(result.alarm for result in run.results):
         return f"Nothing is refuted, but Monte Carlo raised {_counted(alarms, 'alarm')}.", "bold yellow"
+    if run.warnings:
+        return f"Nothing is refuted, but {' and '.join(['the argument has a fault', *_doubts(run)])}.", "bold yellow"
     if doubts := _doubts(run):
         return f"Nothing wrong was found, but {' and '.join(doubts)}.", "bold yellow"
     return "Nothing wrong was found.", "bold green"

@@ -9,7 +9,7 @@ from typing import Any
 
 from sgdcheck.documents.document import Fact
 from sgdcheck.engine.argument.questions import OpenQuestion, open_questions
-from sgdcheck.engine.results import Premise, PrintedFormula, Result, Run
+from sgdcheck.engine.results import ArgumentWarning, Premise, PrintedFormula, Result, Run
 
 SCHEMA = 1
 
@@ -28,6 +28,7 @@ def dumps(run: Run) -> str:
         ],
         "passed_over": sum(page.passed_over for page in run.pages),
         "context": [_fact(fact) for fact in dict.fromkeys(fact for page in run.pages for fact in page.context)],
+        "warnings": [_warning(warning) for warning in run.warnings],
         "questions": [_question(question) for question in open_questions(run)],
         "results": [_result(result) for result in run.results],
     }
@@ -42,6 +43,10 @@ def _fact(fact: Fact) -> dict[str, Any]:
 
 def _premise(premise: Premise) -> dict[str, Any]:
     return {**_fact(premise.fact), "statement": _latex(premise.formula), "in_force": premise.in_force}
+
+
+def _warning(warning: ArgumentWarning) -> dict[str, Any]:
+    return {name: value for name, value in asdict(warning).items() if value is not None}
 
 
 def _question(question: OpenQuestion) -> dict[str, Any]:
@@ -79,6 +84,8 @@ def _result(result: Result) -> dict[str, Any]:
         "uses": [used if isinstance(used, str) else used.latex for used in result.uses],
         "reading": [_premise(premise) for premise in result.reading],
         "rests_on": result.rests_on,
+        "consequence": result.is_consequence,
+        "warnings": [_warning(warning) for warning in result.warnings],
         "residual": _latex(result.residual),
         **({"trace": [{"depth": step.depth, "text": step.text} for step in result.trace]} if result.trace else {}),
         "fix": fix and {"description": fix.description, "statement": fix.statement.latex, "verdict": fix.verdict},

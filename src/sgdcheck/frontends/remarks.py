@@ -35,7 +35,7 @@ def remarks(run: Run) -> Iterator[Remark]:
 
 def remarks_on(result: Result) -> Iterator[Remark]:
     if needs_attention(result):
-        is_error = result.is_fault or result.conflict
+        is_error = (result.is_fault and not result.is_consequence) or result.conflict
         level: Level = "error" if is_error else "warning" if result.needs or result.alarm else "notice"
         text = "; ".join(part.rstrip(".") for part in _parts(result) if part)
         yield Remark(level, result.verdict, text, result.file, result.line, result.column or 1, result.cell)

@@ -37,7 +37,10 @@ class Printer:
         with _Bar() if sys.stderr.isatty() else _Log() as gauge:
 
             def progress(done: int, total: int, result: Result) -> None:
-                if result.is_fault and self._style != "json" and not self._verbose:
+                is_finding = (
+                    result.is_fault and not result.rests_on
+                )  # a consequence waits for the line that it rests on
+                if is_finding and self._style != "json" and not self._verbose:
                     with gauge.hidden():
                         self._show(result)
                 gauge.advance(done, total, result.id)

@@ -104,6 +104,7 @@ class Source:
     pages: dict[tuple[str, int | None], Page] = field(default_factory=dict)  # by file and cell; the main file first
     items: list[Formula | Declaration] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was passed over, though the author may expect it to be read
+    has_unread_inputs: bool = False  # whether some of its text stands in a file that was not read
     macros: Macros = field(default_factory=Macros)  # as they stand at the end
     paragraphs: list[Paragraph] = field(default_factory=list)  # each formula is in exactly one
     blocks: list[Block] = field(default_factory=list)  # in reading order, and again where one is restated

@@ -241,6 +241,7 @@ class Walk:
         if span.kind == "package" and not (exists or span.opener == "header" or _OWN_PACKAGE.search(name)):
             self.macros.load_package(name)
             return
+        self.source.has_unread_inputs |= span.kind != "package" and not self.in_preamble
         may_define = self.in_preamble or span.kind == "package" or not self.items
         if may_define and exists:
             self.macros.withdraw_defaults(f"may be defined in {name}, which was not read; name that with --macros")

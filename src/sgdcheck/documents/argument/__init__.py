@@ -1,0 +1,1 @@
+"""Reading how a document argues. `engine/argument` holds that against the verdicts."""
