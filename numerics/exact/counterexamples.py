@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import prod
 
+import numpy as np
+
 from sgdcheck.language.model import Apply, Draw, Iterate, Member, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Covariance, Named, Probability, Series, Variance
@@ -79,7 +81,7 @@ def _note(relation: Relation, gap: Tensor) -> str:
 def given_values(evaluator: Evaluator, problem: Problem) -> Iterator[tuple[Cell, Cell]]:
     instance = evaluator.instance
     for symbol, value in sorted(instance.values.items(), key=lambda pair: not pair[0].is_integer):
-        yield shown(symbol), display.value(value)
+        yield shown(symbol), display.box(np.asarray(value)) if symbol.kind == "convex set" else display.value(value)
     for family, table in instance.members.items():
         is_endless = family not in instance.rules and [span.high for span in family.ranges] == [None]
         for indices, value in table.items():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import combinations_with_replacement
+from math import factorial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from sgdcheck.language.nodes import Node
 from sgdcheck.language.printing import latex, text
 from sgdcheck.language.terms import Symbol, as_terms
 from sgdcheck.numerics.exact.evidence import Cell
-from sgdcheck.numerics.exact.instance import ConcreteFunction, Indices, Irrational, PiecewiseQuadratic, Value
+from sgdcheck.numerics.exact.instance import Array, ConcreteFunction, Indices, Irrational, PiecewiseQuadratic, Value
 
 _DIGITS = 12
 
@@ -55,6 +56,12 @@ def value(exact: Value) -> Cell:
     return Cell(f"[{', '.join(lines)}]", rf"\begin{{pmatrix}} {body} \end{{pmatrix}}")
 
 
+def box(corners: Array) -> Cell:
+    """A convex set, from two ends for each coordinate."""
+    sides = [joined("[", listing([value(end) for end in sorted(ends)]), "]") for ends in corners]
+    return Cell(" × ".join(side.text for side in sides), r" \times ".join(side.latex for side in sides))
+
+
 def _irrational(number: Irrational) -> Cell:
     if number.square is not None:
         return joined(Cell("sqrt(", r"\sqrt{"), value(number.square), Cell(")", "}"))
@@ -81,7 +88,8 @@ def _formula(entry: PiecewiseQuadratic) -> Cell:
     ]
     for position, jump in entry.kinks:
         excess = _signed_sum([(Fraction(1), u[0]), (-position, None)])
-        terms.append((jump / 2, joined(Cell("max(", r"\max("), excess, ", 0)^2")))
+        power = f"^{entry.order}" if entry.order > 1 else ""
+        terms.append((jump / factorial(entry.order), joined(Cell("max(", r"\max("), excess, ", 0)", power)))
     return _signed_sum([*terms, *zip(np.asarray(entry.slope), u, strict=True), (entry.offset, None)])
 
 

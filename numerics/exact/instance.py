@@ -53,15 +53,17 @@ class FiniteLaw:
 
 @dataclass(frozen=True, eq=False)
 class PiecewiseQuadratic:
-    """u'Au/2 + b'u + c, plus jump * max(u_1 - position, 0)^2 / 2 for each of the `kinks`.
+    """u'Au/2 + b'u + c, plus jump * max(u_1 - position, 0)^k / k! for each of the `kinks`.
 
-    Its gradient is continuous, and both stay rational. A is `curvature`, b `slope` and c `offset`.
+    A is `curvature`, b `slope`, c `offset` and k the `order`. Of order 1 it has corners, of order 2 a continuous
+    gradient, and of order 3, where its pieces are cubic, a Lipschitz Hessian. All stay rational.
     """
 
     curvature: Array
     slope: Array
     offset: Fraction
     kinks: tuple[tuple[Fraction, Fraction], ...] = ()
+    order: int = 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,13 +7,15 @@ from functools import lru_cache, reduce
 from sgdcheck.language.analysis.degrees import is_affine
 from sgdcheck.language.model import Apply
 from sgdcheck.language.notation import Notation, SquaredNorm
-from sgdcheck.language.operators import At, Expectation, Sum, Trace
+from sgdcheck.language.operators import At, Expectation, Gradient, Sum, Trace
 from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.elementwise import HADAMARD, unit_vector
 from sgdcheck.language.primitives.exponential import LOG
 from sgdcheck.language.terms import (
     ONE,
     ZERO,
     Add,
+    Entry,
     Identity,
     Mul,
     Negative,
@@ -27,7 +29,7 @@ from sgdcheck.language.terms import (
 )
 from sgdcheck.language.traversal import fresh, substitute
 from sgdcheck.numerics.montecarlo.errors import Unsupported
-from sgdcheck.numerics.montecarlo.nodes import Curvature, Entrywise, Slope
+from sgdcheck.numerics.montecarlo.nodes import Bend, Curvature, Entrywise, Slope
 
 
 def _scaled(factor: Term, term: Term) -> Term:
@@ -117,6 +119,12 @@ def _weights_of_parts(term: Term, weight: Term) -> list[tuple[Term, Term]]:
             return [
                 (part, weight * slope) for part, slope in zip(arguments, primitive.derivative(*arguments), strict=True)
             ]
+        case Gradient(variable, body, argument):
+            return [(At(variable, derivative(body, variable), argument), weight)]
+        case Slope(call, position):
+            return [(call.arguments[position], HADAMARD(Bend(call, position), weight))]
+        case Entry(operand, (position,)) if operand.shape.is_vector:
+            return [(operand, weight * unit_vector(position, operand.shape.sizes[0]))]
         case Entrywise():
             return [(part, _entrywise_weight(term, place, weight)) for place, part in enumerate(term.arguments)]
         case Apply(_, _, arguments) if term.is_scalar:

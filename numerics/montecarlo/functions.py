@@ -20,7 +20,7 @@ from sgdcheck.language.operators import Gradient, OperatorInverse
 from sgdcheck.numerics.montecarlo.arithmetic import for_each_matrix, matrix_inverse
 from sgdcheck.numerics.montecarlo.derivatives import derivative
 from sgdcheck.numerics.montecarlo.errors import Unsupported
-from sgdcheck.numerics.montecarlo.nodes import Curvature, Slope
+from sgdcheck.numerics.montecarlo.nodes import Bend, Curvature, Slope
 from sgdcheck.numerics.montecarlo.ranges import in_range
 from sgdcheck.numerics.montecarlo.scope import NODE_COST, Scope, rule
 from sgdcheck.numerics.montecarlo.values import (
@@ -33,6 +33,7 @@ from sgdcheck.numerics.montecarlo.values import (
     magnitude,
     matrix_product,
     monotone,
+    reciprocal,
     unbounded,
     undefined_unless,
 )
@@ -96,6 +97,13 @@ def _slope(node: Slope, scope: Scope) -> Value:
     value = gain * _potential_gradient(point) + slope
     scope.budget.spend(2 * NODE_COST + 8 * point.size + 2 * value.size)
     return value
+
+
+@rule(Bend)
+def _bend(node: Bend, scope: Scope) -> Value:
+    point = scope.value(node.call.arguments[node.position])
+    bump = reciprocal(monotone(lambda size: (1 + size**2) ** 1.5, magnitude(point)))
+    return _coefficients(node.call, ["gain"], scope)[0] * (bump * BEND + _steepness(*point.shape[-3:-1]))
 
 
 @rule(Curvature)

@@ -76,6 +76,16 @@ class Slope(Term):
         return self.call.arguments[self.position].shape
 
 
+class Bend(Term):
+    """The diagonal of an unknown scalar function's Hessian in one argument, as a vector. The rest of it is 0."""
+
+    call: Apply
+    position: int
+
+    def infer_shape(self) -> Shape:
+        return self.call.arguments[self.position].shape
+
+
 class Curvature(Term):
     """An interval that holds the eigenvalues of an unknown function's Hessian in one argument, everywhere."""
 

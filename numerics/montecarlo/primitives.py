@@ -12,12 +12,16 @@ from sgdcheck.language.primitives import (
     Lambda,
     Primitive,
     constants,
+    convex,
     elementary,
     elementwise,
     exponential,
     hyperbolic,
+    second_order,
+    spectral,
 )
-from sgdcheck.numerics.montecarlo.arithmetic import BY_VALUE_COST
+from sgdcheck.numerics.montecarlo import convexity
+from sgdcheck.numerics.montecarlo.arithmetic import BY_VALUE_COST, for_each_matrix, least_eigenvalue
 from sgdcheck.numerics.montecarlo.errors import Unsupported
 from sgdcheck.numerics.montecarlo.nodes import Entrywise
 from sgdcheck.numerics.montecarlo.scope import Scope, rule
@@ -28,8 +32,11 @@ from sgdcheck.numerics.montecarlo.values import (
     between,
     by_value,
     magnitude,
+    matrix_product,
     monotone,
+    reciprocal,
     scalar,
+    unbounded,
     undefined_unless,
 )
 
@@ -60,6 +67,28 @@ def _binomial(scope: Scope, n: Value, k: Value) -> Value:
     return undefined_unless(np.isfinite(n + k), by_value([np.nan_to_num(n), np.nan_to_num(k)], count))
 
 
+def _column(_: Scope, matrix: Value, j: Value) -> Value:
+    if isinstance(j, Interval):
+        return unbounded(matrix.shape[-3])
+    size = matrix.shape[-2]
+    chosen = (np.arange(1, size + 1).reshape(size, 1, 1) == j).astype(np.float64)
+    return undefined_unless((j >= 1) & (j <= size), matrix_product(matrix, chosen))
+
+
+def _of_each_matrix(function: Callable[[Array], Array], matrix: Value) -> Value:
+    if isinstance(matrix, Interval):
+        return unbounded()
+    return for_each_matrix(lambda stack: function(stack)[..., None, None], matrix)
+
+
+def _least_eigenvalue(matrix: Value) -> Value:
+    return unbounded() if isinstance(matrix, Interval) else least_eigenvalue(matrix)
+
+
+def _radius(stack: Array) -> Array:
+    return np.asarray(np.abs(np.linalg.eigvals(stack)).max(axis=-1))
+
+
 VALUES: dict[Primitive, Callable[..., Value]] = {
     constants.PI: lambda _: scalar(math.pi),
     elementary.SQRT: _sqrt,
@@ -68,6 +97,20 @@ VALUES: dict[Primitive, Callable[..., Value]] = {
     elementary.MIN: lambda _, x, y: monotone(np.minimum, x, y),
     elementary.BINOMIAL: _binomial,
     elementwise.HADAMARD: lambda _, x, y: x * y,
+    elementwise.DIVIDE: lambda _, x, y: x * reciprocal(y),
+    elementwise.SIGN: lambda _, x: monotone(np.sign, x),
+    elementwise.DIAG: lambda _, v: v * np.eye(v.shape[-3])[..., None],
+    elementwise.DIAGONAL: lambda _, matrix: monotone(lambda a: np.einsum("...iin->...in", a)[..., None, :], matrix),
+    elementwise.COLUMN: _column,
+    spectral.DET: lambda _, matrix: _of_each_matrix(np.linalg.det, matrix),
+    spectral.LAMBDA_MIN: lambda _, matrix: _least_eigenvalue(matrix),
+    spectral.LAMBDA_MAX: lambda _, matrix: -_least_eigenvalue(-matrix),
+    spectral.SPECTRAL_RADIUS: lambda _, matrix: _of_each_matrix(_radius, matrix),
+    convex.PROJECTION: lambda _, box, x: convexity.projection(box, x),
+    convex.DISTANCE: lambda scope, box, x: _sqrt(scope, convexity.squared_distance(box, x)),
+    convex.PROX: convexity.prox,
+    convex.SUBGRADIENT: convexity.slope,
+    second_order.HESSIAN: convexity.hessian,
     exponential.EXP: lambda _, x: monotone(np.exp, x),
     exponential.LOG: _log,
     hyperbolic.TANH: lambda _, x: monotone(np.tanh, x),

@@ -65,6 +65,9 @@ class RandomData:
     def _values(self, owner: Node, slot: Slot, count: int) -> Array:
         if slot.kind == "sample":
             return self.rng.integers(self.scope.integer(ATOMS), size=(1, 1, count)).astype(np.float64)
+        if slot.kind == "convex set":  # a box that just holds the fixed vectors, so that a step may leave it
+            ends = np.array([-0.75, 1.7]).reshape(1, 2, 1) * (1 + self._uniform(slot.shape, count) / 10)
+            return np.asarray(ends / np.sqrt(len(ends)))
         if slot.kind not in ("real", "symmetric"):
             raise Unsupported(f"no large instance is built for an arbitrary {slot.kind}")
         is_positive = self.plain or owner in self.positive

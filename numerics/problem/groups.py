@@ -6,13 +6,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts
-from sgdcheck.language.model import Draw, Indexed, Iterate
+from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts, within
+from sgdcheck.language.model import Apply, Draw, Function, Indexed, Iterate
 from sgdcheck.language.nodes import Node
+from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.operators import Repeated
-from sgdcheck.language.propositions import ForAll, conjuncts
+from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.convex import as_subgradient, slope_of
+from sgdcheck.language.primitives.second_order import HESSIAN
+from sgdcheck.language.propositions import ForAll, InClass, conjuncts, quantify
 from sgdcheck.language.terms import Identity, Proposition, Relation, Shape, Symbol
-from sgdcheck.language.traversal import fresh, substitute, walk
+from sgdcheck.language.traversal import find, fresh, substitute, walk
 from sgdcheck.numerics.problem.roles import Role, adding_draws, roles_of
 from sgdcheck.numerics.problem.unknowns import Unknown, dependencies, is_integer, unknowns_in
 
@@ -51,10 +55,11 @@ class Problem:
 def problem_of(conclusion: Proposition, assumptions: tuple[Proposition, ...]) -> Problem:
     conclusion, assumptions = opened(conclusion, assumptions)
     stated = tuple(part for assumption in assumptions for part in conjuncts(assumption))
+    stated += tuple(chosen for chosen in map(_chosen_subgradient, stated) if chosen is not None)
     roots = (*stated, conclusion)
     unknowns = unknowns_in(*roots)
     domain = tuple(condition for condition in _integer_conditions(conclusion) if condition not in stated)
-    facts = (*declared_facts(*roots), *free_index_facts(*roots), *domain)
+    facts = (*declared_facts(*roots), *free_index_facts(*roots), *domain, *_regularity(roots))
     implied = (fact for fact in facts if set(fact.free_symbols) <= set(unknowns))
     constraints = tuple(dict.fromkeys((*stated, *implied)))
     early = _early_integers(unknowns, constraints, roots)
@@ -73,6 +78,34 @@ def opened(
         assumptions += tuple(substitute(premise, names) for premise in conclusion.premises)
         conclusion = substitute(conclusion.body, names)
     return conclusion, assumptions
+
+
+def _chosen_subgradient(assumption: Proposition) -> Proposition | None:
+    """What may be any subgradient is made one particular subgradient. An equation can be solved, and says no less."""
+    found = as_subgradient(assumption)
+    if found is None or not isinstance(assumption, ForAll):
+        return None
+    slope, function, point = found
+    variable = fresh(function.variable, function.variable, assumption, point)
+    equation = slope.equals(slope_of(variable, function(variable), point))
+    others = tuple(other for other in assumption.variables if other is not function.variable)
+    chosen = quantify(others, assumption.premises, equation)
+    return None if chosen.fault or function.variable in chosen.free_symbols else chosen
+
+
+def _regularity(roots: tuple[Proposition, ...]) -> list[Proposition]:
+    """That the functions whose Hessians are taken have them."""
+    hessians = (call for call in find(Call, *roots) if call.primitive is HESSIAN)
+    return [_twice_differentiable(function) for function in find(Function, *(call.arguments[0] for call in hessians))]
+
+
+def _twice_differentiable(function: Function) -> Proposition:
+    point = tuple(Symbol(f"<argument {n}>", slot.kind, slot.shape) for n, slot in enumerate(function.parameters))
+    variable = next((symbol for symbol in reversed(point) if symbol.kind == "real"), Symbol("<argument>"))
+    value = Apply(function, function.binds, point)
+    claim = InClass(variable, value if value.is_scalar else SquaredNorm(value), "twice differentiable")
+    others = tuple(symbol for symbol in point if symbol is not variable)
+    return quantify((*function.binds, *others), within(function.ranges), claim)
 
 
 def _integer_conditions(conclusion: Proposition) -> list[Proposition]:

@@ -51,6 +51,8 @@ def _rank(unknown: Unknown, group: Group) -> tuple[int, int]:
         return _INTEGER, int(isinstance(unknown, Family))
     if isinstance(unknown, Family):
         return _VECTORS if unknown.slot.shape.sizes else _SCALARS, 0
+    if unknown.kind == "convex set":  # it is widened to hold the points that it must
+        return _SCALARS, 0
     if not is_real_scalar(unknown):
         return _VECTOR, -len(unknown.shape.sizes)
     with_data = (tied for tied in _ties(unknown, group) if not all(is_real_scalar(u) or is_integer(u) for u in tied))

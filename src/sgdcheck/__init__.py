@@ -18,11 +18,15 @@ _PUBLIC = {
     "sgdcheck.language.claims": "chain claim erratum",
     "sgdcheck.language.declare": """bernoulli define draw family function indices integers joint matrices normal
         oracle permutation random_index reals recursion sample sizes span subset symmetric vectors""",
-    "sgdcheck.language.functions": """Cov E Pr Var absolute all_of binomial cite converges convex diverges exp
-        for_every gradient have identity indicator induction inner is_in limit log maximum mean minimum norm past
+    "sgdcheck.language.functions": """Cov E Pr Var absolute all_of binomial cite clip converges convex diverges exp
+        for_every gradient have identity indicator induction inner is_in limit lipschitz lipschitz_hessian
+        log maximum mean minimum norm past
         product replacing series smooth sqrt strongly_convex total tr""",
     "sgdcheck.language.nodes": "IllFormed",
-    "sgdcheck.language.primitives.elementwise": "hadamard",
+    "sgdcheck.language.arrays": "array",
+    "sgdcheck.language.primitives.convex": "convex_set project",
+    "sgdcheck.language.primitives.elementwise": "diag divide hadamard ones sign unit_vector",
+    "sgdcheck.language.primitives.spectral": "condition_number det lambda_max lambda_min spectral_radius",
     "sgdcheck.language.primitives.hyperbolic": "tanh",
     "sgdcheck.language.printing": "latex",
     "sgdcheck.explain.sympy_bridge": "to_sympy",

@@ -63,7 +63,7 @@ def test_a_numeric_judge_has_a_value_for_every_primitive(judge):
 
 
 def test_the_random_terms_have_every_construct():
-    nodes = list(walk(*islice(random_terms(0), 600)))
+    nodes = list(walk(*islice(random_terms(0), 2000)))
     takes_function = any("function" in primitive.signature.takes for primitive in all_primitives())
     missing = (constructs(Term) | constructs(model.Law)) - set(map(type, nodes))
     assert missing == (set() if takes_function else {Lambda})

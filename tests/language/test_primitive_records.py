@@ -15,7 +15,7 @@ from sgdcheck.language.operators import Expectation
 from sgdcheck.language.primitives import Lambda, all_primitives
 from sgdcheck.language.primitives.exponential import EXP
 from sgdcheck.language.propositions import ForAll, conjuncts
-from sgdcheck.language.terms import Symbol
+from sgdcheck.language.terms import Relation, Symbol
 from sgdcheck.language.traversal import find
 from sgdcheck.numerics.exact import values as exact
 from sgdcheck.numerics.exact.building.instances import instances_of
@@ -38,6 +38,8 @@ def argument(role, name):
     if role == "function":
         point = sc.vectors("w", d)
         return Lambda(point, SquaredNorm(point - sc.vectors(name, d)))
+    if role == "convex set":
+        return sc.convex_set(name, d)
     if role in ("square", "matrix"):
         return sc.symmetric(name, d) if role == "square" else sc.matrices(name, d, d)
     return sc.vectors(name, d) if role == "vector" else sc.integers(name) if role == "integer" else sc.reals(name)
@@ -71,6 +73,10 @@ def failures(proposition, assuming=()):
     """The judges in which it fails at some random values. Its quantified variables get random values too."""
     while isinstance(proposition, ForAll):
         proposition, assuming = proposition.body, (*assuming, *proposition.premises)
+    if not isinstance(proposition, Relation):
+        instances = instances_of(Statement(proposition, tuple(assuming)), 12)
+        assert instances, f"{proposition} was never evaluated"
+        return {exactly for instance in instances if exact.holds(proposition, instance) is False}
     gap, failed, tried = proposition.left - proposition.right, set(), 0
     for instance in instances_of(Statement(proposition, (*assuming, *conditions(proposition))), 12):
         try:

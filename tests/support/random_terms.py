@@ -19,11 +19,14 @@ from hypothesis import strategies as st
 
 from sgdcheck.language import declare
 from sgdcheck.language import functions as fn
+from sgdcheck.language.arrays import array
 from sgdcheck.language.model import Past
 from sgdcheck.language.notation import Named, SquaredNorm
 from sgdcheck.language.operators import OperatorInverse
 from sgdcheck.language.primitives import Lambda, all_primitives
+from sgdcheck.language.primitives.convex import convex_set
 from sgdcheck.language.primitives.record import Role
+from sgdcheck.language.primitives.spectral import det
 from sgdcheck.language.propositions import Not
 from sgdcheck.language.terms import SCALAR, Proposition, Shape, Symbol, Term, Zero, as_term
 from sgdcheck.language.traversal import apply
@@ -44,10 +47,11 @@ _x, _y = declare.joint({"x": d, "y": None}, over=_TIMES)
 _S = declare.subset("S", N, M)
 _J, _K = declare.random_index("J", N), declare.random_index("K", N, _p)
 _b = declare.bernoulli("b", _p[declare.indices("i")], over=declare.span(declare.indices("i"), 1, N))
-_pi = declare.permutation(r"\rho", N)
+_pi = declare.permutation(r"\sigma", N)
 _Z = declare.normal("Z", _alpha, _beta**2)
 _z = declare.sample("z")
 _f, _h = declare.function("f", d), declare.function("h", "sample", shape=d)
+_C = convex_set("C", d)
 _q = declare.oracle("q", d, over=_TIMES)
 
 
@@ -219,6 +223,7 @@ class _Generator:
             lambda: fn.tr(matrix()),
             lambda: fn.Var(self.term(self.random.choice((SCALAR, VECTOR)), replace(at, random=True))),
             *self._if("entries", lambda: self._entry(vector(), at), lambda: self._entry(matrix(), at)),
+            *self._if("entries", lambda: self._written_out(at)),
             *self._if("events", lambda: fn.indicator(self._event(at)), lambda: fn.Pr(self._event(at))),
             *self._if("products", lambda: self._product(SCALAR, at), lambda: self.leaf(SCALAR, at) ** t),
             *self._if("functions", lambda: _f(vector())),
@@ -260,10 +265,18 @@ class _Generator:
     def _argument(self, role: Role, shape: Shape, at: _Context) -> Term:
         if role == "integer":
             return self.random.choice((N, M, d, as_term(2)))
+        if role == "convex set":
+            return _C
         if role == "function":
             variable = Symbol(at.new_name("w"), "real", VECTOR)
             return Lambda(variable, SquaredNorm(variable - self.term(VECTOR, at)))
         return self.term({"entries": shape, "scalar": SCALAR, "vector": VECTOR}.get(role, MATRIX), at)
+
+    def _written_out(self, at: _Context) -> Term:
+        """It has a size of its own, and so stands only inside a scalar."""
+        rows = [[self.leaf(SCALAR, at) for _ in range(2)] for _ in range(3)]
+        matrix, vector = array(rows[:2]), array(rows[2])
+        return self.random.choice((det(matrix), fn.tr(matrix**2), vector.T * matrix * vector))
 
     def _entry(self, operand: Term, at: _Context) -> Term:
         return operand.entry(*(self.random.choice((*at.coordinates * 3, as_term(1), d)) for _ in operand.shape.sizes))

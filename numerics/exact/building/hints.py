@@ -11,6 +11,7 @@ from sgdcheck.language.analysis.relations import is_equation, side_pairs, unquan
 from sgdcheck.language.model import Apply, Family, Function, Iterate, Member, Source
 from sgdcheck.language.notation import unwrapped
 from sgdcheck.language.operators import Gradient
+from sgdcheck.language.primitives.convex import slope_of
 from sgdcheck.language.propositions import ForAll, InClass
 from sgdcheck.language.terms import Proposition, Relation, Symbol, Term, constant_value
 from sgdcheck.language.traversal import find, fresh, substitute
@@ -71,7 +72,9 @@ def stationary_points(group: Group) -> tuple[Proposition, ...]:
         )
         if len(points) == 1 and (shares_data or bound.attained_at):
             variable = fresh(bound.variable, claim, points[0])
-            equation = Gradient(variable, substitute(bound.value, {bound.variable: variable}), points[0]).equals(0)
+            equation = slope_of(variable, substitute(bound.value, {bound.variable: variable}), points[0]).equals(0)
+            if equation.fault:
+                continue
             others = tuple(other for other in claim.variables if other is not bound.variable)
             premises = tuple(premise for premise in claim.premises if bound.variable not in premise.free_symbols)
             stationary.append(ForAll(others, premises, equation) if others else equation)
@@ -81,7 +84,9 @@ def stationary_points(group: Group) -> tuple[Proposition, ...]:
 @lru_cache(maxsize=1024)
 def wishes_for(function: Function, group: Group) -> Wishes:
     own = [constraint for constraint in group.constraints if function in dependencies(constraint)]
-    classes = [body for body in map(unquantified, own) if isinstance(body, InClass) and body.function_class != "smooth"]
+    classes = [body for body in map(unquantified, own) if isinstance(body, InClass) and "convex" in body.function_class]
+    names = {body.function_class for body in map(unquantified, own) if isinstance(body, InClass)}
+    has_hessian = not names.isdisjoint(("twice differentiable", "Hessian-Lipschitz"))
     is_driven = any(isinstance(unknown, Source) and unknown.oracle for unknown in group.unknowns)
     minimised = stationary_points(group)
     return Wishes(
@@ -90,6 +95,8 @@ def wishes_for(function: Function, group: Group) -> Wishes:
         only_combined=not any(isinstance(unwrapped(claim.body), Apply) for claim in classes),
         bounded_everywhere=is_driven or bool(minimised) or any(map(_is_unbounded, own)),
         alike=any(_is_unbounded(claim) and bool(find(Gradient, claim)) for claim in own),
+        order=1 if not function.differentiable else 3 if has_hessian else 2,
+        lipschitz="Lipschitz" in names,
     )
 
 

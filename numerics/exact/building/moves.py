@@ -162,7 +162,7 @@ def function_moves(instance: Instance, function: Function) -> Moves:
         for entry, own in zip(table[key].entries, places[key], strict=True):
             kinks = tuple(zip((position for position, _ in entry.kinks), coordinates[own.jumps], strict=True))
             yield PiecewiseQuadratic(
-                coordinates[own.curvature], coordinates[own.slope], coordinates[int(own.offset)], kinks
+                coordinates[own.curvature], coordinates[own.slope], coordinates[int(own.offset)], kinks, entry.order
             )
 
     def store(coordinates: Array) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
 from math import prod
@@ -104,6 +104,8 @@ def propose_value(chooser: Chooser, kind: str, shape: tuple[int, ...], samples: 
         return Fraction(1 + chooser.below(samples))
     if not shape:
         return _whole(chooser) if kind in ("integer", "index") else _real(chooser)
+    if kind == "convex set":
+        return _filled(chooser, shape)
     if len(shape) == 1:
         return _unit_vector(chooser, shape[0]) if chooser.one_in(6) else _filled(chooser, shape)
     if kind == "symmetric" or (shape[0] == shape[1] and chooser.one_in(4)):
@@ -244,6 +246,8 @@ class Wishes:
     only_combined: bool = False
     bounded_everywhere: bool = False
     alike: bool = False
+    order: int = 2
+    lipschitz: bool = False
 
 
 def propose_functions(
@@ -256,14 +260,26 @@ def propose_functions(
         styles = ["alike", "alike and kinked"] * 3 + ["kinked"] if wishes.alike else styles
         styles += ["linear tails"] * 2 * (not wishes.strongly)
         styles = styles if not function.slot.shape.sizes else ["affine", "affine", "affine", "constant", "linear tails"]
-    style = chooser.one_of(styles)
+    style = "linear tails" if wishes.lipschitz else chooser.one_of(styles)
     is_convex = not (wishes.only_combined and chooser.one_in(3)) if wishes.convex else chooser.one_in(4)
     table = {}
     for key, size, shape in function_members(evaluator, function):
         choosers = ((choices.about(function, key, k), choices.about(function, k)) for k in range(prod(shape)))
         entries = (_piecewise(member, shared, size, style, is_convex, wishes) for member, shared in choosers)
-        table[key] = ConcreteFunction(tuple(entries), shape)
+        table[key] = ConcreteFunction(tuple(_of_order(entry, wishes.order) for entry in entries), shape)
     return table
+
+
+def _of_order(function: PiecewiseQuadratic, order: int) -> PiecewiseQuadratic:
+    """The first bend of a function with a continuous gradient, made into corners or smoothed once more."""
+    if order == 2 or len(function.kinks) < 2:
+        return function if order == 2 else replace(function, kinks=())
+    (start, bend), (end, _) = function.kinks[:2]
+    if order == 3:
+        return replace(function, kinks=((start, bend / (end - start)), (end, -bend / (end - start))), order=3)
+    # With linear tails the slope is symmetric about 0, so the function is flat between its corners.
+    rise = abs(bend) * (end - start) / 2
+    return replace(function, kinks=((start, rise), (end, rise)), order=1)
 
 
 def function_members(evaluator: Evaluator, function: Function) -> Iterator[tuple[Indices, int, tuple[int, ...]]]:

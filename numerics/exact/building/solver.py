@@ -10,6 +10,7 @@ from sgdcheck.language.analysis.relations import is_equation
 from sgdcheck.language.model import Family, Function, Source
 from sgdcheck.language.terms import Proposition, Symbol
 from sgdcheck.numerics.exact.building import moves, oracles, plain, proposals
+from sgdcheck.numerics.exact.building.boxes import widen_box
 from sgdcheck.numerics.exact.building.choices import EVEN_TAPES, Blueprint, ChoiceKey, Choices
 from sgdcheck.numerics.exact.building.hints import rules_of, stationary_points, wishes_for
 from sgdcheck.numerics.exact.building.placement import Placer
@@ -147,7 +148,11 @@ class _Solver:
         order = order_of(self.group, integers_last, self.attempt.postponed)
         pinned = tuple(symbol for symbol, _ in self.blueprint.pinned)
         order = (*pinned, *(unknown for unknown in order if unknown not in pinned))
-        for unknown, constraints in _schedule(self.group, order, self.attempt.number != ATTEMPTS - 2).items():
+        # A minimiser over a set may lie on its boundary, where the gradient does not vanish.
+        has_set = any(isinstance(unknown, Symbol) and unknown.kind == "convex set" for unknown in order)
+        on_boundary = has_set and not self.attempt.plain and self.choices.about("boundary").one_in(2)
+        hinted = self.attempt.number != ATTEMPTS - 2 and not on_boundary
+        for unknown, constraints in _schedule(self.group, order, hinted).items():
             self.suspects = constraints
             if not (self.attempt.plain and self._propose_plainly(unknown)):
                 self._propose(unknown, any(map(is_equation, constraints)))
@@ -224,6 +229,9 @@ class _Solver:
                 if unknown.oracle
                 else placer.place(moves.law_moves(instance, unknown), constraints, chooser)
             )
+        if unknown.kind == "convex set":
+            widen_box(self.evaluator, unknown, constraints)
+            return placer.hold(constraints)
         if unknown in dict(self.blueprint.pinned) or (unknown.sort != "real" and placer.hold(constraints)):
             return placer.hold(constraints)
         if (equation := placer.defined_by(unknown, constraints)) is not None:

@@ -10,6 +10,7 @@ from flint import fmpq
 from sgdcheck.language.model import Apply
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import At, Expectation, Gradient, OperatorInverse, Sum
+from sgdcheck.language.primitives import Lambda
 from sgdcheck.language.terms import Add, Mul, Negative, Quotient, Shape, Symbol, Term
 from sgdcheck.language.traversal import find
 from sgdcheck.numerics.exact.errors import OutOfReach
@@ -39,6 +40,24 @@ def _at(evaluator: Evaluator, term: At, scope: Scope) -> Tensor:
 @rule(Gradient)
 def _gradient(evaluator: Evaluator, term: Gradient, scope: Scope) -> Tensor:
     return _applied(evaluator, term.variable, _slope_of(term.variable, term.body), term.argument, scope)
+
+
+def slope_at(evaluator: Evaluator, function: Lambda, point: Tensor, scope: Scope) -> Tensor:
+    """The gradient. At a corner of one of the instance's functions, that of the piece on its left."""
+    return _at_point(evaluator, function.variable, _slope_of(function.variable, function.body), point, scope)
+
+
+def hessian_at(evaluator: Evaluator, function: Lambda, point: Tensor, scope: Scope) -> Tensor:
+    variable, size = function.variable, point.shape[0]
+    slope = _slope_of(variable, function.body)
+    rows = [_at_point(evaluator, variable, Slope(variable, slope.entry(i + 1)), point, scope) for i in range(size)]
+    return reshaped(stacked(rows), size, size)
+
+
+def _at_point(evaluator: Evaluator, variable: Symbol, body: Term, point: Tensor, scope: Scope) -> Tensor:
+    if (point.axes or point.bound is None) and _averages(body):
+        return evaluator.holding(point, lambda held: evaluator.value(body, {**scope, variable: held}))
+    return evaluator.value(body, {**scope, variable: point})
 
 
 def _applied(evaluator: Evaluator, variable: Symbol, body: Term, argument: Term, scope: Scope) -> Tensor:

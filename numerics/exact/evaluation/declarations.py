@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
-from math import inf, lcm
+from functools import lru_cache, reduce
+from math import factorial, inf, lcm
+from operator import mul
 
 from flint import fmpq
 
@@ -134,8 +135,7 @@ def _function_value(evaluator: Evaluator, function: PiecewiseQuadratic, point: T
     curvature, slope = _coefficients(function)
     value = value + point.T @ (curvature @ point * scalar(1, 2) + slope)
     for position, jump in function.kinks:
-        excess = evaluator.positive_part(point.entry(0) - from_value(position))
-        value = value + excess * excess * from_value(jump / 2)
+        value = value + _ramp(evaluator, point.entry(0) - from_value(position), function.order) * from_value(jump)
     return value
 
 
@@ -146,16 +146,26 @@ def _value_on_objects(evaluator: Evaluator, function: PiecewiseQuadratic, point:
         terms = (other * entries.rational(entry) for other, entry in zip(coordinates, row, strict=True) if entry)
         value = value + coordinate * sum(terms, 2 * entries.rational(slope)) * fmpq(1, 2)
     for position, jump in function.kinks:
-        excess = evaluator.positive_part(from_number(coordinates[0] - entries.rational(position))).number()
-        value = value + excess * excess * entries.rational(jump / 2)
+        excess = from_number(coordinates[0] - entries.rational(position))
+        value = value + _ramp(evaluator, excess, function.order).number() * entries.rational(jump)
     return from_number(value)
+
+
+def _ramp(evaluator: Evaluator, x: Tensor, order: int) -> Tensor:
+    """max(x, 0)^k / k!, and for k = 0 the step, which is 0 at 0."""
+    if not order:
+        return evaluator.step(x)
+    # A derivative of lower order than the ramp exists at 0 too, where `positive_part` would refuse it.
+    is_derived = x.bound is None and order > max(map(entries.derivatives_in, x.array.flat)) > 0
+    excess = evaluator.step(x.map(entries.plain_value)) * x if is_derived else evaluator.positive_part(x)
+    return reduce(mul, [excess] * order) * scalar(1, factorial(order))
 
 
 def function_gradient(evaluator: Evaluator, function: PiecewiseQuadratic, point: Tensor) -> Tensor:
     curvature, slope = _coefficients(function)
     gradient = curvature @ point + slope
     for position, jump in function.kinks:
-        excess = evaluator.positive_part(point.entry(0) - from_value(position))
+        excess = _ramp(evaluator, point.entry(0) - from_value(position), function.order - 1)
         gradient = gradient + _first_coordinate(point.shape[0]) * (excess * from_value(jump))
     return gradient
 

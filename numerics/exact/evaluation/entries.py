@@ -64,6 +64,15 @@ def split(entry: Any, depth: int) -> tuple[Any, Any]:
     return (entry.value, entry.slope) if isinstance(entry, Dual) and entry.depth == depth else (entry, fmpq(0))
 
 
+def plain_value(entry: Any) -> Any:
+    """Without its slopes."""
+    return plain_value(entry.value) if isinstance(entry, Dual) else entry
+
+
+def derivatives_in(entry: Any) -> int:
+    return 1 + max(derivatives_in(entry.value), derivatives_in(entry.slope)) if isinstance(entry, Dual) else 0
+
+
 def rational(value: Fraction | int) -> fmpq:
     return fmpq(int(value.numerator), int(value.denominator))
 
@@ -102,6 +111,10 @@ def positive_part(entry: Any) -> Any:
     if isinstance(entry, arb):
         return entry.max(arb(0))
     return entry if certain_sign(entry) > 0 else fmpq(0)
+
+
+def step(entry: Any) -> Any:
+    return fmpq(int(certain_sign(entry) > 0))
 
 
 def power(base: Any, exponent: Any) -> Any:

@@ -148,6 +148,10 @@ class Evaluator:
             return value.map(entries.positive_part)
         return value.rearranged(lambda data: np.maximum(data, 0))
 
+    def step(self, value: Tensor) -> Tensor:
+        """1 where it is positive, and else 0."""
+        return value.map(entries.step) if value.bound is None else from_integers(value.signs() > 0, value.axes)
+
     def reciprocal(self, value: Tensor) -> Tensor:
         return value.reciprocal()
 

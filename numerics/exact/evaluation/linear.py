@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from flint import arb, fmpq, fmpq_mat, fmpz_mat
 
 from sgdcheck.numerics.exact.errors import OutOfReach, Undefined
 from sgdcheck.numerics.exact.evaluation import entries
-from sgdcheck.numerics.exact.evaluation.tensors import Tensor, from_number, from_objects, identity
+from sgdcheck.numerics.exact.evaluation.tensors import Tensor, from_number, from_objects, identity, scalar
 from sgdcheck.numerics.exact.instance import Array, Floats
 
 
@@ -142,15 +143,47 @@ def spectral_norm(matrix: Tensor) -> Tensor:
     if matrix.bound is None:
         middle = _exactly(approximate(matrix))
         return from_number(spectral_norm(middle).number() + arb(0, _frobenius_bound(matrix - middle)))
-    polynomial: Any = fmpq_mat((matrix.T @ matrix).objects().tolist()).charpoly()
+    return greatest_eigenvalue(matrix.T @ matrix).map(entries.sqrt)
+
+
+def determinant(matrix: Tensor) -> Tensor:
+    """By the Faddeev-LeVerrier recursion, which divides only by integers and so takes entries of any kind."""
+    size = matrix.shape[0]
+    partial, coefficient = identity(size), scalar(1)
+    for k in range(1, size + 1):
+        product = matrix @ partial
+        coefficient = trace(product) * scalar(-1, k)
+        partial = product + coefficient * identity(size)
+    return coefficient * scalar((-1) ** size)
+
+
+def _eigenvalues(matrix: Tensor) -> list[Any]:
+    """Of a fixed matrix: each a rational, or a complex ball."""
+    if matrix.bound is None:
+        raise OutOfReach("an eigenvalue of a matrix that is not rational")
+    polynomial: Any = fmpq_mat(matrix.objects().tolist()).charpoly()
     roots: list[Any] = []
     for factor, _ in polynomial.factor()[1]:
         is_linear = factor.degree() == 1
-        roots += [-factor[0] / factor[1]] if is_linear else [root.real for root, _ in factor.numer().complex_roots()]
-    largest = max(roots, key=lambda root: arb(root).mid())
-    if not all(root is largest or root < largest for root in roots):
-        raise OutOfReach("interval arithmetic cannot tell two eigenvalues apart")
-    return from_number(entries.sqrt(largest))
+        roots += [-factor[0] / factor[1]] if is_linear else [root for root, _ in factor.numer().complex_roots()]
+    return roots
+
+
+def _greatest(numbers: list[Any]) -> Tensor:
+    """It stays rational if it is known to be."""
+    largest = max(numbers, key=lambda number: arb(number).mid())
+    is_clear = all(number is largest or number <= largest for number in numbers)
+    return from_number(largest if is_clear else reduce(arb.max, map(arb, numbers)))
+
+
+def greatest_eigenvalue(matrix: Tensor) -> Tensor:
+    if np.isin((matrix - matrix.T).signs(), (-1, 1)).any():
+        raise Undefined("the extreme eigenvalue of a matrix that is not symmetric")
+    return _greatest([root if isinstance(root, fmpq) else root.real for root in _eigenvalues(matrix)])
+
+
+def spectral_radius(matrix: Tensor) -> Tensor:
+    return _greatest([abs(root) for root in _eigenvalues(matrix)])
 
 
 def matrix_root(matrix: Tensor) -> Tensor:

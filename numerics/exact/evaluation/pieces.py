@@ -24,7 +24,7 @@ from sgdcheck.language.terms import Add, Mul, Negative, Quotient, Relation, Symb
 from sgdcheck.language.traversal import walk
 from sgdcheck.numerics.exact.errors import OutOfReach
 from sgdcheck.numerics.exact.evaluation import entries
-from sgdcheck.numerics.exact.evaluation.curvatures import hessians_of_sum
+from sgdcheck.numerics.exact.evaluation.curvatures import hessians_of_sum, margins_from_kinks
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope
 from sgdcheck.numerics.exact.evaluation.margins import Comparison, Margin, decided, difference
 from sgdcheck.numerics.exact.evaluation.polynomials import Polynomial, degree_of, terms_of
@@ -116,6 +116,10 @@ class PieceEvaluator(Evaluator):
     def positive_part(self, value: Tensor) -> Tensor:
         return self._on_polynomials(value, lambda p: p if self._is_positive(p) else fmpq(0), entries.positive_part)
 
+    def step(self, value: Tensor) -> Tensor:
+        """Pieces are closed, so on a border both values are tried."""
+        return self._on_polynomials(value, lambda p: fmpq(int(self._is_positive(p))), entries.step)
+
     def reciprocal(self, value: Tensor) -> Tensor:
         def define(polynomial: Polynomial) -> Polynomial:
             inverse = self.variable()
@@ -171,6 +175,14 @@ def _split(start: PieceEvaluator) -> Iterator[PieceEvaluator]:
         if not answers:
             return
         answers[-1] = False
+
+
+def on_each_piece(evaluator: Evaluator, variable: Symbol, body: Term, scope: Scope) -> Iterator[tuple[Piece, Tensor]]:
+    """The body as a polynomial in the coordinates of the variable, which are numbered from 0."""
+    start, inner = _whole_space(evaluator, (variable,), scope)
+    for on_piece in _split(start):
+        value = on_piece.value(body, inner)
+        yield on_piece.piece, value
 
 
 def _whole_space(evaluator: Evaluator, variables: tuple[Symbol, ...], scope: Scope) -> tuple[PieceEvaluator, Scope]:
@@ -232,9 +244,24 @@ def margins_for_all_reals(
             yield margin
         elif margin.comparison == "=" and not on_piece.piece.conditions:
             yield from _coefficients(margin.value, tuple(on_piece.piece.box.items()))
+        elif (at_ends := _at_the_ends(margin, on_piece.piece)) is not None:
+            yield from at_ends
         else:
             for entry in _scalar_margins(on_piece, margin):
                 yield _least(evaluator, entry, margin.comparison, on_piece.piece)
+
+
+def _at_the_ends(margin: Margin, piece: Piece) -> list[Margin] | None:
+    """A matrix that is affine in the one variable of a slab is PSD on it if it is at the ends, as a Hessian is."""
+    if margin.comparison != ">=" or len(piece.box) != 1 or piece.conditions:
+        return None
+    ((variable, (low, high)),) = piece.box.items()
+    if any(monomial not in ((), (variable,)) for entry in margin.value.objects().flat for monomial in terms_of(entry)):
+        return None
+    slope = margin.value.map(lambda entry: terms_of(entry).get((variable,), fmpq(0)))
+    at_zero = margin.value.map(lambda entry: terms_of(entry).get((), fmpq(0)))
+    ends = ((low, -slope), (high, slope))
+    return [Margin(growth if end is None else at_zero + slope * from_number(end), ">=") for end, growth in ends]
 
 
 def _as_conditions(margin: Margin) -> list[Condition]:
@@ -277,8 +304,9 @@ def _least(evaluator: Evaluator, entry: Any, comparison: Comparison, piece: Piec
 
 def class_margins(evaluator: Evaluator, claim: InClass, scope: Scope) -> Iterator[Margin]:
     """A function with a continuous gradient is in a class just when its Hessian on each piece says so."""
-    if claim.function_class not in ("convex", "strongly convex", "smooth"):
-        raise OutOfReach(f"the exact judge has no rule for the class {claim.function_class}")
+    if (from_kinks := margins_from_kinks(evaluator, claim, scope)) is not None:
+        yield from from_kinks
+        return
     outer = {symbol: value for symbol, value in scope.items() if symbol is not claim.variable}
     hessians = evaluator.remember(
         claim.body, outer, (claim.variable, "hessians"), lambda: _hessians(evaluator, claim.variable, claim.body, scope)
@@ -316,7 +344,7 @@ def _hessians(evaluator: Evaluator, variable: Symbol, body: Term, scope: Scope) 
 @lru_cache(maxsize=1024)
 def _may_have_corners(variable: Symbol, body: Term) -> bool:
     moving = (node for node in walk(body) if isinstance(node, Term) and variable in node.free_symbols)
-    return not all(isinstance(node, _DIFFERENTIABLE) for node in moving)
+    return operators.has_corners(body, variable) or not all(isinstance(node, _DIFFERENTIABLE) for node in moving)
 
 
 def _hessian(entry: Any, size: int) -> Tensor:

@@ -7,23 +7,28 @@ from math import comb
 from typing import Any
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 
 from sgdcheck.language.primitives import (
     Call,
     Lambda,
     Primitive,
     constants,
+    convex,
     elementary,
     elementwise,
     exponential,
     hyperbolic,
+    second_order,
+    spectral,
 )
-from sgdcheck.numerics.exact.errors import OutOfReach, Undefined
-from sgdcheck.numerics.exact.evaluation import entries
+from sgdcheck.numerics.exact.errors import OutOfRange, OutOfReach, Undefined
+from sgdcheck.numerics.exact.evaluation import convexity, entries, linear
 from sgdcheck.numerics.exact.evaluation.algebra import square_root
+from sgdcheck.numerics.exact.evaluation.calculus import hessian_at, slope_at
+from sgdcheck.numerics.exact.evaluation.curvatures import is_twice_differentiable
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope, rule
-from sgdcheck.numerics.exact.evaluation.tensors import Tensor, integer, reshaped, scalar, stacked
+from sgdcheck.numerics.exact.evaluation.tensors import Tensor, identity, integer, reshaped, scalar, stacked
 from sgdcheck.numerics.exact.instance import Indices
 
 
@@ -35,6 +40,23 @@ def _binomial(_: Evaluator, n: int, k: int) -> Tensor:
     return scalar(comb(n, k) if 0 <= k <= n else 0)
 
 
+def _column(_: Evaluator, matrix: Tensor, j: int) -> Tensor:
+    if not 1 <= j <= matrix.shape[1]:
+        raise OutOfRange("a matrix has no such column")
+    return matrix.rearranged(lambda data: data[:, j - 1 : j])
+
+
+def _spectral(evaluator: Evaluator, function: Callable[[Tensor], Tensor], matrix: Tensor) -> Tensor:
+    evaluator.spend(matrix.outcomes * (10 + matrix.shape[0] ** 3))
+    return linear.each_outcome(function, matrix)
+
+
+def _hessian(evaluator: Evaluator, function: tuple[Lambda, Scope], x: Tensor) -> Tensor:
+    if not is_twice_differentiable(evaluator, function[0].body):
+        raise Undefined("the function is not twice differentiable")
+    return hessian_at(evaluator, function[0], x, function[1])
+
+
 VALUES: dict[Primitive, Callable[..., Tensor]] = {
     constants.PI: lambda _: integer(1).map(lambda _: arb.pi()),
     elementary.SQRT: square_root,
@@ -43,6 +65,20 @@ VALUES: dict[Primitive, Callable[..., Tensor]] = {
     elementary.MIN: lambda evaluator, x, y: x - evaluator.positive_part(x - y),
     elementary.BINOMIAL: _binomial,
     elementwise.HADAMARD: lambda _, x, y: x * y,
+    elementwise.DIVIDE: lambda evaluator, x, y: x * evaluator.reciprocal(y),
+    elementwise.SIGN: lambda _, x: x.map(lambda a: fmpq(entries.certain_sign(a))),
+    elementwise.DIAG: lambda _, v: identity(v.shape[0]) * v,
+    elementwise.DIAGONAL: lambda _, matrix: stacked([matrix.entry(i, i) for i in range(matrix.shape[0])]),
+    elementwise.COLUMN: _column,
+    spectral.DET: lambda _, matrix: linear.determinant(matrix),
+    spectral.LAMBDA_MAX: lambda evaluator, matrix: _spectral(evaluator, linear.greatest_eigenvalue, matrix),
+    spectral.LAMBDA_MIN: lambda evaluator, matrix: -_spectral(evaluator, linear.greatest_eigenvalue, -matrix),
+    spectral.SPECTRAL_RADIUS: lambda evaluator, matrix: _spectral(evaluator, linear.spectral_radius, matrix),
+    convex.PROJECTION: convexity.projection,
+    convex.DISTANCE: convexity.distance,
+    convex.PROX: convexity.prox,
+    convex.SUBGRADIENT: lambda evaluator, function, x: slope_at(evaluator, function[0], x, function[1]),
+    second_order.HESSIAN: _hessian,
     exponential.EXP: lambda _, x: x.map(entries.exp),
     exponential.LOG: lambda _, x: x.map(entries.log),
     hyperbolic.TANH: lambda _, x: x.map(lambda a: 1 - 2 * entries.reciprocal(entries.exp(2 * a) + 1)),

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sgdcheck.language.analysis.relations import mirrored
+from sgdcheck.language.analysis.relations import mirrored, smaller_and_larger
 from sgdcheck.language.notation import Notation, SquaredNorm
 from sgdcheck.language.operators import SpectralNorm
-from sgdcheck.language.primitives import Call, elementary
+from sgdcheck.language.primitives import Call, Lambda, elementary, second_order
+from sgdcheck.language.primitives.convex import as_membership
 from sgdcheck.language.propositions import All, Converges, ForAll, In, InClass, Invertible, InvertibleOperator, Not
 from sgdcheck.language.terms import Identity, Mul, Proposition, Relation, Term, relate
 from sgdcheck.numerics.exact.errors import OutOfRange, OutOfReach
 from sgdcheck.numerics.exact.evaluation import linear
 from sgdcheck.numerics.exact.evaluation.calculus import operator_inverse
+from sgdcheck.numerics.exact.evaluation.convexity import bounds_of_box
+from sgdcheck.numerics.exact.evaluation.curvatures import is_twice_differentiable
 from sgdcheck.numerics.exact.evaluation.evaluator import Evaluator, Scope
 from sgdcheck.numerics.exact.evaluation.grounding import Case, ground
 from sgdcheck.numerics.exact.evaluation.limits import Diverges
@@ -77,15 +80,34 @@ def _case_margins(evaluator: Evaluator, case: Proposition, scope: Scope) -> Iter
             yield from (
                 margin if applies else margin.as_sufficient() for margin in margins(evaluator, case.body, scope)
             )
+    elif (member := _as_curvature(case)) is not None and is_twice_differentiable(evaluator, member.body):
+        yield from class_margins(evaluator, member, scope)
     elif isinstance(case.body, Relation):
         for relation in without_roots(case.body):
-            premises = tuple(part for premise in case.premises for part in _relations(premise))
+            premises = tuple(part for premise in case.premises for part in _relations(evaluator, premise, scope))
             yield from margins_for_all_reals(evaluator, case.variables, premises, relation, scope)
     else:
         raise OutOfReach(f"{case} cannot be decided for all values")
 
 
-def _relations(premise: Proposition) -> tuple[Relation, ...]:
+@lru_cache(maxsize=256)
+def _as_curvature(claim: ForAll) -> InClass | None:
+    """A short cut: ∇²f(u) ⪰ cI for all u says that f is c-strongly convex, and ∇²f(u) ⪯ cI that -f is -c-strongly so."""
+    if claim.premises or not isinstance(claim.body, Relation) or claim.body.operator not in ("<=", ">="):
+        return None
+    low, high = smaller_and_larger(claim.body)
+    for sign, curved, bound in ((1, high, low), (-1, low, high)):
+        match curved, bound:
+            case Call(second_order.HESSIAN, (Lambda(variable, body) as function, point)), Mul(constant, Identity()):
+                if claim.variables == (point,) and point not in (*function.free_symbols, *constant.free_symbols):
+                    member = InClass(variable, sign * body, "strongly convex", sign * constant)
+                    return None if member.fault else member
+    return None
+
+
+def _relations(evaluator: Evaluator, premise: Proposition, scope: Scope) -> tuple[Relation, ...]:
+    if inside := as_membership(premise):
+        return bounds_of_box(evaluator, *inside, scope)
     if not isinstance(premise, Relation):
         raise OutOfReach(f"the premise {premise} cannot be decided for all values")
     return without_roots(premise)

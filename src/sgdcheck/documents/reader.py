@@ -185,6 +185,8 @@ class _Reader:
                     self.next.skip = True
                 case grammar.Erratum(remark):
                     self.next.erratum = remark
+                case grammar.Entrywise():
+                    self.scope = self.scope.with_entrywise_vectors()
                 case grammar.PowerAfterMean(side):
                     self.scope = self.scope.with_power_after_mean(side)
                 case grammar.Part():

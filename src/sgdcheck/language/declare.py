@@ -26,6 +26,9 @@ from sgdcheck.language.model import (
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Gradient, OperatorInverse
+from sgdcheck.language.primitives import Lambda
+from sgdcheck.language.primitives.convex import PROX, subgradient_inequality
+from sgdcheck.language.primitives.second_order import hessian_of
 from sgdcheck.language.propositions import InvertibleOperator
 from sgdcheck.language.terms import (
     ONE,
@@ -194,6 +197,18 @@ class Callee:
         point = as_term(arguments[-1])
         return Gradient(*self.as_map(*arguments[:-1], avoiding=[point]), point)
 
+    def hessian(self, *arguments: TermLike) -> Term:
+        point = as_term(arguments[-1])
+        return hessian_of(*self.as_map(*arguments[:-1], avoiding=[point]), point)
+
+    def prox(self, point: Term, step: TermLike = 1) -> Term:
+        """The minimiser of step · f(u) + ‖u − point‖²/2, for a convex f and a positive step."""
+        return PROX(Lambda(*self.as_map()), step, point)
+
+    def has_subgradient(self, slope: Term, *arguments: TermLike) -> Proposition:
+        """That `slope` is a subgradient at the last argument."""
+        return subgradient_inequality(slope, Lambda(*self.as_map(*arguments[:-1])), as_term(arguments[-1]))
+
     def inverse(self, argument: Term) -> Term:
         """The inverse of a linear operator, applied to the argument."""
         return OperatorInverse(*self.as_map(avoiding=[argument]), argument)
@@ -221,12 +236,14 @@ class Unknown(Callee):
         return Symbol("u", "real", self.function.parameters[-1].shape)
 
 
-def function(name: str, *takes: ShapeLike | str, shape: ShapeLike = None, over: Over = None) -> Unknown:
+def function(
+    name: str, *takes: ShapeLike | str, shape: ShapeLike = None, over: Over = None, differentiable: bool = True
+) -> Unknown:
     """An unknown function. Each of `takes` is a shape or "sample": `function("f", d)`."""
     parameters = tuple(
         Slot("z", "sample") if isinstance(taken, str) else Slot("u", "real", as_shape(taken)) for taken in takes
     )
-    return Unknown(Function(as_ranges(over), Slot(name, "real", as_shape(shape)), parameters))
+    return Unknown(Function(as_ranges(over), Slot(name, "real", as_shape(shape)), parameters, differentiable))
 
 
 @dataclass(frozen=True)

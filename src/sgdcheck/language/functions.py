@@ -13,6 +13,7 @@ from sgdcheck.language.model import Draw, Family, Past, Range
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Covariance, Inner, Norm, Probability, Series, Variance
 from sgdcheck.language.operators import Expectation, Gradient, Indicator, Limit, Product, SpectralNorm, Sum, Trace
+from sgdcheck.language.primitives.convex import membership
 from sgdcheck.language.primitives.elementary import ABS, BINOMIAL, MAX, MIN, SQRT
 from sgdcheck.language.primitives.exponential import EXP, LOG
 from sgdcheck.language.propositions import All, Converges, In, InClass, Not, quantify
@@ -53,8 +54,9 @@ def indicator(*events: Proposition) -> Term:
     return Indicator(all_of(*events))
 
 
-def is_in(element: TermLike, subset: Draw) -> Proposition:
-    return In(as_term(element), subset)
+def is_in(element: TermLike, subset: Draw | Symbol) -> Proposition:
+    """An integer is in a random subset, or a vector is in a convex set."""
+    return In(as_term(element), subset) if isinstance(subset, Draw) else membership(as_term(element), subset)
 
 
 def past(time: TermLike) -> Past:
@@ -161,6 +163,11 @@ def maximum(left: TermLike, right: TermLike) -> Term:
     return MAX(left, right)
 
 
+def clip(vector: Term, radius: TermLike) -> Term:
+    """The vector, shortened to a positive length `radius` if it is longer."""
+    return radius / MAX(radius, Norm(vector)) * vector
+
+
 def binomial(n: TermLike, k: TermLike) -> Term:
     return BINOMIAL(n, k)
 
@@ -202,6 +209,15 @@ def smooth(f: Callee, constant: TermLike, *leading: TermLike) -> Proposition:
 
 def strongly_convex(f: Callee, constant: TermLike, *leading: TermLike) -> Proposition:
     return InClass(*f.as_map(*leading, avoiding=[as_term(constant)]), "strongly convex", as_term(constant))
+
+
+def lipschitz(f: Callee, constant: TermLike, *leading: TermLike) -> Proposition:
+    return InClass(*f.as_map(*leading, avoiding=[as_term(constant)]), "Lipschitz", as_term(constant))
+
+
+def lipschitz_hessian(f: Callee, constant: TermLike, *leading: TermLike) -> Proposition:
+    """The Hessian of `f` is Lipschitz with this constant, in the operator norm."""
+    return InClass(*f.as_map(*leading, avoiding=[as_term(constant)]), "Hessian-Lipschitz", as_term(constant))
 
 
 def replacing(term: Term, replacements: dict[Any, TermLike]) -> Term:

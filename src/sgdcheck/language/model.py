@@ -81,10 +81,11 @@ class Member(Declared):
 
 
 class Function(Indexed):
-    """An unknown function, or a family of them. It is differentiable in each numeric argument."""
+    """An unknown function, or a family of them. One that is `differentiable` is so in each numeric argument."""
 
     slot: Slot
     parameters: tuple[Slot, ...]
+    differentiable: bool = True
 
 
 class Apply(Declared):

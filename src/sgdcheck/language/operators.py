@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from sgdcheck.language.model import Past
-from sgdcheck.language.nodes import IllFormed, require
+from sgdcheck.language.model import Apply, Past, Recurrence
+from sgdcheck.language.nodes import IllFormed, Node, require
 from sgdcheck.language.propositions import All, In, Not
 from sgdcheck.language.terms import (
     SCALAR,
@@ -160,11 +160,32 @@ class Mapping(Term):
         return self.variable.shape
 
 
+@lru_cache(maxsize=2**12)
+def has_corners(node: Node, variable: Symbol) -> bool:
+    """Whether the variable may reach an unknown function that need not be differentiable."""
+    return variable in node.free_symbols and _has_nonsmooth_call(node, variable)
+
+
+def _has_nonsmooth_call(node: Node, variable: Symbol) -> bool:
+    if isinstance(node, Apply) and not node.function.differentiable:
+        return True
+    if isinstance(node, At) and variable in node.argument.free_symbols and has_corners(node.body, node.variable):
+        return True
+    if isinstance(node, Recurrence):  # through its earlier terms, the variable may reach any call in a step
+        return any(map(_calls_nonsmooth, node.children))
+    return any(has_corners(child, variable) for child in node.children)
+
+
+def _calls_nonsmooth(node: Node) -> bool:
+    return (isinstance(node, Apply) and not node.function.differentiable) or any(map(_calls_nonsmooth, node.children))
+
+
 class Gradient(Mapping):
     """The gradient of `variable -> body` at `argument`. A random argument is no part of an E in the body."""
 
     def infer_shape(self) -> Shape:
         require_scalar(self.body, "what is differentiated")
+        require(not has_corners(self.body, self.variable), "the function need not be differentiable")
         return super().infer_shape()
 
 

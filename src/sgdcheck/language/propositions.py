@@ -8,7 +8,9 @@ from sgdcheck.language.model import Draw
 from sgdcheck.language.nodes import require
 from sgdcheck.language.terms import Proposition, Symbol, Term, require_integers, require_scalar
 
-FunctionClass: TypeAlias = Literal["convex", "smooth", "strongly convex"]
+FunctionClass: TypeAlias = Literal[
+    "convex", "smooth", "strongly convex", "Lipschitz", "twice differentiable", "Hessian-Lipschitz"
+]
 
 
 class In(Proposition):
@@ -48,10 +50,11 @@ class ForAll(Proposition):
 
 
 class InClass(Proposition):
-    """The function `variable -> body` is differentiable and in a class.
+    """The function `variable -> body` is in a class. It is differentiable too, unless it `has_corners`.
 
     Smooth means that its gradient is Lipschitz with the `constant`, which is at least 0; strongly
-    convex, that it is convex after (constant / 2) times the squared norm is taken away.
+    convex, that it is convex after (constant / 2) times the squared norm is taken away. Twice differentiable
+    means that its Hessian is continuous, and Hessian-Lipschitz that it is Lipschitz in the operator norm.
     """
 
     variable: Symbol
@@ -66,7 +69,8 @@ class InClass(Proposition):
     def check(self) -> None:
         require_scalar(self.body, "a convex or smooth function")
         require(self.variable.shape.columns is None, "its argument must be a scalar or a vector")
-        require((self.constant is None) == (self.function_class == "convex"), "wrong number of constants")
+        takes_none = self.function_class in ("convex", "twice differentiable")
+        require((self.constant is None) == takes_none, "wrong number of constants")
         if self.constant is not None:
             require_scalar(self.constant, "the constant of a class")
             require(self.variable not in self.constant.free_symbols, "the constant cannot use the argument")

@@ -10,7 +10,9 @@ from typing import Any, Literal, TypeAlias
 
 from sgdcheck.language.nodes import IllFormed, Node, require
 
-Kind: TypeAlias = Literal["real", "integer", "index", "symmetric", "sample", "set", "permutation", "function"]
+Kind: TypeAlias = Literal[
+    "real", "integer", "index", "symmetric", "sample", "set", "permutation", "function", "convex set"
+]
 """What a declared value is. An `index` is an integer that a sum binds or a claim leaves free."""
 
 Operator: TypeAlias = Literal["=", "!=", "<=", "<", ">=", ">"]

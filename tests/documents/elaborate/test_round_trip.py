@@ -9,6 +9,7 @@ from sgdcheck.language.model import Recurrence
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.primitives import Call
 from sgdcheck.language.primitives.constants import PI
+from sgdcheck.language.primitives.elementwise import COLUMN
 from sgdcheck.language.primitives.record import Infix
 from sgdcheck.language.printing import latex, name_as_latex
 from sgdcheck.language.printing.printer import Printer
@@ -26,6 +27,7 @@ let H: symmetric(d)
 let a_i, p_i: real for i = 1..N
 let g_i: vector(d) for i = 1..N
 let f: function(d)
+let C: set(d)
 let h(z): vector(d) for z: sample
 draw X_i: real for i = 1..n
 draw x_t: vector(d); y_t: real for t = 1..
@@ -33,12 +35,12 @@ draw S: subset(N, M)
 draw J: index(N)
 draw K: index(N, p)
 draw b_i: bernoulli(p_i) for i = 1..N
-draw \rho: permutation(N)
+draw \sigma: permutation(N)
 draw Z: normal(\alpha, \beta^2)
 draw z: sample
 draw q_t: vector(d) given the past for t = 1..
 """
-DECLARED = {"N", "M", "d", "n", "t", r"\alpha", r"\beta", "u", "v", "A", "B", "H"}
+DECLARED = {"N", "M", "d", "n", "t", r"\alpha", r"\beta", "u", "v", "A", "B", "H", "C"}
 
 
 def shape_of(value, bound=()):
@@ -80,7 +82,9 @@ def recursions(term):
 
 
 def is_refused(call):
-    """On a page, exp(A) may not be meant entry by entry."""
+    """On a page, exp(A) may not be meant entry by entry, and a function has a name. Nor is A_{:, j} read."""
+    if "function" in call.primitive.signature.takes or (call.primitive is COLUMN and call.free_symbols):
+        return True
     return call.is_lifted and call.shape.is_square and not isinstance(call.primitive.written, Infix)
 
 

@@ -77,7 +77,8 @@ def read_kind(table: SymbolTable, stretch: Stretch, counts: Counts) -> Kind:
     arguments = stretch.group(found, 2).parts(",") if found[2] else []
     if len(arguments) not in counts[word]:
         raise Stop(stretch.token, f"`{word}` takes {' or '.join(map(str, counts[word]))} argument(s)")
-    return Kind(word, tuple(argument.tokens(table) for argument in arguments), stretch.token)
+    sizes = tuple(argument.tokens(table) for argument in arguments)
+    return Kind("function", sizes, stretch.token, False) if word == "nonsmooth" else Kind(word, sizes, stretch.token)
 
 
 def read_clauses(table: SymbolTable, tails: list[tuple[str, Stretch]]) -> Clauses:
@@ -98,6 +99,9 @@ def read_clauses(table: SymbolTable, tails: list[tuple[str, Stretch]]) -> Clause
                 types += [(key(each.tokens(table)), kind) for each in names]
             elif len(rest) == 1 and (ends := _ends(table, names, sign, value)):
                 spans += [Span(each.string, *ends, each.token) for each in names]
+            elif sign == r"\in" and (points := _points_of(table, value)):
+                types += [(key(each.tokens(table)), points) for each in names]
+                where.append(part._replace(start=names[0].start).tokens(table))
             elif sign == "=":
                 raise Stop(part.token, "this range is not understood", _RANGE_ADVICE)
             else:
@@ -107,6 +111,13 @@ def read_clauses(table: SymbolTable, tails: list[tuple[str, Stretch]]) -> Clause
             if not table.index_letters[name.string]:
                 raise Stop(name.token, f"`{name.string}` needs a range or a type", _RANGE_ADVICE)
     return Clauses(tuple(spans), tuple(types), tuple(where))
+
+
+def _points_of(table: SymbolTable, name: Stretch) -> Kind | None:
+    """The type of the members of a declared convex set."""
+    tokens = name.tokens(table)
+    kinds = (entry.kind for entry in table.named(tokens[0].text) if entry.pattern.name == key(tokens))
+    return next((kind._replace(word="vector") for kind in kinds if kind and kind.word == "set"), None)
 
 
 def _with_ranges_whole(parts: list[Stretch]) -> list[Stretch]:

@@ -16,7 +16,8 @@ Counts: TypeAlias = dict[str, tuple[int, ...]]
 """For each word, how many arguments it may take."""
 
 TYPES: Counts = {"integer": (0,), "real": (0,), "sample": (0,), "vector": (1,), "matrix": (2,), "symmetric": (1,)}
-FUNCTIONS: Counts = {"function": (1, 2, 3)}
+FUNCTIONS: Counts = {"function": (1, 2, 3), "nonsmooth": (1, 2, 3)}
+SETS: Counts = {"set": (1,)}
 LAWS: Counts = {"subset": (2,), "index": (1, 2), "bernoulli": (1,), "permutation": (1,), "normal": (2,)}
 
 
@@ -26,6 +27,7 @@ class Kind(NamedTuple):
     word: str
     arguments: tuple[Tokens, ...]
     token: Token
+    differentiable: bool = True  # a function that is written `nonsmooth(d)` need not be
 
 
 class Span(NamedTuple):

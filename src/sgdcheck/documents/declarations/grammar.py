@@ -8,7 +8,17 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from sgdcheck.documents.declarations.clauses import Stretch, read_clauses, read_kind, suggestion
-from sgdcheck.documents.declarations.entries import FUNCTIONS, LAWS, TYPES, Assumption, Clauses, Counts, Entry, Kind
+from sgdcheck.documents.declarations.entries import (
+    FUNCTIONS,
+    LAWS,
+    SETS,
+    TYPES,
+    Assumption,
+    Clauses,
+    Counts,
+    Entry,
+    Kind,
+)
 from sgdcheck.documents.declarations.patterns import Pattern, pattern_of
 from sgdcheck.documents.declarations.table import SymbolTable
 from sgdcheck.documents.document import Basis, Fact, Role, place_of
@@ -22,8 +32,8 @@ KEYWORDS = ["let", "draw", "define", "assume", "given", "skip", "erratum", "read
 _ROLES: dict[str, Role] = {"define": "definition", "assume": "assumption", "given": "assumption"}
 _CLAUSE = r"(?:for(?: all| every| each)?|where|given\s+the\s+past|\\forall)(?![A-Za-z])"
 _PROPERTY = re.compile(
-    r"(?P<constant>.+?)\s*-\s*(?P<sized>smooth|strongly[ -]convex|lipschitz)"
-    r"|(?P<plain>convex|positive[ -](?:semi-?)?definite|psd|invertible|symmetric|convergent)",
+    r"(?P<constant>.+?)\s*-\s*(?P<sized>hessian[ -]lipschitz|smooth|strongly[ -]convex|lipschitz)"
+    r"|(?P<plain>convex|twice[ -]differentiable|positive[ -](?:semi-?)?definite|psd|invertible|symmetric|convergent)",
     re.IGNORECASE,
 )
 _ANCHOR = re.compile(r'(?:cell (?P<cell>\d{1,9}))?,? ?(?:line (?P<line>\d{1,9}))?|"(?P<words>[^"]*\S[^"]*)"', re.ASCII)
@@ -54,6 +64,11 @@ class PowerAfterMean:
     side: Literal["outside", "inside"] | None
 
 
+@dataclass(frozen=True)
+class Entrywise:
+    pass
+
+
 class Anchor(NamedTuple):
     """A place in the document: a cell, a line, or the first occurrence of some words."""
 
@@ -68,7 +83,7 @@ class Part:
     end: Anchor | None
 
 
-Line: TypeAlias = Entry | Assumption | Given | Skip | Draft | Erratum | PowerAfterMean | Part
+Line: TypeAlias = Entry | Assumption | Given | Skip | Draft | Erratum | PowerAfterMean | Entrywise | Part
 
 
 def keyword_of(line: Text) -> str:
@@ -103,7 +118,7 @@ def read_line(text: Text, table: SymbolTable, origin: Fact) -> list[Line]:
     if clauses.where:
         raise Stop(clauses.where[0][0], "a range is written `for i = 1..N`", "State a condition with `assume`.")
     if keyword == "let":
-        groups = _typed(table, main, clauses, TYPES | FUNCTIONS)
+        groups = _typed(table, main, clauses, TYPES | FUNCTIONS | SETS)
         return [Entry(origin, "let", pattern, clauses, kind) for group in groups for pattern, kind in group]
     return [*_draws(table, main, clauses, is_oracle, origin)]
 
@@ -115,6 +130,8 @@ def _directive(keyword: str, rest: Stretch) -> Line:
         start, end = ends.groups() if ends else ("", None)
         return Part(_anchor(start, rest), _anchor(end, rest) if end else None)
     if keyword == "read":
+        if re.fullmatch(r"vectors (?:as )?(?:entry|element|coordinate)-?wise", words):
+            return Entrywise()
         if not (side := re.fullmatch(r".*\^.* as (outside|inside)", words)):
             raise Stop(rest.token, "this is not understood", "Write `read E(X)^2 as outside`, or `as inside`.")
         return PowerAfterMean("outside" if side[1] == "outside" else "inside")

@@ -12,7 +12,7 @@ from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.expectations import moments
 from sgdcheck.documents.elaborate.meanings import assumptions, declared, definitions, recurrences
 from sgdcheck.documents.elaborate.scope import Meaning
-from sgdcheck.documents.elaborate.terms import comparisons, functions, gradients, products, sums
+from sgdcheck.documents.elaborate.terms import comparisons, convexity, functions, gradients, operators, products, sums
 from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language.terms import Proposition
@@ -47,6 +47,8 @@ _RULES: dict[str, FactorRule] = {
 
 class Dispatcher(Reading):
     def value(self, expression: Expression) -> Value:
+        if convexity.is_argmin(expression):
+            return self.operand(convexity.with_all_it_takes(expression))
         return products.sum_value(self, expression)
 
     def row_value(self, row: Row) -> Value:
@@ -62,6 +64,8 @@ class Dispatcher(Reading):
         head = factor.head
         if factor.fence:
             return functions.bracket(self, factor)
+        if (value := operators.operator(self, factor, row)) is not None:
+            return value
         if name := functions.function_name(self, factor, row.peek()):
             if head.kind == "function" and head.remark and all(self.scope.named(letter) for letter in head.remark):
                 advice = rf"Write \operatorname{{{head.remark}}}, or put \cdot between the letters."

@@ -56,6 +56,7 @@ class Scope(SymbolTable):
     def __init__(self) -> None:
         super().__init__()
         self.power_after_mean: Side | None = None
+        self.is_entrywise = False  # whether v², u / v and v + ε are meant entry by entry
         self.conventions = Conventions()
         self.faults: Mapping[Declared, Stop] = {}
         self.untried: Queue[Declared] = Queue()
@@ -81,6 +82,11 @@ class Scope(SymbolTable):
     def with_power_after_mean(self, side: Side | None) -> Self:
         scope = self.fork()
         scope.power_after_mean = side
+        return scope
+
+    def with_entrywise_vectors(self) -> Self:
+        scope = self.fork()
+        scope.is_entrywise = True
         return scope
 
     def add(self, declared: Declared) -> None:

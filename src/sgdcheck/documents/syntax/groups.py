@@ -34,6 +34,7 @@ _OTHER_ORDERS = re.compile(r"st|i?c[xv]|[hl]r|lex|sd|[fs]sd|psd|asy\w*|iid|ind\w
 _ENDS = (*CLOSING, "+", ",", ".", "&", known.GAP, known.ROW)
 _AS_SIGNS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 _SPLIT_FUNCTIONS = {(r"\mathbb{V}", r"\mathrm{ar}"): "Var", (r"\mathbb{C}", r"\mathrm{ov}"): "Cov"}
+_SPLIT_FUNCTIONS |= {(r"\mathrm{arg}", which): "arg" + which for which in ("min", "max")}
 
 
 def in_font(font: str, tokens: Tokens, typed: str = "") -> Tokens:

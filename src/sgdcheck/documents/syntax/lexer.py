@@ -16,7 +16,8 @@ from sgdcheck.documents.sources.scanning import relations
 from sgdcheck.documents.syntax import groups
 from sgdcheck.documents.syntax import vocabulary as known
 from sgdcheck.documents.syntax.layout import continuing
-from sgdcheck.documents.syntax.tokens import OPENING, Annotation, Display, Kind, Token, Tokens, aside, key, outermost
+from sgdcheck.documents.syntax.parser import has_relation
+from sgdcheck.documents.syntax.tokens import OPENING, Annotation, Display, Kind, Token, Tokens, aside, key
 from sgdcheck.documents.syntax.words import CONDITION, SUPPOSES, changes_claim, qualifies
 
 _PIECE = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.+|::?=|=:|[<>]=|\S", re.DOTALL)
@@ -62,6 +63,10 @@ def _shifted(tokens: Tokens, by: int) -> Tokens:
         replace(token, offset=token.offset + by, arguments=tuple(_shifted(part, by) for part in token.arguments))
         for token in tokens
     )
+
+
+def _has_cells(tokens: Tokens) -> bool:
+    return any(token.is_sign("&", known.ROW) for token in tokens)
 
 
 class _Lexer:
@@ -145,6 +150,8 @@ class _Lexer:
         text = at.text
         if text in known.GREEK:
             return (self.token("letter", text, at),)
+        if text == r"\arg":
+            return (self.token("letter", r"\mathrm{arg}", at),)
         if text in known.FUNCTION_COMMANDS:
             return (self.token("function", known.FUNCTIONS[text[1:]], at),)
         if text in known.RELATIONS or text in _TYPED:
@@ -366,6 +373,9 @@ class _Lexer:
         is_layout = name in known.LAYOUTS or name in known.LAYOUTS_WITH_COLUMNS
         if name in ("cases", "dcases"):
             return (self.token("command", r"\cases", at, inside),)
+        is_bracketed = known.SIGNS.get(before) in ("(", "[") and not has_relation(inside)
+        if name in known.MATRICES or (name in known.BARE_MATRICES and is_bracketed and _has_cells(inside)):
+            return (self.token("command", r"\matrix", at, inside, remark=name),)
         if not is_layout:
             return self.bad(at, f"the environment `{name}` is not supported")
         is_whole_formula = not before and not self.peek()
@@ -387,10 +397,9 @@ class _Lexer:
 
     def stacked(self, at: _Piece, inside: Tokens, may_break_a_term: bool) -> Tokens:
         """Rows of relations, or one long term over several rows. Other rows and columns are those of a matrix."""
-        has_cells = any(token.is_sign("&", known.ROW) for token in inside)
-        if not has_cells or may_break_a_term or any(token.kind == "relation" for _, token in outermost(inside)):
+        if not _has_cells(inside) or may_break_a_term or has_relation(inside):
             return inside
-        return self.bad(at, "a matrix or a column that is written out is not supported")
+        return self.bad(at, "a matrix or a column is read only between round or square brackets")
 
     def ahead(self, count: int) -> list[_Piece]:
         return self.pieces[self.position : self.position + count]

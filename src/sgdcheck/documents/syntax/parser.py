@@ -235,7 +235,7 @@ class _Parser:
         if head.is_sign(*OPENING, "|", r"\|"):
             factor = self.fenced(head)
         elif head.kind == "command":
-            parts = () if head.text == r"\cases" else head.arguments
+            parts = () if head.text in (r"\cases", r"\matrix") else head.arguments
             factor = Factor(head, inside=tuple(parse(part, head) for part in parts))
         elif head.kind in ("letter", "number", "function") or head.is_sign(*OPERATORS, *_SYMBOLS):
             factor = Factor(head)

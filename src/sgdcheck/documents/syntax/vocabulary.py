@@ -107,6 +107,7 @@ SIGNS |= {
 _CALLED = _spelled(Prefix, Template) | _table(
     {"E": "E", "Var": "Var var VAR", "Cov": "Cov cov COV", "tr": "tr Tr trace Trace", "Pr": r"\Pr Prob"}
 )
+_CALLED |= _table({"argmin": r"\argmin", "argmax": r"\argmax"})
 FUNCTIONS = {spelling.removeprefix("\\"): name for spelling, name in _CALLED.items()}
 FUNCTION_COMMANDS = frozenset(spelling for spelling in _CALLED if spelling.startswith("\\"))
 
@@ -169,6 +170,9 @@ UNSUPPORTED = _commands(
 BRACES = _commands("underbrace overbrace underbracket overbracket")
 SIZES = frozenset(rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
 
+MATRICES = frozenset(["pmatrix", "bmatrix", "vmatrix", "psmallmatrix", "bsmallmatrix"])
+BARE_MATRICES = frozenset(["array", "matrix", "smallmatrix"])
+"""These are matrices only in brackets."""
 LAYOUTS = frozenset(
     ["align", "aligned", "split", "gather", "gathered", "equation", "multline", "multlined", "eqnarray", "flalign"]
 )

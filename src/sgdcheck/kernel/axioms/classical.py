@@ -13,7 +13,7 @@ from sgdcheck.language.notation import Series, SquaredNorm
 from sgdcheck.language.operators import At, Expectation, Gradient, Limit, SpectralNorm
 from sgdcheck.language.primitives import Call
 from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator, Not, conjuncts
-from sgdcheck.language.terms import ZERO, Identity, Proposition, Relation, Symbol, Term
+from sgdcheck.language.terms import ZERO, Identity, Number, Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import find, fresh, substitute
 
 SPECTRAL_THEOREM = "the spectral theorem"
@@ -150,7 +150,24 @@ def _characterisation_at(call: Call, point: Term) -> Implication:
     return name, premises, conclusions
 
 
-HOLD_ON_EVERY_OUTCOME = ("characterisation", "characterisation at")
+def _one_fact(call: Call, number: Number, first: Term = ZERO, second: Term = ZERO) -> Implication:
+    """The fact at this place in the record, from 0, with its premises proved at values for its variables."""
+    name, premises, _ = _characterisation(call)
+    fact = dict(enumerate(call.facts)).get(int(number.value))
+    if not isinstance(fact, ForAll) or fact.fault:
+        raise Unsupported(f"{call} has no conditional fact {number}")
+    values = dict(zip(fact.variables, (first, second), strict=False))
+    if not all(y in values and _can_stand_for(values[y], y, fact) for y in fact.variables):
+        raise Unsupported(f"the values do not fit {fact}")
+    return name, premises + [substitute(given, values) for given in fact.premises], [substitute(fact.body, values)]
+
+
+def _can_stand_for(value: Term, y: Symbol, fact: Proposition) -> bool:
+    is_averaged = value.is_random and any(y in mean.free_symbols for mean in find(Expectation, fact))
+    return y.kind == "real" and y.shape is value.shape and value.sort in ("real", "integer") and not is_averaged
+
+
+HOLD_ON_EVERY_OUTCOME = ("characterisation", "characterisation at", "fact")
 """The theorems that may be cited for random terms."""
 
 THEOREMS: dict[str, Callable[..., Implication]] = {
@@ -171,4 +188,5 @@ THEOREMS: dict[str, Callable[..., Implication]] = {
     "eigenvalues": _eigenvalues,
     "characterisation": _characterisation,
     "characterisation at": _characterisation_at,
+    "fact": _one_fact,
 }

@@ -11,6 +11,7 @@ from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Inner, SquaredNorm
 from sgdcheck.language.operators import At, Expectation, Gradient, OperatorInverse
 from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.convex import slope_of
 from sgdcheck.language.propositions import ForAll, InClass, Invertible, InvertibleOperator, quantify
 from sgdcheck.language.terms import ZERO, Identity, Proposition, Relation, Shape, Symbol, Term
 from sgdcheck.language.traversal import find, fresh, substitute
@@ -79,7 +80,7 @@ def _class_inequalities(member: InClass, alongside: tuple[InClass, ...]) -> Iter
     u = fresh(Symbol("u", "real", member.variable.shape), member.variable, member, *others)
     v = fresh(u, u, member.variable, member, *others)
     f_u, f_v = (substitute(member.body, {member.variable: point}) for point in (u, v))
-    g_u, g_v = (Gradient(member.variable, member.body, point) for point in (u, v))
+    g_u, g_v = (slope_of(member.variable, member.body, point) for point in (u, v))
     excess, step, change = f_v - f_u - Inner(g_u, v - u), SquaredNorm(v - u), SquaredNorm(g_v - g_u)
 
     def always(relation: Proposition, *premises: Proposition) -> Proposition:
@@ -87,6 +88,10 @@ def _class_inequalities(member: InClass, alongside: tuple[InClass, ...]) -> Iter
 
     if member.function_class in CONVEX_CLASSES:
         yield always(excess >= (member.constant or ZERO) / 2 * step), GRADIENT_INEQUALITY
+    if member.function_class in ("Lipschitz", "Hessian-Lipschitz"):
+        yield (member.constant or ZERO) >= 0, None
+    if member.function_class == "Lipschitz":
+        yield always((f_v - f_u) ** 2 <= (member.constant or ZERO) ** 2 * step), None
     if member.function_class != "smooth":
         return
     L = member.constant or ZERO

@@ -24,7 +24,7 @@ from sgdcheck.language.terms import (
 )
 from sgdcheck.language.traversal import apply, fresh
 
-Role: TypeAlias = Literal["entries", "scalar", "integer", "vector", "square", "matrix", "function"]
+Role: TypeAlias = Literal["entries", "scalar", "integer", "vector", "square", "matrix", "function", "convex set"]
 
 
 class Signature(NamedTuple):
@@ -94,8 +94,8 @@ class Primitive:
     sympy: str | None
     domain: Callable[..., Sequence[Proposition]]
     """Where it is defined."""
-    definition: Callable[..., Term] | None
-    """Its value in other terms, or None if it is opaque. That of an array is an entry, whose indices come last."""
+    definition: Callable[..., Term | None] | None
+    """Its value in other terms, or None where it is opaque. That of an array is an entry, whose indices come last."""
     facts: Callable[..., Sequence[Proposition]]
     """What holds of it on its domain. They may be quantified, and must not take an expectation."""
     theorem: str | None
@@ -225,6 +225,10 @@ def _shapes_set_by(role: Role, argument: Term, what: str) -> dict[Role, Shape]:
         if not isinstance(argument, Lambda):
             raise IllFormed(f"{what} must be a function, and {argument} is not one")
         return _shapes_set_by("vector", argument.variable, f"the variable of {what}")
+    if role == "convex set":
+        if argument.sort != role:
+            raise IllFormed(f"{what} must be a convex set, and {argument} is not one")
+        return {"vector": Shape(argument.shape.rows)}
     shape = numeric_shape(argument)
     if role == "integer":
         require_integers((argument,), what)

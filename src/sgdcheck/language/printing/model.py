@@ -13,7 +13,7 @@ from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import At
 from sgdcheck.language.printing.printer import Printer
 from sgdcheck.language.printing.styles import LATEX, TEXT, Style
-from sgdcheck.language.terms import Symbol, as_term
+from sgdcheck.language.terms import Shape, Symbol, as_term
 from sgdcheck.language.traversal import find, walk
 
 _MOST_USES = 3
@@ -50,6 +50,8 @@ def _lines(style: Style, roots: tuple[Node, ...]) -> Iterator[str]:
 
 def _type(printer: Printer, slot: Slot) -> str:
     words = printer.style.words
+    if slot.kind == "convex set":
+        return words(": a closed convex set in ") + printer.show(Shape(slot.shape.rows))
     if slot.kind not in ("real", "symmetric"):
         return words(": " + ("whole number" if slot.kind == "index" else slot.kind))
     space = f" {printer.style.sign('in')} {printer.show(slot.shape)}"
@@ -64,6 +66,7 @@ def _indexed(printer: Printer, node: Indexed) -> str:
         domains = (style.words("samples") if p.kind == "sample" else printer.show(p.shape) for p in node.parameters)
         domain = f" {style.sign('times')} ".join(domains)
         line = f"{printer.show(node)}: {domain} {style.sign('to')} {printer.show(node.slot.shape)}"
+        line += "" if node.differentiable else style.words(", not always differentiable")
     else:
         assert isinstance(node, Family)
         line = printer.show(node) + _type(printer, node.slot)

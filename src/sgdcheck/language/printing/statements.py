@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sgdcheck.language import laws, model, propositions, terms
+from sgdcheck.language.primitives.convex import as_membership
 from sgdcheck.language.printing.printer import Level, Piece, Printer, rule, typeset
 from sgdcheck.language.terms import ONE, Proposition, Symbol, Term
 
@@ -31,6 +32,8 @@ def _relation(claim: terms.Relation, out: Printer) -> Piece:
 
 @typeset.register
 def _not(claim: propositions.Not, out: Printer) -> Piece:
+    if inside := as_membership(claim):
+        return _joined(out, inside[0], "in", inside[1])
     match claim.operand:
         case propositions.In(element, subset):
             return _joined(out, element, "notin", subset)

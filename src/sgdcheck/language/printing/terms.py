@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sgdcheck.language import laws, model, notation, operators, propositions, terms
+from sgdcheck.language.arrays import WrittenOut
 from sgdcheck.language.extremes import as_extreme
 from sgdcheck.language.primitives import Call, Lambda
 from sgdcheck.language.primitives.record import Infix, Prefix, Template
@@ -153,6 +154,14 @@ def _call(call: Call, out: Printer) -> Piece:
     if call.is_lifted and call.shape.is_square:
         head += out.style.subscript(out.style.sign("circ"))
     return Piece(head + out.bracket(out.listed(arguments)), Level.FACTOR)
+
+
+@typeset.register
+def _written_out(term: WrittenOut, out: Printer) -> Piece:
+    if not out.style.is_latex:
+        return Piece("[" + "; ".join(map(out.listed, term.rows)) + "]")
+    rows = r" \\ ".join(" & ".join(map(out.show, row)) for row in term.rows)
+    return Piece(rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}")
 
 
 @typeset.register

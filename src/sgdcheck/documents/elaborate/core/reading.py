@@ -216,7 +216,7 @@ class Reading(ABC):
         sizes: dict[Term, None] = {}
         for entry in self.scope.all_entries():
             for kind in (entry.kind, *(kind for _, kind in entry.clauses.types)):
-                if kind is not None and kind.word in ("vector", "matrix", "symmetric", "function"):
+                if kind is not None and kind.word in ("vector", "matrix", "symmetric", "function", "set"):
                     written = (argument for argument in kind.arguments if key(argument) not in ("sample", "real"))
                     sizes.update(dict.fromkeys(self.nested().read(each, kind.token) for each in written))
         return list(sizes)

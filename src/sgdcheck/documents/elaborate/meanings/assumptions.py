@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 
@@ -15,15 +15,24 @@ from sgdcheck.documents.elaborate.terms import names, relations, sums
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, spell, split
 from sgdcheck.language import functions
+from sgdcheck.language.model import Apply
 from sgdcheck.language.notation import Norm
-from sgdcheck.language.operators import Gradient
+from sgdcheck.language.operators import Gradient, SpectralNorm, has_corners
+from sgdcheck.language.primitives import Call, Lambda, elementary
+from sgdcheck.language.primitives.second_order import HESSIAN
 from sgdcheck.language.propositions import All, ForAll, FunctionClass, InClass, Invertible, conjuncts, quantify
 from sgdcheck.language.terms import Add, Mul, Negative, Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import fresh, substitute
 
 Propositions = tuple[Proposition, ...]
 
-_CLASSES: dict[str, FunctionClass] = {"convex": "convex", "smooth": "smooth", "strongly convex": "strongly convex"}
+_CLASSES: dict[str, FunctionClass] = {
+    "convex": "convex",
+    "smooth": "smooth",
+    "strongly convex": "strongly convex",
+    "twice differentiable": "twice differentiable",
+    "hessian lipschitz": "Hessian-Lipschitz",
+}
 _OF_MATRICES: dict[str, Callable[[Term], Proposition]] = {
     "positive definite": lambda matrix: matrix > 0,
     "positive semidefinite": lambda matrix: matrix >= 0,
@@ -94,23 +103,36 @@ def _read(reading: Reading, assumption: Assumption) -> Proposition:
                 _properties(reading, assumption) if assumption.properties else _relation(reading, assumption.body, at)
             )
     whole = quantify((*indices.values(), *stand_ins.values()), tuple(premises), body)
-    return whole if whole.fault else _as_smoothness(_with_variables(whole, definitions.renamed(stand_ins, whole)))
+    return whole if whole.fault else _as_class(_with_variables(whole, definitions.renamed(stand_ins, whole)))
 
 
-def _as_smoothness(claim: Proposition) -> Proposition:
+def _as_class(claim: Proposition) -> Proposition:
     """A Lipschitz gradient, written out, is what L-smooth means. The judges know far more of it under that name."""
     match claim:
-        case ForAll(variables, premises, Relation(Norm(change, None), "<=", Mul(constant, Norm(step, None)))):
-            match change:
-                case Add(Gradient(variable, body, u) as at_u, Negative(Gradient(_, _, v) as at_v)):
-                    smooth = InClass(variable, body, "smooth", constant)
-                    others = tuple(each for each in variables if each not in (u, v))
-                    is_same_function = substitute(at_v.body, {at_v.variable: variable}) is at_u.body
-                    is_everywhere = len(others) == len(variables) - 2 and step in (u - v, v - u)
-                    found = quantify(others, premises, smooth)
-                    if is_same_function and is_everywhere and {u, v}.isdisjoint(found.free_symbols):
-                        return claim if found.fault else found
+        case ForAll(variables, premises, All(parts)):
+            return All(tuple(_as_class(ForAll(variables, premises, part)) for part in parts))
+        case ForAll(variables, premises, Relation(size, "<=", Mul(constant, Norm(Add(u, Negative(v)), None)))):
+            others = tuple(each for each in variables if each not in (u, v))
+            for member in _classes(size, {u, v}, constant) if len(others) == len(variables) - 2 else ():
+                found = quantify(others, premises, member)
+                if {u, v}.isdisjoint(found.free_symbols) and not found.fault:
+                    return found
     return claim
+
+
+def _classes(size: Term, points: set[Term], constant: Term) -> Iterator[InClass]:
+    """The class that a bound on the change in a function, its gradient or its Hessian between two points defines."""
+    match size:
+        case Norm(Add(Gradient(variable, body, u), Negative(Gradient(other, at_v, v))), None):
+            if {u, v} == points and substitute(at_v, {other: variable}) is body:
+                yield InClass(variable, body, "smooth", constant)
+        case SpectralNorm(Add(Call(first, (Lambda() as f, u)), Negative(Call(second, (Lambda() as g, v))))):
+            if {u, v} == points and first is second is HESSIAN and g(f.variable) is f.body:
+                yield InClass(f.variable, f.body, "Hessian-Lipschitz", constant)
+        case Call(elementary.ABS, (Add(Apply(arguments=(Symbol() as u,)) as value, Negative(at_v)),)) if u in points:
+            (v,) = points - {u}
+            if substitute(value, {u: v}) is at_v and has_corners(value, u):
+                yield InClass(u, value, "Lipschitz", constant)
 
 
 def _with_variables(whole: Proposition, renaming: dict[Symbol, Symbol]) -> Proposition:
@@ -164,6 +186,8 @@ def _of_function(reading: Reading, subject: Tokens, phrase: str, constant: Term 
     others, variable, body = _as_function(reading, subject, [] if constant is None else [constant])
     if phrase in _CLASSES:
         return quantify(others, (), InClass(variable, body, _CLASSES[phrase], constant))
+    if has_corners(body, variable):
+        return quantify(others, (), InClass(variable, body, "Lipschitz", constant))
     assert constant is not None  # a differentiable function is Lipschitz where its gradient is bounded
     slope = functions.norm(functions.gradient(body, variable))
     return All((constant >= 0, ForAll((*others, variable), (), slope**2 <= constant**2)))

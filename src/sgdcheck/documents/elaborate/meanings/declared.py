@@ -14,6 +14,7 @@ from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, ke
 from sgdcheck.language import laws, terms
 from sgdcheck.language.model import AnyLaw, Apply, Draw, Family, Function, Law, Member, Range, Slot, Source
 from sgdcheck.language.nodes import Node
+from sgdcheck.language.primitives.convex import convex_set
 from sgdcheck.language.terms import Shape, Symbol, Term
 from sgdcheck.language.traversal import fresh
 
@@ -80,13 +81,18 @@ def symbol(reading: Reading, name: str, kind: Kind) -> Symbol:
 def _fixed(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
     name, kind = _printed(reading.scope, entry), entry.kind
     assert kind is not None
+    if kind.word == "set":
+        if spans or entry.pattern.parameters:
+            raise Stop(kind.token, "a set takes no index and no argument")
+        region = convex_set(name, size(reading, kind.arguments[0], kind.token))
+        return Meaning(lambda *_: region)
     if kind.word == "function":
         value, parameters = Slot(name), [_function_parameter(reading, each, kind.token) for each in kind.arguments]
     else:
         value, parameters = slot(reading, name, kind), parameters_of(reading, entry)
     if parameters:
         takes = (Slot("z", "sample") if each.sort == "sample" else Slot("u", "real", each.shape) for each in parameters)
-        function = Function(spans, value, tuple(takes))
+        function = Function(spans, value, tuple(takes), kind.differentiable)
         return Meaning(lambda indices, arguments: Apply(function, indices, arguments), tuple(parameters))
     if spans:
         family = Family(spans, value)

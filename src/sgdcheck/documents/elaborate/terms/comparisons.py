@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sgdcheck.documents.elaborate.core.reading import Reading
-from sgdcheck.documents.elaborate.terms import extremes, relations, spectra
+from sgdcheck.documents.elaborate.terms import convexity, extremes, relations, spectra
 from sgdcheck.documents.syntax.parser import Expression
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.documents.syntax.vocabulary import MODIFIED
@@ -21,6 +21,11 @@ _NOT_CHECKED = {
 
 
 def link(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition:
+    # With `=` a claim may also say that there is no other minimiser, so there it is read as a term.
+    if convexity.is_argmin(right) and (sign.text == r"\in" or (sign.text == "=" and reading.in_assumption)):
+        return convexity.minimises(reading, reading.whole(left), right)
+    if sign.text == r"\in" and right.tokens[0].is_sign(r"\partial"):
+        return convexity.in_subdifferential(reading, reading.whole(left), right)
     if sign.text in (r"\in", r"\notin"):
         with reading.within(in_index=right.tokens[0].kind == "letter" or reading.in_index):
             element = reading.whole(left)
@@ -39,7 +44,7 @@ def link(reading: Reading, left: Expression, sign: Token, right: Expression) -> 
     )
     if bound is not None:
         return bound
-    return relations.related(reading, reading.value(left), sign, reading.value(right))
+    return extremes.for_each_term(relations.related(reading, reading.value(left), sign, reading.value(right)))
 
 
 def _against_infinity(term: Term, sign: Token) -> Proposition:

@@ -7,10 +7,12 @@ from sgdcheck.documents.elaborate.terms import relations, sums
 from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language import functions
-from sgdcheck.language.extremes import Extreme
+from sgdcheck.language.analysis.relations import smaller_and_larger
+from sgdcheck.language.extremes import Extreme, as_extreme
+from sgdcheck.language.model import Iterate
 from sgdcheck.language.propositions import ForAll, Not
 from sgdcheck.language.terms import ONE, Proposition, Relation, Symbol, Term, constant_value
-from sgdcheck.language.traversal import fresh
+from sgdcheck.language.traversal import fresh, substitute
 
 
 def extreme(reading: Reading, factor: Factor, row: Row) -> Term:
@@ -33,6 +35,19 @@ def running(reading: Reading, at: Token, which: str, span: tuple[Symbol, Term, T
     if first is None or first < 0 or term.looks_back or reading.defining:
         raise Stop(at, f"`{which}` is read from a fixed first index, and not inside a recursion")
     return Extreme("min" if which == "min" else "max", index, int(first), term).up_to(high)
+
+
+def for_each_term(claim: Proposition) -> Proposition:
+    """‖v‖_∞ ≤ c says that |v_k| ≤ c for every k."""
+    if not isinstance(claim, Relation) or claim.fault or claim.operator in ("=", "!="):
+        return claim
+    small, large = smaller_and_larger(claim)
+    extreme = as_extreme(small.recurrence) if isinstance(small, Iterate) else None
+    if extreme is None or extreme.which != "max" or not isinstance(small, Iterate):
+        return claim
+    index = fresh(extreme.variable, claim)
+    each = Relation(substitute(extreme.term, {extreme.variable: index}), "<=" if "=" in claim.operator else "<", large)
+    return ForAll((index,), (index >= extreme.first, index <= small.time), each)
 
 
 def is_extreme(member: Expression) -> bool:

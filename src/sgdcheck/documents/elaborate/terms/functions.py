@@ -8,16 +8,28 @@ from functools import partial, reduce
 from sgdcheck.documents.elaborate.core import shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
-from sgdcheck.documents.elaborate.terms import extremes, gradients, names, relations, scripts, sums
+from sgdcheck.documents.elaborate.terms import (
+    arrays,
+    convexity,
+    entrywise,
+    extremes,
+    gradients,
+    names,
+    relations,
+    scripts,
+    sums,
+)
 from sgdcheck.documents.syntax.parser import GROUPS, TIMES, Factor, Listing, has_relation, parse, parse_script
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, split
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 from sgdcheck.language import functions as language
+from sgdcheck.language.arrays import WrittenOut
 from sgdcheck.language.laws import Subset
 from sgdcheck.language.model import Draw
 from sgdcheck.language.notation import Covariance, Inner, Norm, Variance
 from sgdcheck.language.operators import Indicator, SpectralNorm, Sum, Trace
 from sgdcheck.language.primitives import primitive_named
+from sgdcheck.language.primitives.elementwise import diag
 from sgdcheck.language.propositions import conjuncts
 from sgdcheck.language.terms import ONE, ZERO, Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import apply, fresh
@@ -59,6 +71,8 @@ def call(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
     head = factor.head
     if name == "indicator":
         return _indicator(reading, factor, row)
+    if name in convexity.ARGMINS:
+        return convexity.minimiser(reading, factor, row)
     below = [script for script in factor.scripts if script.text == "_"]
     powers = tuple(script for script in factor.scripts if script.text != "_")
     if name in ("min", "max") and len(below) == len(factor.scripts) == 1:
@@ -69,7 +83,7 @@ def call(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
     if following is not None and (following.fence in GROUPS or following.is_loose):
         bracket = row.take(head)
         operands, powers = [reading.whole(part) for part in bracket.inside[0].expressions()], powers + bracket.scripts
-        if name not in ("sqrt", "min", "max") and _may_be_inside(bracket):
+        if name not in ("sqrt", "min", "max", "diag") and _may_be_inside(bracket):
             problem = f"this power may be inside or outside `{name}`"
             raise Stop(bracket.scripts[-1], problem, "Put brackets around all that is raised, or all that it takes.")
         is_sum = len(bracket.inside[0].items[0].members[0].summands) > 1
@@ -79,6 +93,8 @@ def call(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
             reading.guess = reading.guess or Stop(head, "it is not clear where this trace ends", "Add brackets.")
     else:
         operands = [_bare_operand(reading, head, row)]
+    if name == "diag" and len(operands) > 1:
+        operands = [WrittenOut(tuple((operand,) for operand in operands))]
     value = _applied(head, operands)
     match value:
         case Trace(Covariance(left, right, given)) if left is right and following and not following.fence:
@@ -118,6 +134,8 @@ def _applied(head: Token, operands: list[Term]) -> Term:
         raise Stop(head, f"`{name}` is read with {wanted}")
     if name in ("tr", "sqrt"):
         return Trace(operands[0]) if name == "tr" else language.sqrt(operands[0])
+    if name == "diag":
+        return diag(operands[0])
     primitive = primitive_named(name)
     if primitive.signature.is_pointwise and any(operand.shape.is_square for operand in operands):
         raise Stop(head, f"`{name}` of a matrix is not supported")  # it may not be meant entry by entry
@@ -140,6 +158,8 @@ def command(reading: Reading, factor: Factor, row: Row) -> Value:
     head = factor.head
     if head.text == r"\cases":
         return scripts.applied(reading, _cases(reading, head), factor.scripts)
+    if head.text == r"\matrix":
+        return scripts.applied(reading, arrays.environment(reading, head), factor.scripts)
     parts = [listing.expression() for listing in factor.inside]
     if factor.is_loose:
         if not row.is_one_factor or row.negative or factor.scripts:
@@ -147,7 +167,7 @@ def command(reading: Reading, factor: Factor, row: Row) -> Value:
         return reading.value(parts[0])
     first, *others = (reading.term(part) for part in parts)
     if head.text == r"\frac":
-        value = first / reading.sized(others[0], head)
+        value = entrywise.quotient(reading, first, reading.sized(others[0], head))
     elif head.text == r"\binom":
         value = language.binomial(shapes.countable(first, head), shapes.countable(others[0], head))
     else:
@@ -201,6 +221,9 @@ def bracket(reading: Reading, factor: Factor) -> Value:
     inside, head = factor.inside[0], factor.head
     if factor.fence == "[]" and has_relation(inside.tokens):
         return scripts.applied(reading, Indicator(relations.event(reading, inside)), factor.scripts)
+    if factor.fence in ("()", "[]") and len(inside.items) > 1 and any(map(scripts.is_transpose, factor.scripts[:1])):
+        column = arrays.written_out(reading, head, [[part.tokens] for part in inside.expressions()])
+        return scripts.applied(reading, column, factor.scripts[1:])
     if factor.fence in GROUPS and (len(inside.items) > 1 or inside.given):
         raise Stop(head, "a set or a tuple has no value that can be checked", "If it is a call, declare the function.")
     if factor.fence in GROUPS:
@@ -212,6 +235,10 @@ def bracket(reading: Reading, factor: Factor) -> Value:
     if factor.fence not in ("|", r"\|"):
         raise Stop(head, "these brackets do not match")
     operand = reading.whole(inside.expression())
+    if factor.fence == "|" and operand.shape.is_vector and reading.scope.is_entrywise:
+        raise Stop(
+            head, "bars around a vector may mean its norm or each entry's size", r"Write \| or \operatorname{abs}."
+        )
     if factor.fence == r"\|" or operand.shape.is_vector:
         return _norm(reading, operand, factor)
     if isinstance(operand, Draw) and not operand.fault and isinstance(law := language.law_of(operand), Subset):

@@ -9,13 +9,14 @@ from sgdcheck.documents.declarations import patterns
 from sgdcheck.documents.elaborate.core.maps import Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row, Varied
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
-from sgdcheck.documents.elaborate.terms import names, scripts
+from sgdcheck.documents.elaborate.terms import entrywise, names, scripts
 from sgdcheck.documents.elaborate.terms.names import NameMatch
 from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
 from sgdcheck.language import functions
-from sgdcheck.language.operators import At, Gradient
-from sgdcheck.language.terms import Symbol, Term
+from sgdcheck.language.operators import At, Gradient, has_corners
+from sgdcheck.language.primitives.second_order import hessian_of
+from sgdcheck.language.terms import Entry, Symbol, Term
 from sgdcheck.language.traversal import fresh, substitute
 
 _POINT = re.compile(r"(?:\\\w+\{)?(?:[uvwxyz]|\\(?:theta|beta|phi|omega))\}?")
@@ -27,10 +28,12 @@ def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
     head = nabla.head
     below = next((script.arguments[0] for script in nabla.scripts if script.text == "_"), None)
     after = tuple(script for script in nabla.scripts if script.text != "_")
+    if head.text == r"\nabla" and [scripts.content(script) for script in after] == ["2"]:
+        return _hessian(reading, replace(nabla, scripts=tuple(own for own in nabla.scripts if own not in after)), row)
     if not all(map(scripts.is_transpose, after)):
-        raise Stop(head, "second derivatives are not supported")
+        raise Stop(head, "of the higher derivatives only the Hessian is read", r"Write it as \nabla^2 f(x).")
     if below is None and head.text == r"\partial":
-        raise Stop(head, "a subdifferential is not supported", r"For the gradient write \nabla.")
+        raise Stop(head, "a subdifferential is a set", r"Write g \in \partial f(x), or \nabla for the gradient.")
     start = row.position
     target = row.take(head)
     if target.head.kind == "letter":
@@ -50,9 +53,24 @@ def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
     return scripts.applied(reading, _of_expression(reading, below, reading.row_term(row.rest(head))), after)
 
 
+def _hessian(reading: Reading, nabla: Factor, row: Row) -> Value:
+    """Read as a gradient, but for the scripts at its end."""
+    target, bracket = row.take(nabla.head), row.peek()
+    if bracket is None or target.head.kind != "letter" or bracket.fence not in ("()", "[]"):
+        raise Stop(nabla.head, "a Hessian is read only of a named function at a point", r"Write \nabla^2 f(x).")
+    slope = gradient(reading, nabla, Row([target, replace(row.take(nabla.head), scripts=())]))
+    if not isinstance(slope, Gradient) or not (slope.fault or slope.shape.is_vector):
+        raise Stop(nabla.head, "a Hessian is read only of a declared function of a vector")
+    return scripts.applied(reading, hessian_of(slope.variable, slope.body, slope.argument), bracket.scripts)
+
+
 def primed_or_plain(reading: Reading, factor: Factor, row: Row) -> Value:
     """A name, which may be a function with a prime: f'(x)."""
     candidates = names.candidates(reading, factor, row)
+    if reading.scope.is_entrywise and (apart := entrywise.with_coordinate_apart(factor)):
+        is_whole = bool(candidates) and all(script.text != "_" for script in candidates[0].match.rest)
+        if not is_whole and (members := names.candidates(reading, apart, row)) and members[0].match.indices:
+            factor, candidates = apart, members
     is_upright_d = (factor.head.text, factor.head.remark) == ("d", "upright")
     if is_upright_d and row.peek() and not any(found.entry.pattern.head.remark for found in candidates):
         raise Stop(factor.head, "a differential is read only in a first derivative", r"Write \frac{d}{dx}.")
@@ -76,6 +94,8 @@ def _of_call(reading: Reading, factor: Factor, found: NameMatch, row: Row, below
     arguments = names.arguments(reading, meaning, written)
     which = _differentiated(found, meaning, bracket, written, below)
     value = _partial(meaning, indices, arguments, which)
+    if isinstance(value, Gradient) and has_corners(value.body, value.variable):
+        raise Stop(factor.head, "this function need not have a gradient", r"Name a subgradient: g \in \partial f(x).")
     subject = _subject(reading, below) if below else None
     if subject is not None and subject.is_integer and value.shape.is_vector:
         value = value.entry(subject)
@@ -148,6 +168,9 @@ def _differentiated(
 
 def _of_expression(reading: Reading, below: Tokens, body: Term) -> Term:
     variable = reading.read(below, below[0])
+    if isinstance(variable, Entry) and isinstance(vector := variable.operand, Symbol) and vector.kind == "real":
+        note_varied(reading, below[0], vector, body)
+        return functions.gradient(body, vector).entry(*variable.positions)
     if not isinstance(variable, Symbol) or variable.kind != "real":
         raise Stop(below[0], "an expression is differentiated only by a real, vector or matrix declared with `let`")
     note_varied(reading, below[0], variable, body)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 
 from sgdcheck.documents.elaborate.core import maps, shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
-from sgdcheck.documents.elaborate.terms import ellipsis, functions, gradients, names, run_ons, scripts
+from sgdcheck.documents.elaborate.terms import ellipsis, entrywise, functions, gradients, names, run_ons, scripts
 from sgdcheck.documents.syntax.parser import TIMES, Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, key
 from sgdcheck.documents.syntax.vocabulary import DOTS, INFIX
@@ -28,7 +29,7 @@ def sum_value(reading: Reading, expression: Expression) -> Value:
     if negative:
         total = total.then(lambda term: -term, "-" + total.name) if isinstance(total, Map) else -total
     for negative, part in rest:
-        total = maps.add(total, part, negative)
+        total = maps.add(entrywise.addend(reading, total, part), entrywise.addend(reading, part, total), negative)
     return total if isinstance(total, Map) else shapes.within_limits(total, at)
 
 
@@ -37,7 +38,7 @@ def row_value(reading: Reading, row: Row) -> Value:
     while factor := row.peek():
         head = factor.head
         if not factor.is_sign(*_BETWEEN_FACTORS):
-            items.append(_checked_operand(reading, row))
+            _multiply(reading, items, _checked_operand(reading, row))
             continue
         row.take(head)
         if factor.scripts or (not items and head.text != DOTS) or (row.peek() is None and head.text != DOTS):
@@ -46,6 +47,8 @@ def row_value(reading: Reading, row: Row) -> Value:
             raise Stop(head, "it is not clear which product this is", r"Write \cdot, or no sign.")
         if head.text == "/":
             items = [_divide(reading, _combine(reading, items), row, head)]
+        elif head.text == r"\circ" and not isinstance(items[-1], Map) and reading.scope.is_entrywise:
+            items[-1] = _infix(reading, items, row, replace(head, text=r"\odot"))
         elif head.text == r"\circ" and not isinstance(items[-1], Map):
             raise Stop(head, r"\circ is read only after an operator", r"Declare one with `define S \circ M = ...`.")
         elif head.text in INFIX:
@@ -55,6 +58,16 @@ def row_value(reading: Reading, row: Row) -> Value:
         elif head.text == r"\cdot" and isinstance(items[-1], Term) and items[-1].shape.is_vector:
             items = _dot(reading, items, row, head)
     return _combine(reading, items)
+
+
+def _multiply(reading: Reading, items: list[Value | Token], value: Value) -> None:
+    """Two vectors side by side may be multiplied entry by entry, if only scalars stand before them."""
+    *before, last = items or [None]
+    are_scalars = all(isinstance(item, Term) and item.is_scalar for item in before)
+    if are_scalars and isinstance(last, Term) and (product := entrywise.product(reading, last, value)) is not None:
+        items[-1] = product
+    else:
+        items.append(value)
 
 
 def _checked_operand(reading: Reading, row: Row) -> Value:
@@ -98,6 +111,8 @@ def _dot(reading: Reading, items: list[Value | Token], row: Row, dot: Token) -> 
     if isinstance(left, Map) or not left.shape.is_vector or any(each.is_sign(DOTS) for each in row.factors):
         return items
     right = reading.row_term(row.rest(dot))
+    if right.shape is left.shape and entrywise.is_meant(reading, left):
+        raise Stop(dot, "this may be an inner product or an element-wise one", r"Write \langle u, v \rangle or \odot.")
     return [Inner(left, right)] if right.shape is left.shape else [left, right]
 
 
@@ -118,7 +133,7 @@ def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value
     denominator = reading.operand(row)
     if isinstance(numerator, Map) or isinstance(denominator, Map):
         raise Stop(slash, "an operator cannot stand in a quotient")
-    quotient = numerator / (-denominator if minus else denominator)
+    quotient = entrywise.quotient(reading, numerator, -denominator if minus else denominator)
     following = row.peek()
     if following is None or following.is_sign(*TIMES, "/", r"\sum", r"\prod"):
         return quotient
@@ -128,7 +143,7 @@ def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value
     after = reading.operand(row)
     if isinstance(after, Term) and after.is_scalar and not is_set_off:
         raise Stop(slash, "it is not clear where the denominator ends", r"Write \frac, or put brackets around it.")
-    return maps.compose([quotient, after])
+    return entrywise.product(reading, quotient, after) or maps.compose([quotient, after])
 
 
 def with_factorials(reading: Reading, value: Value, row: Row) -> Value:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from sgdcheck.documents.elaborate.core import maps, shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
+from sgdcheck.documents.elaborate.terms import entrywise
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
 from sgdcheck.documents.syntax.rows import is_name
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
@@ -16,8 +17,9 @@ from sgdcheck.language import functions
 from sgdcheck.language.analysis.linear import linear
 from sgdcheck.language.analysis.relations import opposite
 from sgdcheck.language.model import Draw
+from sgdcheck.language.primitives import convex
 from sgdcheck.language.propositions import All, In, Not, conjuncts
-from sgdcheck.language.terms import Operator, Proposition, Relation, Term, Zero
+from sgdcheck.language.terms import Operator, Proposition, Relation, Shape, Term, Zero
 
 ORDERS: dict[str, Operator] = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">"}
 _PSD_ORDERS: dict[str, Operator] = {r"\preceq": "<=", r"\prec": "<", r"\succeq": ">=", r"\succ": ">"}
@@ -28,6 +30,8 @@ SPACES = (*REALS, r"\mathbb{N}", r"\mathbb{Z}")
 
 def related(reading: Reading, first: Value, sign: Token, second: Value) -> Proposition:
     left, right = (reading.sized(term, sign) for term in shapes.fit(*_as_terms(first, sign, second)))
+    if sign.text in ORDERS and (each := entrywise.order(reading, left, ORDERS[sign.text], right)) is not None:
+        return each
     if sign.text in ORDERS and left.shape is right.shape and not left.is_scalar:
         advice = r"Write \preceq or \succeq for the PSD order." if left.shape.is_square else "Compare coordinates."
         raise Stop(sign, f"it is not clear which order is meant on a {left.shape}", advice)
@@ -51,6 +55,10 @@ def is_whole_space(tokens: Tokens) -> bool:
     sizes = [token.arguments[0] for token in tokens[1:] if (token.kind, token.text) == ("script", "^")]
     is_sized = all(size[0].kind in ("letter", "number") or size[0].is_sign("(") for size in sizes)
     return bool(tokens) and tokens[0].text in SPACES and is_sized and len(sizes) == len(tokens) - 1 <= 1
+
+
+def is_real_space(tokens: Tokens) -> bool:
+    return is_whole_space(tokens) and tokens[0].text in REALS
 
 
 def _in_whole_space(reading: Reading, element: Expression, space: Tokens) -> list[Proposition]:
@@ -77,8 +85,10 @@ def _member(reading: Reading, element: Term, factor: Factor) -> Proposition:
         return negation(_member(reading, element, replace(factor, scripts=factor.scripts[:-1])))
     if not factor.fence:
         subset = reading.row_term(Row([factor]))
+        if subset.sort == "convex set":
+            return convex.membership(shapes.fitted(element, Shape(subset.shape.rows)), subset)
         if not isinstance(subset, Draw) or subset.sort != "set":
-            raise Stop(factor.head, "this is not a set", "Declare it with `draw S: subset(N, M)`.")
+            raise Stop(factor.head, "this is not a set", "Declare it with `let X: set(d)` or `draw S: subset(N, M)`.")
         return In(element, subset)
     parts = factor.inside[0].expressions()
     if factor.scripts or factor.fence[0] not in "([\\" or factor.head.text == r"\langle":

@@ -6,6 +6,7 @@ from sgdcheck.documents.declarations import patterns
 from sgdcheck.documents.elaborate.core import shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.core.reading import Reading
+from sgdcheck.documents.elaborate.terms import entrywise
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, is_bracketed, key
 from sgdcheck.language import functions
 from sgdcheck.language.notation import Named
@@ -64,12 +65,17 @@ def _superscript(reading: Reading, term: Term, script: Token, unknown: Undeclare
         return (term**-1).T
     if written == "+" and term.is_scalar and not unknown:
         return functions.maximum(term, 0)
-    if unknown and (is_bracketed(script.arguments[0]) or (term.shape.is_vector and not written.isdigit())):
+    if unknown and (is_bracketed(script.arguments[0]) or (term.shape.is_vector and not _is_power(reading, written))):
         raise unknown
     exponent = _exponent(reading, script, unknown)
     if not exponent.is_scalar and unknown:
         raise unknown
-    return term**exponent
+    return entrywise.power(reading, term, exponent)
+
+
+def _is_power(reading: Reading, written: str) -> bool:
+    """Whether the superscript of a vector's name is plainly a number."""
+    return written.isdigit() or (reading.scope.is_entrywise and written.lstrip("-") in ("1", "1/2", r"\frac{1}{2}"))
 
 
 def _exponent(reading: Reading, script: Token, unknown: Undeclared | None) -> Term:
