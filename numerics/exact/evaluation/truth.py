@@ -92,7 +92,7 @@ def _case_margins(evaluator: Evaluator, case: Proposition, scope: Scope) -> Iter
 
 @lru_cache(maxsize=256)
 def _as_curvature(claim: ForAll) -> InClass | None:
-    """A short cut: ∇²f(u) ⪰ cI for all u says that f is c-strongly convex, and ∇²f(u) ⪯ cI that -f is -c-strongly so."""
+    """A short cut: ∇²f(u) ⪰ cI for all u says that f is c-strongly convex. For ∇²f(u) ⪯ cI, take -f and -c."""
     if claim.premises or not isinstance(claim.body, Relation) or claim.body.operator not in ("<=", ">="):
         return None
     low, high = smaller_and_larger(claim.body)

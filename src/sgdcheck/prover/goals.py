@@ -7,11 +7,14 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from sgdcheck.kernel.interface import FOLDED, Goal, atoms_in
+from sgdcheck.language.analysis.linear import linear
 from sgdcheck.language.model import Indexed, Iterate, Member, Recurrence
+from sgdcheck.language.nodes import Node
 from sgdcheck.language.operators import Repeated
+from sgdcheck.language.primitives import Call, Primitive
 from sgdcheck.language.propositions import ForAll
 from sgdcheck.language.terms import ONE, Mul, Power, Proposition, Quotient, Relation, Symbol, Term, constant_value
-from sgdcheck.language.traversal import find, walk
+from sgdcheck.language.traversal import find, step_at, walk
 from sgdcheck.prover import budgets
 from sgdcheck.prover.certificates.certifier import Certifier
 from sgdcheck.prover.certificates.equations import relates_steps
@@ -36,6 +39,35 @@ def closed_terms(goal: Goal, terms: Iterable[T]) -> list[T]:
     """Those that have a meaning of their own: they use no bound variable, and are not inside a recursion's step."""
     free = {symbol for part in goal.parts for symbol in part.free_symbols}
     return [term for term in dict.fromkeys(terms) if free.issuperset(term.free_symbols) and not term.looks_back]
+
+
+def shown_nodes(root: Node) -> list[Node]:
+    """As `walk`, but not into the declarations of sequences: the terms that the formula itself has."""
+    seen: dict[Node, None] = {}
+    pending = [root]
+    while pending:
+        if (node := pending.pop()) not in seen and not isinstance(node, Recurrence | Indexed):
+            seen[node] = None
+            pending += reversed(node.children)
+    return list(seen)
+
+
+def calls_in(goal: Goal, *primitives: Primitive) -> list[Call]:
+    """Those of the conclusion, and of the step that makes its latest iterates, as in x[t+1] = P(x[t] - g)."""
+    nodes = shown_nodes(goal.conclusion)
+    iterates = closed_terms(goal, [node for node in nodes if isinstance(node, Iterate)])
+    latest = [
+        own
+        for own in iterates
+        if not any(other.recurrence is own.recurrence and _is_later(other.time, own.time) for other in iterates)
+    ]
+    nodes += [node for own in latest for node in shown_nodes(step_at(own.recurrence, own.which, own.time))]
+    return closed_terms(goal, [node for node in nodes if isinstance(node, Call) and node.primitive in primitives])
+
+
+def _is_later(time: Term, other: Term) -> bool:
+    gap = linear(time - other)
+    return gap is not None and (gap.value or 0) > 0
 
 
 def factors_of(term: Term) -> list[Term]:

@@ -9,9 +9,10 @@ from sgdcheck.kernel.axioms.consequences import INJECTIVE
 from sgdcheck.kernel.axioms.eigenvalues import for_eigenvalue
 from sgdcheck.kernel.normal_form.forms import Unsupported
 from sgdcheck.language.conditions import conditions
-from sgdcheck.language.notation import Series, SquaredNorm
+from sgdcheck.language.notation import Inner, Series, SquaredNorm
 from sgdcheck.language.operators import At, Expectation, Gradient, Limit, SpectralNorm
 from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.convex import membership
 from sgdcheck.language.propositions import Converges, ForAll, Invertible, InvertibleOperator, Not, conjuncts
 from sgdcheck.language.terms import ZERO, Identity, Number, Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import find, fresh, substitute
@@ -128,6 +129,18 @@ def _minimiser(variable: Symbol, body: Term, point: Term) -> Implication:
     )
 
 
+def _minimiser_over_set(variable: Symbol, body: Term, best: Term, region: Term, point: Term) -> Implication:
+    u = fresh(variable, body, best, region, point, variable)
+    least = ForAll(
+        (u,), (membership(u, region),), substitute(body, {variable: best}) <= substitute(body, {variable: u})
+    )
+    if best.is_random or body.is_random:
+        raise Unsupported("only the other point may be random")
+    slope = Gradient(u, substitute(body, {variable: u}), best)
+    premises = [least, membership(best, region), membership(point, region)]
+    return "first-order optimality over a convex set", premises, [Inner(slope, point - best) >= 0]
+
+
 def _characterisation(call: Call) -> Implication:
     """What its record says of a primitive. A fact has a fault, and is left out, if a premise of it is random."""
     name = call.primitive.theorem or f"the definition of {call.primitive}"
@@ -154,8 +167,10 @@ def _one_fact(call: Call, number: Number, first: Term = ZERO, second: Term = ZER
     """The fact at this place in the record, from 0, with its premises proved at values for its variables."""
     name, premises, _ = _characterisation(call)
     fact = dict(enumerate(call.facts)).get(int(number.value))
-    if not isinstance(fact, ForAll) or fact.fault:
-        raise Unsupported(f"{call} has no conditional fact {number}")
+    if fact is None or fact.fault:
+        raise Unsupported(f"{call} has no fact {number}")
+    if not isinstance(fact, ForAll):
+        return name, premises, [fact]
     values = dict(zip(fact.variables, (first, second), strict=False))
     if not all(y in values and _can_stand_for(values[y], y, fact) for y in fact.variables):
         raise Unsupported(f"the values do not fit {fact}")
@@ -167,12 +182,13 @@ def _can_stand_for(value: Term, y: Symbol, fact: Proposition) -> bool:
     return y.kind == "real" and y.shape is value.shape and value.sort in ("real", "integer") and not is_averaged
 
 
-HOLD_ON_EVERY_OUTCOME = ("characterisation", "characterisation at", "fact")
+HOLD_ON_EVERY_OUTCOME = ("characterisation", "characterisation at", "fact", "minimiser over a set")
 """The theorems that may be cited for random terms."""
 
 THEOREMS: dict[str, Callable[..., Implication]] = {
     "monotone convergence": _monotone_convergence,
     "minimiser": _minimiser,
+    "minimiser over a set": _minimiser_over_set,
     "p-series": _p_series,
     "ratio test": _ratio_test,
     "contraction": _contraction,

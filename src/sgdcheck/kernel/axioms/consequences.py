@@ -90,6 +90,8 @@ def _class_inequalities(member: InClass, alongside: tuple[InClass, ...]) -> Iter
         yield always(excess >= (member.constant or ZERO) / 2 * step), GRADIENT_INEQUALITY
     if member.function_class in ("Lipschitz", "Hessian-Lipschitz"):
         yield (member.constant or ZERO) >= 0, None
+    if member.function_class == "Hessian-Lipschitz":
+        yield InClass(member.variable, member.body, "twice differentiable"), None
     if member.function_class == "Lipschitz":
         yield always((f_v - f_u) ** 2 <= (member.constant or ZERO) ** 2 * step), None
     if member.function_class != "smooth":

@@ -20,7 +20,7 @@ from sgdcheck.language.model import Apply, Draw, Image, Iterate, Member, Source
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, Series
 from sgdcheck.language.operators import Expectation, Limit, Repeated
-from sgdcheck.language.propositions import Converges, ForAll, In, Invertible, InvertibleOperator
+from sgdcheck.language.propositions import Converges, ForAll, In, InClass, Invertible, InvertibleOperator
 from sgdcheck.language.terms import Entry, Number, Power, Proposition, Relation, Symbol, Term, as_term
 from sgdcheck.language.traversal import find, substitute, walk
 from sgdcheck.prover.budgets import ALGEBRA, ROUTINE, SHORT_SEARCH, Effort
@@ -122,7 +122,7 @@ def _is_exceptional(condition: Proposition, statement: Statement, granted: Goal)
         return _follows(known, fact)
 
     match claim:
-        case Invertible() | InvertibleOperator():
+        case Invertible() | InvertibleOperator() | InClass(function_class="twice differentiable"):
             return True
         case Converges():
             return False

@@ -7,12 +7,17 @@ from collections.abc import Iterator
 from sgdcheck.kernel.interface import Goal
 from sgdcheck.language.claims import Cite, Hint
 from sgdcheck.language.model import Iterate
-from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives import Call, convex, spectral
+from sgdcheck.language.primitives.elementary import ABS, SQRT
+from sgdcheck.language.primitives.second_order import HESSIAN
 from sgdcheck.language.propositions import ForAll
 from sgdcheck.language.terms import Proposition, Term
 from sgdcheck.language.traversal import find, step_at
 from sgdcheck.prover.goals import closed_terms
 from sgdcheck.prover.registry import suggests
+
+CITED_ELSEWHERE = (convex.PROJECTION, convex.DISTANCE, convex.PROX, HESSIAN, spectral.LAMBDA_MIN, spectral.LAMBDA_MAX)
+"""They have too many facts to take them all. `convexity` and `second_order` choose."""
 
 
 @suggests(lambda goal: any(map(_is_of_arrays, find(Call, *goal.parts))), cost=50)
@@ -39,4 +44,7 @@ def _is_conditional_on(fact: Proposition, point: Term) -> bool:
 
 def _is_of_arrays(call: Call) -> bool:
     """z3 has the facts of any other call already."""
-    return call.is_lifted or not call.primitive.signature.is_of_scalars
+    is_ours = call.primitive not in CITED_ELSEWHERE and call.defined_entry is None
+    return (
+        is_ours and (call.is_lifted or not call.primitive.signature.is_of_scalars) and call.primitive not in (ABS, SQRT)
+    )

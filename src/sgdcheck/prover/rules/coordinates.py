@@ -1,0 +1,125 @@
+"""Vectors that are treated entry by entry, as in adaptive methods. What holds of each coordinate is added up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sgdcheck.kernel.interface import (
+    Affine,
+    Goal,
+    Monomial,
+    Poly,
+    Proof,
+    Unsupported,
+    Var,
+    atoms_in,
+    reciprocal,
+    sum_of,
+)
+from sgdcheck.language.claims import Have, Hint, Induction
+from sgdcheck.language.model import Iterate
+from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.elementwise import DIAG, HADAMARD
+from sgdcheck.language.propositions import ForAll
+from sgdcheck.language.terms import Entry, Proposition, Relation, Symbol, constant_value, relate
+from sgdcheck.language.traversal import find, fresh
+from sgdcheck.prover.budgets import ROUTINE, Effort
+from sgdcheck.prover.certificates.certifier import Certifier
+from sgdcheck.prover.certificates.matching import opened
+from sgdcheck.prover.goals import closed_terms, is_equation
+from sgdcheck.prover.readback import TermWriter
+from sgdcheck.prover.registry import rule, suggests
+from sgdcheck.prover.search import Search, first_proof
+
+COORDINATE = Var("coordinate")
+
+
+def _is_entrywise(goal: Goal) -> bool:
+    return any(call.is_lifted or call.primitive is DIAG for call in find(Call, goal.conclusion))
+
+
+@rule(lambda goal: isinstance(goal.conclusion, Relation) and _is_entrywise(goal), cost=450, needs="level")
+def coordinate_by_coordinate(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """For ⟨g, sign g⟩ ≥ ‖g‖₁, compare the terms of the two sums over coordinates. A constant is shared among them."""
+
+    def add_up(extended: Goal) -> Proof | None:
+        return search.solve(extended, replace(ROUTINE, suggestions=0, splits=0))
+
+    claims = (claim for certifier in search.certifiers(goal) for claim in _of_each_coordinate(certifier))
+    for_each = search.at(replace(effort, inductions=0, sums=0))
+    return first_proof(search.by(goal, "have", (claim,), add_up, for_each) for claim in dict.fromkeys(claims))
+
+
+def _of_each_coordinate(certifier: Certifier) -> Iterator[Proposition]:
+    """The goal may be a sum over coordinates only once a hypothesis is taken off, as in the step of an induction."""
+    if certifier.sign not in ("=", ">=") or any(variable.size for variable in certifier.poly.free):
+        return
+    ground = [fact.poly for fact in certifier.checker.setting.facts if fact.sign == ">=" and not fact.symbols]
+    shared = [
+        poly for poly in ground if certifier.sign == ">=" and any(m in certifier.poly.terms for m in poly.terms if m)
+    ]
+    for poly in (*(certifier.poly - known for known in shared[-1:]), certifier.poly):
+        try:
+            yield from _summand(certifier, poly)
+        except Unsupported:
+            continue
+
+
+def _summand(certifier: Certifier, poly: Poly) -> Iterator[Proposition]:
+    nf, coordinates = certifier.checker.nf, {monomial: _coordinate_of(monomial) for monomial in poly.terms}
+    sizes = {found[1] for found in coordinates.values() if found}
+    if len(sizes) != 1 or any(opened(monomial).bound for monomial, found in coordinates.items() if not found):
+        return
+    (size,) = sizes
+    parts = []
+    for monomial, coefficient in poly:
+        if found := coordinates[monomial]:
+            draft = opened(monomial)
+            variable = draft.bound[found[0]]
+            parts.append(nf.put(draft.without(variable), {variable: COORDINATE.affine}).scaled(coefficient))
+        else:
+            parts.append(nf.multiply(Poly([(monomial, coefficient)]), reciprocal(nf, nf.number(size))))
+    writer = TermWriter(nf, certifier.goal.parts)
+    j = writer.symbol(COORDINATE)
+    relation = relate(writer.poly(sum_of(parts)), "=" if certifier.sign == "=" else ">=", 0)
+    if not relation.fault:
+        yield ForAll((j,), (j >= 1, j <= writer.integer(size)), relation)
+
+
+def _coordinate_of(monomial: Monomial) -> tuple[int, Affine] | None:
+    """The place among the bound variables of the only one that runs over coordinates, and how far it runs."""
+    draft = opened(monomial)
+    used = {at.single for outer in draft.atoms for atom in atoms_in(outer) for at in atom.coordinates}
+    found = [(place, variable.size) for place, variable in enumerate(draft.bound) if variable in used and variable.size]
+    return found[0] if len(found) == 1 else None
+
+
+@suggests(Iterate, cost=150)
+def accumulated_squares(goal: Goal) -> Iterator[Hint]:
+    """A sequence that adds up squares, as sₜ = sₜ₋₁ + gₜ ⊙ gₜ does, has no negative entry at any time."""
+    m, j = (fresh(Symbol(name, "index"), *goal.parts) for name in "mj")
+    for iterate in closed_terms(goal, find(Iterate, goal.conclusion)):
+        recurrence, which = iterate.recurrence, iterate.which
+        squares = (call for call in find(Call, recurrence.steps[which]) if call.primitive is HADAMARD)
+        if not iterate.shape.is_vector or not any(call.arguments[0] is call.arguments[1] for call in squares):
+            continue
+        entry = Iterate(recurrence, which, m).entry(j)
+        coordinates = (j >= 1, j <= iterate.shape.sizes[0])
+        always = ForAll((m, j), (m >= recurrence.first, *coordinates), entry >= 0)
+        yield Have(always, (Induction(m),))
+        # And so it is at least its last term, which shows only if the time before is named.
+        for place in closed_terms(goal, [own.positions[0] for own in find(Entry, goal.conclusion)])[:1]:
+            yield Have(Iterate(recurrence, which, iterate.time - 1).entry(place) >= 0)
+
+
+@rule(lambda goal: is_equation(goal) and _is_written_out(goal), cost=550)
+def entry_by_entry(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """Two matrices of a small, fixed size are equal if the squares of their differences add up to 0."""
+    return search.by(goal, "no_distance", (), search.at(replace(effort, level=min(effort.level, 1), inductions=0)))
+
+
+def _is_written_out(goal: Goal) -> bool:
+    claim = goal.conclusion
+    sizes = claim.left.shape.sizes if isinstance(claim, Relation) else ()
+    return bool(sizes) and all(constant_value(size) is not None for size in sizes)
