@@ -49,7 +49,9 @@ def _follow(search: Search, effort: Effort, hints: Sequence[Hint], goal: Goal) -
     variables = {hint.variable for hint in hints if isinstance(hint, Induction)}
     hint, *rest = sorted(hints, key=lambda hint: (_is_at(hint, variables), isinstance(hint, Induction)))
     if not isinstance(hint, Induction):
-        if (reduction := _establish(search, goal, hint, Effort())) is None:
+        # A step of a suggestion makes no suggestions of its own: they could lead back to it under new names.
+        inner = Effort() if effort.suggestions else Effort(suggestions=0)
+        if (reduction := _establish(search, goal, hint, inner)) is None:
             search.notes.append(_not_established(hint))
         return Reduction(goal).then(reduction).closed_by(lambda extended: follow(search, extended, effort, rest))
     variable, within = hint.variable, replace(effort, inductions=0)

@@ -18,14 +18,18 @@ from sgdcheck.kernel.interface import (
     Fact,
     Given,
     Monomial,
+    Poly,
     Renaming,
     Step,
     Var,
     atoms_in,
     close,
     equal,
+    guards_of,
     named,
+    open_closure,
     open_monomial,
+    sum_of,
 )
 from sgdcheck.language.terms import Symbol, constant_value
 from sgdcheck.prover import budgets
@@ -80,12 +84,30 @@ class Embedding:
 
 def patterns_of(algebra: Algebra, number: int, fact: Fact) -> list[Pattern]:
     patterns = []
-    for monomial, _ in fact.poly:
+    for monomial, _ in _unguarded(algebra, fact.poly, frozenset(guards_of(fact.condition) or ())):
         draft = _with_conditionals_opened(algebra, Draft(*open_monomial(monomial)))
         for bound, atoms in [open_monomial(monomial), *([(draft.bound, draft.atoms)] if draft else [])]:
             if pattern := _pattern(number, fact, bound, atoms):
                 patterns.append(pattern)
     return patterns
+
+
+def _unguarded(algebra: Algebra, poly: Poly, known: frozenset[Atom]) -> Poly:
+    """In a fact for j = 1..d, an entry v_j stands with [1 ≤ j ≤ d], also inside a root. In an instance it does not."""
+    if known.isdisjoint(atoms_in(poly)):
+        return poly
+
+    def argument(arg: Affine | Closure) -> Affine | Closure:
+        if isinstance(arg, Affine):
+            return arg
+        slots, body = open_closure(arg)
+        return close(slots, _unguarded(algebra, body, known))
+
+    def product(draft: Draft) -> Poly:
+        atoms = [atom.with_args(map(argument, atom.args)) for atom in draft.atoms if atom not in known]
+        return algebra.simplify(Draft(draft.bound, atoms))
+
+    return sum_of(product(opened(monomial)).scaled(coefficient) for monomial, coefficient in poly)
 
 
 def _with_conditionals_opened(algebra: Algebra, draft: Draft) -> Draft | None:

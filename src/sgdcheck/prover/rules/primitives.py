@@ -44,7 +44,5 @@ def _is_conditional_on(fact: Proposition, point: Term) -> bool:
 
 def _is_of_arrays(call: Call) -> bool:
     """z3 has the facts of any other call already."""
-    is_ours = call.primitive not in CITED_ELSEWHERE and call.defined_entry is None
-    return (
-        is_ours and (call.is_lifted or not call.primitive.signature.is_of_scalars) and call.primitive not in (ABS, SQRT)
-    )
+    is_ours = call.primitive not in (*CITED_ELSEWHERE, ABS, SQRT) and call.defined_entry is None
+    return is_ours and (call.is_lifted or not call.primitive.signature.is_of_scalars)
