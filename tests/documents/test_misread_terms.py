@@ -56,7 +56,6 @@ def test_it_is_read_as_the_page_says(links, formula, expected):
         r"a^{2}{}^{3} = a^6",
         r"0 = \begin{cases} 1 & n = 1, n = 2 \\ 0 & \text{otherwise} \end{cases}",
         r"\operatorname{rank}(A) = d",
-        r"\lambda_{\max}(A) = \operatorname{tr} A",
     ],
 )
 def test_it_is_unchecked(links, formula):

@@ -57,7 +57,7 @@ UNCHECKED = {
         r"X + Y \sim N(0, 2)",
     ],
     "layout": [
-        r"\left(\begin{array}{c} a \\ b \end{array}\right) = a b",
+        r"\left|\begin{array}{c} a \\ b \end{array}\right| = a b",
         r"\left(\begin{aligned} a \\ -b \end{aligned}\right) = a - b",
         r"\left(\substack{a \\ b}\right) = a b",
         r"2 \quad a = a",

@@ -95,7 +95,7 @@ def claims_of(primitive):
     call = primitive(*arguments)
     yield from ((part, call.domain) for fact in call.facts for part in conjuncts(fact))
     sizes = [argument >= 0 for argument in arguments if argument.is_integer]  # as in the random terms
-    yield from ((condition, sizes) for condition in primitive(*primitive.sample(*arguments)).domain)
+    yield from ((condition, [*sizes, d >= 1]) for condition in primitive(*primitive.sample(*arguments)).domain)
     if call.defined_entry is not None:
         yield (call.entry(*call.positions) if call.positions else call).equals(call.defined_entry), call.domain
     if primitive.derivative is not None:

@@ -18,7 +18,7 @@ HEADING = (
 )
 IN_PARTS = "# These differ from one passage to another. They are inferred again, and need not be written."
 REMARK_COLUMN = 56
-_KEYWORDS = ("let", "draw", "define", "assume", "given")
+_KEYWORDS = ("read", "let", "draw", "define", "assume", "given")
 
 
 def draft(path: FilePath, macros: FilePath | None = None, encoding: str = "utf-8") -> str:

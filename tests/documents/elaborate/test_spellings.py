@@ -139,7 +139,7 @@ def test_spelling(links, meaning, spelling):
         (r"(a + b = 1 \\ &= 2", "(", "not closed"),
         (r"a \approx b", r"\approx", "approximation"),
         (r"a \le O(1/n)", "O", "order of growth"),
-        (r"\nabla^2 f(u) \succeq 0", r"\nabla", "second derivatives"),
+        (r"\nabla^3 f(u) \succeq 0", r"\nabla", "higher derivatives"),
         (r"\nabla_u f(Au) = v", "f", "composed function"),
         (r"\min_u f(u) \le 0", "min", "not supported"),
         (r"\max_{0 \le a \le 1} a (1 - a) \le 0", "max", "not supported"),

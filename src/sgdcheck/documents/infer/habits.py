@@ -34,6 +34,11 @@ WHOLE_NUMBERS = _letters(r"\mathbb{N} \mathbb{Z}")
 FILTRATIONS = _letters(r"\mathcal{F} \mathscr{F} \mathfrak{F} \mathcal{H} \mathcal{G} \mathbb{F} F")
 NORMAL_LAWS = _letters(r"N \mathcal{N} \mathrm{Normal}")
 PROJECTIONS = _letters(r"\Pi \mathcal{P} \mathrm{proj} \mathrm{Proj} \mathrm{prox}")
+ONTO = _letters(r"\Pi P \pi \mathcal{P} \mathbf{P} \mathrm{proj} \mathrm{Proj}")
+"""With a convex set as its subscript, each is the projection."""
+PROXES = _letters(r"\mathrm{prox} \mathrm{Prox} \mathbf{prox}")
+PENALTIES = _letters(r"f g h r R \psi \phi \varphi \Omega")
+SPECTRAL = _letters(r"\lambda_min \lambda_max \sigma_max \rho_ \kappa_")
 
 INDICES = _letters(r"i j k t s \tau l \ell m n r")
 COUNTS = _letters("n N M m d T K")

@@ -37,6 +37,8 @@ class Reading:
             parsed = grammar.read_line(text, self.scope, grammar.origin_of(text, line.basis))
         except (Stop, RecursionError):
             return replace(self, unparsed=self.unparsed | {line.source})
+        if parsed == [grammar.Entrywise()]:
+            return replace(self, scope=self.scope.with_entrywise_vectors())
         declared = [part for part in parsed if isinstance(part, Entry | Assumption) and not self._is_written(part)]
         given = [part.assumption for part in parsed if isinstance(part, grammar.Given)]
         sources = self.sources | dict.fromkeys((*declared, *given), line.source)

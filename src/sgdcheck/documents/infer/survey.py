@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from sgdcheck.documents.infer.notation.document import Notation, Sketched
+from sgdcheck.documents.infer.prose.customs import note_customs
 from sgdcheck.documents.infer.prose.definitions import Definer
 from sgdcheck.documents.infer.prose.descriptions import Describer
 from sgdcheck.documents.infer.prose.moods import home
@@ -23,6 +24,7 @@ class Survey:
     def __init__(self, source: Source) -> None:
         self.notation = Notation(source.formulas)
         self.sentences = sentences(source.paragraphs)
+        note_customs(self.notation, self.sentences)
         self.record = Record(self.sentences, source.labels)
         relations = RelationReader(self.notation, Definer(self.notation, self.record))
         for sentence in self.sentences:

@@ -102,6 +102,9 @@ def _spell(token: Token) -> str:
     arguments = [spell(argument) for argument in token.arguments]
     if token.kind == "function":
         return "\\" + token.text if token.text in ("min", "max") else f"\\operatorname{{{token.text}}}"
+    if token.text == r"\matrix":
+        name = "vmatrix" if token.remark == "vmatrix" else "pmatrix"
+        return f"\\begin{{{name}}}{arguments[0]}\\end{{{name}}}"
     if token.kind == "text":
         return f"\\text{{{token.text}}}"
     if token.text == r"\cases":

@@ -130,15 +130,13 @@ def _minimiser(variable: Symbol, body: Term, point: Term) -> Implication:
 
 
 def _minimiser_over_set(variable: Symbol, body: Term, best: Term, region: Term, point: Term) -> Implication:
-    u = fresh(variable, body, best, region, point, variable)
-    least = ForAll(
-        (u,), (membership(u, region),), substitute(body, {variable: best}) <= substitute(body, {variable: u})
-    )
     if best.is_random or body.is_random:
         raise Unsupported("only the other point may be random")
-    slope = Gradient(u, substitute(body, {variable: u}), best)
+    u = fresh(variable, body, best, region, point, variable)
+    at_best, at_u = (substitute(body, {variable: place}) for place in (best, u))
+    least = ForAll((u,), (membership(u, region),), at_best <= at_u)
     premises = [least, membership(best, region), membership(point, region)]
-    return "first-order optimality over a convex set", premises, [Inner(slope, point - best) >= 0]
+    return "first-order optimality over a convex set", premises, [Inner(Gradient(u, at_u, best), point - best) >= 0]
 
 
 def _characterisation(call: Call) -> Implication:

@@ -56,9 +56,8 @@ def _of_each_coordinate(certifier: Certifier) -> Iterator[Proposition]:
     if certifier.sign not in ("=", ">=") or any(variable.size for variable in certifier.poly.free):
         return
     ground = [fact.poly for fact in certifier.checker.setting.facts if fact.sign == ">=" and not fact.symbols]
-    shared = [
-        poly for poly in ground if certifier.sign == ">=" and any(m in certifier.poly.terms for m in poly.terms if m)
-    ]
+    own = set(filter(None, certifier.poly.terms)) if certifier.sign == ">=" else set()
+    shared = [poly for poly in ground if not own.isdisjoint(poly.terms)]
     for poly in (*(certifier.poly - known for known in shared[-1:]), certifier.poly):
         try:
             yield from _summand(certifier, poly)

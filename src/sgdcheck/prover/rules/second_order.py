@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sgdcheck.kernel.interface import Goal
 from sgdcheck.language.analysis.relations import smaller_and_larger, unquantified
 from sgdcheck.language.claims import Cite, Have, Hint
-from sgdcheck.language.model import Apply
+from sgdcheck.language.model import Apply, Function
 from sgdcheck.language.notation import SquaredNorm
 from sgdcheck.language.operators import Gradient, SpectralNorm
 from sgdcheck.language.primitives import Call, Lambda
@@ -62,9 +62,8 @@ def _points_of(goal: Goal, function: Lambda) -> list[Term]:
         for node in shown_nodes(goal.conclusion)
         if isinstance(node, Gradient) or (isinstance(node, Apply) and node.arguments) or _is_hessian(node)
     ]
-    return [point for point in closed_terms(goal, points) if point.shape is function.variable.shape][
-        : budgets.MAX_POINTS
-    ]
+    fitting = [point for point in closed_terms(goal, points) if point.shape is function.variable.shape]
+    return fitting[: budgets.MAX_POINTS]
 
 
 @suggests(lambda goal: any(map(_is_hessian, find(Call, *goal.hypotheses))), cost=30)
@@ -89,9 +88,7 @@ def hessians(goal: Goal) -> Iterator[Hint]:
             continue
         yield _fact(call, 0)
         for member in map(unquantified, goal.hypotheses):
-            if not isinstance(member, InClass) or set(find(Apply, member)).isdisjoint(
-                find(Apply, function(member.variable))
-            ):
+            if not isinstance(member, InClass) or set(find(Function, member)).isdisjoint(find(Function, function)):
                 continue
             constant = member.constant or ZERO
             if member.function_class == "Hessian-Lipschitz":

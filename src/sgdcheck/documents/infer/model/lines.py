@@ -47,7 +47,9 @@ def declarations(model: Model) -> list[Line]:
     has_line = {name for name in closure.occurrences if not model.indices.is_free(name)}
     sizes = (size for size in model.integers if size not in has_line and size not in closure.written)
     counts = [convention(model, size, f"let {size.written()}: integer") for size in sizes]
-    return [*counts, *(line for name in fixed for line in lines[name]), *drawn, *defined]
+    is_entrywise = closure.notation.spelling.is_entrywise
+    customs = [convention(model, Name(""), "read vectors elementwise")] if is_entrywise else []
+    return [*customs, *counts, *(line for name in fixed for line in lines[name]), *drawn, *defined]
 
 
 def _is_scalar(model: Model, name: Name) -> bool:
@@ -71,7 +73,8 @@ def _function(model: Model, name: Name) -> str:
     spans, value, argument = model.indices.spans(name), model.kind((name, None)), model.kind((name, 0))
     if name.arity == 1 and value == "real" and argument.startswith(("vector", "real")):
         size = argument.removeprefix("vector(").removesuffix(")")
-        return f"let {model.spelled(name)}: function({size}){model.clauses(spans)}"
+        word = "nonsmooth" if model.closure.notation.spelling.may_have_corners(name) else "function"
+        return f"let {model.spelled(name)}: {word}({size}){model.clauses(spans)}"
     typed = [(variable, (name, number)) for number, variable in enumerate(_PARAMETERS[: name.arity])]
     called = f"{model.spelled(name)}({', '.join(variable for variable, _ in typed)})"
     return f"let {called}: {value}{model.clauses(spans, typed)}"

@@ -66,6 +66,9 @@ class Model:
         for name in self._all_names():
             if name.arity and name.letter in self.closure.notation.spelling.operators:
                 stated |= dict.fromkeys(((name, None), (name, 0)), Stated(("", ""), _TYPED["carried"]))
+            if self.is_convex_set(name):
+                space = stated.get((name, None))
+                stated[name, None] = Stated(space.sizes if space and space.sizes else ("",), _TYPED["written"])
             if (sizes := self.closure.written.sizes(name)) is not None:
                 stated[name, None] = Stated(sizes, _TYPED["written"])
         letters = {name.plain for name in self._all_names()}
@@ -83,6 +86,9 @@ class Model:
                 text = f"{name.written(letters)} = ({whole.written(letters)})_{{{','.join(letters[whole.indices :])}}}"
                 closure.add_definition(defined_by(closure.notation, text, closure.here))
 
+    def is_convex_set(self, name: Name) -> bool:
+        return name == Name(name.letter) and name.letter in self.closure.notation.spelling.convex_sets
+
     def is_declared(self, name: Name) -> bool:
         """A filtration, an order of growth, a set, E or π has a meaning without a line, or none with one."""
         positions = {place.position for place in self.closure.occurrences[name]}
@@ -90,7 +96,7 @@ class Model:
         is_order = name.arity and name.letter in habits.ORDERS
         is_number = name.letter == r"\mathbb{E}" or (name == Name(r"\pi") and not self.view.about(name, Clue))
         is_delta = name == Name(r"\delta", ("_{#,#}",))
-        is_set = bool(positions) and (positions <= {"averaged"} or "set" in positions)
+        is_set = bool(positions) and not self.is_convex_set(name) and (positions <= {"averaged"} or "set" in positions)
         return not (is_filtration or is_order or is_number or is_delta or is_set or self.indices.is_free(name))
 
     # The pieces of a line of declarations.
@@ -104,6 +110,8 @@ class Model:
         if not sizes:
             is_integer = argument is None and (name in self.integers or self.indices.is_integer(name))
             return "integer" if is_integer else "real"
+        if argument is None and self.is_convex_set(name):
+            return f"set({sizes[0]})"
         if len(sizes) == 2 and sizes[0] == sizes[1] and argument is None and self._is_symmetric(name):
             return f"symmetric({sizes[0]})"
         return f"{'vector' if len(sizes) == 1 else 'matrix'}({', '.join(sizes)})"

@@ -85,9 +85,17 @@ def minimality(
         is_point = clue.name.plain in habits.POINTS or clue.name.letter in notation.spelling.vectors
         if function is None or function.indices or not (clue in stated or clue.is_value or is_point):
             continue
-        if clue.is_constrained or _is_constrained(view, function, here, nearby):
-            continue
         f, optimum = function.written(), clue.name.written()
+        sets = notation.spelling.convex_sets
+        is_projected = any(name.letter in sets for relation in nearby for name in relation.names)
+        if len(sets) == 1 and (clue.is_constrained or is_projected) and not clue.is_value:
+            text = rf"{optimum} \in \arg\min_{{{notation.point} \in {min(sets)}}} {f}({notation.point})"
+            yield Supposed(clue.said, function, text, notation.implied(text), "minimiser"), clue in stated
+            continue
+        # A proximal method has no constraint, once the text says which function x* minimises.
+        is_plain = clue.function and not sets and notation.spelling.has_corners and not view.about(function, Restricted)
+        if clue.is_constrained or is_projected or (_is_constrained(view, function, here, nearby) and not is_plain):
+            continue
         is_explicit = any(
             not any(n.arity for n in d.relation.names - {function}) for d in view.about(function, Defined)
         )

@@ -36,7 +36,8 @@ class Draw:
 class Randomness:
     def __init__(self, closure: Closure, indices: Indices) -> None:
         self.closure, self.indices, self.view = closure, indices, closure.view
-        self.candidates = [name for name in closure.primitives if not name.arity]
+        sets = closure.notation.spelling.convex_sets
+        self.candidates = [name for name in closure.primitives if not name.arity and name.letter not in sets]
         self.means: dict[Node, set[Name]] = {}  # the names in each, with those that they rest on
         for places in closure.occurrences.values():
             for place in (place for place in places if place.position != "given"):

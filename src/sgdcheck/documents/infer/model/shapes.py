@@ -130,6 +130,14 @@ class _Evaluation:
                 return reduce(self.same, parts, None)
             case "multiply" | "dot":
                 return self.times(parts, node.operation == "dot")
+            case "entrywise":
+                arrays = [part for part in parts if part != SCALAR]
+                self.cost += _DEFAULT * len(arrays)
+                return reduce(self.same, arrays, None) if arrays else SCALAR
+            case "written out":
+                for part in parts:
+                    self.scalar(part, RULE)
+                return Form(*(size if size > 1 else None for size in node.sizes))
             case "identity":
                 return Form(node, node)
             case "transpose":
@@ -304,6 +312,7 @@ class Shapes:
             if size and len(stated.sizes) == self.ranks[subject]
         }
         usual = next(iter(named.values()), spare[0])
+        named |= {self.axes[axis]: str(axis) for axis in self.axes if isinstance(axis, int)}
         for subject in (subject for subject in self.users if self.ranks[subject] == 2):
             columns = named.setdefault(self.axes[subject, 1], usual)
             is_square = subject[0].plain in habits.SYMMETRIC

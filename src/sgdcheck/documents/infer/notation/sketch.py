@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from sgdcheck.documents.infer import habits
-from sgdcheck.documents.infer.notation.chains import Parsed, content, expressions, listing_of, script_of
+from sgdcheck.documents.infer.notation.chains import Parsed, content, expressions, listing_of, rows, script_of
 from sgdcheck.documents.infer.notation.spelling import Name, Spelling, bound_by, is_derivative, is_transpose, letters
 from sgdcheck.documents.sources import Place
 from sgdcheck.documents.syntax.parser import Expression, Factor, Listing
@@ -19,6 +19,8 @@ Operation: TypeAlias = Literal[
     "scalar",  # a number, or a function of scalars
     "identity",
     "add",
+    "entrywise",  # of vectors of one size, and scalars
+    "written out",
     "list",
     "multiply",
     "dot",
@@ -61,6 +63,7 @@ class Use:
     derivatives: int = 0
     aside: tuple[tuple[Position, Sketch], ...] = ()
     bracket: Tokens = ()
+    is_convex_set: bool = False
 
     @property
     def index_keys(self) -> tuple[str, ...]:
@@ -79,6 +82,7 @@ class Node:
     parts: tuple[Sketch, ...] = ()
     aside: tuple[tuple[Position, Sketch], ...] = ()
     binds: Mapping[str, Limits | None] = field(default_factory=dict)
+    sizes: tuple[int, int] = (1, 1)  # of what is written out
 
 
 Sketch: TypeAlias = Use | Node
@@ -158,8 +162,24 @@ class Sketcher:
         return parts[0] if len(parts) == 1 else Node("any", tuple(parts))
 
     def expression(self, expression: Expression) -> Sketch:
+        first = expression.summands[0].factors[0]
+        if first.head.text in ("argmin", "argmax") and first.head is expression.tokens[0] and bound_by(first):
+            return self._minimiser(first, self.tokens(expression.tokens[1 + len(first.scripts) :]))
         terms = tuple(self._row(summand.factors) for summand in expression.summands)
         return terms[0] if len(terms) == 1 and not expression.summands[0].negative else Node("add", terms)
+
+    def _minimiser(self, argmin: Factor, objective: Sketch) -> Node:
+        """It has the shape of its variable, as a gradient does."""
+        binder = self._binder(argmin, [])
+        parts = [part for _, part in binder.aside]
+        sets = (part for part in parts if isinstance(part, Use) and part.is_convex_set)
+        point = Node("add", (parts[0], *sets))
+        return Node("derivative", (objective, point), binds=binder.binds)
+
+    def _quotient(self, above: Sketch, below: Sketch) -> Node:
+        if self.spelling.is_entrywise:
+            return Node("entrywise", (above, _loosened(below)))
+        return Node("divide", (above, below))
 
     def _listing(self, listing: Listing) -> list[Sketch]:
         """The items, where one with a relation in it is an event."""
@@ -175,7 +195,9 @@ class Sketcher:
         while rest:
             factor = rest.pop(0)
             if factor.is_sign("/") and rest:
-                parts = [Node("divide", (Node(operation, tuple(parts)), self._factor(rest.pop(0), rest)))]
+                parts = [self._quotient(Node(operation, tuple(parts)), self._factor(rest.pop(0), rest))]
+            elif factor.is_sign(r"\odot", r"\oslash") and parts and rest:
+                parts[-1] = Node("entrywise", (parts[-1], self._factor(rest.pop(0), rest)))
             elif factor.is_sign(r"\cdot") and len(factors) > 1:
                 operation = "dot" if operation == "multiply" else operation
             elif factor.is_sign(r"\circ"):
@@ -189,6 +211,8 @@ class Sketcher:
         head = factor.head
         if factor.is_sign(r"\sum", r"\prod", r"\lim") or (head.kind == "function" and self._binds(factor)):
             return self._binder(factor, rest)
+        if head.kind == "letter" and rest and rest[0].fence in _BRACKETS and (known := self._known(factor, rest[0])):
+            return self._scripted(known, rest.pop(0).scripts)
         if is_derivative(factor) and rest:
             return self._derivative(factor, rest)
         if head.kind == "function" or self._is_operator(factor, rest):
@@ -198,6 +222,31 @@ class Sketcher:
         if head.text == r"\frac" and (derivative := self._leibniz(factor, rest)):
             return derivative
         return self._bracket(factor)
+
+    def _known(self, factor: Factor, bracket: Factor) -> Node | None:
+        """A projection, a proximal step, or a function of a matrix's eigenvalues."""
+        letter, spelling = factor.head.text, self.spelling
+        below = next((content(script) for script in factor.scripts if script.text == "_"), ())
+        sets = {key(below)} if below else spelling.convex_sets if letter in habits.PROJECTIONS else set()
+        if letter in habits.ONTO and len(sets) == 1 and sets <= spelling.convex_sets:
+            return Node("add", (*self._listing(bracket.inside[0]), Use(Name(*sets), factor.head)))
+        if letter in habits.PROXES and (subscript := script_of(factor, "_")):
+            return self._prox(subscript, self.tokens(bracket.inside[0].tokens))
+        inside = bracket.inside[0].tokens
+        is_matrix = any(habits.is_capital(own) for own in letters(inside)) or r"\nabla^2" in key(inside)
+        if f"{letter}_{key(below)}" in habits.SPECTRAL and is_matrix and (below or not spelling.values[Name(letter)]):
+            return Node("trace", tuple(self._listing(bracket.inside[0])))
+        return None
+
+    def _prox(self, subscript: Listing, point: Sketch) -> Node:
+        """The function in its subscript takes what it takes."""
+        aside: list[tuple[Position, Sketch]] = []
+        for factor in (factor for row in rows(subscript) for factor in row if factor.head.kind == "letter"):
+            use = self._letter(factor, [], 0)
+            if isinstance(use, Use) and (self.spelling.as_function(use.name) or use.name.plain in habits.PENALTIES):
+                use = replace(use, name=use.name._replace(arity=1), arguments=(point,), bracket=subscript.tokens)
+            aside.append(("value", use))
+        return Node("add", (point,), tuple(aside))
 
     @staticmethod
     def _binds(factor: Factor) -> bool:
@@ -268,7 +317,12 @@ class Sketcher:
             is_law = [sign.text for sign in item.signs] in ([r"\sim"], [r"\in"], [])
             members = item.members[:1] if is_law else item.members
             aside += [("averaged" if is_law else "value", self.expression(member)) for member in members]
+        is_of_vector = bracket and len(operands) == 1 and not habits.is_capital(bracket.inside[0].tokens[0].text)
+        if word == "diag" and bracket and is_of_vector:
+            column = _loosened(operands[0])
+            return self._scripted(Node("multiply", (column, Node("transpose", (column,)))), bracket.scripts)
         operations: dict[str, Operation] = {"Var": "moment", "Pr": "moment", "Cov": "covariance", "tr": "trace"}
+        operations |= {"det": "trace", "diag": "any", "sign": "entrywise"}
         operations |= dict.fromkeys((*habits.VARIANCES, *habits.PROBABILITIES), "moment")
         made = Node("mean" if is_mean else operations.get(word, "scalar"), operands, tuple(aside))
         return self._scripted(made, bracket.scripts if bracket else ())
@@ -277,6 +331,8 @@ class Sketcher:
         spelling, head = self.spelling, factor.head
         if head.text in habits.IDENTITIES and (head.text, "_") not in self._random_indices(factor):
             return Node("identity")
+        if head.text in spelling.convex_sets and not factor.scripts:
+            return Use(Name(head.text), head, is_convex_set=True)
         name, indices, scripts = spelling.spelled(factor, is_last=not rest)
         bracket = rest[0] if rest and rest[0].fence == "()" else None
         if head.text == "e" and not name.marks and self._is_euler(scripts):
@@ -340,6 +396,8 @@ class Sketcher:
         head = factor.head
         if head.text == r"\cases":
             return self._cases(head)
+        if head.text == r"\matrix":
+            return self._scripted(self._written_out(head), factor.scripts)
         inside = tuple(part for listing in factor.inside for part in self._listing(listing))
         if not inside:
             exponents = tuple(self.tokens(content(script)) for script in factor.scripts)
@@ -349,7 +407,9 @@ class Sketcher:
         if factor.fence == r"\langle\rangle":
             made = Node("inner", inside)
         elif head.text == r"\frac":
-            made = Node("divide", inside)
+            made = self._quotient(*inside) if len(inside) == 2 else Node("divide", inside)
+        elif head.text == r"\sqrt" and self.spelling.is_entrywise:
+            made = Node("entrywise", tuple(map(_loosened, inside)))
         elif head.kind == "command" or factor.fence == "|":
             made = Node("scalar", inside)
         else:
@@ -361,6 +421,12 @@ class Sketcher:
         r"""`\{x_t\}` and `(x_t)_{t \ge 0}` are sequences."""
         has_range = any(token.kind == "relation" for script in bracket.scripts for token in content(script))
         return has_range or (bracket.fence == r"\{\}" and len(bracket.inside[0].items[0].members[0].summands) == 1)
+
+    def _written_out(self, head: Token) -> Node:
+        cells = [split(row, "&") for row in split(head.arguments[0], "\\\\") if row]
+        entries = tuple(self.tokens(cell) for row in cells for cell in row if cell)
+        is_scalar = head.remark == "vmatrix" or not cells
+        return Node("written out", entries, sizes=(1, 1) if is_scalar else (len(cells), len(cells[0])))
 
     def _cases(self, head: Token) -> Node:
         values, conditions = [], []
@@ -389,7 +455,9 @@ class Sketcher:
                     "transpose", (base,), (("limit", self.tokens(content(script))),) if self._is_t(script) else ()
                 )
             elif script.text == "^":
-                base = Node("power", (base, self.tokens(content(script))))
+                exponent = self.tokens(content(script))
+                is_entrywise = self.spelling.is_entrywise and not letters(content(script))
+                base = Node("entrywise", (base,)) if is_entrywise else Node("power", (base, exponent))
             else:
                 base = Node("entry", (base,), (("index", self.tokens(content(script))),))
         return base
@@ -397,6 +465,13 @@ class Sketcher:
     def _is_t(self, script: Token) -> bool:
         """Whether `^T` may be a power."""
         return key(content(script)) == "T" and "T" in self.spelling.counts
+
+
+def _loosened(sketch: Sketch) -> Sketch:
+    """In a denominator or under a root, a scalar may be added to a vector."""
+    if isinstance(sketch, Node) and sketch.operation == "add":
+        return replace(sketch, operation="entrywise", parts=tuple(map(_loosened, sketch.parts)))
+    return sketch
 
 
 def _is_index_letter(sketch: Sketch) -> bool:
@@ -420,7 +495,14 @@ def relate(members: Sequence[Sequence[Sketch]], signs: Tokens) -> tuple[Sketch, 
     return tuple(links) if signs else tuple(members[0])
 
 
+def _has_the_shape_of_its_members(part: Sketch) -> bool:
+    """A convex set, a subdifferential or an argmin is sketched as if it were one of them."""
+    return bool(part.derivatives or part.is_convex_set) if isinstance(part, Use) else part.operation == "derivative"
+
+
 def _membership(left: Sequence[Sketch], right: Sequence[Sketch]) -> Node:
+    if len(right) == 1 and _has_the_shape_of_its_members(right[0]):
+        return Node("relation", (*left, *right))
     is_index = len(right) == 1 and isinstance(right[0], Use) and all(map(_is_index_letter, left))
     aside: list[tuple[Position, Sketch]] = [("index", part) for part in left if is_index]
     aside += [("set" if isinstance(part, Use) else "value", part) for part in right]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from sgdcheck.documents.infer import habits
@@ -93,13 +94,21 @@ class Spelling:
         self.defined: set[str] = set()  # the letters that stand alone before `=`
         self.calls: Counter[Name] = Counter()  # where a bracket can only be a call
         self.values: Counter[Name] = Counter()  # where no bracket follows
+        self.regions: set[str] = set()  # that something belongs to, or is projected onto
+        self.convex_sets: set[str] = set()  # those of them that the text calls convex
+        self.differentiated: set[str] = set()  # the letters after ∇
+        self.is_entrywise = self.has_corners = False  # whether ⊙ occurs, and whether ∂f or prox does
         self.has_top = self.has_transposing_primes = False
         chains = [part for chain in chains for part in (chain, *chain.conditions)]
         every_row = [(row, chain) for chain in chains for listing in chain.listings for row in rows(listing)]
         for row, _ in every_row:
             for factor, following in zip(row, (*row[1:], None), strict=True):
                 self._note_factor(factor, following)
+                self._note_operator(factor, following)
         for chain in chains:
+            members = [after.text for sign, after in pairwise(flatten(chain.tokens)) if sign.text == r"\in"]
+            self.regions.update(members)
+            self.has_corners |= r"\partial" in members
             self._note_subject(chain)
         for row, _ in every_row:
             for factor, following in zip(row, (*row[1:], None), strict=True):
@@ -132,6 +141,20 @@ class Spelling:
             self.vectors |= {factor.head.text} if is_top and factor.head.kind == "letter" else set()
             steps = (_STEPPED.fullmatch(key(part).strip("()")) for part in split(content(script), ","))
             self.times.update(step[1] for step in steps if step and step[1] in habits.INDICES and step[1] not in "ij")
+
+    def _note_operator(self, factor: Factor, following: Factor | None) -> None:
+        letter = factor.head.text
+        self.is_entrywise |= factor.is_sign(r"\odot", r"\oslash")
+        self.has_corners |= letter in habits.PROXES
+        self.regions.update(letters(factor.scripts) if letter in habits.ONTO else ())
+        if following is not None and factor.is_sign(r"\nabla"):
+            self.differentiated.add(following.head.text)
+        elif "'" in (script.text for script in factor.scripts):
+            self.differentiated.add(letter)
+
+    def may_have_corners(self, function: Name) -> bool:
+        """Where a document speaks of subgradients or proximal steps, only a gradient shows that there is one."""
+        return self.has_corners and function.letter not in self.differentiated
 
     def _note_subject(self, chain: Parsed) -> None:
         """What stands alone at the start of a chain shows how a name is written."""

@@ -47,7 +47,8 @@ _MOMENTS = {
 }
 _SHAPES = {"real": (), "integer": (), "vector": ("",), "matrix": ("", "")}
 _NOUNS = ("step size", "count", "minimiser", "minimum")
-KEYS = (*CLASSES, "differentiable", *_MATRICES, *_MOMENTS, *_NOUNS, *_LAWS, "size", *_SHAPES, "fixed", "restricting")
+_OF_VALUES = (*_MATRICES, *_MOMENTS, *_NOUNS, *_LAWS, "size", *_SHAPES, "fixed", "subgradient at")
+KEYS = (*CLASSES, "differentiable", *_OF_VALUES, "restricting")
 _MASK = "¤"
 
 
@@ -186,7 +187,10 @@ class Describer:
         is_unnamed = phrase.key == "convexity" or phrases.has("the objective", self.sentence.text[: phrase.start])
         constant = self._constant(phrase)
         topic = phrase.key if constant else "convex"
-        if topic == "lipschitz" and (differentiated := self._differentiated_before(phrase)):
+        is_of_hessian = topic == "lipschitz" and self._is_of_hessian(phrase)
+        if is_of_hessian:
+            functions = self._differentiated_before(phrase) or functions
+        elif topic == "lipschitz" and (differentiated := self._differentiated_before(phrase)):
             topic, functions = "smooth", differentiated
         for name in functions or ([THE_OBJECTIVE] if is_unnamed and not uses else []):
             if self._is_negated(phrase):
@@ -197,7 +201,26 @@ class Describer:
             if topic != phrase.key and phrase.key == "strongly convex":
                 yield NotUnderstood(said, name)
             words = f"{constant}-{topic.replace('lip', 'Lip')}" if constant else topic
+            words = f"{constant}-Hessian-Lipschitz" if is_of_hessian else words
             yield Supposed(said, name, words, self.notation.implied(constant) if constant else (), topic)
+
+    def _is_of_hessian(self, phrase: Phrase) -> bool:
+        r""" "An M-Lipschitz Hessian", "its Hessian is M-Lipschitz", or "\nabla^2 f is M-Lipschitz"."""
+        text = self.sentence.text
+        clause = re.split(r"[,;]|\band\b", text[: phrase.start])[-1]
+        before = [formula for offset, formula in self.sentence.formulas.items() if offset < phrase.start][-1:]
+        named = (chain.sole(0) for formula in before for chain in self.notation.of(formula))
+        is_named = phrases.has("hessian", clause) or phrases.starts_with("hessian", text[phrase.end :])
+        return is_named or any(use is not None and use.derivatives == 2 for use in named)
+
+    def _subgradient(self, phrase: Phrase, use: Use, said: Said) -> Iterator[Clue]:
+        """ "g is a subgradient of f at x"."""
+        inside = [formula for offset, formula in self.sentence.formulas.items() if phrase.start <= offset < phrase.end]
+        function, point = (formula.text.string.strip(" .,") for formula in inside)
+        if phrases.has("oracle", self.sentence.text[: phrase.end]):
+            yield NotUnderstood(said, use.name)
+        else:
+            yield from hypotheses.in_words(self.notation, rf"{use.written} \in \partial {function}({point})", said)
 
     def _differentiated_before(self, phrase: Phrase) -> list[Name]:
         r"""The f of "\nabla f is L-Lipschitz", or of "the gradient of f is L-Lipschitz"."""
@@ -223,6 +246,8 @@ class Describer:
             yield from self._moment(relation, use, said)
         elif key in _SHAPES and not name.arity and self.notation.spelling.as_function(name) is None:
             yield Typed(lasting, name, _SHAPES[key], is_integer=key == "integer")
+        elif key == "subgradient at":
+            yield from self._subgradient(phrase, use, said)
         elif key in ("step size", "count"):
             yield Role(lasting, name, "step size" if key == "step size" else "count")
         elif key in ("minimiser", "minimum"):

@@ -15,7 +15,7 @@ PHRASES = {
         |we\ {_ADVERB}(?:get|obtain|find|see|conclude|deduce|derive|arrive|know|show|prove|claim|compute|bound|use|used
         |can|end|observe|note|recall|apply|rewrite|expand|sum)|(?:you|one)\ {_ADVERB}(?:gets?|obtains?|finds?|can)
         |gives?|giving|yields?|yielding|impl(?:y|ies|ying)|leads?\ to|shows?|means|becomes|reads|tells|proves
-        |results?\ in
+        |results?\ in|left\ with
         |not(?:e|ice|ing)\ that|observe|recall|clearly|by(?=\ (?!(?:§|¶|:)))(?<!denote\ by)|using|applying|summing
         |combining|rearranging|expanding|multiplying|dividing|tak(?:e|ing)\ (?:the\ )?(?:\w+\ )?expectations?
         |(?:prove|show|verify|check)\ that""",
@@ -80,6 +80,13 @@ PHRASES = {
         |constant)\ §""",
     "convex": r"""(?<!quasi-)(?:strictly\ )?convex(?!\ (?:sets?|subsets?|combinations?|hull|domain|optimi\w+|case
         |setting))""",
+    "convex set": r"""convex(?:,?\ (?:and\ )?(?:closed|compact|bounded|non-?empty|feasible|constraint))*
+        \ (?:sets?|subsets?|domain|region|body)|(?:closed|compact),?\ (?:and\ )?convex|convex\ and\ (?:closed|compact)
+        |(?<=§\ is\ )convex""",
+    "entrywise": r"(?:element|entry|coordinate|component)[\ -]?wise|hadamard",
+    "nonsmooth": r"sub-?gradients?|subdifferential|non-?smooth|non-?differentiable|not\ [^.]{0,30}differentiable",
+    "subgradient at": r"sub-?gradient\ of\ §\ at\ §",
+    "hessian": r"hessians?",
     "convexity": r"convexity",
     "differentiable": r"differentiable",
     "positive definite": r"positive[\ -]definite|spd",

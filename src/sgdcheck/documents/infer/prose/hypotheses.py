@@ -34,10 +34,15 @@ def is_plain_bound(notation: Notation, sketched: Sketched) -> bool:
     relations = sketched.chain.relations
     is_order = bool(relations) and (relations == (r"\in",) or all(sign in subjects.ORDER for sign in relations))
     bounded = subjects.subjects(sketched)
-    if not is_order or not bounded or sketched.has_mean:
+    if not is_order or not bounded or sketched.has_mean or _is_in_convex_set(sketched):
         return False
     is_signed = any(key(member) == "0" for member in sketched.chain.members) and not bounded[0].name.arity
     return (is_signed and len(sketched.names) == 1) or all(is_constant(notation, name) for name in sketched.names)
+
+
+def _is_in_convex_set(sketched: Sketched) -> bool:
+    region = sketched.sole(-1)
+    return sketched.chain.relations == (r"\in",) and region is not None and region.is_convex_set
 
 
 def index_condition(notation: Notation, sketched: Sketched) -> Sketched | None:
@@ -81,11 +86,27 @@ def supposed(notation: Notation, sketched: Sketched, said: Said, mood: Mood) -> 
     kind = home(said.sentence.block).kind
     is_for_all = phrases.has("for all", said.sentence.text) or any(map(_quantified, sketched.conditions))
     is_local = kind == "proof" or (mood.aside in ("if", "reason") and kind not in ("theorem", "assumption"))
+    is_quantifier = _is_in_convex_set(sketched)
+    if is_quantifier and mood.aside == "for all" and quantifies_a_hypothesis(said.sentence, mood):
+        return
+    variables = () if clue.topic != "relation" or is_quantifier else _variables(notation, sketched, said.sentence)
     yield replace(
         clue,
-        for_all=() if clue.topic != "relation" else _variables(notation, sketched, said.sentence),
-        conditions=index_conditions(notation, sketched, said.sentence),
+        for_all=variables,
+        conditions=index_conditions(notation, sketched, said.sentence) + _sets_of(notation, variables, sketched, said),
         is_general=is_for_all or not is_local,
+    )
+
+
+def _sets_of(notation: Notation, variables: tuple[Use, ...], sketched: Sketched, said: Said) -> tuple[Sketched, ...]:
+    """That its variables lie in a convex set, where it is only said to hold for those."""
+    formulas = (formula for formula in said.sentence.formulas.values() if not formula.display)
+    chains = (*sketched.conditions, *(chain for formula in formulas for chain in notation.of(formula)))
+    return tuple(
+        notation.implied(rf"{use.written} \in {key(chain.chain.members[1])}")[0]
+        for chain in filter(_is_in_convex_set, chains)
+        for use in subjects.subjects(chain)
+        if any(use.name == variable.name for variable in variables)
     )
 
 

@@ -130,6 +130,10 @@ class RelationReader:
         elif relation == ("=",) and len(chain.signs) == 1 and uses and right and right[0].is_sign(r"\{"):
             if not subjects.integer_range(right):
                 yield NotUnderstood(said, uses[0].name)
+        elif relation == (r"\subset",) and uses and uses[0].is_convex_set and (sizes := subjects.space(right)):
+            yield Typed(_lasting(said), uses[0].name, sizes)
+        elif chain.relations == (r"\in",) and key(right) in self.notation.spelling.convex_sets:
+            return  # it is a relation like any other
         elif chain.relations == (r"\in",) and uses and not subjects.integer_range(right):
             yield from self._membership(uses, right, said, mood)
 
