@@ -91,6 +91,8 @@ def braced(script: str) -> str:
 
 @lru_cache(maxsize=4096)
 def name_as_text(name: str) -> str:
+    if formula := re.fullmatch(r"\\llbracket (.*)\\rrbracket", name):  # one that was not read stays as it was typed
+        return f"⟦{formula[1]}⟧"
     plain = re.sub(r"\\([A-Za-z]+) ?", lambda found: _SIGNS.get(found[1], found[0]), name_as_latex(name))
     changes = 1
     while changes:

@@ -16,7 +16,7 @@ from sgdcheck.documents.elaborate.dispatch import Dispatcher
 from sgdcheck.documents.elaborate.expectations import conditioning
 from sgdcheck.documents.elaborate.meanings import definitions
 from sgdcheck.documents.elaborate.scope import Scope
-from sgdcheck.documents.elaborate.statements import asides, displays, quantifiers
+from sgdcheck.documents.elaborate.statements import asides, atoms, displays, quantifiers
 from sgdcheck.documents.elaborate.statements.claims import ClaimedChain, claims_in
 from sgdcheck.documents.elaborate.terms import ellipsis, relations
 from sgdcheck.documents.syntax.layout import chains
@@ -110,6 +110,7 @@ class _Step:
     sign: Token
     tokens: Tokens
     read: Callable[[Reading], Proposition]
+    sides: tuple[Tokens, Tokens] | None = None
 
 
 def read_formula(scope: Scope, display: Display, defines: bool, not_claims: Collection[int]) -> Formula:
@@ -205,10 +206,12 @@ def _read(start: Reading, claim: ClaimedChain, steps: list[_Step]) -> tuple[list
         reading.facts = tuple(hypotheses)
         for step in steps:
             scope.used = set(in_hypotheses)
-            outcome = _attempt(reading, step)
+            outcome, gaps = _with_atoms(reading, step, _attempt(reading, step))
             rests_on = tuple(dict.fromkeys(entry.origin for entry in scope.behind(scope.used)))
             link = Link(step.sign, step.tokens, outcome, hypotheses, tuple(premises), conditions, supposed, rests_on)
-            links.append(replace(link, doubts=_noted(link), quantified=quantified, varied=tuple(reading.varied)))
+            links.append(
+                replace(link, doubts=_noted(link), quantified=quantified, varied=tuple(reading.varied), gaps=gaps)
+            )
     return list(map(_on_every_outcome, links)), reading
 
 
@@ -246,6 +249,22 @@ def _attempt(reading: Reading, step: _Step) -> Proposition | Stop:
     return reading.guess if claim.fault and reading.guess else claim
 
 
+def _with_atoms(
+    reading: Reading, step: _Step, outcome: Proposition | Stop
+) -> tuple[Proposition | Stop, tuple[Gap, ...]]:
+    """A link that stops is read again, with what cannot be read as atoms."""
+    if not isinstance(outcome, Stop) or step.sign.text not in atoms.RELATIONS or step.sides is None:
+        return outcome, ()
+    opaque = atoms.Atoms(reading)
+    if not atoms.may_help(outcome, step.tokens) or (sides := opaque.sides(*step.sides)) is None:
+        return outcome, ()
+    with reading.binding(opaque.values):
+        claim = _attempt(reading, replace(step, read=partial(_link, left=sides[0], sign=step.sign, right=sides[1])))
+    if isinstance(claim, Stop) or claim.fault or reading.claimed & opaque.letters:
+        return outcome, ()
+    return claim, (Gap(f"the terms in ⟦ ⟧ were taken as arbitrary, since {outcome.problem}", is_grave=True),)
+
+
 def _on_every_outcome(link: Link) -> Link:
     """An assumption holds on every outcome, which a random condition says only beside a claim about its law."""
     if isinstance(link.outcome, Stop):
@@ -271,6 +290,7 @@ def _both_ways(links: list[Link], arrow: Token) -> Link:
     hypotheses = {condition: first.hypotheses[condition] for condition in first.conditions}
     rests_on = tuple(dict.fromkeys(fact for part in links for fact in part.reading))
     varied = tuple(expression for part in links for expression in part.varied)
+    link.gaps = tuple(gap for part in links for gap in part.gaps)
     return replace(link, outcome=both, hypotheses=hypotheses, reading=rests_on, varied=varied)
 
 
@@ -295,7 +315,7 @@ def _steps(members: list[Tokens], signs: list[Token]) -> Iterator[_Step]:
             yield _Step(sign, (*left, sign, *right, signs[position], *members[position + 1]), read)
             position += 1
         elif not _claims_nothing(left, sign, right):
-            yield _Step(sign, (*left, sign, *right), partial(_link, left=left, sign=sign, right=right))
+            yield _Step(sign, (*left, sign, *right), partial(_link, left=left, sign=sign, right=right), (left, right))
 
 
 def _claims_nothing(left: Tokens, sign: Token, right: Tokens) -> bool:

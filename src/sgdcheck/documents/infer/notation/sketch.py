@@ -11,7 +11,8 @@ from sgdcheck.documents.infer.notation.chains import Parsed, content, expression
 from sgdcheck.documents.infer.notation.spelling import Name, Spelling, bound_by, is_derivative, is_transpose, letters
 from sgdcheck.documents.sources import Place
 from sgdcheck.documents.syntax.parser import Expression, Factor, Listing
-from sgdcheck.documents.syntax.tokens import Token, Tokens, flatten, key, spell, split
+from sgdcheck.documents.syntax.pieces import runs
+from sgdcheck.documents.syntax.tokens import Token, Tokens, flatten, is_bracketed, key, spell, split
 from sgdcheck.documents.syntax.vocabulary import DOTS
 
 Operation: TypeAlias = Literal[
@@ -143,7 +144,10 @@ class Sketcher:
     def _member(self, tokens: Tokens, listing: Listing | None) -> tuple[Sketch, ...]:
         if listing is not None:
             return tuple(self.expression(part) for part in expressions(listing))
-        return (self._unread(tokens),)
+        parts = [(run.tokens, listing_of(run.tokens)) for run in runs(tokens) or ()]
+        if not any(parsed for _, parsed in parts):
+            return (self._unread(tokens),)
+        return (Node("add", tuple(self.tokens(part) if parsed else self._unread(part) for part, parsed in parts)),)
 
     def _unread(self, tokens: Tokens) -> Node:
         """The names in something that cannot be parsed, as far as they can be picked out."""
@@ -152,7 +156,7 @@ class Sketcher:
         for position, token in enumerate(flat):
             if token.kind == "letter":
                 end = next((n for n in range(position + 1, len(flat)) if flat[n].kind != "script"), len(flat))
-                parts.append(self.tokens(tuple(flat[position:end])))
+                parts.append(self.tokens(tuple(flat[position:end]) + _arguments(tuple(flat[end:]))))
             elif token.kind == "command":
                 parts += map(self._unread, token.arguments)
         return Node("any", tuple(parts))
@@ -472,6 +476,13 @@ def _loosened(sketch: Sketch) -> Sketch:
     if isinstance(sketch, Node) and sketch.operation == "add":
         return replace(sketch, operation="entrywise", parts=tuple(map(_loosened, sketch.parts)))
     return sketch
+
+
+def _arguments(following: Tokens) -> Tokens:
+    """The round bracket at the start of some tokens, if it can be parsed."""
+    ends = (end for end, token in enumerate(following, 1) if token.is_sign(")") and is_bracketed(following[:end]))
+    bracket = following[: next(ends, 0)] if following and following[0].is_sign("(") else ()
+    return bracket if listing_of(bracket) else ()
 
 
 def _is_index_letter(sketch: Sketch) -> bool:
