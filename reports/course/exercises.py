@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Literal
 
 import sgdcheck
 from sgdcheck.engine.results import Result
@@ -16,8 +17,13 @@ from sgdcheck.language.operators import Expectation
 from sgdcheck.language.printing import latex, text
 from sgdcheck.language.terms import Identity, Proposition, Relation, Symbol, Term, Zero, as_term
 from sgdcheck.prover.domain.conditions import open_conditions
+from sgdcheck.reports.course.answers import NotAFormula, read_answer
 from sgdcheck.reports.markup import escaping
 from sgdcheck.reports.markup.markdown import counterexample_markdown
+
+Bound = Literal["upper", "lower"]
+LOOSE = "Right but loose"
+_SIGNS = {None: ("=", "="), "upper": (r"\le", "≤"), "lower": (r"\ge", "≥")}
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +42,8 @@ class Grade:
         return f"{self.heading}. {self.message}"
 
     def _repr_markdown_(self) -> str:
-        blocks = [f"**{'✓' if self.passed else '✗'} {self.heading}.** {escaping.plain(self.message)}"]
+        sign = "✓" if self.passed else "≈" if self.heading == LOOSE else "✗"
+        blocks = [f"**{sign} {self.heading}.** {escaping.plain(self.message)}"]
         if self.result is not None and self.result.statement:
             blocks.append(escaping.display(self.result.statement.latex, self.result.statement.text))
             blocks.append(counterexample_markdown(self.result))
@@ -49,27 +56,48 @@ def _unanswered() -> Grade:
 
 @dataclass(frozen=True, repr=False)
 class Exercise:
-    """Write a term in other symbols. Make one with `exercise`."""
+    """Write a term in other symbols, or bound it in them. Make one with `exercise`."""
 
     prompt: str
     question: Term
     using: tuple[Term | Family, ...]
     assumptions: tuple[Proposition, ...]
     free_indices: tuple[Symbol, ...]
+    bound: Bound | None = None
+    attained_when: tuple[Proposition, ...] = ()
 
     def mark(self, answer: object) -> Grade:
+        """The answer is a term, or LaTeX in a string."""
         if answer is Ellipsis:
             return _unanswered()
         try:
-            term = as_term(answer)  # type: ignore[arg-type]
-        except TypeError as error:
+            term = read_answer(answer, self.using) if isinstance(answer, str) else as_term(answer)  # type: ignore[arg-type]
+        except (TypeError, NotAFormula) as error:
             return Grade(False, "Not a formula", f"Write it with {self._allowed()} and numbers: {error}.")
         if (intruder := next(_intruders(term, self.using), None)) is not None:
             return Grade(False, "Not allowed", f"Your answer has {text(intruder)}. It may use only {self._allowed()}.")
-        result = sgdcheck.check(self.question.equals(term), assuming=self.assumptions, for_all=self.free_indices)
-        if result.verdict in ("proved", "tested") and (narrower := self._new_restrictions(term)):
+        result = sgdcheck.check(self._claim(term), assuming=self.assumptions, for_all=self.free_indices)
+        if not result.is_false and (narrower := self._new_restrictions(term)):
             return Grade(False, "Not in general", f"Your answer is defined only where {text(narrower[0])}.")
-        return _mark_formula(result)
+        grade = _mark_formula(result)
+        return self._mark_sharpness(term, grade) if self.bound and grade else grade
+
+    def _claim(self, answer: Term) -> Proposition:
+        if self.bound is None:
+            return self.question.equals(answer)
+        return self.question <= answer if self.bound == "upper" else self.question >= answer
+
+    def _mark_sharpness(self, answer: Term, as_a_bound: Grade) -> Grade:
+        """A bound that holds is the best one if it is an equality in the worst case."""
+        worst_case = (*self.assumptions, *self.attained_when)
+        result = sgdcheck.check(self.question.equals(answer), assuming=worst_case, for_all=self.free_indices)
+        if result.verdict == "refuted":
+            return Grade(False, LOOSE, "It is a bound, but leaves a gap even in the worst case, as here.", result)
+        if result.verdict == "proved" and as_a_bound.heading == "Correct":
+            return Grade(
+                True, "Correct", "The checker proved it, and that the worst case attains it.", as_a_bound.result
+            )
+        return as_a_bound if result.verdict == "proved" else _mark_formula(result)
 
     def _new_restrictions(self, answer: Term) -> list[Proposition]:
         """A statement is judged where it is defined, so an answer could be right by being defined almost nowhere."""
@@ -86,14 +114,19 @@ class Exercise:
         return ", ".join(text(_as_shown(item)) for item in self.using)
 
     def __repr__(self) -> str:
-        return f"Exercise. {self.prompt}\n{text(self.question)} = ?\nYour answer may use {self._allowed()}."
+        asked = f"{text(self.question)} {_SIGNS[self.bound][1]} ?"
+        worst_case = f" It is attained when {' and '.join(map(text, self.attained_when))}." if self.bound else ""
+        return f"Exercise. {self.prompt}\n{asked}\nYour answer may use {self._allowed()}.{worst_case}"
 
     def _repr_markdown_(self) -> str:
         allowed = ", ".join(_inline(_as_shown(item)) for item in self.using)
+        sign, plain_sign = _SIGNS[self.bound]
+        worst_case = " and ".join(map(_inline, self.attained_when))
         blocks = [
             f"**Exercise.** {escaping.prose(self.prompt)}",
-            escaping.display(rf"{latex(self.question)} = \;?", f"{text(self.question)} = ?"),
-            f"{_assuming(self.assumptions)}Your answer may use {allowed + ' and ' if allowed else 'only '}numbers.",
+            escaping.display(rf"{latex(self.question)} {sign} \;?", f"{text(self.question)} {plain_sign} ?"),
+            f"{_assuming(self.assumptions)}Your answer may use {allowed + ' and ' if allowed else 'only '}numbers."
+            + (f" The best bound is an equality when {worst_case}." if worst_case else ""),
         ]
         return "\n\n".join(blocks)
 
@@ -188,12 +221,19 @@ def exercise(
     using: Iterable[Term | Family],
     assuming: Proposition | Iterable[Proposition] = (),
     for_all: Symbol | Iterable[Symbol] = (),
+    bound: Bound | None = None,
+    attained_when: Proposition | Iterable[Proposition] = (),
 ) -> Exercise:
     """Ask for a formula that equals `question`, written with the terms and families in `using`.
 
     Numbers, arithmetic, sums, norms and traces are always allowed. An expectation is not, unless it is listed.
+    With `bound`, ask for an "upper" or a "lower" bound. One that is no equality under `attained_when` is loose.
     """
-    allowed = tuple(using)
+    allowed, worst_case = tuple(using), _propositions(attained_when)
+    if bound not in _SIGNS:
+        raise ValueError(f'bound must be "upper" or "lower", not {bound!r}')
+    if bool(bound) != bool(worst_case):
+        raise ValueError("`bound` and `attained_when` go together: the worst case tells a sharp bound from a loose one")
     for item in (question, *allowed):
         if not isinstance(item, Term | Family):
             raise TypeError(f"the question and what it may use must be terms or families, and {item!r} is neither")
@@ -201,7 +241,7 @@ def exercise(
         raise sgdcheck.IllFormed(str(question.fault))
     if next(_intruders(question, allowed), None) is None:
         raise ValueError(f"{text(question)} would be its own answer: take something out of `using`")
-    return Exercise(prompt, question, allowed, _propositions(assuming), _symbols(for_all))
+    return Exercise(prompt, question, allowed, _propositions(assuming), _symbols(for_all), bound, worst_case)
 
 
 def find_the_wrong_line(

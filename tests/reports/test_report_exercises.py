@@ -39,6 +39,11 @@ def test_an_answer_may_sum_over_a_family_and_name_its_parts():
     [
         (..., "Not answered yet"),
         ("M * mean(x)", "Not a formula"),
+        (r"\frac{M}{", "Not a formula"),
+        ("M = N", "Not a formula"),
+        ("M $$ $$ N", "Not a formula"),
+        (r"\mathbb{E}[M]", "Not allowed"),
+        (r"\sum_{j=1}^N x_j", "Not right"),
         (None, "Not a formula"),
         (M * E(mean(x, over=S)), "Not allowed"),
         (define("m", E(total(x[i], i, S))), "Not allowed"),
@@ -87,3 +92,43 @@ def test_marking_adds_no_claim_to_the_lecturers_module():
     names = {"task": batch_total, "answer": N * mean(x)}
     exec("task.mark(answer)", names)
     assert "__sgdcheck_claims__" not in names
+
+
+@pytest.mark.parametrize("answer", [r"\frac{M}{N} \sum_{j=1}^N x_j", r"$M (x_1 + \dots + x_N) / N$"])
+def test_an_answer_may_be_latex(answer):
+    assert batch_total.mark(answer).heading == "Correct"
+
+
+def test_latex_names_draws_vectors_and_definitions_as_the_exercise_does():
+    z, u = draw("z", over=M), vectors(r"\theta^*", N)
+    length = define(r"\sigma^2", u.T * u)
+    task = exercise("", E(total(z[i], i, 1, M)) * length * u, using=[M, E(z), u, length, E(z[1])])
+    assert task.mark(r"M \sigma^2 \mathbb{E}[z_1] \theta^\ast")
+    assert task.mark(r"M \sigma^2 z_1 \theta^*").heading == "Not allowed"
+
+
+@pytest.mark.parametrize(
+    ("bound", "worst_case", "answer", "heading"),
+    [
+        ("upper", b.equals(1), "a^2", "Correct"),
+        ("upper", b.equals(1), "2 a^2", "Right but loose"),
+        ("upper", b.equals(1), "a", "Not right"),
+        ("lower", b.equals(-1), -(a**2), "Correct"),
+        ("lower", b.equals(-1), -(a**2) - 1, "Right but loose"),
+        ("lower", b.equals(-1), 0, "Not right"),
+        ("upper", b.equals(2), "2 a^2", "Not marked"),  # no instance is that worst case
+    ],
+)
+def test_a_bound_is_right_or_loose_or_wrong(bound, worst_case, answer, heading):
+    task = exercise("", a**2 * b, using=[a], assuming=[b >= -1, b <= 1], bound=bound, attained_when=worst_case)
+    mark = task.mark(answer)
+    assert (mark.heading, mark.passed) == (heading, heading == "Correct")
+    assert bool(mark.result.counterexample) == (heading in ("Right but loose", "Not right"))
+
+
+@pytest.mark.parametrize(
+    "keywords", [{"bound": "upper"}, {"attained_when": a > 0}, {"bound": "<", "attained_when": a > 0}]
+)
+def test_a_bound_needs_its_direction_and_its_worst_case(keywords):
+    with pytest.raises(ValueError, match="bound"):
+        exercise("", a * b, using=[a], **keywords)

@@ -11,7 +11,7 @@ from sgdcheck.reports.course import lessons
 from sgdcheck.reports.course.exercises import Exercise, WrongLine
 from sgdcheck.reports.output import ReportWarning
 
-FIRST, SECOND, THIRD = lessons.lesson_names()
+FIRST, SECOND, THIRD, FOURTH, FIFTH = lessons.lesson_names()
 
 # For each exercise: an answer that is right but is not the printed solution, and a wrong one.
 ANSWERS = {
@@ -24,6 +24,12 @@ ANSWERS = {
     (THIRD, "lean"): ("g_bar - (first - g_bar) / (N - 1)", "g_bar - first / N"),
     (THIRD, "coins"): ("(1 / q - 1) * Q / N", "(1 - q) * Q / N"),
     (THIRD, "no_floor"): ("'3'", "2"),
+    (FOURTH, "steady"): (r"r'\frac{(1 - \beta)^2 \sigma^2}{1 - \beta^2}'", "(1 - beta) * noise"),
+    (FOURTH, "best_weight"): ("1 / (1 / a + 1 / b)", "'(a + b)/4'"),
+    (FOURTH, "two_steps"): ("2", "3"),
+    (FIFTH, "stale"): ("(N - 1) * (h_bar - g_bar) / N", r"r'\bar h - \bar g'"),
+    (FIFTH, "moved"): ("D", "D / 2"),
+    (FIFTH, "two_picks"): ("2", "1"),
 }
 
 
@@ -74,6 +80,8 @@ def test_an_equivalent_answer_passes_and_a_wrong_one_or_the_question_fails(lesso
         (FIRST, ["proved", "proved", "refuted", "proved"], 2),
         (SECOND, ["proved", "proved", "proved"], 3),
         (THIRD, ["proved", "proved", "refuted"], 3),
+        (FOURTH, ["proved", "proved", "refuted"], 2),
+        (FIFTH, ["proved", "proved", "refuted"], 1),
     ],
 )
 def test_a_lesson_gets_the_verdicts_that_its_text_tells_of(bundled_report, lesson, verdicts, figures):
@@ -89,7 +97,8 @@ def test_a_lesson_gets_the_verdicts_that_its_text_tells_of(bundled_report, lesso
 
 @pytest.mark.parametrize("lesson", lessons.lesson_names())
 def test_the_students_copy_has_a_blank_for_each_solution(lesson):
-    sources = [cell.source for cell in lessons.read_lesson(lesson, student=True).cells if ".mark(" in cell.source]
+    code = (cell.source for cell in lessons.read_lesson(lesson, student=True).cells if cell.cell_type == "code")
+    sources = [source for source in code if ".mark(" in source]
     assert sources == [f"{name}.mark(...)" for file, name in ANSWERS if file == lesson]
 
 
