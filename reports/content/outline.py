@@ -11,7 +11,7 @@ from importlib import import_module
 from itertools import count
 from pathlib import PurePath
 
-from sgdcheck.engine.results import VERDICTS, Page, PrintedFormula, Result, Run, Verdict
+from sgdcheck.engine.results import VERDICTS, Page, Premise, PrintedFormula, Result, Run, Verdict
 
 SIGNS: dict[Verdict, str] = {"proved": "✓", "tested": "≈", "refuted": "✗", "ill-formed": "⊘", "unchecked": "?"}
 MEANINGS: dict[Verdict, str] = {
@@ -42,7 +42,8 @@ class ReportEntry:
     correction: ReportEntry | None = None
     cause: ReportEntry | None = None  # the erratum `a`, for an erratum `a.b`: one mistake can spoil several links
     lemmas: list[ReportEntry] = field(default_factory=list)
-    users: list[ReportEntry] = field(default_factory=list)  # those that have it among their lemmas
+    users: list[ReportEntry] = field(default_factory=list)  # those that have it among their lemmas or faults
+    faults_behind: list[ReportEntry] = field(default_factory=list)  # the earlier wrong lines that it follows from
 
     @property
     def links(self) -> tuple[Result, ...]:
@@ -126,7 +127,7 @@ class ReportEntry:
 
     @property
     def resting_on_it(self) -> list[ReportEntry]:
-        """The entries whose proofs use it, directly or by way of others."""
+        """The entries that use it or follow from it, directly or by way of others."""
         reached = dict.fromkeys(self.users)
         waiting = list(reached)
         while waiting:
@@ -134,6 +135,15 @@ class ReportEntry:
             reached |= dict.fromkeys(new)
             waiting += new
         return list(reached)
+
+    @property
+    def hypotheses(self) -> list[tuple[PrintedFormula, Premise | None]]:
+        """Of a link in a document: those that its proof uses, or else all, each with where it came from."""
+        result = self.result
+        premises = {premise.formula: premise for premise in result.reading if premise.formula}
+        listed = result.uses if result.verdict == "proved" else result.assumptions
+        formulas = dict.fromkeys((*(each for each in listed if not isinstance(each, str)), *premises))
+        return [(formula, premises.get(formula)) for formula in formulas]
 
     @property
     def declarations(self) -> list[PrintedFormula]:
@@ -357,5 +367,6 @@ def _connect(entries: Sequence[ReportEntry]) -> None:
         entry.correction = owners.get(result.correction or "")
         used = (owners.get(name) for part in entry.results for name in part.lemmas)
         entry.lemmas = [lemma for lemma in dict.fromkeys(used) if lemma and lemma is not entry]
-        for lemma in entry.lemmas:
-            lemma.users.append(entry)
+        entry.faults_behind = [owners[name] for name in result.rests_on if name in owners]
+        for earlier in (*entry.lemmas, *entry.faults_behind):
+            earlier.users.append(entry)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from sgdcheck.engine.results import PrintedFormula, Result
+from sgdcheck.engine.results import ArgumentWarning, PrintedFormula, Result
 from sgdcheck.reports.content import wording
 from sgdcheck.reports.content.outline import Note, ReportEntry, plural
 
@@ -26,7 +26,7 @@ _COUNTED = {
 
 @dataclass(frozen=True)
 class Point:
-    entry: ReportEntry
+    anchor: str  # of its entry, if it has one
     place: str
     words: Words
 
@@ -47,13 +47,24 @@ def _with_latex(words: Words) -> str:
     return "".join(part if isinstance(part, str) else f"${part.latex}$" for part in words)
 
 
-def review(note: Note, whereabouts: Callable[[ReportEntry], str]) -> Review:
-    points = []
+def review(note: Note, whereabouts: Callable[[ReportEntry], str], line_of: Callable[[ArgumentWarning], str]) -> Review:
+    """A line that only follows from a wrong one is named with that one, and is no point of its own."""
+    said = {entry: list(_said_of(entry)) for entry in note.entries if not entry.faults_behind}
+    points = [Point(entry.anchor, _capitalised(whereabouts(entry)), words) for entry, words in said.items() if words]
     for entry in note.entries:
-        if words := list(_said_of(entry)):
-            place = whereabouts(entry)
-            points.append(Point(entry, place[0].upper() + place[1:], words))
+        place = _capitalised(whereabouts(entry)) if entry.result.warnings else ""
+        points += [Point(entry.anchor, place, [_as_sentence(each.message)]) for each in entry.result.warnings]
+    for warning in (each for section in note.sections for each in section.page.warnings):
+        points.append(Point("", _capitalised(line_of(warning)), [_as_sentence(warning.message)]))
     return Review(_opening(note), points)
+
+
+def _capitalised(place: str) -> str:
+    return place[0].upper() + place[1:]
+
+
+def _as_sentence(message: str) -> str:
+    return message.rstrip(".") + "."
 
 
 def _opening(note: Note) -> str:
@@ -77,7 +88,7 @@ def _said_of(entry: ReportEntry) -> Iterator[str | PrintedFormula]:
         yield " does not hold."
     elif result.verdict == "ill-formed":
         yield from (" has no meaning", *((", because of ", result.subterm) if result.subterm else ()), ": ")
-        yield wording.why_false(result).rstrip(".") + "."
+        yield _as_sentence(wording.why_false(result))
     else:
         yield " was not proved from the hypotheses that were found for it."
     yield from _counterexample(result)

@@ -10,7 +10,8 @@ from markupsafe import Markup
 
 from sgdcheck.documents.document import Fact
 from sgdcheck.documents.sources import Block, Formula, Source
-from sgdcheck.engine.results import Question
+from sgdcheck.engine.argument.questions import OpenQuestion, open_questions
+from sgdcheck.engine.results import ArgumentWarning, Question, Run
 from sgdcheck.language.nodes import Place
 from sgdcheck.reports.content.outline import Note, ReportEntry, short_names
 from sgdcheck.reports.content.review import Review, review
@@ -52,7 +53,7 @@ class MarkedDocument:
 
     @property
     def review(self) -> Review:
-        return review(self.note, self.whereabouts)
+        return review(self.note, self.whereabouts, self.line)
 
     def whereabouts(self, entry: ReportEntry) -> str:
         """Such as "proof of Lemma 2, line 41"."""
@@ -60,7 +61,7 @@ class MarkedDocument:
         block = None if index is None else self.blocks.get(id(self.formulas.formulas[index]))
         return ", ".join([*list(_names(block))[:1], self.line(entry.result)])
 
-    def line(self, place: Place | Question) -> str:
+    def line(self, place: Place | Question | ArgumentWarning) -> str:
         cell = f" of cell {place.cell}" if place.cell else ""
         file = self.files.get(place.file, PurePath(place.file).name)
         return f"line {place.line}{cell}" + (f" of {file}" if place.file != self.source.path else "")
@@ -68,6 +69,10 @@ class MarkedDocument:
     def sentence_of(self, fact: Fact) -> str | None:
         """The anchor of a formula in the sentence that a fact came from."""
         return self.formulas.anchor_near(_position(fact.place)) if fact.basis == "stated" else None
+
+    @property
+    def questions(self) -> list[OpenQuestion]:
+        return open_questions(Run(pages=(self.page,)))
 
     @property
     def notes(self) -> list[str]:

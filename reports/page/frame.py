@@ -33,7 +33,10 @@ def _math(formula: mathml.Printed | None, display: bool = True) -> Markup:
     return mathml.typeset(formula.latex, formula.text, display=display) if formula else Markup()
 
 
-def framed(template: str, title: str, **values: object) -> str:
+def framed(template: str, title: str, layout: str, **values: object) -> str:
+    """`layout` is a class of the style sheet, for the width of the page."""
     body = _environment().get_template(template).render(title=title, **values)
     frame = _environment().get_template("frame.html")
-    return frame.render(title=title, mark=Markup(PAGE_MARK), font=mathml.font_for(body), body=Markup(body))
+    return frame.render(
+        title=title, layout=layout, mark=Markup(PAGE_MARK), font=mathml.font_for(body), body=Markup(body)
+    )

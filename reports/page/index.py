@@ -17,6 +17,7 @@ def index_page(run: Run, notes: Sequence[outline.Note], lessons: Mapping[str, An
     return framed(
         "index.html",
         _title(notes),
+        "with-panel" if documents else "",
         run=run,
         notes=notes,
         documents=documents,

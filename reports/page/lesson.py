@@ -45,6 +45,7 @@ def lesson_page(notebook: Any, file: str, text: str) -> str:
     return framed(
         "lesson.html",
         preview(notebook, file).title,
+        "narrow",
         file=PurePosixPath(file).name,
         download="data:application/x-ipynb+json;base64," + base64.b64encode(text.encode()).decode(),
         cells=[(cell, Markup().join(_shown(cell, parser))) for cell in notebook.cells],

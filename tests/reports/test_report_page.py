@@ -65,7 +65,8 @@ def test_each_page_asks_for_nothing_typesets_everything_and_fits(tab, request, r
     addresses = [file.as_uri() for file in pages_of(request.getfixturevalue(report))]
     for address in addresses:
         tab.goto(address)
-        # As without scripts, where the cards of a document follow its text.
+        tab.evaluate("document.querySelector('[name=unfold]')?.click()")
+        # So that all the cards of a document are laid out, after its text.
         tab.evaluate("document.documentElement.classList.remove('scripted')")
         tab.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
         assert tab.locator("math").count() > 20
@@ -237,6 +238,46 @@ def test_a_wrong_sign_opens_beside_its_fix_and_counterexample(paper, size):
     assert paper.evaluate(CUT_OFF) == []
     paper.keyboard.press("Escape")
     assert titles(paper) == []
+
+
+def test_without_scripts_the_cards_follow_the_text(browser, paper_report):
+    with browser.new_context(java_script_enabled=False, offline=True) as context:
+        tab = context.new_page()
+        tab.goto((paper_report / "index.html").as_uri())
+        assert len(titles(tab)) == tab.locator("a.mark").count() == 7
+        assert "the descent lemma" in tab.locator("article").first.inner_text()
+
+
+def test_a_card_that_was_never_opened_is_not_parsed_but_is_searched(paper):
+    assert paper.locator("article:not(.wrong) math").count() == 0
+    paper.get_by_label("Search").fill("notation is not supported")
+    assert paper.locator("a.mark:not(.faded)").get_attribute("class") == "mark unchecked"
+
+
+def test_opening_a_mark_does_not_move_the_text(paper):
+    paper.evaluate("document.querySelector('main').scrollIntoView()")
+    for mark in paper.locator("a.mark").all()[:2]:
+        before = mark.bounding_box()
+        open_card(paper, mark)
+        assert mark.bounding_box() == before
+
+
+def test_a_hypothesis_leads_to_its_sentence(paper):
+    card = open_card(paper, paper.locator("a.mark").first)
+    card.locator(".hypotheses li", has_text="smooth").get_by_role("link", name="line 16").click()
+    sentence = "[...CSS.highlights.get('sentence') ?? []].join('').normalize('NFKD').trim()"
+    paper.wait_for_selector(".back")
+    assert re.fullmatch(r"Let f:.* be L-smooth\.", paper.evaluate(sentence))
+    assert card.is_visible()
+
+
+def test_a_wrong_line_shows_what_rests_on_it(paper):
+    card = open_card(paper, paper.locator("a.mark.refuted").first)
+    assert paper.locator(".mark.resting").get_attribute("title") == "Line 47: refuted"
+    card.get_by_role("link", name="line 47").click()
+    paper.locator("article.open", has_text="follows from an earlier line that is wrong: Lemma 2").wait_for()
+    assert paper.locator(".review li").count() == 1
+    assert paper.inner_text(".review li").endswith("Line 47 rests on it.")
 
 
 def test_next_goes_through_what_the_filter_shows(paper):

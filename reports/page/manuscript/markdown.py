@@ -84,7 +84,7 @@ class MarkdownSetter:
         cuts = sorted(additions)
         stretches = (text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True))
         return "".join(
-            stretch + added for stretch, added in zip(stretches, [*map(additions.get, cuts), ""], strict=True)
+            stretch + added for stretch, added in zip(stretches, [*(additions[cut] for cut in cuts), ""], strict=True)
         )
 
     def _paragraph_marks(self, text: str) -> Iterator[tuple[int, str]]:

@@ -7,6 +7,10 @@ const form = document.querySelector(".filter");
 const cards = all("article");
 const markOf = (card) => document.getElementById(`at:${card.id}`);
 
+function fill(card) {
+  for (const deferred of all("noscript", card)) deferred.outerHTML = deferred.textContent;
+}
+
 // Searching and filtering.
 
 const plain = (text) => text.normalize("NFKD").toLowerCase().replace(/[\s{}]+/g, "");
@@ -14,10 +18,12 @@ const texts = new Map();
 
 function textOf(element) {
   if (!texts.has(element)) {
+    const isDeferred = element.querySelector("noscript");
     const copy = element.cloneNode(true);
     for (const other of all(".related, .diagram, .source", copy)) other.remove();
+    const words = isDeferred ? copy.textContent.replace(/<[^<>]*>/g, "") : copy.textContent;
     const latex = [element, ...all("[data-latex]", element)].map((part) => part.dataset.latex ?? "");
-    texts.set(element, plain([copy.textContent, ...latex].join("\0")));
+    texts.set(element, plain([words, ...latex].join("\0")));
   }
   return texts.get(element);
 }
@@ -52,6 +58,7 @@ form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", ({ target }) => {
   if (target.name === "unfold") {
     document.body.classList.toggle("unfolded", target.checked);
+    cards.forEach(fill);
     for (const details of all("article details")) details.open = target.checked;
     return;
   }
@@ -68,6 +75,7 @@ function close() {
 
 function open(card) {
   close();
+  fill(card);
   const panel = card.closest(".panel");
   const mark = markOf(card);
   card.classList.add("open");
@@ -135,11 +143,13 @@ function highlightSentence(formula) {
   if (after) range.setEnd(after, stopsIn(after)[0].index + 1);
   if (formula.matches(".display")) range.setEndAfter(formula);
   CSS.highlights?.set("sentence", new Highlight(range));
+  for (const node of siblings) node.classList?.toggle("highlighted", range.intersectsNode(node));
 }
 
 function follow() {
   const target = document.getElementById(anchorOf(location));
   CSS.highlights?.clear();
+  for (const element of all(".highlighted")) element.classList.remove("highlighted");
   if (trail.at(-1) === target) trail.pop();
   back.hidden = !trail.length;
   back.textContent = trail.length ? `← Back to: ${trail.at(-1).querySelector("h4").textContent}` : "";
