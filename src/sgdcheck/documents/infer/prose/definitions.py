@@ -158,7 +158,7 @@ class Definer:
         here, there = defined.said.sentence.block, earlier.said.sentence.block
         is_apart = there not in ancestors(here) or home(here).kind == "theorem"
         is_one_link = len(chain.chain.signs) == 1
-        is_update = _is_recursive(defined) and mood.is_naming
+        is_update = mood.is_naming and (_is_recursive(defined) or (is_apart and bool(defined.subject.arguments)))
         return is_one_link and (is_update or (mood.clause == "none" and is_apart and home(here).kind != "proof"))
 
     @staticmethod

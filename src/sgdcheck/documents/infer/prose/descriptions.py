@@ -318,7 +318,7 @@ class Describer:
             if name.letter in spelling.sets and "without replacement" in keys:
                 yield replace(drawn, name=name, law="subset")
             elif name.letter in spelling.subscripts and keys & {"uniform", "with replacement"}:
-                yield from [replace(drawn, name=name, law="index")] if name.letter not in spelling.counts else []
+                yield from [replace(drawn, name=name, law="index")] if name.plain in habits.RANDOM_INDICES else []
             elif name in (use.name for use in named) and not self._is_count(name):
                 kind = (
                     "stated" if keys & {"random", "iid", "independent"} else "sample" if "sample" in keys else "oracle"

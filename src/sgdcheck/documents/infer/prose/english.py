@@ -28,7 +28,7 @@ PHRASES = {
         |start(?:ing)?\ (?:with|from|at)|throughout|given(?!\ by)|input|require|in\ (?:all\ that|what)\ follows""",
     "naming": r"""consider(?:ing)?|given\ by|updates?|updated|iterations?|iterates?|recursion|rule|scheme|algorithm
         |method
-        |objective|estimator|problem|of\ the\ form|step\ is|run""",
+        |objective|estimator|function(?=\ §)|problem|of\ the\ form|step\ is|run""",
     "if": r"""if|when|whenever|provided|as\ (?:long|soon)\ as|in\ (?:the\ )?case|case|otherwise|under|unless
         |setting(?=\ §)|choosing|taking(?=\ §)|picking|letting|substituting|plugging(?:\ in)?|with\ the\ choice""",
     "for all": r"for\ (?:all|every|any|each|arbitrary)",

@@ -46,6 +46,7 @@ class Mood:
     aside: Aside = ""
     is_naming: bool = False  # "the update is ¶"
     is_that_clause: bool = False  # after "such that", or "assume that for all": a "we have" there claims nothing
+    is_gloss: bool = False  # "f is convex, that is, ¶"
 
     @property
     def supposes(self) -> bool:
@@ -102,7 +103,9 @@ def _after(mood: Mood, cue: Phrase, sentence: Sentence) -> Mood:
             return _after_such_that(mood)
         case "that is":  # that a word means a formula is a claim
             is_known = any(map(_has_its_constant, (before[p.start : p.end] for p in phrases.find(_CLASSES, before))))
-            return Mood("claim") if is_known and not phrases.has("explains a word", sentence.text) else mood
+            return (
+                Mood("claim", is_gloss=True) if is_known and not phrases.has("explains a word", sentence.text) else mood
+            )
         case "where" if mood.aside:
             return mood
     return replace(mood, aside=cast(Aside, cue.key), is_naming=False)

@@ -19,6 +19,7 @@ from sgdcheck.documents.infer.prose.clues import (
     Ranged,
     Restricted,
     Said,
+    Supposed,
     Typed,
 )
 from sgdcheck.documents.infer.prose.definitions import Definer
@@ -91,6 +92,11 @@ class RelationReader:
 
     def _is_hypothesis(self, sketched: Sketched, formula: Formula, mood: Mood, sentence: Sentence) -> bool:
         is_definition = home(sentence.block).kind == "definition"
+        if mood.is_gloss and home(sentence.block).kind == "assumption":  # it is a claim if the word was understood
+            said = (clue for name in sketched.names for clue in self.definer.record.by_name.get(name, ()))
+            return not any(
+                isinstance(clue, Supposed) and clue.is_property and clue.said.sentence is sentence for clue in said
+            )
         if formula.display:
             is_short = len(sketched.chain.signs) <= MOST_LINKS_ASSUMED and mood.clause != "goal"
             is_bound = hypotheses.is_plain_bound(self.notation, sketched)

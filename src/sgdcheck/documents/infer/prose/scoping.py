@@ -29,6 +29,7 @@ from sgdcheck.documents.infer.prose.clues import (
 from sgdcheck.documents.infer.prose.moods import home
 from sgdcheck.documents.infer.prose.sentences import Sentence
 from sgdcheck.documents.sources import Block, Formula, Words
+from sgdcheck.documents.syntax.tokens import key
 
 Standing: TypeAlias = Literal["holds", "carried", "remembered", "lapsed"]
 """`carried` comes from an earlier section. `remembered` is notation from an earlier theorem, for want of any other."""
@@ -216,11 +217,21 @@ def _replaces(new: Clue, old: Clue, standing: Standing, view: View) -> bool:
             and (is_again or standing != "holds" or is_elsewhere)
         )
     if isinstance(new, Supposed) and isinstance(old, Supposed | Denied) and old.name == new.name:
+        if isinstance(old, Supposed) and _is_other_case(new, old):
+            return True
         is_alike = old.topic == new.topic == "bound" or {old.topic, new.topic} <= set(FUNCTION_CLASSES)
         if isinstance(old, Denied):
             return old.topic in new.topic
         return is_alike and standing != "holds" and not phrases.has("addition", new.said.sentence.text)
     return False
+
+
+def _is_other_case(new: Supposed, old: Supposed) -> bool:
+    """ "If a ≥ 1, ... If a < 1, ..." are two cases, and do not hold together."""
+    if new.is_property or old.is_property or new.has_mean:
+        return False
+    sides = [{key(member) for member in clue.relations[0].chain.members} for clue in (new, old)]
+    return len(sides[0] & sides[1]) > 1 and new.text != old.text
 
 
 def _is_denied(old: Clue, denial: Denied) -> bool:
