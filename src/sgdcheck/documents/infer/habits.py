@@ -56,6 +56,7 @@ NOISE = _letters(r"\epsilon \varepsilon \delta")
 RANDOM_INDICES = _letters(r"i j k I J \xi")
 SAMPLES = _letters(r"z \xi \zeta")
 RANDOM = _letters(r"X Y Z \xi \zeta")
+OPERATORS = _letters("arg argmin argmax diag sign sgn prox proj Proj clip rank span vec softmax conv dom")
 WORDS = _letters(
     "diag sign sgn prox proj clip dist rank span vec bias Bias MSE SSE RSS ESS TSS MAE KL Regret softmax argmin argmax"
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sgdcheck.documents.declarations.entries import Assumption, Declared
@@ -76,13 +76,13 @@ class Inference:
 
     def _settled(self, formula: Formula, written: Scope, start: Reading) -> tuple[Model, list[Line], Reading]:
         """Leave out each definition and hypothesis that has no meaning, and try again."""
-        rejected = set[object]()
+        rejected: dict[object, str] = {}
         for _ in range(MOST_ATTEMPTS):
             model = self._model(formula, self.survey.claims(formula), written, rejected)
             inferred = _lines(model)
             reading = start.under(inferred)
-            failed = reading.failed | set(map(key_of, model.indices.moving()))
-            if failed <= rejected:
+            failed = reading.failed | dict.fromkeys(map(key_of, model.indices.moving()), "it leaves an index free")
+            if failed.keys() <= rejected.keys():
                 break
             rejected = rejected | failed
         return model, inferred, reading
@@ -118,7 +118,7 @@ class Inference:
         clues = [clue for clue in view.all(Supposed) if clue not in own and clue.name in names]
         if not clues:
             return []
-        model = self._model(formula, self.notation.of(formula), written, ())
+        model = self._model(formula, self.notation.of(formula), written, {})
         bearing = (clue for clue in model.closure.hypotheses if clue in clues)
         known = (clue for clue in bearing if all(name in names or model.indices.is_free(name) for name in clue.names))
         reading = self._start(formula, written, ()).under(filter(None, (lines.hypothesis(model, c) for c in known)))
@@ -131,7 +131,7 @@ class Inference:
         return Reading(lexed, self.survey.purpose(formula).settled, written, given)
 
     def _model(
-        self, formula: Formula, claims: Sequence[Sketched], written: Scope, rejected: Collection[object]
+        self, formula: Formula, claims: Sequence[Sketched], written: Scope, rejected: Mapping[object, str]
     ) -> Model:
         sentence = self.survey.sentence(formula)
         here, view = Said(sentence, formula.start, "sentence"), self.survey.record.view(sentence)

@@ -23,7 +23,7 @@ class Reading:
     scope: Scope
     given: Sequence[Assumption] = ()
     sources: dict[Declared, object] = field(default_factory=dict)
-    unparsed: frozenset[object] = frozenset()
+    unparsed: dict[object, str] = field(default_factory=dict)
 
     def under(self, lines: Iterable[Line]) -> Reading:
         reading = self
@@ -35,8 +35,8 @@ class Reading:
         text = text_at(line.text, line.place)
         try:
             parsed = grammar.read_line(text, self.scope, grammar.origin_of(text, line.basis))
-        except (Stop, RecursionError):
-            return replace(self, unparsed=self.unparsed | {line.source})
+        except (Stop, RecursionError) as error:
+            return replace(self, unparsed=self.unparsed | {line.source: str(error)})
         if parsed == [grammar.Entrywise()]:
             return replace(self, scope=self.scope.with_entrywise_vectors())
         declared = [part for part in parsed if isinstance(part, Entry | Assumption) and not self._is_written(part)]
@@ -53,11 +53,12 @@ class Reading:
         return elaborate(self.display, self.scope, given=self.given, defines=False, not_claims=self.not_claims)[0]
 
     @property
-    def failed(self) -> set[object]:
-        """The clues whose lines have no meaning. One that only rests on such a line is tried again."""
+    def failed(self) -> dict[object, str]:
+        """The clues whose lines have no meaning, and why. One that only rests on such a line is tried again."""
         broken = {**faults(self.scope), **self.formula.faults}
         at_fault = [declared for declared, stop in broken.items() if _is_own(declared, stop)] or broken
-        return {*self.unparsed, *map(self.sources.get, at_fault)} - {None}
+        failed = self.unparsed | {self.sources.get(declared): broken[declared].problem for declared in at_fault}
+        return {source: problem for source, problem in failed.items() if source is not None}
 
 
 def _is_own(declared: Declared, stop: Stop) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.model import optima
 from sgdcheck.documents.infer.notation.document import Notation, Sketched
 from sgdcheck.documents.infer.notation.spelling import Name
@@ -18,6 +19,15 @@ def spelled_otherwise(notation: Notation, view: View, name: Name, nearby: Sequen
         return None
     rules = (_other_star, _gradient, _limit, _operator, _shorthand)
     return next((text for rule in rules if (text := rule(notation, view, name, nearby))), None)
+
+
+def constant_step(name: Name, claims: Sequence[Sketched]) -> str | None:
+    """A line that has η, about a method with the steps η_t, is about constant steps."""
+    used = {other for claim in claims for other in claim.names}
+    is_step = name.letter in habits.STEPS and name.indices == 1 and not name.arity
+    return (
+        f"{name.written('t')} = {name.stem.written()}" if is_step and used & {name, name.stem} == {name.stem} else None
+    )
 
 
 def _other_star(notation: Notation, view: View, name: Name, nearby: Sequence[Sketched]) -> str | None:

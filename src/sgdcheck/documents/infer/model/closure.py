@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -32,7 +32,7 @@ class Closure:
         claims: Sequence[Sketched],
         here: Said,
         nearby: Sequence[Sketched],
-        rejected: Collection[object],
+        rejected: Mapping[object, str],
         written: Written,
         extent: Extent = "whole",
     ) -> None:
@@ -155,6 +155,7 @@ class Closure:
 
     def _conventional_definition(self, name: Name) -> list[Defined]:
         text = aliases.spelled_otherwise(self.notation, self.view, name, [*self.claims, *self.nearby])
+        text = text or aliases.constant_step(name, self.claims)
         text = text or optima.least_value(self.notation, self.view, name, self.nearby)
         return [defined_by(self.notation, text, self.here)] if text else []
 

@@ -67,7 +67,7 @@ def _usual_sign(model: Model, name: Name, is_constant: bool) -> str | None:
     is_integer = model.indices.is_integer(name)
     if name.letter in model.indices.pinned or (name.letter in spelling.times and is_integer):
         return r"\ge 0"
-    if role or is_constant:
+    if role or is_constant or _scales_an_update(model, name):
         return r"\ge 1" if is_integer else "> 0"
     if model.view.about(name, Typed):  # "a real η" is any real
         return None
@@ -76,6 +76,12 @@ def _usual_sign(model: Model, name: Name, is_constant: bool) -> str | None:
     if name.letter in habits.POSITIVE and (not name.indices or name.letter in habits.STEPS):
         return "> 0"
     return r"\ge 0" if SQUARED in name.marks or (name.letter in habits.NOT_NEGATIVE and not name.indices) else None
+
+
+def _scales_an_update(model: Model, name: Name) -> bool:
+    updates = (clue for clue in model.view.all(Defined) if clue.name.indices and clue.name.plain in habits.POINTS)
+    is_used = any(name.stem in {used.stem for used in clue.relation.names} for clue in updates)
+    return name.letter in habits.STEPS and is_used and not model.view.about(name, Typed)
 
 
 def possible(model: Model) -> Iterator[Line]:

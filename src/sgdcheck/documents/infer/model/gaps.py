@@ -39,8 +39,11 @@ def of_names(model: Model) -> Iterator[tuple[Name, Gap]]:
     closure = model.closure
     for name, clue in closure.unreadable.items():
         written = model.spelled(name)
-        problem = f"the definition of {written} in {_line(clue)} could not be read"
+        problem = f"the definition of {written} in {_line(clue)} could not be read: {closure.rejected[key_of(clue)]}"
         yield name, Gap(problem, f"define {written} = ...", is_opaque=True)
+    for clue in (clue for clue in closure.definitions if model.view.known.get(clue) == "rivalled"):
+        problem = f"{model.spelled(clue.name)} has several definitions, and that in {_line(clue)} may not be meant"
+        yield clue.name, Gap(problem, f"define {clue.relation.chain.text}", is_opaque=True)
     for name in filter(model.is_declared, closure.primitives):
         yield from ((name, gap) for gap in [_of_name(model, name)] if gap)
     yield from _of_hypotheses(model)
@@ -73,7 +76,12 @@ def _of_hypotheses(model: Model) -> Iterator[tuple[Name, Gap]]:
             continue
         is_left_out = clue not in view.known and not clue.names <= closure.occurrences.keys()
         if key_of(clue) in closure.rejected:
-            yield clue.name, Gap(f"the hypothesis in {_line(clue)} could not be read", "assume ...")
+            yield (
+                clue.name,
+                Gap(
+                    f"the hypothesis in {_line(clue)} could not be read: {closure.rejected[key_of(clue)]}", "assume ..."
+                ),
+            )
         elif is_left_out and clue.topic != "sign" and _is_recent(model, clue):
             subject = f"{model.spelled(clue.name)} is " if clue.is_property else ""
             problem = f"the hypothesis in {_line(clue)} may be meant"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from sgdcheck.documents.document import Basis
@@ -20,6 +21,7 @@ _TYPED = {"holds": 60.0, "carried": 14.0, "remembered": 6.0, "written": 1000.0}
 """How much a stated type weighs. A letter is often used afresh in a later section, without a word."""
 _OWN, _CLAIMED, _NEARBY = 1.5, 1.0, 0.5
 """How much a link weighs: one of a definition or a hypothesis, one that is claimed, and one from the text around."""
+_RELATION = re.compile(r"[<>=]|\\(?:in|le|ge|sim)(?![a-z])")
 _SIZES = ("d", "n", "m", "p", "q", "d'", "n'")
 
 
@@ -90,14 +92,17 @@ class Model:
         return name == Name(name.letter) and name.letter in self.closure.notation.spelling.convex_sets
 
     def is_declared(self, name: Name) -> bool:
-        """A filtration, an order of growth, a set, E or π has a meaning without a line, or none with one."""
+        """An operator, a filtration, an order of growth, a set, E or π has a meaning without a line, or none with one."""
         positions = {place.position for place in self.closure.occurrences[name]}
         is_filtration = positions <= {"given"} and name.letter in habits.FILTRATIONS
         is_order = name.arity and name.letter in habits.ORDERS
         is_number = name.letter == r"\mathbb{E}" or (name == Name(r"\pi") and not self.view.about(name, Clue))
         is_delta = name == Name(r"\delta", ("_{#,#}",))
         is_set = bool(positions) and not self.is_convex_set(name) and (positions <= {"averaged"} or "set" in positions)
-        return not (is_filtration or is_order or is_number or is_delta or is_set or self.indices.is_free(name))
+        is_operator = not name.arity and (name.plain in habits.OPERATORS or bool(_RELATION.search("".join(name.marks))))
+        return not (
+            is_operator or is_filtration or is_order or is_number or is_delta or is_set or self.indices.is_free(name)
+        )
 
     # The pieces of a line of declarations.
 

@@ -31,8 +31,9 @@ from sgdcheck.documents.infer.prose.sentences import Sentence
 from sgdcheck.documents.sources import Block, Formula, Words
 from sgdcheck.documents.syntax.tokens import key
 
-Standing: TypeAlias = Literal["holds", "carried", "remembered", "lapsed"]
-"""`carried` comes from an earlier section. `remembered` is notation from an earlier theorem, for want of any other."""
+Standing: TypeAlias = Literal["holds", "carried", "rivalled", "remembered", "lapsed"]
+"""`carried` comes from an earlier section, and is `rivalled` if it is the latest of several definitions of a sequence.
+`remembered` is notation from an earlier theorem, for want of any other."""
 C = TypeVar("C", bound=Clue)
 
 _HYPOTHESES = (Supposed, Denied, Introduced, Restricted)
@@ -136,29 +137,22 @@ class Record:
             return "holds"
         if block.kind == "section" and _is_setting(block):
             return "holds" if not self._has_rivals(clue) else "carried"
-        if block.kind in ("section", "algorithm") or (block.kind == "definition" and isinstance(clue, Defined)):
-            is_doubtful = isinstance(clue, Defined) and (
-                clue.is_choice or self._has_rivals(clue) and not self._is_last_before(clue, sentence)
-            )
-            return "lapsed" if is_doubtful and block.kind != "algorithm" else "carried"
-        is_side_matter = block.kind in ("example", "exercise", "remark", "aside")
-        return "lapsed" if isinstance(clue, Defined) and (is_side_matter or self._has_rivals(clue)) else _faded(clue)
+        is_defined = isinstance(clue, Defined)
+        if is_defined and block.kind in ("example", "exercise", "remark", "aside"):
+            return "lapsed"
+        if isinstance(clue, Defined) and clue.is_choice and block.kind != "algorithm":
+            return "lapsed"
+        if self._has_rivals(clue):
+            return "rivalled"
+        is_text = block.kind in ("section", "algorithm") or (block.kind == "definition" and is_defined)
+        return "carried" if is_text else _faded(clue)
 
     def _has_rivals(self, clue: Clue) -> bool:
         """Whether a sequence is defined in several ways, as it is where a text has several algorithms."""
-        if not isinstance(clue, Defined) or not clue.subject.indices:
+        if not isinstance(clue, Defined) or not clue.subject.indices or clue.member:
             return False
         others = (other for other in self.by_name[clue.name] if isinstance(other, Defined))
         return len({other.relation.names for other in others if other.member == clue.member}) > 1
-
-    def _is_last_before(self, clue: Clue, sentence: Sentence) -> bool:
-        """Whether the section of a clue is the one just before, or the sibling before one that the sentence is in."""
-        block = home(clue.said.sentence.block)
-        return (
-            block.parent in ancestors(sentence.block)[1:]
-            and block.parent is not None
-            and block.parent.kind != "document"
-        )
 
 
 def _faded(clue: Clue) -> Standing:
