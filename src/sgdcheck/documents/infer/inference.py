@@ -81,7 +81,7 @@ class Inference:
             model = self._model(formula, self.survey.claims(formula), written, rejected)
             inferred = _lines(model)
             reading = start.under(inferred)
-            failed = reading.failed | dict.fromkeys(map(key_of, model.indices.moving()), "it leaves an index free")
+            failed = _causes(model, reading.failed) or _misfits(model)
             if failed.keys() <= rejected.keys():
                 break
             rejected = rejected | failed
@@ -91,7 +91,7 @@ class Inference:
         """Most links are a little algebra and one fact, and the rest of the context is only in the way."""
         tried = [{line.text for line in seen}]
         for extent in PLAINER:
-            model = Model(whole.closure.narrowed(extent), whole)
+            model = Model(whole.closure.narrowed(extent, whole.randomness.random), whole)
             inferred = _lines(model)
             if (texts := {line.text for line in inferred}) not in tried:
                 tried.append(texts)
@@ -137,6 +137,22 @@ class Inference:
         here, view = Said(sentence, formula.start, "sentence"), self.survey.record.view(sentence)
         nearby, names = self.survey.nearby(formula), Written(self.notation, written)
         return Model(Closure(self.notation, view, claims, here, nearby, rejected, names))
+
+
+def _causes(model: Model, failed: dict[object, str]) -> dict[object, str]:
+    """A definition that fails takes with it all that uses it. Those are tried again."""
+    closure = model.closure
+    broken = {clue.name for clue in closure.definitions if key_of(clue) in failed}
+    uses = {key_of(clue): clue.relation.names - {clue.name} for clue in closure.definitions}
+    uses |= {key_of(clue): clue.names for clue in closure.hypotheses}
+    own = {key: why for key, why in failed.items() if broken.isdisjoint(closure.behind(uses.get(key, ())))}
+    return own or failed
+
+
+def _misfits(model: Model) -> dict[object, str]:
+    """Definitions that have a meaning, but cannot be the ones that are meant."""
+    misfits = dict.fromkeys(map(key_of, model.indices.moving()), "it leaves an index free")
+    return misfits | dict.fromkeys(map(key_of, model.randomness.steady_updates()), "nothing in it is random")
 
 
 def _lines(model: Model) -> list[Line]:

@@ -46,7 +46,7 @@ def find(reading: Reading, factor: Factor, following: Factor | None) -> list[Nam
         has_call_index = bracket is not None and entry.pattern.has_call_index
         written = (*factor.scripts, patterns.as_script(bracket)) if bracket and has_call_index else factor.scripts
         match = entry.pattern.match(written)
-        if match is not None and not _is_superseded(entry, entries):
+        if match is not None and not _is_superseded(entry, entries) and not _is_transposed(reading, factor, match):
             is_call = bracket is not None and len(bracket.inside[0].items) == entry.arity
             found.append(NameMatch(entry, match, has_call_index or is_call))
 
@@ -56,6 +56,13 @@ def find(reading: Reading, factor: Factor, following: Factor | None) -> list[Nam
         return len(each.entry.pattern.marks), is_usable, each.match.fixed, is_called and each.entry.is_function
 
     return sorted(found, key=rank, reverse=True)
+
+
+def _is_transposed(reading: Reading, factor: Factor, match: patterns.ScriptMatch) -> bool:
+    """Beside the iterates x^k, `x^T` is still the transpose of x, unless T is a number."""
+    is_raised = any(script.text == "^" and script.arguments[0] in match.indices for script in factor.scripts)
+    is_number = reading.scope.is_declared("T") or "T" in reading.bound
+    return is_raised and [key(index) for index in match.indices] in (["T"], [r"\top"]) and not is_number
 
 
 def _is_superseded(entry: Entry, entries: list[Entry]) -> bool:

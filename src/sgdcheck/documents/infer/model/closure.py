@@ -19,11 +19,14 @@ from sgdcheck.documents.infer.prose.scoping import View
 
 Extent: TypeAlias = Literal["bare", "direct", "defined", "whole"]
 """How much of the context is taken: the definitions of constants alone; those of the display's own names too; every
-definition, and the hypotheses that bring in nothing new; or all that bears on it."""
+definition, and the hypotheses that bring in nothing new; or all that bears on it.
+
+Under an expectation a definition shows what depends on which draw, so only that of a fixed function is left out.
+"""
 
 
 class Closure:
-    """`rejected` has the clues that turned out to have no meaning."""
+    """`rejected` has the clues that turned out to have no meaning. `random` has what is drawn, if that matters."""
 
     def __init__(
         self,
@@ -35,6 +38,7 @@ class Closure:
         rejected: Mapping[object, str],
         written: Written,
         extent: Extent = "whole",
+        random: Collection[Name] | None = None,
     ) -> None:
         self.notation, self.view, self.claims, self.here, self.nearby = notation, view, claims, here, nearby
         self.rejected, self.written = rejected, written
@@ -46,7 +50,7 @@ class Closure:
         self.hypotheses: list[Supposed] = []
         self.conventional: set[Clue] = set()
         self.unreadable: dict[Name, Defined] = {}
-        self.extent = extent
+        self.extent, self._random = extent, random
         self.left_open: set[Name] = set()  # their definitions are beyond the extent
         for claim in claims:
             self._take(claim, ())
@@ -54,11 +58,10 @@ class Closure:
         self.direct = frozenset(self.occurrences)
         self._take_hypotheses()
 
-    def narrowed(self, extent: Extent) -> Closure:
-        """Under an expectation every definition stays, since it shows what depends on which draw."""
+    def narrowed(self, extent: Extent, random: Collection[Name]) -> Closure:
         context = self.notation, self.view, self.claims, self.here, self.nearby, self.rejected, self.written
         is_averaged = any(claim.has_mean for claim in self.claims) if extent == "bare" else self.is_random
-        return Closure(*context, "defined" if is_averaged else extent)
+        return Closure(*context, extent, random if is_averaged else None)
 
     @cached_property
     def _variables(self) -> set[str]:
@@ -82,9 +85,22 @@ class Closure:
     def _is_beyond(self, clue: Defined) -> bool:
         if self.extent not in ("bare", "direct") or self.varies(free_names(clue) - {clue.name}, clue.name):
             return False
+        if self._random is not None:
+            return self._is_fixed_function(clue, self._random)
         is_constant = all(self._is_constant(name) for name in clue.relation.names) and not clue.relation.has_mean
         is_direct = self.extent == "direct" and any(clue.name in claim.names for claim in self.claims)
         return not (is_constant or is_direct)
+
+    def _is_fixed_function(self, clue: Defined, random: Collection[Name]) -> bool:
+        """Such as a mean of losses. What is drawn in it must be averaged out, with no condition."""
+        places = [place for place in clue.relation.occurrences if place.name in free_names(clue) - {clue.name}]
+        is_plain = all(
+            place.position != "given"
+            and (place.means or place.name not in random)
+            and not self.view.about(place.name, Defined)
+            for place in places
+        )
+        return clue.name.arity == 1 and not clue.name.indices and is_plain
 
     @property
     def relations(self) -> list[Sketched]:

@@ -55,7 +55,7 @@ def signs(model: Model) -> Iterator[Line]:
     curvatures = (clue for clue in hypotheses if re.search(r"\\(?:prec|succ)eq", clue.text))
     constants |= {name for clue in curvatures for name in clue.names if name.letter == r"\mu"}
     for name in _scalars(model):
-        is_unknown = name in model.closure.left_open or name in model.closure.unreadable
+        is_unknown = name in model.closure.left_open or (name in model.closure.unreadable and not _is_step(model, name))
         if not (is_unknown or _has_sign(model, name)) and (sign := _usual_sign(model, name, name in constants)):
             role = model.view.latest(name, Role)
             place = (role.said if role else model.closure.here).place

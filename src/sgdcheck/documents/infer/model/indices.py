@@ -278,8 +278,9 @@ class Indices:
         ]
         seen = [*self._numbers(name, number, self._own(name)), *self._numbers(name, number, self.nearby), *given]
         everywhere = (p for chains in self.closure.notation.everything() for p in chains.occurrences if p.name == name)
-        first = min(seen, default=None) if seen else min(self._numbers(name, number, list(everywhere)), default=0)
-        return max(given) if given and order == 1 else min(first or 0, 1) + (order - 1 if (first or 0) < 0 else 0)
+        numbers = seen or self._numbers(name, number, list(everywhere))
+        first = min((index for index in numbers if index > -order), default=0)
+        return max(given) if given and order == 1 else min(first, 1) + (order - 1 if first < 0 else 0)
 
 
 def _left_free(clue: Defined) -> set[str]:

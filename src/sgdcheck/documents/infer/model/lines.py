@@ -44,7 +44,7 @@ def declarations(model: Model) -> list[Line]:
     defined = [line for clue in closure.definitions if clue.member is None for line in _defined(model, clue)]
     # Scalars come last, since the other lines show which of them count something.
     lines = {name: list(_fixed(model, name)) for name in sorted(fixed, key=lambda name: _is_scalar(model, name))}
-    has_line = {name for name in closure.occurrences if not model.indices.is_free(name)}
+    has_line = {*(name for name in fixed if lines[name]), *model.randomness.random, *(line.about for line in defined)}
     sizes = (size for size in model.integers if size not in has_line and size not in closure.written)
     counts = [convention(model, size, f"let {size.written()}: integer") for size in sizes]
     is_entrywise = closure.notation.spelling.is_entrywise

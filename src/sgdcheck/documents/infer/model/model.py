@@ -41,7 +41,15 @@ class Model:
     def _sizes(self) -> dict[Subject, tuple[str, ...]]:
         taken = {name.letter for name in self.closure.occurrences if not self._may_be_size(name)}
         subjects = [(name, part) for name in self._all_names() for part in (None, *range(name.arity))]
-        return self.shapes.sizes(subjects, [size for size in _SIZES if size not in taken])
+        spare = [size for size in _SIZES if size not in taken]
+        sizes = self.shapes.sizes(subjects, spare)
+        unfit = {name.written() for name in self.closure.occurrences if not name.marks and self._is_no_count(name)}
+        return {key: tuple(spare[-1] if size in unfit else size for size in own) for key, own in sizes.items()}
+
+    def _is_no_count(self, name: Name) -> bool:
+        """A letter that was a size may be in use for something else."""
+        is_other = self.shapes.rank((name, None)) or self.closure.definition(name) or name in self.randomness.random
+        return not name.arity and bool(is_other)
 
     def _all_names(self) -> list[Name]:
         names = [*self.closure.occurrences, *(place.name for place in self.closure.variables)]
@@ -65,6 +73,8 @@ class Model:
             earlier = stated.get((clue.name, clue.argument))
             if earlier is None or "" not in clue.sizes or len(earlier.sizes) != len(clue.sizes):
                 stated[clue.name, clue.argument] = Stated(clue.sizes, _TYPED[self.view.known[clue]])
+        classes = (clue for clue in self.closure.hypotheses if clue.is_property)
+        stated |= {(name, None): Stated((), _TYPED["holds"]) for c in classes for r in c.relations for name in r.names}
         for name in self._all_names():
             if name.arity and name.letter in self.closure.notation.spelling.operators:
                 stated |= dict.fromkeys(((name, None), (name, 0)), Stated(("", ""), _TYPED["carried"]))
@@ -92,7 +102,7 @@ class Model:
         return name == Name(name.letter) and name.letter in self.closure.notation.spelling.convex_sets
 
     def is_declared(self, name: Name) -> bool:
-        """An operator, a filtration, an order of growth, a set, E or π has a meaning without a line, or none with one."""
+        """An operator, a filtration, an order of growth, a set or π has a meaning with no line, or none with one."""
         positions = {place.position for place in self.closure.occurrences[name]}
         is_filtration = positions <= {"given"} and name.letter in habits.FILTRATIONS
         is_order = name.arity and name.letter in habits.ORDERS

@@ -18,7 +18,7 @@ from sgdcheck.documents.infer.model.partition import Partition
 from sgdcheck.documents.infer.notation.sketch import Node, Occurrence, Use
 from sgdcheck.documents.infer.notation.spelling import Name
 from sgdcheck.documents.infer.prose import phrases
-from sgdcheck.documents.infer.prose.clues import Fixed, Optimal, Random, Role, Typed
+from sgdcheck.documents.infer.prose.clues import Defined, Fixed, Optimal, Random, Role, Typed
 
 Manner: TypeAlias = Literal["law", "alike", "independent", "adapted"]
 """By a named law; with one unknown law; independently, each with its own; or given the past."""
@@ -62,14 +62,16 @@ class Randomness:
     def _is_said_to_be(self, name: Name) -> bool:
         clue, order = self.clue(name), list(self.view.known)
         fixed = self.view.latest(name, Fixed)
-        if clue is None or (fixed and (clue.law in ("sample", "oracle") or order.index(fixed) > order.index(clue))):
+        if clue is None or (self._is_constant(name) and clue.law in ("sample", "oracle")):
+            return False
+        if fixed and (clue.law in ("sample", "oracle") or order.index(fixed) > order.index(clue)):
             return False
         if clue.law == "index" and not name.indices:
             return all(place.means for place in self._places(name) if place.position == "index") and self._is_averaged(
                 name
             )
         is_vague = clue.law in ("sample", "oracle")
-        return not is_vague or (not self._is_constant(name) and not self._has_named_law_beside(name))
+        return not is_vague or not self._has_named_law_beside(name)
 
     def _is_averaged(self, name: Name) -> bool:
         return any(name in names for names in self.means.values())
@@ -109,6 +111,7 @@ class Randomness:
 
     def _is_fixed(self, name: Name) -> bool:
         is_said = any(self.view.about(name, kind) for kind in (Fixed, Role, Optimal))
+        is_said |= any(name in clue.names for clue in self.closure.hypotheses if clue.is_property)
         is_member = bool(name.indices) and all(place.use.index_keys[0] in "01" for place in self._places(name))
         is_start = is_member and name.plain in habits.POINTS
         is_given = all(place.position in ("given", "set", "limit") for place in self._places(name))
@@ -244,6 +247,14 @@ class Randomness:
         places = self.closure.occurrences.get(name, ())
         is_argument = any(place.slot and place.position == "value" for place in places)
         return is_argument and bool(name.indices) and name.plain in habits.POINTS and not self.clue(name)
+
+    def steady_updates(self) -> list[Defined]:
+        """The updates of sequences that are averaged, though nothing in them is drawn: they are another method's."""
+        claimed = {mean for claim in self.closure.claims for place in claim.occurrences for mean in place.means}
+        steady = (names for mean, names in self.means.items() if mean in claimed and self.random.isdisjoint(names))
+        sequences = {name for names in steady for name in names if self.indices.starts(name)}
+        is_written = any(name in self.closure.written for name in self.closure.behind(sequences))
+        return [clue for clue in self.closure.definitions if clue.name in sequences and not is_written]
 
     def has_other_law(self) -> bool:
         """Whether the text speaks of drawing in some way that is not uniform."""

@@ -244,7 +244,9 @@ class Shapes:
         if argument is not None:
             return cost + (rank != 1) * 2 * _DEFAULT
         is_capital = name.is_capital
-        cost += _SCALAR_LETTER if rank and name.letter in habits.SCALARS else 0
+        cost += (
+            _SCALAR_LETTER * (1 + 2 * (name.letter in habits.STEPS)) if rank and name.letter in habits.SCALARS else 0
+        )
         cost += _BOLD if not rank and habits.is_bold(name.letter) else 0
         cost += HINT if rank == 1 and is_capital else SIGN if rank == 2 and not is_capital else 0
         is_matrix_letter = name.plain in habits.MATRICES and name.letter in self.vectors and not name.arity

@@ -98,6 +98,8 @@ class Definer:
             return None
         if not subject.arguments and (pointwise := self._pointwise(subject, name, body)):
             relation, subject = pointwise, pointwise.sole(0) or subject
+        if general := self._at_any_point(subject, relation):
+            relation, subject = general, general.sole(0) or subject
         if not relation.is_parsed and subject.name.letter in letters(body) and not subject.indices:
             return None
         if not _is_well_founded(subject, relation):
@@ -184,6 +186,18 @@ class Definer:
             return None
         is_constrained = not _WHOLE_SPACE.fullmatch(extreme["over"] or "")
         return Optimal(said, subject.name, function.name._replace(arity=1), not extreme["arg"], is_constrained)
+
+    def _at_any_point(self, subject: Use, relation: Sketched) -> Sketched | None:
+        """`r(w_t) = ‖w_t‖²` defines r(w), if t has no other part in it."""
+        members = [part for part in subject.arguments if isinstance(part, Use) and part.indices and not part.arguments]
+        text = relation.chain.text
+        for member in members:
+            text = text.replace(member.written, f"{member.name.stem.written()} ")
+        general = self.notation.implied(text) if members and not subject.indices else ()
+        has_clash = any(member.name.stem in relation.names for member in members)
+        if len(general) != 1 or has_clash or any(hypotheses.is_index(self.notation, name) for name in general[0].names):
+            return None
+        return general[0]
 
     def _pointwise(self, subject: Use, name: Tokens, body: Tokens) -> Sketched | None:
         """`f = g + h` between functions is `f(u) = g(u) + h(u)`."""

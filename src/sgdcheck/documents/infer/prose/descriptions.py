@@ -148,7 +148,7 @@ class Describer:
         return all(chains) and bool(is_plural or chains[0][0].chain.relations == chains[1][0].chain.relations == ())
 
     def _list_before(self, end: int, phrase: Phrase) -> list[Use]:
-        offsets = [offset for offset in self.sentence.formulas if offset < end and self._names_at(offset)]
+        offsets = [offset for offset in self.sentence.formulas if offset < end and self.masked[offset] != _MASK]
         if phrase.key in CLASSES:
             offsets = [offset for offset in offsets if self._functions(self._names_at(offset))][-2:] or offsets
         while len(offsets) > 1 and re.search(
@@ -248,7 +248,7 @@ class Describer:
             yield Typed(lasting, name, _SHAPES[key], is_integer=key == "integer")
         elif key == "subgradient at":
             yield from self._subgradient(phrase, use, said)
-        elif key in ("step size", "count"):
+        elif key in ("step size", "count") and name.plain not in habits.POINTS:
             yield Role(lasting, name, "step size" if key == "step size" else "count")
         elif key in ("minimiser", "minimum"):
             yield from self._optimal(phrase, use, said)
@@ -287,6 +287,8 @@ class Describer:
 
     def _optimal(self, phrase: Phrase, use: Use, said: Said) -> Iterator[Clue]:
         spelling, text = self.notation.spelling, self.sentence.text
+        if not (use.name.marks or use.name.plain in habits.POINTS):
+            return
         if use.indices or use.arguments or (spelling.as_function(use.name) and not use.name.marks):
             return
         is_value = use.name.plain in habits.FUNCTIONS or spelling.as_function(Name(use.name.letter)) is not None

@@ -18,7 +18,7 @@ def subjects(sketched: Sketched) -> list[Use]:
     r"""What `x, y \in R^d`, `0 < \eta \le 1`, `f: R^d \to R`, `\{z_i\}_{i=1}^n` or `(x, y)` is about."""
     relations = sketched.chain.relations
     if relations == (r"\to",) and len(sketched.members[0]) > 1:
-        return [part for part in sketched.members[0][:-1] if isinstance(part, Use)]
+        return [part for part in sketched.members[0][:-1] if isinstance(part, Use) and not part.derivatives]
     is_bound = bool(relations) and all(relation in ORDER for relation in relations)
     for member in sketched.members if is_bound else sketched.members[:1]:
         listed = [name for part in member for name in _listed(part)]
