@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 
 
 class Partition:
@@ -17,6 +17,10 @@ class Partition:
             self._parents[item] = self._parents[parent]
             item = parent
         return item
+
+    def __iter__(self) -> Iterator[Hashable]:
+        """The items so far. Without this, Python would iterate through `__getitem__` for ever."""
+        return iter(list(self._parents))
 
     def merge(self, first: Hashable, second: Hashable) -> None:
         root = self[first]
