@@ -18,11 +18,12 @@ from sgdcheck.numerics.exact import display
 from sgdcheck.numerics.exact.display import joined, shown, words
 from sgdcheck.numerics.exact.errors import NoValue
 from sgdcheck.numerics.exact.evaluation.evaluator import Budget, Evaluator
-from sgdcheck.numerics.exact.evaluation.margins import Outcome, outcomes
+from sgdcheck.numerics.exact.evaluation.margins import outcomes
 from sgdcheck.numerics.exact.evaluation.tensors import Axes, Tensor, to_value, union
 from sgdcheck.numerics.exact.evaluation.truth import holds, margins
 from sgdcheck.numerics.exact.evidence import Cell, Counterexample, WorkedRow, WorkedTable
 from sgdcheck.numerics.exact.instance import NEVER, FiniteLaw, Instance
+from sgdcheck.numerics.exact.workings import probability, worked_out
 from sgdcheck.numerics.problem.groups import Problem
 
 _MOST_OUTCOMES = 16
@@ -36,11 +37,13 @@ def describe(problem: Problem, instance: Instance, budget: Budget) -> Counterexa
     margin = next(margin for margin in margins(evaluator, failing, {}) if margin.truth() is False)
     rows = list(given_values(evaluator, problem))
     lhs, rhs, note = words("false"), words("true"), ""
+    workings: tuple[Cell, ...] = ()
     outcome = margin.failing_outcome()
     if isinstance(failing, Relation):
         sides = [evaluator.value(side, {}) for side in (failing.left, failing.right)]
         outcome = {axis: 0 for side in sides for axis in side.axes} | outcome
         lhs, rhs = (display.value(to_value(side.at(outcome), len(failing.left.shape.sizes))) for side in sides)
+        workings = worked_out(evaluator, failing.left, outcome, lhs), worked_out(evaluator, failing.right, outcome, rhs)
         note = _note(failing, margin.value.at(outcome))
         if failing is not problem.conclusion:
             note = f"The part that fails is {shown(failing).text}. {note}".strip()
@@ -60,6 +63,7 @@ def describe(problem: Problem, instance: Instance, budget: Budget) -> Counterexa
         latex_rhs=rhs.latex,
         note=note,
         table=_table(evaluator, failing),
+        workings=workings,
     )
 
 
@@ -120,9 +124,9 @@ def given_values(evaluator: Evaluator, problem: Problem) -> Iterator[tuple[Cell,
 def _law(law: FiniteLaw) -> Cell:
     """Equal outcomes are listed once."""
     merged: dict[Cell, Fraction] = {}
-    for probability, outcome in zip(law.probabilities, law.outcomes, strict=True):
+    for chance, outcome in zip(law.probabilities, law.outcomes, strict=True):
         cell = display.together([display.value(value) for value in outcome])
-        merged[cell] = merged.get(cell, 0) + probability
+        merged[cell] = merged.get(cell, 0) + chance
     return display.listing(
         [joined(cell, words(" with probability "), display.value(p)) for cell, p in merged.items()], "; "
     )
@@ -183,9 +187,4 @@ def _table(evaluator: Evaluator, failing: Proposition) -> WorkedTable:
         WorkedRow(shown(term), tuple(_drawn_value(term, value.at(outcome)) for outcome in listed))
         for term, value in (*_draws(evaluator, axes), *random)
     ]
-    return WorkedTable(tuple(fixed[-_MOST_ROWS:]), tuple(display.value(_probability(o)) for o in listed), tuple(rows))
-
-
-def _probability(outcome: Outcome) -> Fraction:
-    shares = (Fraction(a.weights[k], sum(a.weights)) if a.weights else Fraction(1, a.size) for a, k in outcome.items())
-    return prod(shares, start=Fraction(1))
+    return WorkedTable(tuple(fixed[-_MOST_ROWS:]), tuple(display.value(probability(o)) for o in listed), tuple(rows))

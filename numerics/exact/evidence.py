@@ -37,6 +37,7 @@ class Counterexample:
     `values` maps the author's names to exact values, with laws, functions and the failing outcome.
     `latex_values` is the same in LaTeX, keys included. An irrational value is shown as an enclosure.
     `note` says how the two sides fail to be related where that is not plain, as in the PSD order.
+    `workings` has each side of a relation, as `term = numbers put in = value`.
     """
 
     values: dict[str, str]
@@ -47,6 +48,7 @@ class Counterexample:
     latex_rhs: str = ""
     note: str = ""
     table: WorkedTable = WorkedTable()
+    workings: tuple[Cell, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from sgdcheck.engine.results import PrintedFormula, Result, Run
 from sgdcheck.reports.content.outline import plural, short_names
 
 QUOTED = 240  # characters
+NO_CHAIN = "No chain of readable steps was found. This is the certificate that the kernel accepted."
 
 
 def evidence(result: Result) -> dict[str, str]:
@@ -147,6 +148,8 @@ def command(run: Run) -> str:
     paths = (short[path] if PurePath(path).is_absolute() else path for path in run.paths)
     words = ["sgdcheck", "report", *paths, "-o", "out"]
     for name, value in ({"seed": run.seed, "effort": run.effort} | run.options.changed()).items():
+        if name == "narrate":  # a report always does
+            continue
         flag = "-k" if name == "select" else f"--{name}"
         words += [flag] if value is True else [flag, _portable(str(value))]
     return shlex.join(words)

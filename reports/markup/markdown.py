@@ -66,14 +66,24 @@ def body_markdown(entry: ReportEntry) -> str:
         *map(prose, result.remarks),
         *map(_failure, entry.failures),
         *map(_doubt, entry.doubts),
+        "" if _repeats(entry) else _readable(result),
         _correction(entry.correction),
         _labelled("With", map(inline, entry.changed_setting)),
         _labelled("Uses", (code(lemma.result.id) for lemma in entry.lemmas)),
         _labelled("Cites", map(plain, entry.cites)),
         _evidence(result),
         _folded("Symbols", bullets(map(inline, entry.declarations))),
-        _folded("Proof and certificate", blocks(*map(_proof, (*entry.links, result)))),
+        _folded(_what_is_folded(result), blocks(*map(_proof, (*entry.links, result)))),
     )
+
+
+def _what_is_folded(result: Result) -> str:
+    return "Proof and certificate" if result.steps or not result.proof else "No readable proof: the certificate"
+
+
+def _repeats(entry: ReportEntry) -> bool:
+    """Whether the readable proof is just the author's chain, which is shown already."""
+    return [step.statement for step in entry.result.steps] == [link.statement for link in entry.links]
 
 
 def _conditions(result: Result) -> str:
@@ -116,6 +126,7 @@ def counterexample_markdown(result: Result, which: str = "") -> str:
         f"**{which}Counterexample.** {_spaced('Take', wording.instance(result))}",
         *outcomes,
         _spaced("Then", wording.intermediate(result)),
+        *map(display, result.workings),
         " &emsp; ".join(f"**{name}:** {inline(value)}" for name, value in wording.both_sides(result).items()),
         plain(example.note),
     )
@@ -142,11 +153,25 @@ def _evidence(result: Result) -> str:
 
 
 def _proof(result: Result) -> str:
-    steps = "\n".join(_steps(result.proof))
+    """The certificate. A link's readable proof is here too, since the chain above has given its reason."""
+    certificate = "\n".join(_steps(result.proof))
     if result.link is None:
-        return blocks("**The claim**", steps) if steps else ""
-    details = blocks("\n".join(filter(None, (steps, _evidence(result)))), _conditions(result))
+        return blocks("**The certificate of the claim**", certificate) if certificate else ""
+    own = _readable(result) if result.steps else certificate
+    details = blocks(own, _evidence(result), _conditions(result))
     return blocks(f"**Link {result.link}**", details) if details else ""
+
+
+def _readable(result: Result) -> str:
+    rows = []
+    for number, step in enumerate(result.steps, 1):
+        rows += [("", f"*{_words(step.heading)}*", "")] if step.heading else []
+        rows.append((str(number), inline(step.continued or step.statement, large=True), _words(step.reason)))
+    return table(("", "Proof", "Reason"), rows) if rows else ""
+
+
+def _words(words: Sequence[str | Printed]) -> str:
+    return "".join(plain(word) if isinstance(word, str) else inline(word) for word in words)
 
 
 def _steps(steps: Sequence[PrintedStep]) -> Iterable[str]:

@@ -57,6 +57,8 @@ def _judge(task: Task, options: Options) -> Result:
     fix = None
     if judgement.decision.is_false and not judgement.decision.conflict:
         judgement, fix = Finding(task, options, panel).weigh(judgement)
+    if options.narrate and judgement.decision.verdict == "proved":
+        judgement = _narrated(question, judgement, options, panel)
     printout, errors = printed(judgement.statement)
     result = Result.of(
         question,
@@ -68,6 +70,13 @@ def _judge(task: Task, options: Options) -> Result:
         seconds=time.perf_counter() - began,
     )
     return with_origins(task, result)
+
+
+def _narrated(question: Question, judgement: Judgement, options: Options, panel: Panel) -> Judgement:
+    from sgdcheck.engine.narration import readable_steps  # here, so that a plain check does not even load it
+
+    steps = panel.ask("the narrator", lambda: readable_steps(question, judgement.statement, options.seed))
+    return judgement._replace(evidence=replace(judgement.evidence, steps=steps or ()))
 
 
 def _judged(question: Question, statement: Statement, options: Options, panel: Panel) -> Judgement:

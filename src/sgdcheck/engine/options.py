@@ -11,6 +11,7 @@ DEFAULT_TIMEOUT: dict[Effort, float] = {"quick": 120, "full": 1200}
 LONGEST_TIMEOUT = 10**6
 FIRST_LOOK_SHARE = 0.1  # of the timeout; a statement that takes longer waits for the second pass
 UNKNOWN_TO_JUDGES = (
+    "narrate",
     "select",
     "strict",
     "strict_argument",
@@ -31,6 +32,7 @@ class Options:
     strict: bool = False
     timeout: float | None = None  # seconds for each statement
     trace: bool = False  # whether a result that is not proved says what the prover tried
+    narrate: bool = False  # whether a proved result gets its readable steps
 
     # For documents.
     strict_argument: bool = False  # whether a warning counts as a fault

@@ -48,9 +48,12 @@ def printout(statement: Statement) -> Printout:
 def sides_of(conclusion: Node) -> tuple[PrintedFormula, PrintedFormula, PrintedFormula] | None:
     if not isinstance(conclusion, Relation):
         return None
-    signs = SIGNS | PSD_SIGNS if conclusion.left.shape.is_square else SIGNS
-    sign = signs.get(conclusion.operator, PrintedFormula(conclusion.operator, conclusion.operator))
-    return formula(conclusion.left), sign, formula(conclusion.right)
+    return formula(conclusion.left), printed_sign(conclusion), formula(conclusion.right)
+
+
+def printed_sign(relation: Relation) -> PrintedFormula:
+    signs = SIGNS | PSD_SIGNS if relation.left.shape.is_square else SIGNS
+    return signs.get(relation.operator, PrintedFormula(relation.operator, relation.operator))
 
 
 def _conventions(statement: Statement) -> tuple[str, ...]:

@@ -171,7 +171,6 @@ class Evidence:
     conditions: tuple[PrintedFormula, ...] = ()  # under which the statement is defined; the judges look only there
     proof: tuple[PrintedStep, ...] = ()  # the certificate, as the kernel was given it
     steps: tuple[ReadableStep, ...] = ()  # the readable proof, if `narrate` asked for one and one was found
-    workings: tuple[PrintedFormula, ...] = ()  # each side on the counterexample, as `term = numbers put in = value`
     cites: tuple[str, ...] = ()
     lemmas: tuple[str, ...] = ()
     uses: tuple[PrintedFormula | str, ...] = ()  # the assumptions that the proof needs, and then the ids of its lemmas
@@ -183,6 +182,12 @@ class Evidence:
     @property
     def counterexample(self) -> Counterexample | None:
         return self.enumeration.counterexample if self.enumeration else None
+
+    @property
+    def workings(self) -> tuple[PrintedFormula, ...]:
+        """Each side on the counterexample, as `term = numbers put in = value`."""
+        sides = self.counterexample.workings if self.counterexample else ()
+        return tuple(PrintedFormula(side.latex, side.text) for side in sides)
 
 
 @dataclass(frozen=True, kw_only=True)

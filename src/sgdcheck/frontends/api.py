@@ -31,6 +31,7 @@ def check(
     effort: Effort = "quick",
     timeout: float | None = None,
     trace: bool = False,
+    narrate: bool = False,
 ) -> Result:
     """The verdict on a claim, or on a chain or relation with the keywords of `claim`.
 
@@ -42,7 +43,7 @@ def check(
         statement = replace(_state("statement", statement, assuming, for_all, ""), place=place, hints=as_hints(by))
     elif (assuming, for_all, by) != ((), (), ()):
         raise TypeError(f"the claim {statement.id} has its own assumptions and hints; give these to claim()")
-    options = Options(seed=seed, effort=effort, timeout=timeout, trace=trace)
+    options = Options(seed=seed, effort=effort, timeout=timeout, trace=trace, narrate=narrate)
     tasks = claim_tasks(statement)
     return assemble(tasks, [judge(task, options) for task in tasks])[0]
 

@@ -84,6 +84,10 @@ def parser() -> argparse.ArgumentParser:
     )
     _add_check_options(checking)
 
+    explaining = command(explain, **style)
+    explaining.add_argument("--latex", action="store_true", help="print them as LaTeX, ready to paste")
+    _add_check_options(explaining)
+
     watching = command(watch)
     watching.add_argument("-o", "--output", metavar="DIR", type=Path, help="keep a report in this folder current")
     _add_format(watching)
@@ -190,6 +194,12 @@ def report(arguments: argparse.Namespace) -> int:
     return max(checked.status, _report(checked, arguments))
 
 
+def explain(arguments: argparse.Namespace) -> int:
+    """Print the proofs of some statements step by step, and work out their counterexamples."""
+    with _runner(arguments) as runner:
+        return _run(runner, arguments, "latex" if arguments.latex else "proofs").status
+
+
 def watch(arguments: argparse.Namespace) -> int:
     """Check again whenever a file is saved, until Ctrl-C."""
     from sgdcheck.frontends import watch as watching
@@ -244,7 +254,8 @@ def _fail(error: Exception | str) -> int:
 
 def _options(arguments: argparse.Namespace) -> Options:
     names = {field.name for field in fields(Options)}
-    return Options(**{name: value for name, value in vars(arguments).items() if name in names})
+    shows_proofs = arguments.action is explain or any(getattr(arguments, name, None) for name in ("json", "output"))
+    return Options(**{name: value for name, value in vars(arguments).items() if name in names}, narrate=shows_proofs)
 
 
 def _runner(arguments: argparse.Namespace) -> Runner:

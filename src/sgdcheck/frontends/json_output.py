@@ -9,7 +9,7 @@ from typing import Any
 
 from sgdcheck.documents.document import Fact
 from sgdcheck.engine.argument.questions import OpenQuestion, open_questions
-from sgdcheck.engine.results import ArgumentWarning, Premise, PrintedFormula, Result, Run
+from sgdcheck.engine.results import ArgumentWarning, Premise, PrintedFormula, ReadableStep, Result, Run, as_text
 
 SCHEMA = 1
 
@@ -77,7 +77,8 @@ def _result(result: Result) -> dict[str, Any]:
         "needs": [hypothesis.latex for hypothesis in result.needs] or None,
         "cites": result.cites,
         "cited": result.cited,
-        "counterexample": _record(result.counterexample, "latex_values", "latex_lhs", "latex_rhs", "table"),
+        "proof": [_step(step) for step in result.steps] or None,
+        "counterexample": _counterexample(result),
         "reason": result.reason,
         "text": result.statement.text if result.statement else None,
         "lemmas": result.lemmas,
@@ -95,6 +96,21 @@ def _result(result: Result) -> dict[str, Any]:
         "alarm": result.alarm,
         "errors": result.errors,
     }
+
+
+def _step(step: ReadableStep) -> dict[str, Any]:
+    return {
+        "statement": step.statement.latex,
+        "reason": step.reason_text,
+        "text": step.statement.text,
+        "depth": step.depth,
+        "heading": as_text(step.heading) or None,
+    }
+
+
+def _counterexample(result: Result) -> dict[str, Any] | None:
+    record = _record(result.counterexample, "latex_values", "latex_lhs", "latex_rhs", "table")
+    return record and record | {"workings": [side.latex for side in result.workings]}
 
 
 def _latex(formula: PrintedFormula | None) -> str | None:

@@ -21,11 +21,13 @@ if TYPE_CHECKING:
 LOG_INTERVAL = 60
 """Seconds between the lines of progress that go to a file or a pipe."""
 
+AT_THE_END = ("json", "proofs", "latex")
+
 
 class Printer:
     """Prints one check: each fault as soon as it is found, and the rest at the end.
 
-    `style` is "full", one of `remarks.FORMATS`, or "json", which leaves standard output to the caller.
+    `style` is "full", one of `remarks.FORMATS`, or one of `AT_THE_END`. "json" leaves standard output to the caller.
     """
 
     def __init__(self, style: str = "full", verbose: bool = False) -> None:
@@ -40,7 +42,7 @@ class Printer:
                 is_finding = (
                     result.is_fault and not result.rests_on
                 )  # a consequence waits for the line that it rests on
-                if is_finding and self._style != "json" and not self._verbose:
+                if is_finding and self._style not in AT_THE_END and not self._verbose:
                     with gauge.hidden():
                         self._show(result)
                 gauge.advance(done, total, result.id)
@@ -48,7 +50,9 @@ class Printer:
             yield progress
 
     def finish(self, run: Run) -> None:
-        if self._style == "json":
+        if self._style in AT_THE_END:
+            for result in run.results if self._style != "json" else ():
+                self._explain(result)
             _print(problem_lines(run), stderr=True)
         elif self._style == "full":
             _print(findings(run, self._verbose, self._shown))
@@ -67,6 +71,14 @@ class Printer:
             _print(explain(result))
         else:
             self._list(remarks.remarks_on(result))
+
+    def _explain(self, result: Result) -> None:
+        from sgdcheck.frontends import explanations
+
+        if self._style == "latex":
+            print(explanations.in_latex(result))
+        else:
+            _print(explanations.in_text(result))
 
     def _list(self, found: Iterable[remarks.Remark]) -> None:
         for line in map(remarks.FORMATS[self._style], found):

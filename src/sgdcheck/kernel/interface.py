@@ -4,6 +4,7 @@ Nothing here can make a theorem except through `verify`. The rest lets a search 
 certificates together, and a mistake made with it costs only the proof.
 """
 
+from sgdcheck.kernel.axioms.classical import THEOREMS
 from sgdcheck.kernel.axioms.consequences import COCOERCIVITY, DESCENT_LEMMA, EXCHANGE, GRADIENT_INEQUALITY
 from sgdcheck.kernel.axioms.eigenvalues import for_eigenvalue
 from sgdcheck.kernel.codec import dump_proof, load_proof
@@ -85,7 +86,7 @@ __all__ = [
     "Fact", "Frontier", "setting_for", "lower_proposition", "is_arithmetic", "guards_of", "may_bear_on",
 
     # Cited theorems: the names that facts carry, and the scalar statement that stands for a matrix one.
-    "COCOERCIVITY", "DESCENT_LEMMA", "EXCHANGE", "GRADIENT_INEQUALITY", "for_eigenvalue",
+    "COCOERCIVITY", "DESCENT_LEMMA", "EXCHANGE", "GRADIENT_INEQUALITY", "THEOREMS", "for_eigenvalue",
 
     # Forms. A Poly is a sum of Monomials with Coefficients; a Monomial is a product of Components, which sum Atoms.
     "Poly", "Monomial", "Component", "Atom", "Closure", "constant", "sum_of", "atoms_in", "Unsupported", "Coefficient",

@@ -44,10 +44,10 @@ def without_roots(goal: Goal) -> Iterator[Have]:
     claim = goal.conclusion
     if isinstance(claim, Relation) and claim.left.is_scalar and (sides := sides_of(claim)):
         small, large = sides
-        if isinstance(small, Expectation) and not small.given and _has_root(small.body):
+        if isinstance(small, Expectation) and not small.given and has_root(small.body):
             second_moment = Expectation(squared(small.body))
             yield from (Have(small**2 <= second_moment), Have(second_moment <= squared(large)))
-        elif _has_root(claim.left) or _has_root(claim.right):
+        elif has_root(claim.left) or has_root(claim.right):
             yield Have(Relation(squared(claim.left), claim.operator, squared(claim.right)))
         if isinstance(small, Call) and small.primitive is elementary.ABS:  # |x| <= y is two inequalities
             yield from (Have(small.arguments[0] <= large), Have(-small.arguments[0] <= large))
@@ -61,12 +61,12 @@ def squared(term: Term) -> Term:
         case Call(elementary.SQRT, (argument,)):
             return argument
         case Mul(left, right) | Quotient(left, right) if left.is_scalar:
-            if _has_root(left) or _has_root(right):
+            if has_root(left) or has_root(right):
                 return type(term)(squared(left), squared(right))
     return Power(term, as_term(2))
 
 
-def _has_root(term: Term) -> bool:
+def has_root(term: Term) -> bool:
     return squared(term) is not Power(term, as_term(2))
 
 
@@ -97,12 +97,12 @@ def cauchy_schwarz(goal: Goal) -> Iterator[Hint]:
     """Two roots of sums of squares are compared through the sum of the products: ±⟨u, v⟩ ≤ ‖u‖‖v‖."""
     squares = [root.arguments[0] for root in find(Call, goal.conclusion) if root.primitive is elementary.SQRT]
     for first, second in list(combinations(closed_terms(goal, squares), 2))[: budgets.MAX_PAIRS_OF_ROOTS]:
-        if (mixed := _polar(first, second)) is not None and not mixed.fault:
+        if (mixed := polar(first, second)) is not None and not mixed.fault:
             roots = elementary.SQRT(first) * elementary.SQRT(second)
             yield from (Have(mixed**2 <= first * second), Have(mixed <= roots), Have(-mixed <= roots))
 
 
-def _polar(first: Term, second: Term) -> Term | None:
+def polar(first: Term, second: Term) -> Term | None:
     """B(a, b), if the terms are B(a, a) and B(b, b)."""
     match first, second:
         case SquaredNorm(a, weight), SquaredNorm(b, other) if weight is other:
@@ -114,9 +114,9 @@ def _polar(first: Term, second: Term) -> Term | None:
         case Mul(Transpose(a), a2), Mul(Transpose(b), b2) if (a, b) == (a2, b2):
             return a.T * b
         case Expectation(a, given), Expectation(b, others) if given == others:
-            return None if (inner := _polar(a, b)) is None else Expectation(inner, given)
+            return None if (inner := polar(a, b)) is None else Expectation(inner, given)
         case Sum(i, low, high, a, None), Sum(j, start, end, b, None) if (low, high) == (start, end):
-            return None if (inner := _polar(a, substitute(b, {j: i}))) is None else Sum(i, low, high, inner)
+            return None if (inner := polar(a, substitute(b, {j: i}))) is None else Sum(i, low, high, inner)
     if isinstance(first, Notation) or isinstance(second, Notation):
-        return _polar(*(term.meaning if isinstance(term, Notation) else term for term in (first, second)))
+        return polar(*(term.meaning if isinstance(term, Notation) else term for term in (first, second)))
     return None

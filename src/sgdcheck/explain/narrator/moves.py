@@ -1,0 +1,435 @@
+"""Rewritings that need no hypothesis. Each does one thing that has a name, to the terms that do not yet cancel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from sgdcheck.explain.narrator.glance import COLLECTING, REARRANGING, difference
+from sgdcheck.explain.narrator.lines import Words, joined, listed
+from sgdcheck.explain.narrator.pieces import Expander, Opening, collected, written
+from sgdcheck.explain.narrator.scene import Scene
+from sgdcheck.explain.narrator.surface import (
+    MEAN,
+    Place,
+    is_plain,
+    looks,
+    marks,
+    names,
+    rewritten,
+    shown,
+    shown_of,
+    summands,
+    with_operand,
+)
+from sgdcheck.kernel.interface import ONE
+from sgdcheck.language import terms
+from sgdcheck.language.model import Apply, Iterate
+from sgdcheck.language.notation import Covariance, Inner, Named, Probability, SquaredNorm, Variance
+from sgdcheck.language.operators import At, Expectation, Gradient, Product, Sum, Trace
+from sgdcheck.language.terms import Add, Entry, Mul, Symbol, Term, constant_value
+from sgdcheck.language.traversal import find, fresh, step_at, substitute
+
+
+class Change(NamedTuple):
+    term: Term
+    reason: Words
+
+
+@dataclass
+class View:
+    """One side of the relation, with what it is to be brought to: the other side, and the facts that are left."""
+
+    scene: Scene
+    own: Term
+    other: Term
+    facts: Sequence[Term]
+    groups: list[Term]
+
+    @cached_property
+    def settled(self) -> set[Term]:
+        """The summands that the other side has too."""
+        left_over = {piece.key for piece in difference(self.scene, self.own, self.other)}
+        pieces = {term: Expander(self.scene).pieces(term) for term in summands(self.own) if not is_plain(term)}
+        return {term for term, own in pieces.items() if own and left_over.isdisjoint(piece.key for piece in own)}
+
+    @cached_property
+    def wanted(self) -> list[Term]:
+        """All that the other side and the facts show."""
+        return list(dict.fromkeys(inner for term in (self.other, *self.facts) for inner in shown(term)))
+
+    @cached_property
+    def within_reach(self) -> list[Term]:
+        """That, and what the definitions of its names show."""
+        return [
+            *self.wanted,
+            *(inner for name in self.wanted if isinstance(name, Named) for inner in shown(name.value)),
+        ]
+
+    def changed(self, rule: Callable[[Place], Change | None]) -> Change | None:
+        """With the rule applied wherever it fits."""
+        reasons = []
+
+        def noting(place: Place) -> Term | None:
+            if (change := rule(place)) is None or change.term.fault:
+                return None
+            reasons.append(change.reason)
+            return change.term
+
+        new = self.scene.scales.with_tidy_integers(rewritten(Place(self.own), noting, self.settled))
+        if not reasons or new.fault:
+            return None
+        has_new_zero = any(
+            each not in shown(self.own) for each in shown(new) if each is terms.ZERO or isinstance(each, terms.Zero)
+        )
+        return Change(Expander(self.scene).term(new) if has_new_zero else new, joined(reasons))
+
+
+Move: TypeAlias = Callable[[View], Change | None]
+
+
+def everywhere(rule: Callable[[View, Place], Change | None]) -> Move:
+    return lambda view: view.changed(lambda place: rule(view, place))
+
+
+# Definitions
+
+NOTATIONS = {Variance: "the variance", Covariance: "the covariance", Probability: "probability"}
+
+
+def _unfolded(view: View, is_chosen: Callable[[Place], bool]) -> Change | None:
+    opened: list[Term | str] = []
+
+    def unfold(place: Place) -> Change | None:
+        term = place.term
+        if not (isinstance(term, Named | Variance | Covariance | Probability) and is_chosen(place)):
+            return None
+        opened.append(term if isinstance(term, Named) else NOTATIONS[type(term)])
+        return Change(_without_at(view.scene, term.meaning, place), ())
+
+    change = view.changed(unfold)
+    distinct = {getattr(each, "name", each): each for each in reversed(opened)}
+    shown_once = [each for each in opened if each in distinct.values()]
+    return change and Change(change.term, ("the definition of ", *listed(shown_once)))
+
+
+def _without_at(scene: Scene, term: Term, place: Place) -> Term:
+    if isinstance(term, At) and scene.are_equal(plain := substitute(term.body, {term.variable: term.argument}), term):
+        return plain
+    return term
+
+
+def foreign_names(view: View) -> Change | None:
+    """Unfold the names that neither the other side nor a fact has, even inside a definition of its own."""
+    deep = view.within_reach
+
+    def is_foreign(place: Place) -> bool:
+        term = place.term
+        if not isinstance(term, Named):
+            return not any(type(each) is type(term) for each in deep)
+        if isinstance(term.value, Expectation) and term.shape.is_square and not term.indices + term.arguments:
+            return False  # it is for the other side to arrive at a moment such as H
+        namesakes = [each for each in deep if isinstance(each, Named) and each.name == term.name]
+        is_general = any(not _is_fixed(view, each) for each in (term, *namesakes))
+        return not (term in namesakes or (namesakes and (is_general or term.arguments or term.is_random)))
+
+    return _unfolded(view, is_foreign)
+
+
+def _is_fixed(view: View, term: Term) -> bool:
+    """Whether it has no index that a sum binds, or that a fact leaves open."""
+    return set(term.free_symbols) <= {symbol for part in view.scene.goal.parts for symbol in part.free_symbols}
+
+
+def large_names(view: View) -> Change | None:
+    return _unfolded(view, lambda place: not is_plain(place.term) and place.term not in view.wanted)
+
+
+def all_names(view: View) -> Change | None:
+    return _unfolded(view, lambda _: True)
+
+
+@everywhere
+def naming(view: View, place: Place) -> Change | None:
+    """E[x_t x_tᵀ] is the H that the other side has."""
+    term = place.term
+    if isinstance(term, Expectation | Sum):
+        for name in (each for each in view.wanted if isinstance(each, Named) and names(each.value) == names(term)):
+            if view.scene.are_equal(term, name, place.binders):
+                return Change(name, ("the definition of ", name))
+    if isinstance(term, Expectation) and isinstance(norm := term.body, SquaredNorm):
+        for name in (
+            each
+            for each in view.wanted
+            if isinstance(each, Named) and looks(each.value) == looks(Expectation(SquaredNorm(norm.operand)))
+        ):
+            trace = Trace(name if norm.weight is None else norm.weight * name)
+            if view.scene.are_equal(term, trace, place.binders):
+                return Change(trace, ("a squared norm is a trace; the definition of ", name))
+    return None
+
+
+def _stepped(view: View, iterate: Iterate) -> Change | None:
+    recurrence, time = iterate.recurrence, constant_value(iterate.time)
+    if time is not None and recurrence.first <= time < recurrence.first_step:
+        start = recurrence.starts[iterate.which][int(time) - recurrence.first]
+        return Change(start, (REARRANGING,) if str(start) == str(iterate) else ("the starting value of ", iterate))
+    if not view.scene.is_nonnegative(iterate.time - recurrence.first_step):
+        return None
+    return Change(step_at(recurrence, iterate.which, iterate.time), ("the recursion for ", iterate))
+
+
+@everywhere
+def starts(view: View, place: Place) -> Change | None:
+    iterate = place.term
+    is_start = isinstance(iterate, Iterate) and constant_value(iterate.time) == iterate.recurrence.first
+    return _stepped(view, iterate) if isinstance(iterate, Iterate) and is_start else None
+
+
+@everywhere
+def latest_iterates(view: View, place: Place) -> Change | None:
+    """x_{t+1} by its recursion, if something speaks of x_t."""
+    iterate = place.term
+    if not isinstance(iterate, Iterate) or not _is_fixed(view, iterate) or iterate in shown(view.other):
+        return None
+    others = (
+        each for each in find(Iterate, view.own, view.other, *view.facts) if each.recurrence is iterate.recurrence
+    )
+    leads = (view.scene.scales.of(iterate.time - each.time).constant for each in others)
+    is_late = any(lead is not None and lead > 0 for lead in leads) or constant_value(iterate.time) is not None
+    return _stepped(view, iterate) if is_late else None
+
+
+@everywhere
+def any_iterates(view: View, place: Place) -> Change | None:
+    iterate = place.term
+    if not isinstance(iterate, Iterate) or iterate in shown(view.other):
+        return None
+    recurrence = iterate.recurrence
+    if place.binders and view.scene.is_nonnegative(iterate.time - recurrence.first_step, place.binders):
+        return Change(step_at(recurrence, iterate.which, iterate.time), ("the recursion for ", iterate))
+    return _stepped(view, iterate)
+
+
+# Gradients
+
+
+@everywhere
+def differentiating(view: View, place: Place) -> Change | None:
+    gradient = place.term
+    if not isinstance(gradient, Gradient) or isinstance(gradient.body, Apply):
+        return None
+    if any(
+        isinstance(each, Gradient) and names(each) >= names(gradient) - names(gradient.argument)
+        for each in view.within_reach
+    ):
+        return None
+    return _differentiated(view, place)
+
+
+@everywhere
+def differentiating_all(view: View, place: Place) -> Change | None:
+    is_explicit = isinstance(place.term, Gradient) and not isinstance(place.term.body, Apply)
+    return _differentiated(view, place) if is_explicit else None
+
+
+def _differentiated(view: View, place: Place) -> Change | None:
+    gradient, scene = place.term, view.scene
+    assert isinstance(gradient, Gradient)
+
+    def inside(body: Term, binders: tuple[Sum, ...]) -> Term | None:
+        match body:
+            case Named(value=value):
+                return inside(value, binders)
+            case Apply() if body.arguments[-1] is gradient.variable:
+                return Gradient(gradient.variable, body, gradient.argument)
+            case Mul(scale, rest) if gradient.variable not in scale.free_symbols and scale.is_scalar:
+                return (found := inside(rest, binders)) and scale * found
+            case Sum(index, low, high, term, where) if index not in gradient.argument.free_symbols:
+                return (found := inside(term, (*binders, body))) and Sum(index, low, high, found, where)
+            case Expectation(term, ()) if not gradient.argument.is_random:
+                return (found := inside(term, binders)) and Expectation(found)
+        return scene.read(Gradient(gradient.variable, body, gradient.argument), (*place.binders, *binders))
+
+    new = inside(gradient.body, ())
+    if new is None or new is gradient or len(shown(new)) > 60:
+        return None
+    what = (
+        (" the definition of ", substitute(gradient.body, {gradient.variable: gradient.argument}))
+        if isinstance(gradient.body, Named)
+        else ()
+    )
+    under = " under the expectation" if isinstance(new, Expectation) else ""
+    return Change(new, ("differentiating", *what, under))
+
+
+# Algebra
+
+
+def _opening(view: View, opening: Opening, groups: Sequence[Term]) -> Change | None:
+    plain, expander = Expander(view.scene), Expander(view.scene, opening, groups)
+    left_over = {piece.key for piece in difference(view.scene, view.own, view.other)}
+    before, after = plain.pieces(view.own), []
+    for piece in before:
+        opened = collected(expander.pieces(piece.body)) if piece.key in left_over else [piece._replace(scale=ONE)]
+        after += [each.times(piece.scale) for each in opened]
+    if not expander.laws or [piece.key for piece in before] == [piece.key for piece in after]:
+        return None
+    return Change(written(view.scene.scales, after, view.own.shape), joined((law,) for law in expander.laws))
+
+
+def linearity(view: View) -> Change | None:
+    return _opening(view, Opening.LINEAR, ())
+
+
+def multiplying(view: View) -> Change | None:
+    return _opening(view, Opening.PRODUCTS, view.groups)
+
+
+def multiplying_all(view: View) -> Change | None:
+    return _opening(view, Opening.PRODUCTS, ())
+
+
+def collecting(view: View) -> Change | None:
+    new = Expander(view.scene).term(view.own)
+    is_shorter = len(marks(new)) < len(marks(view.own)) or len(shown_of(terms.Zero, view.own)) > len(
+        shown_of(terms.Zero, new)
+    )
+    return Change(new, (COLLECTING,)) if is_shorter else None
+
+
+@everywhere
+def coordinates(view: View, place: Place) -> Change | None:
+    """A norm or an inner product as a sum, if the other side speaks of coordinates."""
+    term = place.term
+    if not (isinstance(term, SquaredNorm | Inner) and shown_of(Entry, view.other)) or getattr(term, "weight", None):
+        return None
+    first, second = (term.operand, term.operand) if isinstance(term, SquaredNorm) else (term.left, term.right)
+    if not first.shape.is_vector:
+        return None
+    k = fresh(Symbol("k", "index"), term, *place.bound)
+    body = first.entry(k) ** 2 if first is second else first.entry(k) * second.entry(k)
+    return Change(Sum(k, terms.ONE, first.shape.sizes[0], body), ("coordinate by coordinate",))
+
+
+@everywhere
+def entry_of_a_name(view: View, place: Place) -> Change | None:
+    """The coordinates of a sum are the sums of the coordinates."""
+    if not isinstance(entry := place.term, Entry):
+        return None
+    new = Expander(view.scene, Opening.LINEAR).term(entry, place.bound)
+    return (
+        Change(new, ("coordinate by coordinate",))
+        if isinstance(entry.operand, Add | Sum | Mul) and new is not entry
+        else None
+    )
+
+
+# Sums
+
+
+@everywhere
+def centring(view: View, place: Place) -> Change | None:
+    """(1/M) Σ xᵢ − m is (1/M) Σ (xᵢ − m), since the sum has M terms."""
+    if not isinstance(place.term, Add):
+        return None
+    scene = view.scene
+    match Expander(scene).pieces(place.term, place.bound):
+        case [mean, centre] if isinstance(total := mean.body, Sum) and not shown_of(Sum, centre.body):
+            count = scene.count(total, place.binders)
+            if count is None:
+                return None
+            is_mean = mean.scale * scene.scales.of(count) == -centre.scale
+            is_wanted = total.is_random or any(isinstance(each, Add) for each in view.within_reach)
+            if is_mean and is_wanted and total.index not in centre.body.free_symbols:
+                view.groups.append(deviation := total.body - centre.body)
+                new = scene.scales.term(mean.scale) * Sum(total.index, total.low, total.high, deviation, total.where)
+                return Change(new, ("the sum has ", count, " terms, so ", centre.body, " can go inside it"))
+    return None
+
+
+@everywhere
+def equal_terms(view: View, place: Place) -> Change | None:
+    """Σᵢ a is a times the number of terms, and so is Σᵢ E[Xᵢ] if the Xᵢ have one law."""
+    total, scene = place.term, view.scene
+    if not isinstance(total, Sum):
+        return None
+    first = substitute(total.body, {total.index: total.low})
+    is_constant = first is total.body
+    if isinstance(inner := total.body, Sum) and {inner.index, total.index}.isdisjoint(inner.body.free_symbols):
+        return _equal_pairs(scene, total, inner, place)
+    if not is_constant and (
+        total.body.is_random or total.where is not None or MEAN not in names(first) or shown_of(Sum, first)
+    ):
+        return None
+    if not (is_constant or scene.are_equal(total.body, first, (*place.binders, total))):
+        return None
+    if (count := scene.count(total, place.binders)) is None or not (is_constant or is_plain(count, place.bound)):
+        return None
+    alike = "" if is_constant else ", since the draws have the same law"
+    return Change(count if first is terms.ONE else count * first, ("the sum has ", count, " equal terms", alike))
+
+
+def _equal_pairs(scene: Scene, outer: Sum, inner: Sum, place: Place) -> Change | None:
+    count = scene.read(with_operand(outer, inner, with_operand(inner, inner.body, terms.ONE)), place.binders)
+    return (
+        Change(count * inner.body, ("there are ", count, " pairs")) if count is not None and is_plain(count) else None
+    )
+
+
+@everywhere
+def deviations(view: View, place: Place) -> Change | None:
+    """Deviations from a mean add up to 0. So their square does, and the pairs are minus half of the squares."""
+    total, scene = place.term, view.scene
+    match total:
+        case Sum(i, low, high, Sum(j, _, _, body, None), None) if not total.is_random:
+            squares = Sum(i, low, high, substitute(body, {j: i}))
+            for part in (each for each in shown(body) if isinstance(each, Add | Named) and j not in each.free_symbols):
+                if (
+                    i in part.free_symbols
+                    and scene.are_equal(whole := Sum(i, low, high, part), 0 * part, place.binders)
+                    and scene.are_equal(total, -squares / 2, place.binders)
+                ):
+                    new = -(terms.ONE / 2 * Expander(scene).term(squares, place.bound))
+                    return Change(
+                        new, ("squaring ", whole.equals(0), " shows that the pairs are minus half the squares")
+                    )
+    return None
+
+
+@everywhere
+def last_terms(view: View, place: Place) -> Change | None:
+    """A sum, a product or a power up to n + 1, if something speaks of the one up to n."""
+    term, scene = place.term, view.scene
+    match term:
+        case Sum(index, low, high, body, None) if scene.is_nonnegative(high - low, place.binders):
+            shorter: Term = Sum(index, low, high - 1, body)
+            new, what = shorter + substitute(body, {index: high}), "term of the sum"
+        case Product(index, low, high, body, descending) if scene.is_nonnegative(high - low, place.binders):
+            shorter, last = Product(index, low, high - 1, body, descending), substitute(body, {index: high})
+            new, what = last * shorter if descending else shorter * last, "factor of the product"
+        case _:
+            return None
+    ends = (each.high for each in view.wanted if isinstance(each, Sum | Product) and type(each) is type(term))
+    if any(scene.scales.of(high - end) == ONE for end in ends):
+        return Change(new, ("splitting off the last ", what))
+    return None
+
+
+@everywhere
+def short_ranges(view: View, place: Place) -> Change | None:
+    """A sum or a product with no term, or with one."""
+    term = place.term
+    if not isinstance(term, Sum | Product) or getattr(term, "where", None) is not None:
+        return None
+    kind = "sum" if isinstance(term, Sum) else "product"
+    length = view.scene.scales.of(term.high - term.low + 1).constant
+    if length == 1:
+        return Change(substitute(term.body, {term.index: term.low}), (f"the {kind} has one term",))
+    if length is None or length > 1:
+        return None
+    zero = terms.Zero(term.shape) if term.shape.sizes else terms.ZERO
+    one = terms.Identity(term.shape.sizes[0]) if term.shape.sizes else terms.ONE
+    return Change(zero if kind == "sum" else one, (f"the {kind} is empty",))

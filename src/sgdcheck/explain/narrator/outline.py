@@ -1,0 +1,289 @@
+"""The outline of a proof: its inductions, cases, limits and lemmas, as the kernel's proof has them.
+
+Each relation at the end of a branch gets a chain. What the proof showed on the way is told only if a chain uses it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from sgdcheck.explain.narrator.chains import chain_for, gives
+from sgdcheck.explain.narrator.grounds import Ground, arithmetic_equations, grounds_of
+from sgdcheck.explain.narrator.lines import AS_SHOWN, BY_ASSUMPTION, Line, Unreadable, Words, listed, under
+from sgdcheck.explain.narrator.scales import Scales
+from sgdcheck.explain.narrator.scene import Closing, Scene
+from sgdcheck.kernel.interface import (
+    THEOREMS,
+    Goal,
+    Proof,
+    Refused,
+    Theorem,
+    Unsupported,
+    apply_rule,
+    is_arithmetic,
+    is_assumed,
+    verify,
+)
+from sgdcheck.language.claims import Statement
+from sgdcheck.language.propositions import ForAll, conjuncts
+from sgdcheck.language.terms import Mul, Power, Proposition, Relation
+from sgdcheck.language.traversal import substitute
+from sgdcheck.prover.budgets import Meter, Spent
+from sgdcheck.prover.names import LemmaNames
+from sgdcheck.prover.prove import theorem_of
+
+SHORT = 12
+MAX_STEPS = 6000
+"""For one statement, in the steps that the search counts."""
+
+MAX_LINES = 24
+"""A longer proof is no help beside its certificate."""
+
+FLAT_RULES = {"certificate", "assumption", "rewrite", "quadratic_form", "forget", "cases", "absurd"}
+THEOREM_NAMES = {"minimiser": "the gradient vanishes at a minimiser"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a hypothesis comes from. `preparation` gives the lines that must stand before its first use."""
+
+    name: Words
+    preparation: Callable[[], list[Line]] = list
+
+
+Sources = Mapping[Proposition, Source]
+ASSUMED = Source(BY_ASSUMPTION)
+
+
+def narrate(statement: Statement, theorem: Theorem, spell: Callable[[str], str] = str) -> list[Line] | None:
+    """A readable proof, or None. `spell` turns the id of a lemma into what a reader would call it."""
+    is_own_chain = statement.is_chain and bool(theorem.proof.lemmas())
+    lines = None if is_own_chain else _afresh(statement, theorem, spell)
+    if statement.is_chain and (lines is None or len(lines) > SHORT):
+        return _by_links(statement, spell) or lines or (_afresh(statement, theorem, spell) if is_own_chain else None)
+    return lines
+
+
+def _afresh(statement: Statement, theorem: Theorem, spell: Callable[[str], str]) -> list[Line] | None:
+    names = LemmaNames(statement)
+    narrator = Narrator(lambda lemma: spell(names.of(lemma.goal)) or "an earlier line", conjuncts(statement.conclusion))
+    try:
+        lines = narrator.told(theorem.goal, theorem.proof, {})
+    except (Unreadable, Spent, Refused, Unsupported, RecursionError):
+        return None
+    return lines if len(lines) <= MAX_LINES else None
+
+
+def _by_links(statement: Statement, spell: Callable[[str], str]) -> list[Line] | None:
+    """The author's own chain. Each link has a result, and a proof, of its own."""
+    theorems = [(link, theorem_of(link)) for link in statement.earlier]
+    lines = [Line(theorem, (f"by {spell(link.name)}",), n > 0) for n, (link, theorem) in enumerate(theorems) if theorem]
+    claim = statement.conclusion
+    return lines if isinstance(claim, Relation) and gives([line.statement for line in lines], claim) else None
+
+
+@dataclass
+class Narrator:
+    name_of_lemma: Callable[[Theorem], str]
+    as_stated: tuple[Proposition, ...]  # what must be printed as the author has it
+    meter: Meter = field(default_factory=lambda: Meter(MAX_STEPS))
+    _prepared: set[Callable[[], list[Line]]] = field(default_factory=set)
+
+    def told(self, goal: Goal, proof: Proof, sources: Sources) -> list[Line]:
+        if proof.rule == "assumption":
+            return self._restated(goal, sources)
+        if reason := _as_commuting(goal.conclusion, proof):
+            return [Line(verify(goal, proof), reason)]
+        if isinstance(goal.conclusion, Relation) and all(step.rule in FLAT_RULES for step in proof.walk()):
+            with suppress(Unreadable):
+                return self._chain(goal, proof, sources)
+        if proof.rule == "certificate":
+            raise Unreadable
+        parts = list(zip(apply_rule(goal, proof.rule, *proof.arguments), proof.premises, strict=True))
+        tell: Callable[..., list[Line]] = getattr(self, f"_{proof.rule}")
+        return tell(goal, proof, parts, sources)
+
+    # Relations
+
+    def _restated(self, goal: Goal, sources: Sources) -> list[Line]:
+        stated = next(each for each in goal.hypotheses if is_assumed(Goal((each,), goal.conclusion)))
+        source, before = sources.get(stated, ASSUMED), self._preparations([stated], sources)
+        if before and source.name == AS_SHOWN:
+            return before
+        return [*before, Line(verify(goal, Proof("assumption")), source.name)]
+
+    def _chain(self, goal: Goal, proof: Proof, sources: Sources) -> list[Line]:
+        claim, unsubstituted = goal.conclusion, dict[Proposition, Proposition]()
+        assert isinstance(claim, Relation)
+        if claim.operator == "!=":
+            raise Unreadable
+
+        def name_of(fact: Proposition) -> Words:
+            return sources.get(fact, ASSUMED).name
+
+        stated: list[Proposition] = []
+        scene = Scene(goal, proof, _closings(goal, proof, unsubstituted, stated), name_of, self.meter)
+        grounds = grounds_of(scene, unsubstituted)
+        grounds += [Ground(fact, name_of(fact), fact) for fact in stated if isinstance(fact, Relation)]
+        if scene.are_equal(claim.left, claim.right) and not any(ground.origin in sources for ground in grounds):
+            grounds = []
+        tidy = claim if claim in self.as_stated else scene.in_own_names(claim)
+        lines, used = chain_for(scene, tidy, grounds, arithmetic_equations(scene))
+        named = [word for line in lines for word in line.reason if isinstance(word, Proposition) and word in sources]
+        return [*self._preparations([*(each for ground in used for each in ground.origins), *named], sources), *lines]
+
+    def _preparations(self, facts: Iterable[Proposition], sources: Sources) -> list[Line]:
+        lines = []
+        for source in (sources[fact] for fact in facts if fact in sources):
+            if source.preparation not in self._prepared:
+                lines += source.preparation()
+                self._prepared.add(source.preparation)
+        return lines
+
+    def _onwards(self, goal: Goal, parts: Parts, sources: Sources, source: Source) -> list[Line]:
+        """The last goal, whose new hypotheses come from this source."""
+        last, proof = parts[-1]
+        new = {each: source for each in last.hypotheses if each not in goal.hypotheses}
+        return self.told(last, proof, {**sources, **new})
+
+    # One method for each rule of the kernel
+
+    def _lemma(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        last, rest = parts[-1]
+        source = Source(
+            (f"by {self.name_of_lemma(proof.arguments[0])}",), partial(self._premises, parts[:-1], sources, True)
+        )
+        if last.hypotheses == goal.hypotheses and rest.rule == "assumption":  # what it gives was granted as a condition
+            return [Line(verify(goal, proof), source.name)]
+        return self._onwards(goal, parts, sources, source)
+
+    def _premises(self, parts: Parts, sources: Sources, only_new: bool = False) -> list[Line]:
+        """The proofs of what a theorem needs, but for what is assumed or is about scalars."""
+        lines = []
+        for goal, proof in parts:
+            if proof.rule == "assumption":
+                lines += self._preparations([goal.conclusion], sources)
+            elif not (only_new or is_arithmetic(goal.conclusion) or _is_routine(goal, proof)):
+                lines += self.told(goal, proof, sources)
+        return lines
+
+    def _have(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        step, its_proof = parts[-2]
+        inner = next(each for each in its_proof.walk() if each.rule != "introduce")
+        if inner.rule == "lemma" and inner.premises[-1].rule == "assumption":
+            source = Source((f"by {self.name_of_lemma(inner.arguments[0])}",))
+        else:
+            source = Source(AS_SHOWN, partial(self.told, step, its_proof, sources))
+        is_direct = not any(each.rule in ("lemma", "induction", "limit") for each in proof.walk())
+        if isinstance(goal.conclusion, Relation) and source.name == AS_SHOWN and is_direct:
+            with suppress(Unreadable):  # the search's own detour may be a classical inequality
+                scene = Scene(goal, proof, [], lambda fact: sources.get(fact, ASSUMED).name, self.meter)
+                return chain_for(scene, goal.conclusion, [], [])[0]
+        return self._onwards(goal, parts, sources, source)
+
+    def _cite(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        name = cited_name(*proof.arguments)
+        needs = [Scales().with_tidy_integers(each.conclusion) for each, _ in parts[:-1]]
+        since = (" (since ", *listed(needs), ")") if needs else ()
+        return self._onwards(goal, parts, sources, Source((name, *since), partial(self._premises, parts[:-1], sources)))
+
+    def _induction(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        n, start = proof.arguments
+        hypothesis = {goal.conclusion: Source(("by the induction hypothesis",))}
+        moved = [{substitute(fact, {n: value}): source for fact, source in sources.items()} for value in (start, n + 1)]
+        base = self.told(*parts[1], {**sources, **moved[0], **hypothesis})
+        step = self.told(*parts[-1], {**sources, **moved[1], **hypothesis})
+        return [
+            *under(("By induction on ", n, ". For ", n.equals(start), ":"), base),
+            *under(("From ", n, " to ", n + 1, ":"), step),
+        ]
+
+    def _cases(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        possible = [(case, its_proof) for case, its_proof in parts[-2:] if its_proof.rule != "absurd"]
+        lines = []
+        for case, its_proof in possible:
+            condition = case.hypotheses[-1]
+            told = self.told(case, its_proof, {**sources, condition: Source(("in this case",))})
+            lines += told if len(possible) == 1 else under(("If ", condition, ":"), told)
+        return lines
+
+    def _limit(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        def finite() -> list[Line]:
+            return under(
+                ("For every ", parts[-2][0].hypotheses[-1], ":"),
+                self.told(*parts[-2], {**sources, goal.conclusion: ASSUMED}),
+            )
+
+        return self._onwards(goal, parts, sources, Source(("in the limit",), finite))
+
+    def _split(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        return [line for part in parts for line in self.told(*part, sources)]
+
+    def _introduce(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        lines, claim = self.told(*parts[-1], sources), goal.conclusion
+        assert isinstance(claim, ForAll)
+        return lines if claim.variables else under(("If ", *listed(claim.premises), ":"), lines)
+
+    def _forget(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        return self.told(*parts[-1], sources)
+
+    def _rewrite(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        symbol, value = proof.arguments
+        moved = {substitute(fact, {symbol: value}): source for fact, source in sources.items()}
+        return under(("With ", symbol.equals(value), ":"), self.told(*parts[-1], {**sources, **moved}))
+
+    def _quadratic_form(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        vector = next(each for each in parts[-1][0].conclusion.free_symbols if each not in goal.conclusion.free_symbols)
+        lines = under(("For any vector ", vector, ":"), self.told(*parts[-1], sources))
+        return [*lines, Line(verify(goal, proof), ("the definition of the order of symmetric matrices",))]
+
+    def _no_distance(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        return [*self.told(*parts[-1], sources), Line(verify(goal, proof), ("only 0 has the norm 0",))]
+
+    def _absurd(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
+        raise Unreadable
+
+
+Parts = list[tuple[Goal, Proof]]
+
+
+def cited_name(name: str, *arguments: object) -> str:
+    return THEOREMS[name](*arguments)[0]
+
+
+def _as_commuting(claim: Proposition, proof: Proof) -> Words:
+    """AⁿB = BAⁿ takes the kernel an induction, and a reader one sentence."""
+    match claim:
+        case Relation(Mul(Power() as power, other), "=", Mul(second, last)) if (second, last) == (other, power):
+            if not any(step.rule == "lemma" for step in proof.walk()):
+                return ("a matrix that commutes with another commutes with its powers",)
+    return ()
+
+
+def _is_routine(goal: Goal, proof: Proof) -> bool:
+    """That a matrix is symmetric, or a map linear."""
+    body = goal.conclusion.body if isinstance(goal.conclusion, ForAll) else goal.conclusion
+    return (
+        isinstance(body, Relation)
+        and body.operator == "="
+        and all(each.rule in ("certificate", "introduce") for each in proof.walk())
+    )
+
+
+def _closings(
+    goal: Goal, proof: Proof, unsubstituted: dict[Proposition, Proposition], stated: list[Proposition]
+) -> list[Closing]:
+    """The certificates of a proof with no lemma in it. `stated` gets the hypotheses that it uses with none."""
+    if proof.rule == "certificate":
+        return [Closing(goal, proof.arguments[0])]
+    if proof.rule == "assumption":
+        stated.append(unsubstituted.get(goal.conclusion, goal.conclusion))
+    parts = list(zip(apply_rule(goal, proof.rule, *proof.arguments), proof.premises, strict=True))
+    if proof.rule == "rewrite":
+        before, after = goal.hypotheses, parts[-1][0].hypotheses
+        unsubstituted.update({new: unsubstituted.get(old, old) for old, new in zip(before, after, strict=True)})
+    needed = parts[-1:] if proof.rule == "quadratic_form" else parts
+    return [closing for part in needed for closing in _closings(*part, unsubstituted, stated)]
