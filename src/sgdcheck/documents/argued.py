@@ -18,6 +18,7 @@ class Cited:
     links: Ids  # all that it claims
     named: Ids  # those that the label stands for, where a display has several labels
     places: frozenset[Place]  # of the hypotheses that it states
+    said: int = 0  # how many things it says there, apart from signs and shapes
 
 
 @dataclass(frozen=True)

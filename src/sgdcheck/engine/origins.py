@@ -44,9 +44,9 @@ def _needed(result: Result, caution: Caution) -> Iterator[Gap]:
 
 
 def _doubted(reason: str, caution: Caution) -> Iterator[Gap]:
-    """A reason names only the first gap, though the others stand in the way too."""
+    """A reason names only the first gap. The others stand in the way too, but can wait while one is grave."""
     if any(gap.problem in reason for gap in caution.gaps):
-        yield from caution.gaps
+        yield from [gap for gap in caution.gaps if gap.is_grave or gap.is_opaque] or caution.gaps
     for claim, fact in caution.possible.items():
         if f"`{fact.text}`" in reason:
             yield Gap(f"the text does not state that {formula(claim).text}", fact.text)

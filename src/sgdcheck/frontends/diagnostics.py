@@ -181,8 +181,8 @@ def findings(run: Run, verbose: bool = False, shown: Collection[str] = ()) -> It
                 yield from _labelled(_uses(result) if result.in_document else ())
             elif result.verdict == "proved" and not page.module and (reservations := _reservations(result)):
                 yield StyledLine.of(*_heading(result).spans, f", {'; '.join(reservations)}")
-        yield from _resting(page)
-        yield from (line for warning in page.all_warnings for line in (warning_line(warning), StyledLine()))
+        if of_the_argument := [*_resting(page), *map(_warning, page.all_warnings)]:
+            yield from (*of_the_argument, StyledLine())
         if granted := _taken_for_granted(page) if verbose or not page.module else "":
             yield from (StyledLine.of((page.file, "bold"), ": ", ("note", "dim"), f": {granted}"), StyledLine())
         more = f"{len(hidden)} more are unchecked. " if hidden else ""
@@ -200,17 +200,17 @@ def _resting(page: Page) -> Iterator[StyledLine]:
         ]
         if resting:
             yield StyledLine.of((wrong.id, "bold"), ": ", ("note", "dim"), f": resting on this: {', '.join(resting)}")
-            yield StyledLine()
 
 
-def warning_line(warning: ArgumentWarning) -> StyledLine:
+def _warning(warning: ArgumentWarning) -> StyledLine:
     cell = "" if warning.cell is None else f"cell {warning.cell}:"
     place = f"{warning.file}:{cell}{warning.line}:{warning.column or 1}"
     return StyledLine.of((place, "bold"), ": ", ("warning", "bold yellow"), f": {warning.message} [{warning.code}]")
 
 
 def _is_only_undecided(result: Result) -> bool:
-    is_remarkable = result.conflict or result.alarm or result.erratum or result.errors or result.trace
+    has_other_errors = any(error not in (result.reason or "") for error in result.errors)
+    is_remarkable = result.conflict or result.alarm or result.erratum or result.trace or has_other_errors
     return result.in_document and result.verdict in ("tested", "unchecked") and not is_remarkable
 
 

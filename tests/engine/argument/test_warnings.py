@@ -78,6 +78,16 @@ def test_a_reason_that_may_be_right(codes, body):
     assert codes(body) == []
 
 
+def test_an_assumption_that_repeats_the_text_is_a_reason_for_all_that_it_says(codes):
+    assumption = r"\begin{assumption} $f$ is convex and $L$-smooth. \end{assumption}"
+    assert codes(BOTH.replace(" and $L$-smooth", "") + assumption + rf"By Assumption 1, \[ {TANGENT} . \]") == []
+
+
+def test_a_cited_assumption_that_is_no_help(codes):
+    assumptions = "".join(rf"\begin{{assumption}} ${bound}$. \end{{assumption}}" for bound in (r"a \le b", r"b \le c"))
+    assert codes(REALS + assumptions + r"By Assumption 2, \[ a + c \le b + c . \]") == ["wrong-reason"]
+
+
 def test_a_wrong_reason_names_the_right_one(checked):
     (warning,) = checked(NUMBERED + r"By (2), \[ 2a \le 2b . \]").results[-1].warnings
     assert warning.message == "this step is true, but it does not follow from (2): it needs a ≤ b (line 4)"

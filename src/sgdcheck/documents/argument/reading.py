@@ -18,9 +18,10 @@ from sgdcheck.documents.sources import Source
 
 def read_argument(source: Source, displays: Sequence[Display], survey: Survey | None) -> Argument:
     layout = Layout(survey.sentences if survey else sentences(source.paragraphs), displays)
+    record = survey.record if survey else None
     return Argument(
         chains=tuple(ids(chain) for display in displays for chain in display.chains),
-        reasons=tuple(reasons(Targets(source, layout))),
-        theorems=tuple(theorems(layout, survey.record if survey else None)),
+        reasons=tuple(reasons(Targets(source, layout, record))),
+        theorems=tuple(theorems(layout, record)),
         dangling=tuple((place_of(place), label) for place, label in dangling(source, layout.sentences)),
     )

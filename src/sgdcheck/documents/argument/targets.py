@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from sgdcheck.documents.argued import Cited
+from collections import Counter
+
+from sgdcheck.documents.argued import Cited, Ids
 from sgdcheck.documents.argument.layout import Display, Layout, Span, ids
-from sgdcheck.documents.argument.theorems import claims_no_more, name_of
+from sgdcheck.documents.argument.theorems import claims_no_more, is_sign, name_of
 from sgdcheck.documents.document import place_of
+from sgdcheck.documents.infer.prose.clues import NotUnderstood, Supposed
 from sgdcheck.documents.infer.prose.moods import home
+from sgdcheck.documents.infer.prose.scoping import Record
 from sgdcheck.documents.sources import Block, Formula, Source
+from sgdcheck.language.nodes import Place
 
 _NUMBERED_BY_ROW = ("align", "alignat", "flalign", "gather", "eqnarray")
 
@@ -15,8 +20,10 @@ _NUMBERED_BY_ROW = ("align", "alignat", "flalign", "gather", "eqnarray")
 class Targets:
     """Each method gives a name to show and what is cited, or None if that is not sure."""
 
-    def __init__(self, source: Source, layout: Layout) -> None:
+    def __init__(self, source: Source, layout: Layout, record: Record | None) -> None:
         self.source, self.layout = source, layout
+        clues = (clue for clue in (record.clues if record else ()) if isinstance(clue, Supposed | NotUnderstood))
+        self.said = Counter(place_of(clue.said.place) for clue in clues if not is_sign(clue))
         # What a definition says of one function may be cited for any.
         self.in_definitions = {
             at for block in layout.blocks if block.kind == "definition" for at in layout.places(block)
@@ -32,7 +39,7 @@ class Targets:
         if earlier:
             display = self.layout.display(earlier[-1])
             places = frozenset([place_of(earlier[-1].start)]) - self.in_definitions
-            cited = Cited(ids(display.links), ids(_named(display, label)), places)
+            cited = self._cited(ids(display.links), ids(_named(display, label)), places)
             return label if label.startswith("(") else f"({label})", cited
         target = self.source.labels.get(label)
         return self._of_block(home(target), citing) if isinstance(target, Block) else None
@@ -44,10 +51,13 @@ class Targets:
     def _of_block(self, block: Block, citing: Formula) -> tuple[str, Cited] | None:
         links = self.layout.links(block)
         if block.kind == "assumption":
-            return name_of(block), Cited(links, links, self.layout.places(block))
+            return name_of(block), self._cited(links, links, self.layout.places(block))
         if block.kind == "theorem" and claims_no_more(self.layout, block) and block.start.order < citing.start.order:
             return name_of(block), Cited(links, links, frozenset())
         return None
+
+    def _cited(self, links: Ids, named: Ids, places: frozenset[Place]) -> Cited:
+        return Cited(links, named, places, sum(self.said[place] for place in places))
 
 
 def _named(display: Display, label: str) -> list[Span]:

@@ -74,15 +74,15 @@ def _scoped(view: View, sentences: Sequence[Sentence]) -> Iterator[Scoped]:
     stated = _by_subject([clue for clue in view.known if isinstance(clue, Supposed | Denied | NotUnderstood)])
     unclear = {clue.name.letter for clue in view.known if isinstance(clue, NotUnderstood | Defined)}
     for (letter, topic), clues in stated.items():
-        clues = [clue for clue in clues if not _is_sign(clue)] or clues
+        clues = [clue for clue in clues if not is_sign(clue)] or clues
         if len(clues) == 1 and letter not in unclear:
             yield Scoped(letter, topic, "denied" if isinstance(clues[0], Denied) else "stated", _place(clues[0]))
     if any(wording.TAKES_OVER.search(wording.spelled(sentence)) for sentence in sentences):
         return
-    lapsed = [clue for clue in view.possible if isinstance(clue, Supposed) and not _is_sign(clue)]
+    lapsed = [clue for clue in view.possible if isinstance(clue, Supposed) and not is_sign(clue)]
     for subject, clues in _by_subject([c for c in lapsed if home(c.said.sentence.block).kind == "theorem"]).items():
         said = (*stated.get(subject, ()), *stated.get((subject[0], "bound"), ()))  # a property may be written out
-        if all(map(_is_sign, said)) and subject[0] not in unclear:
+        if all(map(is_sign, said)) and subject[0] not in unclear:
             yield Scoped(*subject, "for another theorem", _place(clues[-1]))
 
 
@@ -98,7 +98,7 @@ def _by_subject(clues: Sequence[Clue]) -> dict[tuple[str, Property | Literal["bo
     return subjects
 
 
-def _is_sign(clue: Clue) -> bool:
+def is_sign(clue: Clue) -> bool:
     return isinstance(clue, Supposed) and clue.topic == "sign"
 
 

@@ -72,7 +72,10 @@ def _of_cited(judged: Judged, step: Link, cited: Cited) -> list[Proposition]:
     lines = judged.all_of(cited.links)
     if len(lines) < len(cited.links) or not all(line.is_proved for line in lines):
         return []
-    assumed = [claim for claim, fact in judged.hypotheses if fact.place in cited.places]
+    stated = [(claim, fact) for claim, fact in judged.hypotheses if fact.place in cited.places]
+    if len({fact for claim, fact in stated if not is_routine(claim, fact)}) < cited.said:
+        return []  # a part of it was not read, or repeats a hypothesis that is known by another line
+    assumed = [claim for claim, _ in stated]
     behind = [claim for line in lines for claim in _substance(line)]
     is_substantial = assumed or any(map(_substance, judged.all_of(cited.named)))
     is_at_hand = all(claim in step.task.hypotheses for claim in behind)
