@@ -74,6 +74,12 @@ class Inference:
         plainer = list(self._plainer(model, start, inferred)) if links else []
         return Inferred(replace(reading.formula, links=links), cautions, inferred, plainer)
 
+    def reread(self, formula: Formula, edited: Formula, written: Scope) -> Elaborated:
+        """An edited copy of a display, under what was inferred for the display itself."""
+        start = self._start(formula, written, ())
+        reading = self._settled(formula, written, start)[2]
+        return replace(reading, display=self._start(edited, written, ()).display, not_claims=()).formula
+
     def _settled(self, formula: Formula, written: Scope, start: Reading) -> tuple[Model, list[Line], Reading]:
         """Leave out each definition and hypothesis that has no meaning, and try again."""
         rejected: dict[object, str] = {}
