@@ -1,0 +1,85 @@
+"""With no declarations, what is a finding and what is only a doubt."""
+
+import pytest
+
+from sgdcheck.engine.judge import judge
+from sgdcheck.engine.loading import load_document
+from sgdcheck.engine.options import Options
+
+STEP = r"Let $f$ be convex and $L$-smooth, and let $x^+ = x - \eta \nabla f(x)$. Then "
+UNREADABLE = r"Let $y = \oint g$. Then "
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load_page(page):
+        (tmp_path / "page.md").write_text(page, encoding="utf-8")
+        return load_document(tmp_path / "page.md", Options())
+
+    return load_page
+
+
+@pytest.fixture
+def last(load):
+    return lambda page: judge(load(page).tasks[-1], Options())
+
+
+def test_a_slip_is_refuted_with_its_fix(last):
+    result = last(r"$$ \|a - b\|^2 = \|a\|^2 + 2 \langle a, b \rangle + \|b\|^2 $$")
+    assert (result.verdict, result.fix.verdict) == ("refuted", "proved")
+
+
+def test_a_name_that_is_never_explained_is_no_finding(last):
+    assert last(r"$$ \|\nabla f(x)\|^2 \le G^2 $$").verdict == "unchecked"
+
+
+def test_an_equation_to_be_solved_is_no_finding(last):
+    assert last(r"Let $a, b \in \mathbb{R}$. $$ 2 a + b^2 - 3 = 0 $$").verdict == "unchecked"
+
+
+def test_a_missing_hypothesis_is_named_at_its_weakest(last):
+    result = last(STEP + r"$$ f(x^+) \le f(x) $$")
+    assert result.verdict != "proved" and [needed.text for needed in result.needs] == ["η ≤ 2/L"]
+
+
+def test_an_unreadable_definition_stops_no_algebra_and_explains_no_wrong_sign(last):
+    assert last(UNREADABLE + r"$$ (y - 1)^2 = y^2 - 2 y + 1 $$").verdict == "proved"
+    assert last(UNREADABLE + r"$$ (y - 1)^2 = y^2 + 2 y + 1 $$").verdict == "refuted"
+    assert last(UNREADABLE + r"$$ y^2 + 1 \le 2 $$").verdict == "unchecked"
+
+
+def test_hypotheses_that_clash_stop_no_link_that_does_not_use_them(last):
+    clash = r"Assume that $a > 1$, and that $a^2 < 1$. Then "
+    assert last(clash + r"$$ (a + 1)^2 = a^2 + 2 a + 1 $$").verdict == "proved"
+    assert last(clash + r"$$ a + 1 \le a $$").verdict != "proved"
+
+
+def test_a_fix_never_settles_a_bound_by_squaring(last):
+    result = last(r"Let $a, b \in \mathbb{R}$. Then $$ a - b \ge 0 $$")
+    assert result.verdict == "refuted" and result.fix is None
+
+
+def test_a_fix_may_be_in_the_definition(last):
+    page = r"Let $a, b \in \mathbb{R}$, and define $m = (a - b)/2$. Then $$ m^2 + m = (a + b)^2/4 + (a + b)/2 $$"
+    assert last(page).fix.description.startswith("in the definition of m")
+
+
+def test_a_line_that_follows_from_a_wrong_one_rests_on_it(load):
+    page = "Let $a, b \\in \\mathbb{R}$. Then\n$$ (a + b)^2 = a^2 + b^2 $$\nand so\n$$ (a + b)^2 - a^2 = b^2 + 0 $$"
+    first, second = load(page).tasks
+    assert judge(second, Options()).rests_on == (first.question.id,)
+
+
+def test_a_weighted_jensen_inequality_is_proved_and_its_reverse_is_not(last):
+    page = r"""Let $f$ be convex, and let $c_i > 0$. Then
+    $$ f(\frac{\sum_{i=1}^n c_i x_i}{\sum_{i=1}^n c_i}) SIGN \frac{\sum_{i=1}^n c_i f(x_i)}{\sum_{i=1}^n c_i} $$"""
+    assert last(page.replace("SIGN", r"\le")).verdict == "proved"
+    assert last(page.replace("SIGN", r"\ge")).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("page", "advice"),
+    [("Only words.", "no mathematics"), (r"$$ \oint \heartsuit \approx 1 $$", "None of its formulas")],
+)
+def test_a_page_with_nothing_to_check_says_so(load, page, advice):
+    assert advice in load(page).page.advice
