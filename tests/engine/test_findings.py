@@ -60,7 +60,7 @@ def test_a_fix_never_settles_a_bound_by_squaring(last):
 
 
 def test_a_fix_may_be_in_the_definition(last):
-    page = r"Let $a, b \in \mathbb{R}$, and define $m = (a - b)/2$. Then $$ m^2 + m = (a + b)^2/4 + (a + b)/2 $$"
+    page = r"Let $a, b \in \mathbb{R}$, and define $m = a - b$. Then $$ m^3 = a^3 + 3 a^2 b + 3 a b^2 + b^3 $$"
     assert last(page).fix.description.startswith("in the definition of m")
 
 

@@ -27,7 +27,7 @@ def lines(item):
 @pytest.mark.parametrize(
     ("page", "expected"),
     [
-        (r"$$ x^\top A y = y^\top A^\top x $$", "let x: vector(d)"),
+        (r"$$ x^\top A y = y^\top A^\top x $$", "let A: matrix(n, d)"),
         (r"Let $X \in \mathbb{R}^{n \times p}$. $$ \|X w\|^2 \ge 0 $$", "let w: vector(p)"),
         (r"$$ \sum_{i=1}^n a_i^2 \ge 0 $$", "let a_i: real for i = 1..n"),
         (r"Let $f$ be $L$-smooth. $$ \|\nabla f(x) - \nabla f(y)\| \le L \|x - y\| $$", "assume f is L-smooth"),

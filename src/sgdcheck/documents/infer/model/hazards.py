@@ -49,4 +49,7 @@ def _may_be_random_function(model: Model, name: Name) -> bool:
         return False
     is_timed = any(key in model.closure.notation.spelling.times for place in places for key in place.use.index_keys)
     is_marked = name.letter.startswith((r"\hat", r"\tilde")) or bool(model.view.about(name, Random))
-    return is_timed or is_marked or model.shapes.rank((name, None)) > 0
+    is_oracle = name.plain in "gG" and not any(
+        clue.name == name for clue in model.closure.hypotheses if clue.is_property
+    )
+    return is_timed or is_marked or is_oracle or model.shapes.rank((name, None)) > 0

@@ -242,7 +242,7 @@ class Shapes:
         stated = self.stated.get(subject)
         cost = stated.weight if stated and len(stated.sizes) != rank else 0.0
         if argument is not None:
-            return cost + (rank != 1) * 2 * _DEFAULT
+            return cost + (rank != 1) * _SAME_LETTER  # a point is the more general argument
         is_capital = name.is_capital
         cost += (
             _SCALAR_LETTER * (1 + 2 * (name.letter in habits.STEPS)) if rank and name.letter in habits.SCALARS else 0
