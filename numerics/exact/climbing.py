@@ -57,7 +57,7 @@ class _Climber:
         found = trial(self.problem, self._changed(key, stride), self.budget)
         if found.fails:
             self.best = found
-        elif found.outcomes and (slack := _slack(self.relation, found, self.budget)) <= self.slack:
+        elif found.outcomes and (slack := slack_of(self.relation, found, self.budget)) <= self.slack:
             self.best, self.slack = found, slack
         return _STEP_WORK + 2 * found.work + (0 if self._is_free(key) else found.built.work)
 
@@ -80,7 +80,7 @@ def closer_to_failing(problem: Problem, judged: list[Trial], budget: Budget, see
     random = Random(seed)
     # A small instance has few choices and is quick to build, so it gets further on the same work.
     starts = sorted((found for found in judged if found.built.made), key=lambda found: len(found.built.made))
-    climbers = [_Climber(problem, relation, budget, random, own, _slack(relation, own, budget)) for own in starts]
+    climbers = [_Climber(problem, relation, budget, random, own, slack_of(relation, own, budget)) for own in starts]
     small = sorted(climbers[: len(climbers) // 2], key=lambda climber: climber.slack)[: _ROUNDS[0] * 3 // 4]
     climbers = small + sorted(climbers[len(climbers) // 2 :], key=lambda climber: climber.slack)
     for count in _ROUNDS:
@@ -92,7 +92,7 @@ def closer_to_failing(problem: Problem, judged: list[Trial], budget: Budget, see
     return None
 
 
-def _slack(relation: Relation, found: Trial, budget: Budget) -> float:
+def slack_of(relation: Relation, found: Trial, budget: Budget) -> float:
     """The least gap relative to the sides, up to 1. Equal sides count as 1: they are mostly a trivial case."""
     evaluator = Evaluator(found.instance, (relation,), budget)
     try:

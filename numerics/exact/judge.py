@@ -25,6 +25,7 @@ from sgdcheck.numerics.exact.errors import OutOfReach, TooManyOutcomes, TooMuchW
 from sgdcheck.numerics.exact.evaluation.entries import PRECISION
 from sgdcheck.numerics.exact.evaluation.evaluator import Budget
 from sgdcheck.numerics.exact.evidence import Counterexample, Enumeration
+from sgdcheck.numerics.exact.far_sizes import farther_out
 from sgdcheck.numerics.exact.instance import Instance
 from sgdcheck.numerics.exact.trials import Trial, may_be_defined, shrunk, trial
 from sgdcheck.numerics.problem.groups import Problem, problem_of
@@ -236,6 +237,7 @@ def _visit_large_sizes(problem: Problem, tally: _Tally, seed: int, budget: Budge
     ladders = list(_ladders(problem))
     for ladder in ladders:
         limit, within_reach = tally.work + _LADDER_WORK // len(ladders), starts
+        rungs: dict[Blueprint, list[Trial]] = {start: [] for start in starts}
         for pinned in ladder:
             climbing, within_reach = within_reach, []
             for blueprint in climbing:
@@ -243,6 +245,11 @@ def _visit_large_sizes(problem: Problem, tally: _Tally, seed: int, budget: Budge
                     break
                 tally.add(found := trial(problem, replace(blueprint, pinned=pinned), budget))
                 within_reach += [blueprint] * (not isinstance(found.error, OutOfReach))
+                rungs[blueprint] += [found] * bool(found.outcomes)
+        (size, _), *others = ladder[0]
+        for climbed in islice(rungs.values(), 0 if others else len(EVEN_TAPES) + 1):
+            if not tally.failure and (failure := farther_out(problem, size, growths(problem)[size], climbed, budget)):
+                tally.judged.append(failure)
 
 
 def _ladders(problem: Problem) -> Iterator[list[tuple[tuple[Symbol, int], ...]]]:

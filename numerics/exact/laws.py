@@ -18,6 +18,7 @@ from sgdcheck.language.terms import Symbol, Term
 from sgdcheck.numerics.exact.errors import OutOfReach, Undefined
 from sgdcheck.numerics.exact.instance import Array, FiniteLaw, Value
 
+_TAIL = 1000
 _HIGHEST_MOMENT = 16
 
 
@@ -128,7 +129,10 @@ def _normal(law: Normal, parameters: Parameters) -> Quadrature:
     if not all(isinstance(entry, Fraction) for entry in (*mean.flat, *covariance.flat)):
         raise OutOfReach("the parameters of a normal law must be rational")
     factors = _independent_factors(covariance.reshape(mean.size, mean.size))
-    rules = [_normal_rule(variance, max(1, int(degree) // 2)) for variance, _ in factors]
+    reach = max(1, int(degree) // 2)
+    # With nothing averaged the claim is about every outcome, and so about the tails too.
+    tails = (-_TAIL, _TAIL) if degree == 0 and mean.size == 1 else ()
+    rules = [_normal_rule(variance, (*range(-reach, reach + 1), *tails)) for variance, _ in factors]
     parameters.allow(prod(map(len, rules)))
     weights, points = [], []
     for nodes in product(*rules):
@@ -151,9 +155,8 @@ def _independent_factors(covariance: Array) -> list[tuple[Fraction, Array]]:
 
 
 @lru_cache(maxsize=256)
-def _normal_rule(variance: Fraction, reach: int) -> tuple[tuple[int, Fraction], ...]:
-    """Weights on -reach..reach that give the moments of N(0, variance) up to the degree 2 reach + 1."""
-    nodes = range(-reach, reach + 1)
+def _normal_rule(variance: Fraction, nodes: tuple[int, ...]) -> tuple[tuple[int, Fraction], ...]:
+    """Weights on n nodes, symmetric about 0, that give the moments of N(0, variance) up to the degree n."""
     moments = [0 if k % 2 else prod(range(1, k, 2)) * variance ** (k // 2) for k in range(len(nodes))]
     rule = []
     for node in nodes:

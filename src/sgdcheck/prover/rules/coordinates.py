@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from sgdcheck.kernel.interface import (
     Affine,
@@ -18,13 +19,14 @@ from sgdcheck.kernel.interface import (
     sum_of,
 )
 from sgdcheck.language.claims import Have, Hint, Induction
-from sgdcheck.language.model import Iterate
-from sgdcheck.language.primitives import Call
+from sgdcheck.language.model import Iterate, Previous
+from sgdcheck.language.operators import Sum
+from sgdcheck.language.primitives import Call, elementary
 from sgdcheck.language.primitives.elementwise import DIAG, HADAMARD
 from sgdcheck.language.propositions import ForAll
-from sgdcheck.language.terms import Entry, Proposition, Relation, Symbol, constant_value, relate
+from sgdcheck.language.terms import Add, Entry, Mul, Relation, Symbol, Term, Zero, constant_value, relate
 from sgdcheck.language.traversal import find, fresh
-from sgdcheck.prover.budgets import ROUTINE, Effort
+from sgdcheck.prover.budgets import ALGEBRA, Effort
 from sgdcheck.prover.certificates.certifier import Certifier
 from sgdcheck.prover.certificates.matching import opened
 from sgdcheck.prover.goals import closed_terms, is_equation
@@ -43,15 +45,23 @@ def _is_entrywise(goal: Goal) -> bool:
 def coordinate_by_coordinate(search: Search, goal: Goal, effort: Effort) -> Proof | None:
     """For ⟨g, sign g⟩ ≥ ‖g‖₁, compare the terms of the two sums over coordinates. A constant is shared among them."""
 
-    def add_up(extended: Goal) -> Proof | None:
-        return search.solve(extended, replace(ROUTINE, suggestions=0, splits=0))
+    def add_up(claim: ForAll, extended: Goal) -> Proof | None:
+        assert isinstance(claim.body, Relation)
+        low, high = (premise.right for premise in claim.premises if isinstance(premise, Relation))
+        total = relate(Sum(claim.variables[0], low, high, claim.body.left), claim.body.operator, 0)
 
-    claims = (claim for certifier in search.certifiers(goal) for claim in _of_each_coordinate(certifier))
-    for_each = search.at(replace(effort, inductions=0, sums=0))
-    return first_proof(search.by(goal, "have", (claim,), add_up, for_each) for claim in dict.fromkeys(claims))
+        def summed(step: Goal) -> Proof | None:
+            evidence = search.certifier(step).by_adding_up(claim)
+            return None if evidence is None else Proof("certificate", (evidence,))
+
+        return search.by(extended, "have", (total,), search.at(ALGEBRA), summed)
+
+    claims = dict.fromkeys(_of_each_coordinate(search.certifier(goal)))
+    for_each = search.at(replace(effort, sums=0))
+    return first_proof(search.by(goal, "have", (claim,), partial(add_up, claim), for_each) for claim in claims)
 
 
-def _of_each_coordinate(certifier: Certifier) -> Iterator[Proposition]:
+def _of_each_coordinate(certifier: Certifier) -> Iterator[ForAll]:
     """The goal may be a sum over coordinates only once a hypothesis is taken off, as in the step of an induction."""
     if certifier.sign not in ("=", ">=") or any(variable.size for variable in certifier.poly.free):
         return
@@ -65,7 +75,7 @@ def _of_each_coordinate(certifier: Certifier) -> Iterator[Proposition]:
             continue
 
 
-def _summand(certifier: Certifier, poly: Poly) -> Iterator[Proposition]:
+def _summand(certifier: Certifier, poly: Poly) -> Iterator[ForAll]:
     nf, coordinates = certifier.checker.nf, {monomial: _coordinate_of(monomial) for monomial in poly.terms}
     sizes = {found[1] for found in coordinates.values() if found}
     if len(sizes) != 1 or any(opened(monomial).bound for monomial, found in coordinates.items() if not found):
@@ -110,6 +120,30 @@ def accumulated_squares(goal: Goal) -> Iterator[Hint]:
         # And so it is at least its last term, which shows only if the time before is named.
         for place in closed_terms(goal, [own.positions[0] for own in find(Entry, goal.conclusion)])[:1]:
             yield Have(Iterate(recurrence, which, iterate.time - 1).entry(place) >= 0)
+
+
+@suggests(Iterate, cost=320)
+def moving_averages(goal: Goal) -> Iterator[Hint]:
+    """If v₀ = 0, vₜ = βvₜ₋₁ + (1 − β)uₜ and no entry of u exceeds B in size, then none of vₜ exceeds (1 − βᵗ)B."""
+    m, j = (fresh(Symbol(name, "index"), *goal.parts) for name in "mj")
+    for iterate in closed_terms(goal, find(Iterate, goal.conclusion)):
+        recurrence, which = iterate.recurrence, iterate.which
+        match recurrence.steps[which], recurrence.starts[which]:
+            case Add(Mul(decay, Previous()), Mul(_, new)), (Zero(),) if decay.is_scalar and new.shape.is_vector:
+                is_squared = isinstance(new, Call) and new.primitive is HADAMARD
+                entry, where = Iterate(recurrence, which, m).entry(j), (j >= 1, j <= new.shape.sizes[0])
+                for size in _bounds_on_entries(goal):
+                    bound = (1 - decay ** (m - recurrence.first)) * (size**2 if is_squared else size)
+                    for claim in (entry <= bound, *([] if is_squared else [-entry <= bound])):
+                        yield Have(ForAll((m, j), (m >= recurrence.first, *where), claim), (Induction(m),))
+
+
+def _bounds_on_entries(goal: Goal) -> Iterator[Term]:
+    """The G of each assumption that |gₜ[j]| ≤ G."""
+    for stated in goal.hypotheses:
+        match stated:
+            case ForAll(variables, _, Relation(Call(elementary.ABS, (Entry(),)), "<=", size)):
+                yield from [size] if set(variables).isdisjoint(size.free_symbols) else []
 
 
 @rule(lambda goal: is_equation(goal) and _is_written_out(goal), cost=550)

@@ -13,7 +13,7 @@ from sgdcheck.documents.infer.model.written import Written
 from sgdcheck.documents.infer.notation.document import Notation, Sketched
 from sgdcheck.documents.infer.notation.sketch import Node, Occurrence, Use, nodes, occurrences
 from sgdcheck.documents.infer.notation.spelling import SQUARED, Name
-from sgdcheck.documents.infer.prose import hypotheses
+from sgdcheck.documents.infer.prose import hypotheses, subjects
 from sgdcheck.documents.infer.prose.clues import FUNCTION_CLASSES, Clue, Defined, Random, Ranged, Said, Supposed
 from sgdcheck.documents.infer.prose.scoping import View
 
@@ -224,7 +224,10 @@ class Closure:
             return points <= reached and (clue.name in reached or has_parts or self._has_copies(clue.name))
         essential = {name for name in names if not hypotheses.is_index(self.notation, name)}
         if clue.topic in ("bound", "sign") and essential:
-            return clue.name in reached or essential <= reached
+            listed = (use.name for relation in clue.relations for use in subjects.subjects(relation))
+            return clue.name in reached or essential <= reached or any(name in reached for name in listed)
+        if r"\in \partial" in clue.text and any(name.arity for name in essential & reached):
+            return self._uses_ours([clue.name])  # a subgradient of a function of the display
         if clue.topic != "relation" or all(map(self._is_constant, essential)):
             return not (essential or names).isdisjoint(reached) if essential else names <= reached
         constants = {name for name in essential if self._is_constant(name)}

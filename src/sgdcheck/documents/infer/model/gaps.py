@@ -102,7 +102,8 @@ def _is_explained(model: Model, name: Name, apart_from: Supposed | None = None) 
     """Whether the text gives a name a type, a law or a role, defines others by it, or assumes more than its sign."""
     is_described = any(not isinstance(clue, Supposed | NotUnderstood) for clue in model.view.about(name, Clue))
     if model.indices.is_integer(name) or is_described or model.is_convex_set(name):
-        is_placed = any(clue.topic == "minimiser" and name in clue.names for clue in model.closure.hypotheses)
+        about = (clue.names for clue in model.closure.hypotheses if name in clue.names)
+        is_placed = any(model.is_convex_set(other) for names in about for other in names)
         return is_placed or not any(clue.is_constrained for clue in model.view.about(name, Optimal))
     others = (clue for clue in model.closure.hypotheses if clue is not apart_from and clue.topic != "sign")
     is_copy = name.stem in model.randomness.random and model.randomness.clue(name) is not None

@@ -262,10 +262,22 @@ class Indices:
     def _order(self, step: Defined) -> int:
         ahead = self._offset(step, step.subject.index_keys)
         own = [self._offset(step, p.use.index_keys) for p in step.relation.occurrences if p.name == step.name]
+        own += self._offsets_through_others(step)
         is_used_before = any(
             (shifted(key) or ("", 1))[1] < ahead for p in self._own(step.name) for key in p.use.index_keys
         )
         return ahead - min(own) or int(ahead > 0 and is_used_before)
+
+    def _offsets_through_others(self, step: Defined) -> Iterator[int]:
+        """u_{k+1} = y_k - ... looks back to u_{k-1}, if y_k is defined by that and is no recursion itself."""
+        for place in step.relation.occurrences:
+            other = self.closure.definition(place.name) if place.name != step.name else None
+            if other is None or not other.subject.indices or not place.use.indices:
+                continue
+            uses = [inner for inner in other.relation.occurrences if inner.use is not other.subject]
+            if all(inner.name != other.name for inner in uses):
+                shift = self._offset(step, place.use.index_keys) - self._offset(other, other.subject.index_keys)
+                yield from (shift + self._offset(other, own.use.index_keys) for own in uses if own.name == step.name)
 
     def _last_start(self, name: Name, order: int) -> int:
         step, number = self.closure.definition(name), self.time_position(name)

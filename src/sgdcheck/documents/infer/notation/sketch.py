@@ -338,6 +338,10 @@ class Sketcher:
         if head.text in spelling.convex_sets and not factor.scripts:
             return Use(Name(head.text), head, is_convex_set=True)
         name, indices, scripts = spelling.spelled(factor, is_last=not rest)
+        is_coordinate = name.marks == ("_{#,#}",) and (head.text, 1) in spelling.index_counts
+        if is_coordinate and spelling.is_entrywise and key(indices[1]) in ("i", "j", "k") and not derivatives:
+            vector = Use(Name(head.text, ("_{#}",)), head, indices[:1], aside=self._indices(indices[:1]))
+            return self._scripted(Node("entry", (vector,), self._indices(indices[1:])), scripts)
         bracket = rest[0] if rest and rest[0].fence == "()" else None
         if head.text == "e" and not name.marks and self._is_euler(scripts):
             return Node("scalar", tuple(self.tokens(content(script)) for script in scripts))

@@ -94,6 +94,7 @@ class Spelling:
         self.defined: set[str] = set()  # the letters that stand alone before `=`
         self.calls: Counter[Name] = Counter()  # where a bracket can only be a call
         self.values: Counter[Name] = Counter()  # where no bracket follows
+        self.index_counts: set[tuple[str, int]] = set()  # each letter, with how many indices it has somewhere
         self.regions: set[str] = set()  # that something belongs to, or is projected onto
         self.convex_sets: set[str] = set()  # those of them that the text calls convex
         self.differentiated: set[str] = set()  # the letters after ∇
@@ -187,6 +188,7 @@ class Spelling:
             inside = content(script)
             if script.text == "_" and any(map(self.is_index, split(inside, ",", ":"))):
                 self.families.add((letter, "_"))
+                self.index_counts.add((letter, len(split(inside, ","))))
             elif script.text == "^" and is_bracketed(inside) and self.is_index(inside) and key(inside).islower():
                 self.families.add((letter, "^("))
             elif letter == "e":

@@ -89,6 +89,8 @@ class Describer:
         reach = reach_of(sentence, mood)
         is_reason = mood.aside == "reason" or phrase.key == "convexity"
         is_asserted = mood.clause in ("claim", "goal") or (mood.clause == "none" and kind == "proof")
+        if mood.clause == "goal" and phrases.has("to minimise", sentence.text[: phrase.start]):
+            is_asserted = False  # "we want to minimise a convex function" says what the function is
         if is_reason:
             reach = "nowhere" if kind in ("proof", "theorem") or mood.clause == "goal" else "sentence"
         elif (is_asserted and not mood.aside) or self._is_explained(phrase, mood):
@@ -256,10 +258,16 @@ class Describer:
             is_verb = phrases.pattern("to fix").fullmatch(self.sentence.text, phrase.start, phrase.end)
             yield from [Introduced(said, name, is_universal=True)] if is_verb and name.indices else []
             yield Fixed(lasting, name)
+        elif key == "restricting" and self._is_known_projection(phrase):
+            return
         elif key == "restricting" and not (
             phrases.has("only a role", self.sentence.text[phrase.start : phrase.end]) and self._is_typed(use)
         ):
             yield NotUnderstood(lasting, self.notation.spelling.as_function(name) or name)
+
+    def _is_known_projection(self, phrase: Phrase) -> bool:
+        word = self.sentence.text[phrase.start : phrase.end]
+        return bool(self.notation.spelling.convex_sets) and phrases.has("constrained", word)
 
     def _is_typed(self, use: Use) -> bool:
         chains = (chain.chain for formula in self.sentence.formulas.values() for chain in self.notation.of(formula))

@@ -119,6 +119,7 @@ PHRASES = {
     "covariance": r"covariance(?:\ matrix)?\ §",
     "unbiased": r"unbiased\ (?:\w+\ )?(?:estimat\w+|gradient)\ (?:of|for)\ (?:the\ (?:\w+\ ){0,2})?§",
     "values": r"(?:taking\ )?values\ in\ §",
+    "to minimise": r"to\ minimi[sz]e\ (?:an?|the|some)",
     "to fix": r"fix",
     "gradient": r"gradients?|derivatives?",
     "only a role": r"gradient|weights|error|estimate",

@@ -132,6 +132,7 @@ def _after_comma(mood: Mood, after: str) -> Mood:
     """An aside ends, unless a list goes on in it: "If §, § and §, then"."""
     following = after.lstrip()
     is_listed = following.startswith(INLINE) or phrases.starts_with("and", following)
+    is_listed |= phrases.starts_with("covariance", following)  # "with mean zero, covariance § and ..."
     has_main_clause = DISPLAY in following or phrases.has("claim", following) or phrases.has("holds", following)
     if mood.aside == "exists" or not mood.aside or (is_listed and (has_main_clause or mood.aside == "where")):
         return mood

@@ -207,6 +207,7 @@ def _replaces(new: Clue, old: Clue, standing: Standing, view: View) -> bool:
         is_elsewhere = new.name.arity > 0 and home(old.said.sentence.block) is not home(new.said.sentence.block)
         return (
             isinstance(old, Supposed | Optimal)
+            and not _is_about_start(old, new)
             and new.member is None
             and (is_again or standing != "holds" or is_elsewhere)
         )
@@ -218,6 +219,14 @@ def _replaces(new: Clue, old: Clue, standing: Standing, view: View) -> bool:
             return old.topic in new.topic
         return is_alike and standing != "holds" and not phrases.has("addition", new.said.sentence.text)
     return False
+
+
+def _is_about_start(old: Clue, new: Defined) -> bool:
+    """What is assumed of x_1 just before the recursion for x is meant for that very sequence."""
+    relations = old.relations if isinstance(old, Supposed) else ()
+    uses = [place.use for relation in relations for place in relation.occurrences if place.name == new.name]
+    is_beside = home(old.said.sentence.block) is home(new.said.sentence.block)
+    return is_beside and bool(uses) and all(use.indices and use.index_keys[0].isdecimal() for use in uses)
 
 
 def _is_other_case(new: Supposed, old: Supposed) -> bool:
