@@ -78,6 +78,9 @@ class Model:
         for name in self._all_names():
             if name.arity and name.letter in self.closure.notation.spelling.operators:
                 stated |= dict.fromkeys(((name, None), (name, 0)), Stated(("", ""), _TYPED["carried"]))
+            is_primed = name.arity == 1 and name.letter in self.closure.notation.spelling.primed
+            if is_primed and self.closure.definition(name):  # q'(x), of a formula, is mostly on the line
+                stated.setdefault((name, 0), Stated((), _TYPED["remembered"]))
             if self.is_convex_set(name):
                 space = stated.get((name, None))
                 stated[name, None] = Stated(space.sizes if space and space.sizes else ("",), _TYPED["written"])

@@ -98,6 +98,7 @@ class Spelling:
         self.regions: set[str] = set()  # that something belongs to, or is projected onto
         self.convex_sets: set[str] = set()  # those of them that the text calls convex
         self.differentiated: set[str] = set()  # the letters after ∇
+        self.primed: set[str] = set()
         self.is_entrywise = self.has_corners = False  # whether ⊙ occurs, and whether ∂f or prox does
         self.has_top = self.has_transposing_primes = False
         chains = [part for chain in chains for part in (chain, *chain.conditions)]
@@ -152,6 +153,7 @@ class Spelling:
             self.differentiated.add(following.head.text)
         elif "'" in (script.text for script in factor.scripts):
             self.differentiated.add(letter)
+            self.primed.add(letter)
 
     def may_have_corners(self, function: Name) -> bool:
         """Where a document speaks of subgradients or proximal steps, only a gradient shows that there is one."""
