@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from sgdcheck.language import laws
 from sgdcheck.language.analysis.linear import shift
+from sgdcheck.language.columns import Table
 from sgdcheck.language.model import (
     AnyLaw,
     Apply,
@@ -296,15 +297,18 @@ def define(
 
 @dataclass(frozen=True)
 class Process:
-    """One sequence of a recurrence, used as w[t]."""
+    """One sequence of a recurrence, used as w[t]; or a family of them, used as w[t, m]."""
 
     recurrence: Recurrence
     which: int
+    name: str = ""
+    table: Table | None = None
 
     __iter__ = None
 
-    def __getitem__(self, time: TermLike) -> Term:
-        return Iterate(self.recurrence, self.which, as_term(time))
+    def __getitem__(self, key: Key) -> Term:
+        time, *others = index_tuple(key)
+        return _member(self.name, self.table, Iterate(self.recurrence, self.which, time), time, others)
 
 
 @dataclass(frozen=True)
@@ -314,36 +318,68 @@ class _Defining:
     slot: Slot
     which: int
     time: Symbol
+    name: str
+    table: Table | None
 
-    def __getitem__(self, time: Term) -> Term:
-        if (ahead := shift(as_term(time), self.time)) is None:
-            raise TypeError(f"the step of {self.slot.name} can use it at {self.time} - 1, ..., not at {time}")
-        return Previous(self.slot, self.which, -ahead)
+    def __getitem__(self, key: Key) -> Term:
+        time, *others = index_tuple(key)
+        if (ahead := shift(time, self.time)) is None:
+            raise TypeError(f"the step of {self.name} can use it at {self.time} - 1, ..., not at {time}")
+        return _member(self.name, self.table, Previous(self.slot, self.which, -ahead), time, others)
 
 
-def recursion(names: str, time: Symbol, start: Any, step: Callable[..., Any], *, first: int = 0) -> Any:
+def _member(name: str, table: Table | None, whole: Term, time: Term, others: list[Term]) -> Term:
+    if len(others) != (table is not None):
+        raise TypeError(f"{name} takes {'a time' if table is None else 'a time and an index'}")
+    return whole if table is None else table.member(name, whole, time, others[0])
+
+
+def recursion(
+    names: str, time: Symbol, start: Any, step: Callable[..., Any], *, first: int = 0, over: Any = None
+) -> Any:
     """A sequence with the value `start` at time `first`, and then `step(w)` at each later `time`.
 
     `recursion("w", t, w0, lambda w: w[t - 1] - gamma * g[t])`. A list of starting values lets the
-    step look further back. For several sequences, give a tuple of starts and return a tuple of steps.
+    step look further back. With `over=span(m, 1, M)` it is a family `w[t, m]` of scalars or vectors, whose start and
+    step may use m. For several sequences, give tuples for `start` and `over`, and return a tuple of steps.
     """
     labels = _split(names)
     given = start if len(labels) > 1 else (start,)
     starts = tuple(as_terms(tuple(value) if isinstance(value, list) else (value,)) for value in given)
-    recurrence = _recurrence(labels, time, first, starts, step)
+    tables = list(map(_table, over if isinstance(over, tuple) else (over,) * len(labels)))
+    recurrence = _recurrence(labels, tables, time, first, starts, step)
     if recurrence.fault and any(ZERO in values for values in starts):
         # The literal 0 is the zero of any shape: try each one that the step or another start has.
         shapes = dict.fromkeys(shape for shape in find(Shape, recurrence) if shape.sizes)
         zeros = (tuple(tuple(Zero(shape) if v is ZERO else v for v in values) for values in starts) for shape in shapes)
-        fitted = (_recurrence(labels, time, first, each, step) for each in zeros)
+        fitted = (_recurrence(labels, tables, time, first, each, step) for each in zeros)
         recurrence = next((each for each in fitted if not each.fault), recurrence)
-    made = tuple(Process(recurrence, which) for which in range(len(labels)))
+    made = tuple(Process(recurrence, which, label, tables[which]) for which, label in enumerate(labels))
     return made if len(made) > 1 else made[0]
 
 
+def _table(over: Range | None) -> Table | None:
+    if over is None:
+        return None
+    if not isinstance(over, Range) or over.high is None:
+        raise TypeError("a family of sequences runs over a span with an end, such as span(m, 1, M)")
+    return Table(over.index, over.low, over.high)
+
+
 def _recurrence(
-    labels: Sequence[str], time: Symbol, first: int, starts: tuple[tuple[Term, ...], ...], step: Callable[..., Any]
+    labels: Sequence[str],
+    tables: Sequence[Table | None],
+    time: Symbol,
+    first: int,
+    starts: tuple[tuple[Term, ...], ...],
+    step: Callable[..., Any],
 ) -> Recurrence:
-    slots = tuple(Slot(label, "real", values[0].shape) for label, values in zip(labels, starts, strict=True))
-    steps = step(*(_Defining(slot, which, time) for which, slot in enumerate(slots)))
-    return Recurrence(slots, time, first, starts, as_terms(steps if len(labels) > 1 else (steps,)))
+    def whole(which: int, value: Term) -> Term:
+        return value if (table := tables[which]) is None else table.of(value)
+
+    starts = tuple(tuple(whole(which, value) for value in values) for which, values in enumerate(starts))
+    names = [Table.name(label) if table else label for label, table in zip(labels, tables, strict=True)]
+    slots = tuple(Slot(name, "real", values[0].shape) for name, values in zip(names, starts, strict=True))
+    steps = step(*(_Defining(slot, which, time, labels[which], tables[which]) for which, slot in enumerate(slots)))
+    listed = as_terms(steps if len(labels) > 1 else (steps,))
+    return Recurrence(slots, time, first, starts, tuple(whole(which, value) for which, value in enumerate(listed)))

@@ -83,9 +83,11 @@ class Entry:
     @property
     def first_index(self) -> int | None:
         """Where the range of a family with one index starts, if that is a number."""
-        if len(self.pattern.indices) != 1:
-            return None
-        (piece,) = self.pattern.indices
+        return self.first_value(0) if len(self.pattern.indices) == 1 else None
+
+    def first_value(self, position: int) -> int | None:
+        """The same of any one index."""
+        piece = self.pattern.indices[position]
         lows = [key(span.low) for span in self.clauses.spans if span.variable == piece.variable]
         return int(lows[0]) + piece.offset if lows and re.fullmatch(r"-?\d{1,6}", lows[0]) else None
 

@@ -113,6 +113,24 @@ class Pattern:
             number = int(found[1]) if found.groups() else number
         return number
 
+    def start_of(self, family: Pattern) -> tuple[int, int] | None:
+        """Which index of a family with two this name fixes, and at what: x_0^m fixes index 0 of x_t^m at 0."""
+        if self.letter != family.letter or len(self.indices) != 1 or self.parameters or len(family.indices) != 2:
+            return None
+        mine = {mark.sign: mark for mark in self.marks}
+        if sorted(mine) != sorted(mark.sign for mark in family.marks):
+            return None
+        written = [_as_text(mine[mark.sign], "#") for mark in family.marks]
+        wanted = [re.escape(_as_text(mark, "#")).replace(r"\#", r"(-?\d{1,6}|\#)") for mark in family.marks]
+        found = re.fullmatch(" ".join(wanted), " ".join(written))
+        numbers = [(n, int(part)) for n, part in enumerate(found.groups() if found else ()) if part != "#"]
+        return numbers[0] if len(numbers) == 1 else None
+
+
+def _as_text(mark: ScriptPattern, index: str) -> str:
+    inside = ",".join(index if piece.variable else piece.fixed for piece in mark.pieces)
+    return f"({inside})" if mark.bracketed else inside
+
 
 def _content(script: Token) -> Tokens:
     return script.arguments[0] if script.arguments else ()

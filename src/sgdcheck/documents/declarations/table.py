@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import copy
 from typing import Self, TypeAlias
 
@@ -137,16 +137,13 @@ class SymbolTable:
         return sorted({entry for letter in letters for entry in self.named(letter)}, key=self._ages.__getitem__)
 
     def starts(self, entry: Entry) -> dict[int, Entry]:
-        """The declared terms that come just before the range of a family, by index."""
-        if len(entry.pattern.indices) != 1 or entry.pattern.parameters:
+        """The declared terms that come just before the range of a family, by the value of its time."""
+        if len(entry.pattern.indices) not in (1, 2) or entry.pattern.parameters:
             return {}
-        numbered = {
-            number: other
-            for other in self.named(entry.pattern.letter)
-            if (number := other.pattern.number_in(entry.pattern)) is not None
-        }
-        first = entry.first_index
-        if first is None and (entry.clauses.spans or not numbered):
+        position = self.time_position(entry)
+        numbered = {number: other for at, number, other in self._numbered(entry) if at == position}
+        first, time = entry.first_value(position), entry.pattern.indices[position].variable
+        if first is None and (not numbered or any(span.variable == time for span in entry.clauses.spans)):
             return {}
         index = max(numbered) if first is None else first - 1
         found: dict[int, Entry] = {}
@@ -154,6 +151,18 @@ class SymbolTable:
             found[index] = numbered[index]
             index -= 1
         return dict(sorted(found.items()))
+
+    def time_position(self, entry: Entry) -> int:
+        """Which index of a family is its time: the one that a declared first term, such as x_0^m, fixes."""
+        return next((position for position, _, _ in self._numbered(entry)), 0)
+
+    def _numbered(self, family: Entry) -> Iterator[tuple[int, int, Entry]]:
+        """The names that spell the family with a number for one index, each with the position and the number."""
+        for other in self.named(family.pattern.letter):
+            if (number := other.pattern.number_in(family.pattern)) is not None:
+                yield 0, number, other
+            elif start := other.pattern.start_of(family.pattern):
+                yield *start, other
 
     def letters_behind(self, letters: Iterable[str]) -> set[str]:
         """The letters, with those in the declarations of their names, and so on."""

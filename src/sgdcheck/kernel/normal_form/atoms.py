@@ -23,7 +23,7 @@ from sgdcheck.kernel.normal_form.forms import (
     fresh_var,
     sum_of,
 )
-from sgdcheck.kernel.normal_form.labelling import close
+from sgdcheck.kernel.normal_form.labelling import close, open_closure
 from sgdcheck.kernel.normal_form.reals import Constraint
 from sgdcheck.kernel.normal_form.sums import MAX_WRITTEN_OUT
 from sgdcheck.language.primitives import primitive_named
@@ -331,6 +331,23 @@ def _inverse(algebra: Algebra, atom: Atom, _: Guards) -> Poly | None:
     return algebra.product(atom.with_args((plain, *atom.args[1:]))).scaled(ONE / factor)
 
 
+def _by_cases(algebra: Algebra, atom: Atom, _: Guards) -> Poly | None:
+    """f(s a + b) is s f(a + b) + (1 - s) f(b), for a switch s that is 0 or 1, such as [i = j] or [i in S]."""
+    for point in (arg for arg in atom.args if isinstance(arg, Closure)):
+        for part in sorted({part for monomial in point.body.terms for part in monomial}):
+            if (switch := part.lone_atom) and switch.head in ("eq", "in") and part.free.isdisjoint(point.slots):
+                on = sum_of(Poly([(tuple(p for p in monomial if p != part), c)]) for monomial, c in point.body)
+                off = Poly((monomial, c) for monomial, c in point.body if part not in monomial)
+                if_on, if_off = (algebra.product(_with_body(atom, point, body)) for body in (on, off))
+                return algebra.expand(Draft((), [switch]), if_on - if_off) + if_off
+    return None
+
+
+def _with_body(atom: Atom, old: Closure, body: Poly) -> Atom:
+    slots, opened = open_closure(Closure(old.slots, body))
+    return atom.with_args(close(slots, opened) if arg is old else arg for arg in atom.args)
+
+
 EARLY: dict[str, AtomRule] = {"index": _index, "variable": _variable}
 LATE: dict[str, AtomRule] = {
     "reciprocal": _reciprocal,
@@ -345,6 +362,7 @@ LATE: dict[str, AtomRule] = {
     "sqrt": _sqrt,
     "abs": _abs,
     "call": _call,
+    "apply": _by_cases,
 }
 
 

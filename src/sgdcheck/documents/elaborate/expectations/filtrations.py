@@ -128,7 +128,8 @@ def _declared_iterates(reading: Reading) -> list[Iterate]:
     for entry in reading.scope.all_entries():
         if entry.origin.role == "definition" and reading.scope.starts(entry):
             try:
-                member = reading.meaning(entry, entry.pattern.head).use((Symbol("t", "index"),), ())
+                indices = (Symbol("t", "index"),) * len(entry.pattern.indices)
+                member = reading.meaning(entry, entry.pattern.head).use(indices, ())
             except Stop:
                 if entry in reading.scope.faults:
                     raise

@@ -125,10 +125,17 @@ def _drawn(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
     else:
         law, drawn = _law(reading, kind, spans)
         slots = (Slot(entry.pattern.name, drawn.kind, drawn.shape),)
-    source = Source(spans, slots, law, entry.oracle)
+    order = _time_first(spans)
+    source = Source(tuple(spans[n] for n in order), slots, law, entry.oracle)
     which = [pattern for pattern, _ in entry.drawn].index(entry.pattern)
     bare = Draw(source, which) if not source.fault and source.is_identically_distributed else None
-    return Meaning(lambda indices, _: Draw(source, which, indices), bare=bare)
+    return Meaning(lambda indices, _: Draw(source, which, tuple(indices[n] for n in order)), bare=bare)
+
+
+def _time_first(spans: tuple[Range, ...]) -> list[int]:
+    """The order in which the indices are kept. The only one with no end is the time, as k is in g_i^k."""
+    endless = [n for n, span in enumerate(spans) if span.high is None and not span.low.free_symbols]
+    return sorted(range(len(spans)), key=lambda n: [n] != endless)
 
 
 def _law(reading: Reading, kind: Kind, spans: tuple[Range, ...]) -> tuple[Law, Slot]:

@@ -16,9 +16,10 @@ from sgdcheck.documents.elaborate.terms import names
 from sgdcheck.documents.syntax.parser import Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten
 from sgdcheck.language.analysis.linear import collected, linear, shifted
+from sgdcheck.language.columns import Table
 from sgdcheck.language.model import Iterate, Previous, Recurrence, Slot
 from sgdcheck.language.notation import Named
-from sgdcheck.language.terms import ZERO, Shape, Symbol, Term
+from sgdcheck.language.terms import SCALAR, ZERO, Shape, Symbol, Term
 from sgdcheck.language.traversal import apply, substitute
 
 _MOST_GUESSES = 30
@@ -26,13 +27,41 @@ _MOST_GUESSES = 30
 
 @dataclass
 class _Sequence:
-    """Its term at index n is kept at time n - `offset`, so that sequences may start at different indices."""
+    """Its term at index n is kept at time n - `offset`, so that sequences may start at different indices.
+
+    With two indices it is a family of sequences, whose `other` index is not the time. If that has an end, as the
+    workers have, they are kept as one `table`. If not, as epochs have not, each is a recurrence of its own.
+    `starts` and `shape` are those of one member.
+    """
 
     entry: Entry
+    position: int  # of the time among its indices
     first_step: int
     starts: list[Term]
+    other: Symbol | None = None
+    table: Table | None = None
     offset: int = 0
-    slot: Slot = field(default_factory=lambda: Slot(""))
+    shape: Shape = SCALAR
+
+    @property
+    def slot(self) -> Slot:
+        name = self.entry.pattern.name
+        name = f"{{{name}}}^{{[{self.offset:+}]}}" if self.offset else name
+        if self.table is not None:
+            return Slot(Table.name(name), "real", self.table.shape(self.shape))
+        return Slot(name, "real", self.shape)
+
+    @property
+    def epoch(self) -> Symbol | None:
+        return self.other if self.table is None else None
+
+    def whole(self, member: Term) -> Term:
+        return member if self.table is None else self.table.of(member)
+
+    def member(self, whole: Term, indices: Terms) -> Term:
+        if self.table is None:
+            return whole
+        return self.table.member(self.entry.pattern.name, whole, indices[self.position], indices[1 - self.position])
 
 
 @dataclass
@@ -48,7 +77,7 @@ class _Defining:
     def meaning(self, reading: Reading, entry: Entry, at: Token) -> Meaning:
         entries = [sequence.entry for sequence in self.sequences]
         if entry in entries:
-            return Meaning(lambda indices, _: self._previous(entries.index(entry), indices[0], at))
+            return Meaning(lambda indices, _: self._previous(entries.index(entry), indices, at))
         if entry in self.open:
             raise Stop(at, f"`{entry.pattern.name}` is defined in terms of itself", "Declare its first term.")
         return self._in_place(reading, entry, at)
@@ -76,13 +105,16 @@ class _Defining:
 
         return Meaning(use, tuple(stand_ins.values()))
 
-    def _previous(self, which: int, index: Term, at: Token) -> Term:
+    def _previous(self, which: int, indices: Terms, at: Token) -> Term:
         sequence = self.sequences[which]
+        name, index = sequence.entry.pattern.name, indices[sequence.position]
         form = linear(self.variable - index)
         if form is None or form.value is None or form.value + self.ahead + sequence.offset < 0:
             advice = "Write the new term from those a fixed number of steps before it."
-            raise Stop(at, f"the recursion cannot use `{sequence.slot.name}` at `{index}`", advice)
-        return Previous(sequence.slot, which, form.value + self.ahead + sequence.offset)
+            raise Stop(at, f"the recursion cannot use `{name}` at `{index}`", advice)
+        if sequence.epoch is not None and indices[1 - sequence.position] is not sequence.epoch:
+            raise Stop(at, f"the recursion uses `{name}` at another `{sequence.epoch}`", "Give that index an end.")
+        return sequence.member(Previous(sequence.slot, which, form.value + self.ahead + sequence.offset), indices)
 
 
 def _used_by(outer: Reading, entry: Entry) -> Iterator[Entry]:
@@ -123,7 +155,9 @@ def meaning(outer: Reading, entry: Entry) -> Meaning | None:
     sequences = [_sequence(outer, member) for member in members if outer.scope.starts(member)]
     for sequence in sequences:
         sequence.offset = sequence.first_step - sequences[0].first_step
-    time = Symbol(sequences[0].entry.pattern.indices[0].variable, "index")
+    if len({sequence.epoch for sequence in sequences}) > 1:
+        raise Stop(entry.pattern.head, "these sequences use one another", "Give their second index its range.")
+    time = Symbol(sequences[0].entry.pattern.indices[sequences[0].position].variable, "index")
     steps = _typed_steps(outer, members, sequences, time)
     if len(sequences) == 1 and not steps[0].looks_back:
         return None
@@ -131,10 +165,12 @@ def meaning(outer: Reading, entry: Entry) -> Meaning | None:
     steps = _steps(outer, members, sequences, time)
     order = max(len(sequence.starts) for sequence in sequences)
     # A sequence with fewer first terms than the others repeats its earliest, at indices that it does not have.
-    padded = tuple((*sequence.starts[:1] * (order - len(sequence.starts)), *sequence.starts) for sequence in sequences)
+    starts = [[own.whole(start) for start in own.starts] for own in sequences]
+    padded = tuple((*values[:1] * (order - len(values)), *values) for values in starts)
     _require_starts(sequences, steps)
     first = sequences[0].first_step - sequences[0].offset - order
-    recurrence = Recurrence(tuple(sequence.slot for sequence in sequences), time, first, padded, tuple(steps))
+    wholes = tuple(own.whole(step) for own, step in zip(sequences, steps, strict=True))
+    recurrence = Recurrence(tuple(sequence.slot for sequence in sequences), time, first, padded, wholes)
     declared.sound(recurrence, entry.pattern.head)
     which = [sequence.entry for sequence in sequences].index(entry)
     return _as_meaning(recurrence, which, sequences[which], order)
@@ -142,29 +178,51 @@ def meaning(outer: Reading, entry: Entry) -> Meaning | None:
 
 def _as_meaning(recurrence: Recurrence, which: int, own: _Sequence, order: int) -> Meaning:
     def use(indices: Terms, _: Terms) -> Term:
-        if not own.offset and len(own.starts) == order:
-            return Iterate(recurrence, which, indices[0])
-        iterate = Iterate(recurrence, which, shifted(indices[0], -own.offset))
-        return Named(own.entry.pattern.name, iterate, indices, (), (indices[0] >= own.first_step - len(own.starts),))
+        time = indices[own.position]
+        this = substitute(recurrence, {own.epoch: indices[1 - own.position]}) if own.epoch else recurrence
+        if not own.offset and len(own.starts) == order and own.epoch is None:
+            return own.member(Iterate(this, which, time), indices)
+        member = own.member(Iterate(this, which, shifted(time, -own.offset)), indices)
+        return Named(own.entry.pattern.name, member, indices, (), (time >= own.first_step - len(own.starts),))
 
     return Meaning(use)
 
 
 def _sequence(outer: Reading, entry: Entry) -> _Sequence:
-    known = outer.scope.starts(entry)
+    known, position = outer.scope.starts(entry), outer.scope.time_position(entry)
     reading = outer.nested()
-    values = [reading.meaning(start, start.pattern.head).use((), ()) for start in known.values()]
-    return _Sequence(entry, max(known) + 1, [v.value if isinstance(v, Named) else v for v in values])
+    others = [piece for n, piece in enumerate(entry.pattern.indices) if n != position]
+    if any(piece.offset for piece in others):
+        raise Stop(entry.pattern.head, "a recursion steps in one index only", "Write the other as a plain letter.")
+    index = tuple(Symbol(piece.variable, "index") for piece in others)
+    values = [reading.meaning(start, start.pattern.head).use(index, ()) for start in known.values()]
+    sequence = _Sequence(entry, position, max(known) + 1, [v.value if isinstance(v, Named) else v for v in values])
+    if index:
+        sequence.other, sequence.table = index[0], _table(reading, index[0], entry, known[max(known)])
+    return sequence
+
+
+def _table(reading: Reading, index: Symbol, entry: Entry, start: Entry) -> Table | None:
+    """The range of the index that is not the time is written with the step or with the first term."""
+    own = [span for span in entry.clauses.spans if span.variable == index.name]
+    span = next(iter(own or start.clauses.spans), None)
+    if span is None or not span.high:
+        return None
+    return Table(index, declared.size(reading, span.low, span.token), declared.size(reading, span.high, span.token))
 
 
 def _typed_steps(outer: Reading, members: list[Entry], sequences: list[_Sequence], time: Symbol) -> list[Term]:
     """A sequence that starts at 0 has the first shape with which its step makes sense."""
     known = [next((start.shape for start in sequence.starts if start is not ZERO), None) for sequence in sequences]
     choices = [[shape] if shape else outer.shapes_in_use() for shape in known]
+    for sequence, options in zip(sequences, choices, strict=True):
+        options[:] = [shape for shape in options if sequence.table is None or shape.columns is None]
+        if not options:
+            raise Stop(sequence.entry.pattern.head, "a family of sequences must be of scalars or vectors")
     failures: list[Stop] = []
     for guess in islice(product(*choices), _MOST_GUESSES):
         for sequence, shape in zip(sequences, guess, strict=True):
-            sequence.slot = _slot(sequence, shape)
+            sequence.shape = shape
         try:
             steps = _steps(outer, members, sequences, time)
         except Stop as stop:
@@ -172,14 +230,9 @@ def _typed_steps(outer: Reading, members: list[Entry], sequences: list[_Sequence
             continue
         if all(step.shape is shape for step, shape in zip(steps, guess, strict=True)):
             for sequence in sequences:
-                sequence.starts = [shapes.fitted(start, sequence.slot.shape) for start in sequence.starts]
+                sequence.starts = [shapes.fitted(start, sequence.shape) for start in sequence.starts]
             return steps
     raise failures[0] if failures else Stop(sequences[0].entry.body[0], "the step and the first term differ in shape")
-
-
-def _slot(sequence: _Sequence, shape: Shape) -> Slot:
-    name = sequence.entry.pattern.name
-    return Slot(f"{{{name}}}^{{[{sequence.offset:+}]}}" if sequence.offset else name, "real", shape)
 
 
 def _steps(outer: Reading, members: list[Entry], sequences: list[_Sequence], time: Symbol) -> list[Term]:
@@ -188,14 +241,14 @@ def _steps(outer: Reading, members: list[Entry], sequences: list[_Sequence], tim
 
 def _step(outer: Reading, members: list[Entry], sequences: list[_Sequence], own: _Sequence, time: Symbol) -> Term:
     entry, at = own.entry, own.entry.body[0]
-    (piece,) = entry.pattern.indices
+    piece = entry.pattern.indices[own.position]
     variable, ahead = Symbol(piece.variable, "index"), piece.offset - own.offset
     reading = replace(outer.nested(entry.body), defining=_Defining(members, sequences, variable, ahead))
-    with reading.binding({piece.variable: variable}):
+    with reading.binding({index.name: index for index in (variable, own.other) if index is not None}):
         step = definitions.settled(reading, lambda: reading.read(entry.body, at), at)
     if ahead or variable is not time:
         step = collected(substitute(step, {variable: shifted(time, -ahead)}), time)
-    return shapes.fitted(step, own.slot.shape)
+    return shapes.fitted(step, own.shape)
 
 
 def _in_order(sequences: list[_Sequence], steps: list[Term], at: Token) -> list[_Sequence]:

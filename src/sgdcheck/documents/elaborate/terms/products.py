@@ -73,7 +73,7 @@ def _multiply(reading: Reading, items: list[Value | Token], value: Value) -> Non
 def _checked_operand(reading: Reading, row: Row) -> Value:
     loose = row.loose_mean
     if row.position > 0:
-        _require_product(*row.factors[row.position - 1 : row.position + 1])
+        _require_product(*row.factors[row.position - 1 : row.position + 1], is_first=row.position == 1)
     value = reading.operand(row)
     if loose and isinstance(value, Term) and value.is_random and not isinstance(value, Expectation):
         advice = "Write E[...] around all that it takes."
@@ -85,14 +85,15 @@ def _is_array(item: Value | Token) -> bool:
     return isinstance(item, Term) and not item.is_scalar
 
 
-def _require_product(first: Factor, second: Factor) -> None:
+def _require_product(first: Factor, second: Factor, is_first: bool) -> None:
     r"""Neighbours are multiplied, unless they may be `1\,000`, `2\frac12` or a term and the number of its line."""
     if first.is_sign(*_BETWEEN_FACTORS):
         return
     is_fraction = second.head.text == r"\frac" and all(key(part).isdecimal() for part in second.head.arguments)
     if _is_numeral(first) and (_is_numeral(second) or (is_fraction and not second.scripts)):
         raise Stop(second.head, "two numbers stand side by side", r"Write \cdot between them, or no space.")
-    for factor in (first, second) if second.head.spaced else ():
+    beside = (first, second) if is_first else (second,)  # a later bracket may be an argument, as in `\log(2) n`
+    for factor in beside if second.head.spaced else ():
         if factor.fence == "()" and not factor.scripts and key(factor.inside[0].tokens).isdecimal():
             raise Stop(factor.head, "this may be a factor or the number of the line", r"Write \cdot, or \tag.")
 
