@@ -29,6 +29,7 @@ MIN_DROPPED = 3
 # How many of its choices a rule tries.
 MAX_INDUCTION_VARIABLES = 2
 MAX_SUM_RANGES = 2  # over which two sides are compared term by term
+MAX_ONE_STEP_BOUNDS = 2  # that are unrolled or added up
 MAX_GEOMETRIC_SUMS = 2
 MAX_MATRICES = 2  # whose powers are shown to commute, or whose inverses are cancelled
 MAX_PAIRS_OF_ROOTS = 6  # for Cauchy-Schwarz
@@ -47,6 +48,7 @@ MAX_SCALAR_FACTS = 16  # also the most monomials that one may have, and that the
 
 # Instances of a fact about all vectors, such as the descent lemma.
 MAX_POINTS = 5
+MAX_POINTS_AROUND = 3  # that are each compared with a minimiser alone
 MAX_POINT_TUPLES = 24
 MAX_FUNCTIONS = 4  # members of a family f_i
 SHORT_COCOERCIVITY = 14  # monomials; a longer instance waits for the highest level

@@ -13,7 +13,19 @@ from sgdcheck.language.nodes import Node
 from sgdcheck.language.operators import Repeated
 from sgdcheck.language.primitives import Call, Primitive
 from sgdcheck.language.propositions import ForAll
-from sgdcheck.language.terms import ONE, Mul, Power, Proposition, Quotient, Relation, Symbol, Term, constant_value
+from sgdcheck.language.terms import (
+    ONE,
+    Add,
+    Mul,
+    Negative,
+    Power,
+    Proposition,
+    Quotient,
+    Relation,
+    Symbol,
+    Term,
+    constant_value,
+)
 from sgdcheck.language.traversal import find, step_at, walk
 from sgdcheck.prover import budgets
 from sgdcheck.prover.certificates.certifier import Certifier
@@ -76,6 +88,12 @@ def factors_of(term: Term) -> list[Term]:
     return [*factors_of(term.left), *factors_of(term.right)] if isinstance(term, Mul) else [term]
 
 
+def addends(term: Term) -> list[Term]:
+    """A difference, such as f(x) − f*, stays whole."""
+    is_sum = isinstance(term, Add) and not isinstance(term.right, Negative)
+    return addends(term.left) + addends(term.right) if is_sum and isinstance(term, Add) else [term]
+
+
 def has_step_lemma(goal: Goal) -> bool:
     """Whether a hypothesis tells how the goal's sequence moves, so that the definition may not be needed."""
     wanted = {iterate.recurrence for iterate in find(Iterate, goal.conclusion)}
@@ -88,7 +106,7 @@ def times_of_goal(goal: Goal) -> list[Symbol]:
     """The integers that a recursion, an assumed one, a power or the end of a sum depends on."""
     places: list[Term] = []
     for node in walk(goal.conclusion):
-        if isinstance(node, Member) and node.family in _stepped_families(goal):
+        if isinstance(node, Member) and node.family in stepped_families(goal):
             places += node.indices
         if isinstance(node, Iterate | Repeated) or (isinstance(node, Power) and constant_value(node.exponent) is None):
             places.append(
@@ -99,7 +117,7 @@ def times_of_goal(goal: Goal) -> list[Symbol]:
     return [symbol for symbol in dict.fromkeys(symbols) if symbol.is_integer and symbol in free and symbol not in fixed]
 
 
-def _stepped_families(goal: Goal) -> set[Indexed]:
+def stepped_families(goal: Goal) -> set[Indexed]:
     """Those of which a hypothesis relates two members, for all times."""
     stepped: set[Indexed] = set()
     for stated in goal.hypotheses:

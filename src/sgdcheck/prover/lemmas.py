@@ -15,9 +15,10 @@ from sgdcheck.kernel.interface import (
     lower_proposition,
     setting_for,
 )
+from sgdcheck.language.analysis.relations import unquantified
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.conditions import conditions, declared_facts, free_index_facts
-from sgdcheck.language.model import Indexed, Recurrence
+from sgdcheck.language.model import Draw, Indexed, Recurrence
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.operators import Limit
 from sgdcheck.language.propositions import ForAll, quantify
@@ -37,7 +38,9 @@ def goal_of(statement: Statement) -> Goal:
 @lru_cache(maxsize=2**12)
 def _says_something(condition: Proposition) -> bool:
     """Most conditions on the indices of a sum follow from its limits, and would only burden each use of a lemma."""
-    if not (isinstance(condition, ForAll) and is_arithmetic(condition)):
+    if isinstance(condition, ForAll) and isinstance(condition.body, ForAll) and not _says_something(condition.body):
+        return False
+    if not (isinstance(condition, ForAll) and is_arithmetic(condition)) and not _bounds_a_drawn_index(condition):
         return True
     nf = setting_for(()).nf
     try:
@@ -46,6 +49,12 @@ def _says_something(condition: Proposition) -> bool:
         return True
     value, guards = nf.as_affine(fact.poly), guards_of(fact.condition)
     return not (fact.sign == ">=" and value is not None and guards is not None and nf.integers.entails(value, guards))
+
+
+def _bounds_a_drawn_index(condition: Proposition) -> bool:
+    """Such as iₜ ≤ n, which its law may ensure."""
+    relation = unquantified(condition)
+    return isinstance(relation, Relation) and isinstance(relation.left, Draw) and relation.left.is_integer
 
 
 def is_premise(proposition: Proposition) -> bool:

@@ -84,7 +84,10 @@ def _region(algebra: Algebra, monomial: Monomial) -> Region:
     if ("region", monomial) not in algebra.cache:
         draft = Draft(*open_monomial(monomial))
         # A coordinate of symbolic size keeps it: cutting those would cost much and settle nothing.
-        coordinates = {at.single for outer in draft.atoms for atom in atoms_in(outer) for at in atom.coordinates}
+        atoms = [atom for outer in draft.atoms for atom in atoms_in(outer)]
+        coordinates = {at.single for atom in atoms for at in atom.coordinates}
+        indexed = (atom.args[: len(atom.args) - atom.rank] for atom in atoms if atom.head in ("apply", "draw"))
+        coordinates -= {at.single for args in indexed for at in args if isinstance(at, Affine)}  # a table's columns
         sized = [v for v in draft.bound if v.size and (v not in coordinates or not v.size.terms)]
         draft = with_guards_for(algebra, draft, sized)
         candidates = list(labellings(draft.bound, [atom for atom in draft.atoms if atom.head != "ge"]))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import combinations_with_replacement
+from collections.abc import Iterator, Mapping
+from itertools import chain, combinations_with_replacement
 from typing import NamedTuple
 
 from sgdcheck.kernel.interface import (
@@ -16,6 +16,7 @@ from sgdcheck.kernel.interface import (
     Closure,
     Combination,
     Component,
+    Conditioned,
     Entailed,
     Frontier,
     Given,
@@ -34,9 +35,9 @@ from sgdcheck.kernel.interface import (
     sites,
     sum_of,
 )
-from sgdcheck.language.operators import Sum
+from sgdcheck.language.operators import Expectation, Sum
 from sgdcheck.language.propositions import conjuncts
-from sgdcheck.language.terms import Proposition
+from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.language.traversal import find
 from sgdcheck.prover import budgets
 from sgdcheck.prover.budgets import Meter, size_of
@@ -96,6 +97,22 @@ class Certifier:
         used = [(n, tuple(map(named, fact.symbols)) or (ACTUAL,)) for n, fact in facts if fact.origin in parts]
         totals = Combination(tuple((ONE, Total(Given(number), over)) for number, over in used))
         return self._accepted(totals) if used else None
+
+    def by_instance(self, origin: Proposition, values: Mapping[Symbol, Term]) -> Certificate | None:
+        """One fact at some values, summed over its other variables, and averaged as the goal is."""
+        nf, givens = self.checker.nf, (mean.given for mean in find(Expectation, self.goal.conclusion))
+        bound = frozenset(origin.binds).difference(values)
+        at = tuple(
+            (named(s), nf.integer(v, bound) if s.is_integer else nf.closure(v, bound)) for s, v in values.items()
+        )
+        for number, fact in enumerate(self.checker.setting.facts):
+            if fact.origin is origin:
+                step: Step = Given(number, at)
+                if summed := tuple(named(symbol) for symbol in fact.symbols if symbol not in values):
+                    step = Total(step, summed)
+                averages = (Conditioned(step, given) if given else Total(step, (ACTUAL,)) for given in givens)  # type: ignore[arg-type]
+                return next(filter(None, map(self._accepted, chain([step], averages))), None)
+        return self._accepted(Combination(()))  # a fact whose sides cancel is not listed
 
     def by_algebra(self) -> Certificate | None:
         """The normal form, the equations, and the arithmetic of scalars."""

@@ -32,7 +32,7 @@ from sgdcheck.prover import budgets
 from sgdcheck.prover.budgets import ROUTINE, Effort
 from sgdcheck.prover.certificates.certifier import Certifier
 from sgdcheck.prover.certificates.matching import opened
-from sgdcheck.prover.goals import sides_of
+from sgdcheck.prover.goals import addends, sides_of
 from sgdcheck.prover.readback import TermWriter, transposed
 from sgdcheck.prover.registry import rule
 from sgdcheck.prover.search import Search, first_proof
@@ -142,11 +142,11 @@ def _falls_in_potential(goal: Goal) -> Iterator[Proposition]:
         return
     small, large = sides
     for iterate in find(Iterate, small)[:1]:
-        start, addends = iterate.recurrence.starts[iterate.which][0], _addends(large)
-        moving = [addend for addend in addends if start in addend.free_symbols]
+        start, parts = iterate.recurrence.starts[iterate.which][0], addends(large)
+        moving = [addend for addend in parts if start in addend.free_symbols]
         if not isinstance(start, Symbol) or not moving or find(Iterate, large):
             continue
-        rest = sum((addend for addend in addends if addend not in moving), start=as_term(0))
+        rest = sum((addend for addend in parts if addend not in moving), start=as_term(0))
         for terms in _between_terms(Certifier(goal.showing(small <= rest), ((FOLDED, 0),))):
             match terms:
                 case ForAll((index,), (Relation(_, _, low), Relation(_, _, high)), Relation(term, _, _)):
@@ -156,14 +156,6 @@ def _falls_in_potential(goal: Goal) -> Iterator[Proposition]:
                     potential = sum(moving[1:], start=moving[0])
                     before, after, last = (Expectation(apply(potential, {start: value})) for value in values)
                     yield All((ForAll((index,), terms.premises, term + before - after >= 0), last >= 0))
-
-
-def _addends(term: Term) -> list[Term]:
-    return _addends(term.left) + _addends(term.right) if isinstance(term, Add) and not _is_difference(term) else [term]
-
-
-def _is_difference(term: Add) -> bool:
-    return isinstance(term.right, Negative)
 
 
 def _pointwise(term: Term) -> Term:
