@@ -30,6 +30,7 @@ MIN_DROPPED = 3
 MAX_INDUCTION_VARIABLES = 2
 MAX_SUM_RANGES = 2  # over which two sides are compared term by term
 MAX_ONE_STEP_BOUNDS = 2  # that are unrolled or added up
+MAX_KNOWN_EVENTS = 3  # of which one or two may imply that of the goal
 MAX_GEOMETRIC_SUMS = 2
 MAX_MATRICES = 2  # whose powers are shown to commute, or whose inverses are cancelled
 MAX_PAIRS_OF_ROOTS = 6  # for Cauchy-Schwarz

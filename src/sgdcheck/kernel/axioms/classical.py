@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from sgdcheck.kernel.axioms.consequences import INJECTIVE
 from sgdcheck.kernel.axioms.eigenvalues import for_eigenvalue
+from sgdcheck.kernel.axioms.moments import hoeffding_lemma, normal_exponential
 from sgdcheck.kernel.normal_form.forms import Unsupported
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.notation import Inner, Series, SquaredNorm
@@ -180,7 +181,8 @@ def _can_stand_for(value: Term, y: Symbol, fact: Proposition) -> bool:
     return y.kind == "real" and y.shape is value.shape and value.sort in ("real", "integer") and not is_averaged
 
 
-HOLD_ON_EVERY_OUTCOME = ("characterisation", "characterisation at", "fact", "minimiser over a set")
+HOLD_ON_EVERY_OUTCOME: tuple[str, ...] = ("characterisation", "characterisation at", "fact", "minimiser over a set")
+HOLD_ON_EVERY_OUTCOME += ("Hoeffding's lemma", "normal exponential")
 """The theorems that may be cited for random terms."""
 
 THEOREMS: dict[str, Callable[..., Implication]] = {
@@ -200,6 +202,8 @@ THEOREMS: dict[str, Callable[..., Implication]] = {
     "symmetric norm": _symmetric_norm,
     "norm bound": _norm_bound,
     "eigenvalues": _eigenvalues,
+    "Hoeffding's lemma": hoeffding_lemma,
+    "normal exponential": normal_exponential,
     "characterisation": _characterisation,
     "characterisation at": _characterisation_at,
     "fact": _one_fact,

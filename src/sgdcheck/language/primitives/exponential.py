@@ -19,6 +19,7 @@ def _exp_facts(x: Term) -> list[Proposition]:
         EXP(x) >= 1 + x,
         EXP(x) * (1 - x) <= 1,
         ForAll((y,), (), EXP(x) >= EXP(y) * (1 + x - y)),
+        ForAll((y,), (), EXP(x + y).equals(EXP(x) * EXP(y))),
         *(ForAll((y,), (), fact) for fact in _same_sign(x - y, EXP(x) - EXP(y))),
     ]
 
@@ -30,6 +31,7 @@ def _log_facts(x: Term) -> list[Proposition]:
         LOG(1).equals(0),
         LOG(x) <= x - 1,
         x * LOG(x) >= x - 1,
+        ForAll((y,), (y > 0,), LOG(x * y).equals(LOG(x) + LOG(y))),
         ForAll((y,), (y > 0,), y * (LOG(x) - LOG(y)) <= x - y),
         *(ForAll((y,), (y > 0,), fact) for fact in _same_sign(x - y, LOG(x) - LOG(y))),
         *(ForAll((y,), (), fact) for pair in inverse for fact in _same_sign(*pair)),

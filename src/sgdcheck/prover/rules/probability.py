@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sgdcheck.kernel.interface import Goal
+from sgdcheck.language.analysis.relations import opposite
 from sgdcheck.language.claims import Have, Hint
-from sgdcheck.language.notation import Probability
+from sgdcheck.language.notation import Probability, Variance
 from sgdcheck.language.operators import Expectation
 from sgdcheck.language.primitives import Call
-from sgdcheck.language.terms import Relation, as_term
+from sgdcheck.language.terms import ZERO, Relation, as_term
 from sgdcheck.language.traversal import find
-from sgdcheck.prover.goals import closed_terms
+from sgdcheck.prover.goals import closed_terms, sides_of
+from sgdcheck.prover.ranges import range_of
 from sgdcheck.prover.registry import suggests
 from sgdcheck.prover.rules.roots import squared
 
@@ -24,6 +26,28 @@ def tail_bounds(goal: Goal) -> Iterator[Hint]:
             size, level = (event.left, event.right) if ">" in event.operator else (event.right, event.left)
             if not level.is_random:
                 yield from (Have(chance <= Expectation(power(size)) / power(level)) for power in (squared, as_term))
+
+
+@suggests(Probability, cost=550)
+def complements(goal: Goal) -> Iterator[Hint]:
+    """For a lower bound on Pr(X < a), bound Pr(X ≥ a) from above."""
+    small, large = sides_of(goal.conclusion) or (ZERO, ZERO)
+    for chance in closed_terms(goal, find(Probability, large)):
+        if isinstance(chance.event, Relation) and "<" in chance.event.operator and not find(Probability, small):
+            other = Probability(opposite(chance.event), chance.given)
+            yield Have((chance + other).equals(1))
+            yield from tail_bounds(goal.showing(other <= 1))
+
+
+@suggests(Variance, cost=650)
+def spread_within_bounds(goal: Goal) -> Iterator[Hint]:
+    """Between a and b, (X − a)(b − X) ≥ 0, which bounds the variance by (b − a)²/4."""
+    for variance in closed_terms(goal, find(Variance, goal.conclusion)):
+        value = variance.operand
+        if value.is_scalar and (span := range_of(goal, value)):
+            inside = (value - span.low) * (span.high - value)
+            steps = (value >= span.low, value <= span.high, inside >= 0)
+            yield Have(Expectation(inside) >= 0, tuple(map(Have, steps)))
 
 
 @suggests(Expectation, cost=700)
