@@ -22,6 +22,8 @@ _PUBLIC = {
         for_every gradient have identity indicator induction inner is_in limit lipschitz lipschitz_hessian
         log maximum mean minimum norm past
         product replacing series smooth sqrt strongly_convex total tr""",
+    "sgdcheck.language.events": "any_of",
+    "sgdcheck.language.integrals": "integral",
     "sgdcheck.language.nodes": "IllFormed",
     "sgdcheck.language.arrays": "array",
     "sgdcheck.language.primitives.convex": "convex_set project",
@@ -31,6 +33,8 @@ _PUBLIC = {
     "sgdcheck.language.printing": "latex",
     "sgdcheck.explain.sympy_bridge": "to_sympy",
     "sgdcheck.language.terms": "Term",
+    "sgdcheck.language.orders": "big_o",
+    "sgdcheck.language.tuning": "minimum_is",
     "sgdcheck.explain.derive": "derive",
     "sgdcheck.frontends.api": "check instances",
     "sgdcheck.engine.runner": "run",

@@ -17,12 +17,13 @@ from sgdcheck.language.propositions import Converges, ForAll, Invertible, Invert
 from sgdcheck.language.terms import ONE, ZERO
 from sgdcheck.numerics.exact.judge import examine
 from sgdcheck.prover.prove import prove
-from support.kernel_kit import A, G, H, I, accepts, by, d, f, goal, is_refuted, k, left_by, n, p, q, r, u, v
+from support.kernel_kit import A, G, H, I, X, accepts, by, d, f, goal, is_refuted, k, left_by, n, p, q, r, u, v
 
 L, mu, h = sc.reals("L mu h")
 e = sc.family("e", sc.span(k, 0))
 root, total = sc.sqrt(H), sc.series(e[k], k)
 end = sc.limit(e[k], k)
+Z = sc.normal("Z", p, q**2)
 
 
 def later(relation):
@@ -64,6 +65,12 @@ THEOREMS = {
             *(ForAll((), (a >= 0,), b >= 0) for a, b in permutations((p - q, sc.exp(p) - sc.exp(q)))),
         ],
     ),
+    "Hoeffding's lemma": (
+        (h, X, p, q, r),
+        [p <= X, X <= q, sc.E(X).equals(r)],
+        [sc.E(sc.exp(h * X)) <= sc.exp(h * r + h**2 * (q - p) ** 2 / 8)],
+    ),
+    "normal exponential": ((h, Z), [], [sc.E(sc.exp(h * Z)).equals(sc.exp(h * p + h**2 * q**2 / 2))]),
     "psd powers": ((H,), [H >= 0], [later(H**k >= 0)]),
     "matrix root": ((H,), [H >= 0], [root >= 0, (root * root).equals(H)]),
     "inverse root": ((H,), [H >= 0, Invertible(H)], [Invertible(root)]),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from sgdcheck.documents import sources
@@ -16,12 +16,14 @@ from sgdcheck.documents.declarations.parts import Part, Schedule
 from sgdcheck.documents.document import Caution, Document, DocumentError, Fact, Gap, Item, Unread, place_of
 from sgdcheck.documents.elaborate import accounting, relevance
 from sgdcheck.documents.elaborate.elaborator import Formula, Link, Scope, elaborate, faults, prepared
+from sgdcheck.documents.elaborate.meanings.hints import UseLine
 from sgdcheck.documents.infer.inference import Inference
 from sgdcheck.documents.syntax.lexer import lex_display
 from sgdcheck.documents.syntax.tokens import Display, Stop, Token, Tokens, Undeclared, spell
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
-from sgdcheck.language.claims import Statement
+from sgdcheck.language.claims import Hint, Statement, Use
 from sgdcheck.language.nodes import Place
+from sgdcheck.language.propositions import BigO
 from sgdcheck.language.terms import Proposition
 
 __all__ = ["Document", "DocumentError", "Item", "Unread", "read"]
@@ -31,7 +33,7 @@ MOST_LEMMAS = 12
 MOST_CLAUSES = 500
 _REMEMBERED = 60
 _LOOK_AHEAD = 3
-_DIRECTIVES = ("skip", "erratum", "read", "draft")
+_DIRECTIVES = ("skip", "erratum", "read", "draft", *grammar.HINTS)
 
 
 def read(
@@ -287,13 +289,23 @@ class _Reader:
             return replace(item, unread=self.unread(link.outcome))
         made_of = relevance.ingredients(link.outcome)
         earlier = [each for each in self.recent if made_of & relevance.ingredients(each.conclusion)][-MOST_LEMMAS:]
-        statement = Statement(link.outcome, tuple(link.hypotheses), (), tuple(earlier), item.id)
-        if not statement.fault and erratum is None:
+        statement = Statement(link.outcome, tuple(link.hypotheses), tuple(self.hints(link)), tuple(earlier), item.id)
+        if not statement.fault and erratum is None and not isinstance(link.outcome, BigO):
             # A lemma keeps its own lemmas, but not theirs, so that a statement stays small.
             self.recent.append(replace(statement, earlier=tuple(replace(each, earlier=()) for each in earlier)))
         caution = replace(caution, unsure=frozenset(self.unsure.intersection(line.name for line in earlier)))
         self.unsure.update([item.id] if link.gaps or (caution.is_guessed and caution.gaps) else [])
         return replace(item, statement=statement, hypotheses=link.hypotheses, reading=link.reading, caution=caution)
+
+    def hints(self, link: Link) -> Iterator[Hint]:
+        for hint in link.hints:
+            if not isinstance(hint, UseLine):
+                yield hint
+                continue
+            items = (item for display in self.displays for item in display.items if item.place.line == hint.line)
+            lemmas = [item.statement for item in items if item.statement and not item.statement.fault]
+            self.report([] if lemmas else [Stop(hint.token, f"line {hint.line} has no earlier link that is read")])
+            yield from (Use(replace(lemma, earlier=()), hint.replacements) for lemma in lemmas)
 
     def unread(self, stop: Stop) -> Unread:
         if stop.use is None:

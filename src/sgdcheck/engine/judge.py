@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from sgdcheck.engine.judging import local
+from sgdcheck.engine.judging import local, orders
 from sgdcheck.engine.judging.as_stated import as_stated
 from sgdcheck.engine.judging.evidence import fails_quickly
 from sgdcheck.engine.judging.findings import Finding
@@ -17,6 +17,7 @@ from sgdcheck.engine.options import FIRST_LOOK_SHARE, Options
 from sgdcheck.engine.results import Evidence, Question, Result
 from sgdcheck.engine.tasks import Task, ill_formed, printed, unjudged, with_origins
 from sgdcheck.language.claims import Statement
+from sgdcheck.language.propositions import BigO
 from sgdcheck.prover.domain import conditions as domain
 from sgdcheck.runtime.collector import fewer_collections
 from sgdcheck.runtime.deadline import Deadline
@@ -25,6 +26,8 @@ from sgdcheck.runtime.deadline import Deadline
 @fewer_collections()
 def judge(task: Task, options: Options) -> Result:
     """A link is first tried under less of its context. If the whole leaves no instance, a slip is sought there too."""
+    if task.statement and isinstance(task.statement.conclusion, BigO):
+        return _judge(task, options)  # what its constant may depend on hangs on all of the context
     for plain in task.plainer:
         if (proved := _proved(plain, options)) is not None:
             return proved
@@ -50,12 +53,14 @@ def _judge(task: Task, options: Options) -> Result:
     began, panel = time.perf_counter(), Panel(Deadline(options.seconds))
     if task.fault:
         judgement = Judgement(statement, Evidence(), ill_formed(question, task.fault))
+    elif isinstance(statement.conclusion, BigO):
+        judgement = orders.judged(task, statement, statement.conclusion, options, panel)
     else:
         judgement = judged_once(
             question, statement, options, panel, partial(_judged, question, statement, options, panel)
         )
     fix = None
-    if judgement.decision.is_false and not judgement.decision.conflict:
+    if judgement.decision.is_false and not (judgement.decision.conflict or isinstance(statement.conclusion, BigO)):
         judgement, fix = Finding(task, options, panel).weigh(judgement)
     if options.narrate and judgement.decision.verdict == "proved":
         judgement = _narrated(question, judgement, options, panel)

@@ -5,7 +5,7 @@ So the members may use one another, and every judge has them already.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from sgdcheck.language.analysis.linear import linear
 from sgdcheck.language.notation import Named
@@ -14,7 +14,8 @@ from sgdcheck.language.primitives.elementwise import unit_vector
 from sgdcheck.language.terms import ONE, Shape, Symbol, Term
 
 
-class Table(NamedTuple):
+@dataclass(frozen=True)
+class Table:
     """A column for each `index = low..high`. Scalars make a vector."""
 
     index: Symbol
@@ -26,7 +27,8 @@ class Table(NamedTuple):
         return f"[{member}]"
 
     def shape(self, member: Shape) -> Shape:
-        return Shape(*member.sizes, self._position(self.high))
+        count = self._position(self.high)
+        return Shape(count) if member.rows is None else Shape(member.rows, count)
 
     def of(self, member: Term) -> Term:
         """The table whose columns are the values of a term in the index."""

@@ -274,7 +274,7 @@ for _always_defined in (
     *(terms.Number, Symbol, terms.Zero, Identity, Shape, terms.Add, terms.Negative, Mul, terms.Transpose, Notation),
     *(Range, model.Slot, Indexed, model.Past, model.Previous, model.Recurrence, model.Law),
     *(operators.Trace, operators.SpectralNorm, Indicator, Sum, operators.Product, operators.Gradient, At, Lambda),
-    *(Relation, All, propositions.Not, ForAll, InClass, Converges, Invertible, InvertibleOperator),
+    *(Relation, All, propositions.Not, ForAll, InClass, Converges, Invertible, InvertibleOperator, propositions.BigO),
 ):
     _rule(_always_defined, lambda _: ())
 _rule(Quotient, lambda node: _nonzero(node.denominator))

@@ -83,6 +83,18 @@ class Converges(Proposition):
     limit: Term
 
 
+class BigO(Proposition):
+    """`term = O(bound)`, or `term <= O(bound)` if it is not two-sided. The engine judges it by way of `orders`."""
+
+    term: Term
+    bound: Term
+    is_two_sided: bool = True
+
+    def check(self) -> None:
+        require_scalar(self.term, "what has an order of growth")
+        require_scalar(self.bound, "an order of growth")
+
+
 class Invertible(Proposition):
     """A square matrix is invertible."""
 

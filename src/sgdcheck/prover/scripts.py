@@ -136,4 +136,4 @@ def _matches(pattern: object, term: object, variables: tuple[Symbol, ...], value
             return values.setdefault(variable, shifted(term, -ahead)) is shifted(term, -ahead)
     if isinstance(pattern, Named) and isinstance(term, Named):
         return pattern.name == term.name and _matches(pattern.indices, term.indices, variables, values)
-    return type(pattern) is type(term) and _matches(pattern.values(), term.values(), variables, values)  # type: ignore[attr-defined]
+    return type(pattern) is type(term) and _matches(pattern.values(), term.values(), variables, values)

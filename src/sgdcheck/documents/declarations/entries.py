@@ -14,10 +14,13 @@ from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 
 Counts: TypeAlias = dict[str, tuple[int, ...]]
 """For each word, how many arguments it may take."""
+Purpose: TypeAlias = Literal["assume", "with", "have", "induct", "cite", "use"]
+"""A line about the next display may also give the probability that it holds with, or a hint."""
 
 TYPES: Counts = {"integer": (0,), "real": (0,), "sample": (0,), "vector": (1,), "matrix": (2,), "symmetric": (1,)}
 FUNCTIONS: Counts = {"function": (1, 2, 3), "nonsmooth": (1, 2, 3)}
 SETS: Counts = {"set": (1,)}
+EVENTS: Counts = {"event": (0,)}
 LAWS: Counts = {"subset": (2,), "index": (1, 2), "bernoulli": (1,), "permutation": (1,), "normal": (2,)}
 
 
@@ -81,6 +84,14 @@ class Entry:
         return self.arity > 0
 
     @property
+    def is_event(self) -> bool:
+        r"""Whether it is declared as one, or defined as a relation in braces: `\{X \ge t\}`."""
+        if self.kind is not None:
+            return self.kind.word == "event"
+        is_braced = bool(self.body) and self.body[0].is_sign(r"\{") and self.body[-1].is_sign(r"\}")
+        return is_braced and any(token.kind == "relation" for token in self.body)
+
+    @property
     def first_index(self) -> int | None:
         """Where the range of a family with one index starts, if that is a number."""
         return self.first_value(0) if len(self.pattern.indices) == 1 else None
@@ -112,6 +123,8 @@ class Assumption:
     clauses: Clauses = Clauses()
     properties: tuple[tuple[str, Tokens], ...] = ()
     fault: Stop | None = None
+    purpose: Purpose = "assume"
+    label: str = ""  # what is no formula: a theorem's name, a line's number, or "at once"
 
     @cached_property
     def letters(self) -> frozenset[str]:

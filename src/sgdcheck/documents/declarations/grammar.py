@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from sgdcheck.documents.declarations.clauses import Stretch, read_clauses, read_kind, suggestion
 from sgdcheck.documents.declarations.entries import (
+    EVENTS,
     FUNCTIONS,
     LAWS,
     SETS,
@@ -18,6 +19,7 @@ from sgdcheck.documents.declarations.entries import (
     Counts,
     Entry,
     Kind,
+    Purpose,
 )
 from sgdcheck.documents.declarations.patterns import Pattern, pattern_of
 from sgdcheck.documents.declarations.table import SymbolTable
@@ -28,7 +30,15 @@ from sgdcheck.documents.syntax.groups import increment
 from sgdcheck.documents.syntax.parser import has_relation, parse
 from sgdcheck.documents.syntax.tokens import Stop, Tokens, flatten, split
 
-KEYWORDS = ["let", "draw", "define", "assume", "given", "skip", "erratum", "read", "draft", "from"]
+HINTS = ("have", "induct", "cite", "use")
+KEYWORDS = ["let", "draw", "define", "assume", "given", "skip", "erratum", "read", "draft", "from", "with", *HINTS]
+_PHRASES: dict[Purpose, tuple[str, str]] = {
+    "with": (r"probability at least (?P<body>.+?)(?: (?P<label>at once))?", r"with probability at least 1 - \delta"),
+    "induct": (r"on (?P<body>.+)(?P<label>)", "induct on t"),
+    "cite": (r'"(?P<label>[^"]+)"(?: with (?P<body>.+))?', 'cite "Markov" with X, t'),
+    "use": (r"line (?P<label>[0-9]{1,9})(?: with (?P<body>.+))?", "use line 12 with x = x_t"),
+}
+"""What follows each of these keywords, and an example."""
 _ROLES: dict[str, Role] = {"define": "definition", "assume": "assumption", "given": "assumption"}
 _CLAUSE = r"(?:for(?: all| every| each)?|where|given\s+the\s+past|\\forall)(?![A-Za-z])"
 _PROPERTY = re.compile(
@@ -104,6 +114,9 @@ def read_line(text: Text, table: SymbolTable, origin: Fact) -> list[Line]:
     rest = whole._replace(start=len(keyword))
     if keyword in ("skip", "erratum", "read", "draft", "from"):
         return [_directive(keyword, rest)]
+    for purpose in _PHRASES:
+        if keyword == purpose:
+            return [Given(_phrase(table, purpose, rest, origin))]
     (_, main), *tails = rest.without(";").cut(_CLAUSE)
     main = main.without(r"(?<!\\),|\\quad|(?<!right)\.")
     is_oracle = any(word.startswith("given") for word, _ in tails)
@@ -112,13 +125,15 @@ def read_line(text: Text, table: SymbolTable, origin: Fact) -> list[Line]:
         raise Stop(rest.token, "only a `draw` can be given the past")
     if keyword == "define":
         return [_definition(table, main, clauses, origin)]
+    if keyword == "have":
+        return [Given(replace(_assumption(table, main, clauses, origin), purpose="have"))]
     if keyword in ("assume", "given"):
         assumption = _assumption(table, main, clauses, origin)
         return [assumption if keyword == "assume" else Given(assumption)]
     if clauses.where:
         raise Stop(clauses.where[0][0], "a range is written `for i = 1..N`", "State a condition with `assume`.")
     if keyword == "let":
-        groups = _typed(table, main, clauses, TYPES | FUNCTIONS | SETS)
+        groups = _typed(table, main, clauses, TYPES | FUNCTIONS | SETS | EVENTS)
         return [Entry(origin, "let", pattern, clauses, kind) for group in groups for pattern, kind in group]
     return [*_draws(table, main, clauses, is_oracle, origin)]
 
@@ -140,6 +155,15 @@ def _directive(keyword: str, rest: Stretch) -> Line:
     if keyword == "draft":
         return Draft()
     return Skip() if keyword == "skip" else Erratum(words[1:-1])
+
+
+def _phrase(table: SymbolTable, purpose: Purpose, rest: Stretch, origin: Fact) -> Assumption:
+    form, example = _PHRASES[purpose]
+    found = re.fullmatch(form, rest.string)
+    if found is None:
+        raise Stop(rest.token, "this is not understood", f"Write it as `{example}`.")
+    body = rest.group(found, "body").tokens(table) if found["body"] else ()
+    return Assumption(origin, rest.token, body, purpose=purpose, label=found["label"] or "")
 
 
 def _anchor(words: str, line: Stretch) -> Anchor:
@@ -183,8 +207,9 @@ def _draws(table: SymbolTable, main: Stretch, clauses: Clauses, is_oracle: bool,
     found = tuple(pair for group in groups for pair in group)
     entries = []
     for pattern, kind in found:
-        if pattern.parameters:
-            raise Stop(pattern.head, "a draw takes no arguments", "Draw a `sample`, and `let` a function of it.")
+        if pattern.parameters and (len(groups) > 1 or kind.word not in TYPES or is_oracle):
+            advice = "Draw a `sample`, and `let` a function of it."
+            raise Stop(pattern.head, "a random function is drawn alone, with the type of its value", advice)
         if len(groups) > 1 and (kind.word not in TYPES or pattern.indices != found[0][0].indices):
             raise Stop(kind.token, "values that are drawn together need types, and the same indices")
         drawn = found if len(groups) > 1 else ((pattern, kind),)

@@ -26,12 +26,23 @@ _ENGLISH = re.compile(
 def stand_ins(text: Text, table: SymbolTable, origin: Fact, fault: Stop) -> list[grammar.Line]:
     """An entry for each name that the line may declare, or an assumption about its letters. Each has the fault."""
     typed = grammar.keyword_of(text)
-    keyword = next(iter(get_close_matches(typed, grammar.KEYWORDS, 1)), None)
+    keyword = next(
+        iter(
+            get_close_matches(
+                typed, [word for word in grammar.KEYWORDS if word == typed or word not in grammar.HINTS], 1
+            )
+        ),
+        None,
+    )
     rest = Stretch(text, len(typed) if keyword else 0, len(text.string))
     letters = _letters(rest, table)
     assumption = Assumption(origin, rest.token, letters, fault=fault)
     if keyword == "read":
         return [grammar.PowerAfterMean(None)]
+    if keyword in grammar.HINTS:
+        return []
+    if keyword == "with":
+        return [grammar.Given(replace(assumption, purpose="with"))]
     if keyword in ("given", "skip", "erratum"):
         return [grammar.Given(assumption)]
     if keyword in ("assume", "from"):

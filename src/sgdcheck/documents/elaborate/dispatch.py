@@ -12,7 +12,17 @@ from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.expectations import moments
 from sgdcheck.documents.elaborate.meanings import assumptions, declared, definitions, recurrences
 from sgdcheck.documents.elaborate.scope import Meaning
-from sgdcheck.documents.elaborate.terms import comparisons, convexity, functions, gradients, operators, products, sums
+from sgdcheck.documents.elaborate.terms import (
+    comparisons,
+    convexity,
+    events,
+    functions,
+    gradients,
+    integrals,
+    operators,
+    products,
+    sums,
+)
 from sgdcheck.documents.syntax.parser import Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token
 from sgdcheck.language.terms import Proposition
@@ -39,6 +49,7 @@ _RULES: dict[str, FactorRule] = {
     "command": _command,
     **dict.fromkeys((r"\sum", r"\prod", r"\lim"), sums.repeated),
     **dict.fromkeys((r"\nabla", r"\partial"), gradients.gradient),
+    r"\int": integrals.integral,
     "-": _negated,
     r"\infty": _infinity,
 }
@@ -47,9 +58,10 @@ _RULES: dict[str, FactorRule] = {
 
 class Dispatcher(Reading):
     def value(self, expression: Expression) -> Value:
-        if convexity.is_argmin(expression):
-            return self.operand(convexity.with_all_it_takes(expression))
-        return products.sum_value(self, expression)
+        with self.reading_sets(False):
+            if convexity.is_argmin(expression):
+                return self.operand(convexity.with_all_it_takes(expression))
+            return products.sum_value(self, expression)
 
     def row_value(self, row: Row) -> Value:
         return products.row_value(self, row)
@@ -62,6 +74,8 @@ class Dispatcher(Reading):
 
     def _factor(self, factor: Factor, row: Row) -> Value:
         head = factor.head
+        if self.in_event:
+            return events.of_factor(self, factor, row)
         if factor.fence:
             return functions.bracket(self, factor)
         if (value := operators.operator(self, factor, row)) is not None:

@@ -8,11 +8,15 @@ from dataclasses import replace
 from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry, letters_in
 from sgdcheck.documents.elaborate import relevance
 from sgdcheck.documents.elaborate.dispatch import Dispatcher
-from sgdcheck.documents.elaborate.meanings import assumptions
+from sgdcheck.documents.elaborate.meanings import assumptions, hints
 from sgdcheck.documents.elaborate.scope import Scope
+from sgdcheck.documents.elaborate.statements import confidence
+from sgdcheck.documents.elaborate.statements.displays import stated
 from sgdcheck.documents.elaborate.statements.links import Formula, Link, read_formula
-from sgdcheck.documents.syntax.tokens import Display, Stop
-from sgdcheck.language.terms import ZERO, Proposition, Relation
+from sgdcheck.documents.syntax.levels import level_apart
+from sgdcheck.documents.syntax.tokens import Display, Stop, spell
+from sgdcheck.language.claims import Hint
+from sgdcheck.language.terms import ZERO, Proposition, Relation, Term
 
 __all__ = ["Formula", "Link", "Scope", "elaborate", "faults", "prepared"]
 
@@ -31,18 +35,35 @@ def elaborate(
     defines). The relation signs whose offsets are in `not_claims` give no link and define nothing.
     """
     scope = prepared(scope).fork()
-    formula = read_formula(scope, display, defines, not_claims)
+    tokens, level = level_apart(display.tokens)
+    formula = read_formula(scope, display._replace(tokens=tokens), defines, not_claims)
     _validate(scope)
+    if level:
+        formula.not_claims += tuple(token for token in display.tokens if token not in tokens)
+        origin = stated("assumption", f"with probability at least {spell(level)}", level[0])
+        given = (*given, Assumption(origin, level[0], level, purpose="with"))
     local: dict[Proposition, Declared] = {}
-    for assumption in given:
+    advised: list[Hint | hints.UseLine] = []
+    for line in given:
         try:
-            local |= dict.fromkeys(
-                assumptions.propositions(Dispatcher(scope), assumption, quantified=False), assumption
-            )
+            if line.purpose == "assume":
+                local |= dict.fromkeys(assumptions.propositions(Dispatcher(scope), line, quantified=False), line)
+            elif line.purpose != "with":
+                advised.append(hints.hint(Dispatcher(scope), line))
         except Stop as stop:
-            formula.faults[assumption] = stop
-    formula.links = [_in_context(scope, link, local, formula.faults) for link in formula.links]
+            formula.faults[line] = stop
+    for line in [line for line in given if line.purpose == "with"][-1:]:
+        formula.links = list(confidence.likely(formula.links, line, _level(scope, line), local))
+    unread = {line: stop for line, stop in formula.faults.items() if getattr(line, "purpose", "assume") == "assume"}
+    formula.links = [replace(_in_context(scope, link, local, unread), hints=tuple(advised)) for link in formula.links]
     return formula, scope
+
+
+def _level(scope: Scope, line: Assumption) -> Term | Stop:
+    try:
+        return line.fault or Dispatcher.of(scope, line.body).read(line.body, line.token)
+    except Stop as stop:
+        return stop
 
 
 def faults(scope: Scope) -> Mapping[Declared, Stop]:

@@ -134,7 +134,11 @@ class Inference:
         lexed = lex_display(formula.text, [*self.notation.words, *written.words])
         for word in self.notation.words:
             written = written.knowing(word)
-        return Reading(lexed, self.survey.purpose(formula).settled, written, given)
+        reading = Reading(lexed, self.survey.purpose(formula).settled, written, given)
+        likely = self.survey.confidence(formula)
+        if likely is None or any(line.purpose == "with" for line in given):
+            return reading
+        return reading.under([Line(Name(""), likely.line, formula.start, "stated")])
 
     def _model(
         self, formula: Formula, claims: Sequence[Sketched], written: Scope, rejected: Mapping[object, str]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from sgdcheck.documents.infer.notation.document import Notation, Sketched
+from sgdcheck.documents.infer.prose import confidence
 from sgdcheck.documents.infer.prose.customs import note_customs
 from sgdcheck.documents.infer.prose.definitions import Definer
 from sgdcheck.documents.infer.prose.descriptions import Describer
@@ -14,6 +15,9 @@ from sgdcheck.documents.infer.prose.relations import Purpose, RelationReader
 from sgdcheck.documents.infer.prose.scoping import Record, ancestors
 from sgdcheck.documents.infer.prose.sentences import Sentence, sentences
 from sgdcheck.documents.sources import Formula, Source
+from sgdcheck.documents.syntax.levels import level_apart
+from sgdcheck.documents.syntax.lexer import lex_display
+from sgdcheck.documents.syntax.tokens import spell
 
 NEARBY_BEFORE, NEARBY_AFTER = 14, 6
 """How many formulas with a relation, on each side of a display, show the shapes of its names."""
@@ -46,7 +50,16 @@ class Survey:
     def claims(self, formula: Formula) -> list[Sketched]:
         """Its chains, without the links at their ends that claim nothing."""
         settled = self.purpose(formula).settled
-        return [claim for chain in self.notation.of(formula) if (claim := _claimed(chain, settled))]
+        claims = [claim for chain in self.notation.of(formula) if (claim := _claimed(chain, settled))]
+        stated = self.confidence(formula)
+        level = stated.level if stated else spell(level_apart(lex_display(formula.text, ()).tokens)[1])
+        if not level:
+            return claims
+        likely = (rf"\Pr({claim.chain.text}) \ge {level}" for claim in claims if claim.chain.signs)
+        return [*claims, *(part for text in likely for part in self.notation.implied(text))]
+
+    def confidence(self, formula: Formula) -> confidence.Confidence | None:
+        return confidence.stated_of(formula, self.sentence(formula))
 
     def nearby(self, formula: Formula) -> list[Sketched]:
         """The formulas around one, in the same passage or in those that it stands in."""

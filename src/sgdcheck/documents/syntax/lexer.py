@@ -155,7 +155,7 @@ class _Lexer:
         if text in known.FUNCTION_COMMANDS:
             return (self.token("function", known.FUNCTIONS[text[1:]], at),)
         if text in known.RELATIONS or text in _TYPED:
-            return (self.token("relation", known.RELATIONS.get(text) or _TYPED[text], at),)
+            return (replace(self.token("relation", known.RELATIONS.get(text) or _TYPED[text], at), typed=text),)
         if text == known.ROW and (spacing := _ROW_SPACING.match(self.rest(at))):
             self.skip_to(at.offset + 2 + spacing.end())
         if text in known.SIGNS or text.startswith("..."):

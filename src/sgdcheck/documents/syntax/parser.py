@@ -24,6 +24,7 @@ MOST_BRACKETS = 50
 MOST_SCRIPTS = 8
 
 OPERATORS = (r"\cdot", r"\times", "*", "/", r"\circ", r"\sum", r"\prod", r"\lim", r"\nabla", r"\partial", *known.INFIX)
+OPERATORS += (r"\int", r"\cup", r"\bigcup", r"\bigcap")
 GROUPS = ("()", "[]", r"\{\}")
 TIMES = (r"\cdot", r"\times", "*")
 _SYMBOLS = (known.DOTS, r"\infty", "!", r"\setminus")
@@ -143,6 +144,7 @@ class _Parser:
         self.beside = beside
         self.position = 0
         self.fences: list[str] = []
+        self.is_compared = False  # whether a relation has come, after which `\cap` joins two and is no operator
 
     def peek(self) -> Token | None:
         return self.tokens[self.position] if self.position < len(self.tokens) else None
@@ -179,11 +181,14 @@ class _Parser:
         return token
 
     def comparison(self) -> Comparison:
+        outer, self.is_compared = self.is_compared, False
         members, signs = [self.expression()], []
         while (token := self.peek()) and token.kind == "relation":
             self.position += 1
+            self.is_compared = True
             signs.append(token)
             members.append(self.expression())
+        self.is_compared = outer
         return Comparison(tuple(members), tuple(signs))
 
     def expression(self) -> Expression:
@@ -203,7 +208,7 @@ class _Parser:
         while (token := self.peek()) and self.continues(token, factors[-1]):
             if len(factors) == MOST_PARTS:
                 raise Stop(token, f"the product has more factors than the limit of {MOST_PARTS}")
-            factors.append(Factor(token) if self.take("-") else self.factor())
+            factors.append(Factor(token) if self.take("-", r"\land") else self.factor())
         return Summand(negative, tuple(factors))
 
     def continues(self, token: Token, last: Factor) -> bool:
@@ -211,6 +216,8 @@ class _Parser:
         if token.kind != "sign":
             return token.kind not in ("relation", "text")
         awaits_operand = last.is_sign(*OPERATORS) or last.head.kind == "function" or last.head.text == r"\mathbb{E}"
+        if token.typed == r"\cap":
+            return not self.is_compared
         if token.text == "-":
             return last.is_sign(*OPERATORS) and len(self.tokens) > self.position + 1
         if token.text in ("|", r"\|") and not awaits_operand:

@@ -76,6 +76,10 @@ SIGNS = {sign: sign for sign in "+-/()[],;:.|&!*"} | _table(
         r"\sum": r"\sum",
         r"\prod": r"\prod",
         r"\lim": r"\lim",
+        r"\int": r"\int",
+        r"\cup": r"\cup",
+        r"\bigcup": r"\bigcup",
+        r"\bigcap": r"\bigcap",
         r"\forall": r"\forall",
         r"\because": r"\because",
         r"\therefore": r"\therefore",
@@ -105,9 +109,18 @@ SIGNS |= {
     for sign in (*written.spellings, written.text)
 }
 _CALLED = _spelled(Prefix, Template) | _table(
-    {"E": "E", "Var": "Var var VAR", "Cov": "Cov cov COV", "tr": "tr Tr trace Trace", "Pr": r"\Pr Prob"}
+    {
+        "inf": r"\inf",
+        "sup": r"\sup",
+        "E": "E",
+        "Var": "Var var VAR",
+        "Cov": "Cov cov COV",
+        "tr": "tr Tr trace Trace",
+        "Pr": r"\Pr Prob",
+    }
 )
 _CALLED |= _table({"argmin": r"\argmin", "argmax": r"\argmax"})
+_CALLED |= {r"\inf": "inf", r"\sup": "sup"}
 FUNCTIONS = {spelling.removeprefix("\\"): name for spelling, name in _CALLED.items()}
 FUNCTION_COMMANDS = frozenset(spelling for spelling in _CALLED if spelling.startswith("\\"))
 
@@ -162,8 +175,8 @@ TRANSPARENT = _commands(
 )
 CANCELS = _commands("cancel bcancel xcancel")
 UNSUPPORTED = _commands(
-    """pm mp odot otimes oplus int iint oint det sin cos tan tanh sup inf arg argmin argmax limsup liminf lfloor rfloor
-    lceil rceil cancelto cup emptyset exists perp dagger"""
+    """pm mp odot otimes oplus iint oint det sin cos tan tanh arg argmin argmax limsup liminf lfloor rfloor
+    lceil rceil cancelto emptyset exists perp dagger"""
 )
 """LaTeX's own, and so no macro that the user has failed to name. One that a primitive has as a spelling is read."""
 

@@ -31,6 +31,12 @@ def _relation(claim: terms.Relation, out: Printer) -> Piece:
 
 
 @typeset.register
+def _big_o(claim: propositions.BigO, out: Printer) -> Piece:
+    sign = out.style.sign("=" if claim.is_two_sided else "<=")
+    return Piece(f"{out.show(claim.term)} {sign} {out.named('O', (), (claim.bound,)).code}")
+
+
+@typeset.register
 def _not(claim: propositions.Not, out: Printer) -> Piece:
     if inside := as_membership(claim):
         return _joined(out, inside[0], "in", inside[1])

@@ -33,6 +33,7 @@ _SIGNS = {
     "nabla": (r"\nabla ", "∇"),
     "transpose": (r"^\top", "ᵀ"),
     "sum": (r"\sum", "∑"),
+    "integral": (r"\int", "∫"),
     "product": (r"\prod", "∏"),
     "descending": (r"\overleftarrow{\prod}", "←∏"),
     "limit": (r"\lim", "lim"),

@@ -7,6 +7,7 @@ import re
 from sgdcheck.language import laws, model, notation, operators, propositions, terms
 from sgdcheck.language.arrays import WrittenOut
 from sgdcheck.language.extremes import as_extreme
+from sgdcheck.language.integrals import Integral
 from sgdcheck.language.primitives import Call, Lambda
 from sgdcheck.language.primitives.record import Infix, Prefix, Template
 from sgdcheck.language.printing.printer import Level, Piece, Printer, is_call_at, name_of, rule, typeset
@@ -240,6 +241,13 @@ def _product(term: operators.Product, out: Printer) -> Piece:
 def _series(term: notation.Series, out: Printer) -> Piece:
     limits = out.style.subscript(out.equation(term.index, term.low)) + out.style.superscript(out.style.sign("infinity"))
     return out.prefix(out.style.sign("sum") + limits, term.body)
+
+
+@typeset.register
+def _integral(term: Integral, out: Printer) -> Piece:
+    high = out.style.sign("infinity") if term.high is None else out.show(term.high)
+    head = out.style.sign("integral") + out.style.subscript(out.show(term.low)) + out.style.superscript(high)
+    return Piece(f"{head} {out.at_least(Level.PRODUCT, term.body).code} d{out.show(term.variable)}", Level.PRODUCT)
 
 
 @typeset.register

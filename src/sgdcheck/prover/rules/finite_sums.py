@@ -228,7 +228,7 @@ def drift(search: Search, goal: Goal, effort: Effort) -> Proof | None:
         moved, total = Iterate(recurrence, which, n) - start, Sum(s, as_term(first + 1), n, change)
         unrolled = ForAll((n,), (n >= first,), moved.equals(total))
         script.have(unrolled, using(search, (), lambda step: follow(search, step, ROUTINE, [Induction(n)])))
-        moved, total = (substitute(term, {n: time}) for term in (moved, total))
+        moved, total = substitute(moved, {n: time}), replace(total, high=time)
         bound = shifted(time, -first) * replace(total, body=SquaredNorm(change))
         at_the_end = script.have(moved.equals(total), by_instance(search, unrolled, {n: time}))
         squared = script.show(SquaredNorm(moved).equals(SquaredNorm(total)), at_the_end)

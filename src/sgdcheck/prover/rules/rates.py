@@ -160,8 +160,11 @@ def _from_one_step(goal: Goal) -> Iterator[Contraction]:
     for bound in one_step_bounds(goal) if len(ends) == 1 and not any(_times_in(_moving_part(goal, large))) else ():
         after = bound.small.body if isinstance(bound.small, Expectation) else bound.small
         before = collected(substitute(after, {bound.time: bound.time - 1}), bound.time)
-        first, offsets = _first_time(bound), {shift(time, bound.time) for time in _times_in(before)} - {None}
-        for addend in addends(bound.large) if first is not None and offsets else ():
+        first = _first_time(bound)
+        offsets = {offset for time in _times_in(before) if (offset := shift(time, bound.time)) is not None}
+        if first is None or not offsets:
+            continue
+        for addend in addends(bound.large):
             *scale, last = factors_of(addend)
             ratio, noise = (
                 reduce(mul, scale, ONE),

@@ -133,6 +133,7 @@ def _with_best_rate(script: Script) -> Proof | None:
 def _tail(script: Script, gap: Term) -> Proposition:
     """Show Pr(gap ≥ 0) ≤ exp(−τ²/(2V)), where the gap has the mean −τ and the variance proxy V."""
     search, goal, parts = script.search, script.goal, parts_of(gap)
+    random: Term
     if whole := as_one_sum(parts, script.index("k")):
         each = increments(search, goal, whole)
         random, fixed, mean, variance = whole, parts.fixed, total(whole, each.mean), total(whole, each.variance)

@@ -98,6 +98,7 @@ class Reading(ABC):
     in_index: bool = False
     in_mean: bool = False
     in_assumption: bool = False
+    in_event: bool = False  # whether a factor is read as a set of outcomes
 
     free: dict[str, Symbol] = field(default_factory=dict)
     claimed: set[str] = field(default_factory=set)  # such as j, summed in a sum over i < j
@@ -165,6 +166,14 @@ class Reading(ABC):
             yield
         finally:
             self.in_index, self.in_mean = outer
+
+    @contextmanager
+    def reading_sets(self, in_event: bool = True) -> Iterator[None]:
+        outer, self.in_event = self.in_event, in_event
+        try:
+            yield
+        finally:
+            self.in_event = outer
 
     def settle(self, question: Hashable, answer: Answer) -> Answer:
         """The convention that the document keeps to, which is `answer` if this is its first use."""

@@ -1,4 +1,4 @@
-r"""The law that is written under an E, as in `E_{z \sim D}`. It must be the one that the draw is declared with."""
+r"""The law that is written under an E, as in `E_{z \sim D}`. If z is declared, it must be z's own law."""
 
 from __future__ import annotations
 
@@ -9,16 +9,52 @@ from sgdcheck.documents.elaborate.core import shapes
 from sgdcheck.documents.elaborate.core.reading import Reading
 from sgdcheck.documents.elaborate.terms import names
 from sgdcheck.documents.syntax.parser import Expression, Factor, parse
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key, split
 from sgdcheck.documents.syntax.vocabulary import DOTS
 from sgdcheck.language.analysis import draws
 from sgdcheck.language.laws import Bernoulli, Normal, UniformIndex, WeightedIndex
-from sgdcheck.language.model import Draw, Law, Member, Source
-from sgdcheck.language.terms import ONE, Term
+from sgdcheck.language.model import Draw, Law, Member, Slot, Source
+from sgdcheck.language.terms import ONE, Shape, Term
 
 _NORMAL = re.compile(r"N|\\mathcal\{N\}|Normal")
 _BERNOULLI = re.compile(r"Ber(?:n(?:oulli)?)?")
 _UNIFORM = re.compile(r"U|\\mathcal\{U\}|[Uu]nif(?:orm)?")
+
+
+def drawn_on_the_spot(reading: Reading, scripts: Tokens) -> dict[str, Term]:
+    r"""The x of `E_{x \sim N(0, 1)}`, if it is declared nowhere and its law is a known one."""
+    drawn: dict[str, Term] = {}
+    for script in scripts:
+        for part in split(script.arguments[0], ",") if script.text == "_" and script.arguments else ():
+            if len(part) < 3 or (part[0].kind, part[1].text) != ("letter", r"\sim"):
+                continue
+            is_new = not (reading.scope.named(part[0].text) or part[0].text in reading.bound)
+            if is_new and (known := _known_law(reading, part[0].text, parse(part[2:], script).expression())):
+                drawn[part[0].text] = Draw(known)
+    return drawn
+
+
+def _known_law(reading: Reading, name: str, written: Expression) -> Source | None:
+    first, last = written.summands[0].factors[0], written.summands[0].factors[-1]
+    word = key((first.head,))
+    if not last.fence:
+        return None
+    if first.fence or _UNIFORM.fullmatch(word):
+        population = _population(reading, last)
+        source = None if population is None else Source((), (Slot(name, "integer"),), UniformIndex(population))
+    elif _BERNOULLI.fullmatch(word):
+        source = Source((), (Slot(name, "integer"),), Bernoulli(reading.whole(last.inside[0].expression())))
+    elif _NORMAL.fullmatch(word) and len(parts := last.inside[0].expressions()) == 2:
+        mean = reading.whole(parts[0])
+        variance = reading.sized(shapes.with_size(reading.term(parts[1]), mean.shape.rows), first.head)
+        mean = shapes.fitted(mean, Shape(variance.shape.rows))
+        source = Source((), (Slot(name, "real", mean.shape),), Normal(mean, variance))
+    else:
+        return None
+    is_varying = source is not None and any(
+        own.kind == "index" or own in reading.bound.values() for own in source.free_symbols
+    )
+    return None if source is None or source.fault or is_varying else source
 
 
 def require_declared(reading: Reading, subjects: Sequence[Expression], written: Tokens) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sgdcheck.documents.elaborate.core.reading import Mean, Reading, Row
-from sgdcheck.documents.elaborate.expectations import conditioning
+from sgdcheck.documents.elaborate.expectations import conditioning, laws
 from sgdcheck.documents.elaborate.terms import names, relations, scripts
 from sgdcheck.documents.syntax.parser import GROUPS, Factor, Listing
 from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared
@@ -17,6 +17,11 @@ NAMES = ("E", "Var", "Cov", "Pr")
 
 
 def moment(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
+    with reading.binding(laws.drawn_on_the_spot(reading, factor.scripts)):
+        return _with_its_draws(reading, name, factor, row)
+
+
+def _with_its_draws(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
     head = factor.head
     below = [script for script in factor.scripts if script.text == "_"]
     powers = tuple(script for script in factor.scripts if script.text != "_")

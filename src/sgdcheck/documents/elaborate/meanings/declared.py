@@ -8,12 +8,14 @@ from sgdcheck.documents.declarations.entries import TYPES, Entry, Kind
 from sgdcheck.documents.declarations.patterns import Pattern
 from sgdcheck.documents.elaborate.core import shapes
 from sgdcheck.documents.elaborate.core.reading import Reading
-from sgdcheck.documents.elaborate.scope import Meaning, Scope
+from sgdcheck.documents.elaborate.scope import Meaning, Scope, Terms
 from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
 from sgdcheck.language import laws, terms
+from sgdcheck.language.events import OUTCOME
 from sgdcheck.language.model import AnyLaw, Apply, Draw, Family, Function, Law, Member, Range, Slot, Source
 from sgdcheck.language.nodes import Node
+from sgdcheck.language.operators import Indicator
 from sgdcheck.language.primitives.convex import convex_set
 from sgdcheck.language.terms import Shape, Symbol, Term
 from sgdcheck.language.traversal import fresh
@@ -86,6 +88,9 @@ def _fixed(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
             raise Stop(kind.token, "a set takes no index and no argument")
         region = convex_set(name, size(reading, kind.arguments[0], kind.token))
         return Meaning(lambda *_: region)
+    if kind.word == "event":
+        margin = Function(spans, Slot(name), (Slot("z", "sample"),))
+        return Meaning(lambda indices, _: Indicator(Apply(margin, indices, (OUTCOME,)) > 0))
     if kind.word == "function":
         value, parameters = Slot(name), [_function_parameter(reading, each, kind.token) for each in kind.arguments]
     else:
@@ -119,6 +124,8 @@ def _function_parameter(reading: Reading, written: Tokens, at: Token) -> Symbol:
 def _drawn(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
     kind = entry.kind
     assert kind is not None
+    if entry.is_function:
+        return _random_function(reading, entry, slot(reading, entry.pattern.name, kind), spans)
     if kind.word in TYPES:
         law: Law = AnyLaw()
         slots = tuple(slot(reading, pattern.name, each) for pattern, each in entry.drawn)
@@ -130,6 +137,18 @@ def _drawn(reading: Reading, entry: Entry, spans: tuple[Range, ...]) -> Meaning:
     which = [pattern for pattern, _ in entry.drawn].index(entry.pattern)
     bare = Draw(source, which) if not source.fault and source.is_identically_distributed else None
     return Meaning(lambda indices, _: Draw(source, which, tuple(indices[n] for n in order)), bare=bare)
+
+
+def _random_function(reading: Reading, entry: Entry, value: Slot, spans: tuple[Range, ...]) -> Meaning:
+    """A compressor C_i(x) is an unknown function of x and of a sample, which is drawn once for each index."""
+    parameters, order = parameters_of(reading, entry), _time_first(spans)
+    source = Source(tuple(spans[n] for n in order), (Slot(rf"\xi^{{{value.name}}}", "sample"),), AnyLaw())
+    function = Function(spans, value, (*(Slot("u", "real", each.shape) for each in parameters), Slot("z", "sample")))
+
+    def use(indices: Terms, arguments: Terms) -> Term:
+        return Apply(function, indices, (*arguments, Draw(source, 0, tuple(indices[n] for n in order))))
+
+    return Meaning(use, tuple(parameters))
 
 
 def _time_first(spans: tuple[Range, ...]) -> list[int]:
@@ -181,14 +200,14 @@ def parameters_of(reading: Reading, entry: Entry) -> list[Symbol]:
             found.append(symbol(reading, name, types[name]))
         elif any(span.variable == name for span in entry.clauses.spans):
             found.append(Symbol(name, "index"))
-        elif (like := _declared_like(reading, entry, name)) is not None:
+        elif (like := declared_like(reading, entry, name)) is not None:
             found.append(Symbol(name, like.sort, like.shape))
         else:
             raise Stop(entry.pattern.head, f"the argument `{name}` has no type", f"Add `for {name}: TYPE`.")
     return found
 
 
-def _declared_like(reading: Reading, entry: Entry, name: str) -> Term | None:
+def declared_like(reading: Reading, entry: Entry, name: str) -> Term | None:
     for other in reversed(reading.scope.named(name.partition("_")[0])):
         if not other.is_function and other is not entry and other.pattern.name.replace(" ", "") == name:
             indices = tuple(index_symbols(other.pattern).values())

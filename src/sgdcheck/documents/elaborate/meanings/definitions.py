@@ -17,9 +17,10 @@ from sgdcheck.documents.syntax.parser import parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, spell
 from sgdcheck.language.analysis.linear import collected, linear, shifted
 from sgdcheck.language.declare import Definition
-from sgdcheck.language.model import Draw, Iterate, Member
+from sgdcheck.language.model import AnyLaw, Draw, Iterate, Member, Slot, Source
 from sgdcheck.language.nodes import Node
-from sgdcheck.language.notation import Named
+from sgdcheck.language.notation import Covariance, Named, Probability, Variance
+from sgdcheck.language.operators import Expectation, Indicator
 from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.language.traversal import find, fresh, substitute, walk
 
@@ -72,8 +73,10 @@ def meaning(outer: Reading, entry: Entry) -> Meaning:
     with reading.binding(indices):
         stand_ins = apart(declared.parameters_of(reading, entry))
         with reading.binding(stand_ins):
-            body = settled(reading, lambda: reading.read(entry.body, at), at)
+            body = settled(reading, lambda: _formula(reading, entry), at)
             requires = _requirements(reading, entry, indices)
+        if not requires and (functional := _functional(reading, entry, indices, stand_ins, body)):
+            return functional
     names = renamed(stand_ins, body, *requires)
     body = substitute(body, names)
     for piece, index in zip(pattern.indices, indices.values(), strict=True):
@@ -93,6 +96,37 @@ def meaning(outer: Reading, entry: Entry) -> Meaning:
         return named.value if is_alias and isinstance(named, Named) else named
 
     return Meaning(use, definition.parameters, _bare(pattern.name, body, indices) if not names else None)
+
+
+def _formula(reading: Reading, entry: Entry) -> Term:
+    if entry.is_event:
+        return Indicator(relations.event(reading, parse(entry.body, entry.body[0])))
+    return reading.read(entry.body, entry.body[0])
+
+
+def _functional(
+    reading: Reading, entry: Entry, indices: dict[str, Symbol], stand_ins: dict[str, Symbol], body: Term
+) -> Meaning | None:
+    """MSE(X) = E(X − θ)² is a function of X's law, where f(x) = E ℓ(x, z) is one of x's value.
+
+    An argument is of the first kind if it stands in a mean with nothing else that is random.
+    """
+    means = [node for node in walk(body) if isinstance(node, Expectation | Variance | Covariance | Probability)]
+    sure = {symbol for mean in means if not find(Source, mean) for symbol in mean.free_symbols}
+    if indices or not stand_ins or not all(each in sure and each.sort == "real" for each in stand_ins.values()):
+        return None
+    parameters = tuple(stand_ins.values())
+    drawn = {
+        name: Draw(Source((), (Slot(own.name, own.kind, own.shape),), AnyLaw())) for name, own in stand_ins.items()
+    }
+    with reading.binding(drawn):
+        of_laws = settled(reading, lambda: _formula(reading, entry), entry.body[0])
+
+    def use(_: Terms, arguments: Terms) -> Term:
+        value = mismatch(entry, parameters, arguments) or substitute(of_laws, dict(zip(drawn, arguments, strict=True)))
+        return value if value.fault else Named(entry.pattern.name, value, arguments=arguments)
+
+    return Meaning(use, parameters)
 
 
 def mismatch(entry: Entry, wanted: Sequence[Symbol], arguments: Terms) -> Term | None:

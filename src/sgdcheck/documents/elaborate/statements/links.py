@@ -15,8 +15,9 @@ from sgdcheck.documents.elaborate.core.reading import Reading, Varied
 from sgdcheck.documents.elaborate.dispatch import Dispatcher
 from sgdcheck.documents.elaborate.expectations import conditioning
 from sgdcheck.documents.elaborate.meanings import definitions
+from sgdcheck.documents.elaborate.meanings.hints import UseLine
 from sgdcheck.documents.elaborate.scope import Scope
-from sgdcheck.documents.elaborate.statements import asides, atoms, displays, quantifiers
+from sgdcheck.documents.elaborate.statements import asides, atoms, displays, quantifiers, rates
 from sgdcheck.documents.elaborate.statements.claims import ClaimedChain, claims_in
 from sgdcheck.documents.elaborate.terms import ellipsis, relations
 from sgdcheck.documents.syntax.layout import chains
@@ -37,8 +38,10 @@ from sgdcheck.documents.syntax.tokens import (
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
 from sgdcheck.language import functions
 from sgdcheck.language.analysis.linear import shifted
+from sgdcheck.language.claims import Hint
+from sgdcheck.language.events import OUTCOME
 from sgdcheck.language.model import Source
-from sgdcheck.language.propositions import All, ForAll, conjuncts
+from sgdcheck.language.propositions import All, BigO, ForAll, conjuncts
 from sgdcheck.language.terms import Proposition, Symbol
 from sgdcheck.language.traversal import find, substitute
 
@@ -64,6 +67,7 @@ class Link:
     quantified: frozenset[Symbol] = frozenset()  # the declared names that its "for all" lets range anew
     varied: tuple[Varied, ...] = ()
     gaps: tuple[Gap, ...] = ()  # what was left out of its reading, which only a proof can do without
+    hints: tuple[Hint | UseLine, ...] = ()
 
     @property
     def is_sound(self) -> bool:
@@ -269,6 +273,10 @@ def _on_every_outcome(link: Link) -> Link:
     """An assumption holds on every outcome, which a random condition says only beside a claim about its law."""
     if isinstance(link.outcome, Stop):
         return link
+    sources = {source for claim in (link.outcome, *link.hypotheses) for source in find(Source, claim)}
+    if OUTCOME.source in sources and len(sources) > 1:
+        problem = "an event that is only named may depend on the other draws in any way"
+        return replace(link, outcome=Stop(link.sign, problem, r"Define it, as in `define A = \{X > t\}`."))
     averaged = set() if link.outcome.is_random else set(find(Source, link.outcome))
     if not any(condition.is_random and averaged.isdisjoint(find(Source, condition)) for condition in link.hypotheses):
         return link
@@ -283,7 +291,7 @@ def _both_ways(links: list[Link], arrow: Token) -> Link:
     claims = [part.outcome for part in links if isinstance(part.outcome, Proposition)]
     if len(claims) < len(links):
         return replace(link, outcome=next(part.outcome for part in links if isinstance(part.outcome, Stop)))
-    if not premises or any(part.is_random for part in (*claims, *premises)):
+    if not premises or any(part.is_random or isinstance(part, BigO) for part in (*claims, *premises)):
         return replace(link, outcome=Stop(arrow, "an equivalence is read only between claims that are not random"))
     claim = functions.all_of(*claims)
     both = All((ForAll((), premises, claim), ForAll((), conjuncts(claim), functions.all_of(*premises))))
@@ -336,6 +344,8 @@ def _link(reading: Reading, left: Tokens, sign: Token, right: Tokens) -> Proposi
         if is_decimal_comma(before, after):
             raise Stop(after[0], "this comma may be part of a number", "Write a decimal point, or a space after it.")
     subjects, other = parse(left, sign).expressions(), parse(right, sign).expression()
+    if len(subjects) == 1 and (rate := rates.claim(reading, subjects[0], sign, other)) is not None:
+        return rate
     return functions.all_of(*(reading.link(subject, sign, other) for subject in subjects))
 
 

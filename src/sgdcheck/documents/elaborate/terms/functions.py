@@ -54,12 +54,16 @@ def function_name(reading: Reading, factor: Factor, following: Factor | None) ->
         return None
     has_bracket = following is not None and following.fence in GROUPS
     if head.text in _INDICATORS:
-        in_script = any(has_relation(_unbraced(script)) for script in factor.scripts)
+        in_script = any(has_relation(part) or _names_event(reading, part) for part in map(_unbraced, factor.scripts))
         in_bracket = following is not None and has_bracket and has_relation(following.inside[0].tokens)
         return "indicator" if in_script or in_bracket else None
     if head.text == "P" and not has_bracket:
         return None
     return _LETTERS.get(head.text) or (_BEFORE_BRACKET.get(head.text) if has_bracket and not factor.scripts else None)
+
+
+def _names_event(reading: Reading, tokens: Tokens) -> bool:
+    return any(entry.is_event for token in tokens[:1] for entry in reading.scope.named(token.text))
 
 
 def _unbraced(script: Token) -> Tokens:
@@ -73,6 +77,8 @@ def call(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
         return _indicator(reading, factor, row)
     if name in convexity.ARGMINS:
         return convexity.minimiser(reading, factor, row)
+    if name in ("inf", "sup"):
+        raise Stop(head, f"`{name}` is read only over one real number, as a whole side of a relation")
     below = [script for script in factor.scripts if script.text == "_"]
     powers = tuple(script for script in factor.scripts if script.text != "_")
     if name in ("min", "max") and len(below) == len(factor.scripts) == 1:
@@ -145,7 +151,7 @@ def _applied(head: Token, operands: list[Term]) -> Term:
 def _indicator(reading: Reading, factor: Factor, row: Row) -> Term:
     below = next((script for script in factor.scripts if script.text == "_"), None)
     following = row.peek()
-    if below is not None and has_relation(_unbraced(below)):
+    if below is not None and (has_relation(_unbraced(below)) or _names_event(reading, _unbraced(below))):
         listing, rest = parse(_unbraced(below), below), tuple(s for s in factor.scripts if s is not below)
     elif following is not None and following.fence in GROUPS and not factor.scripts:
         listing, rest = following.inside[0], row.take(factor.head).scripts

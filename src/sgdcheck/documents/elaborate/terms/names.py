@@ -101,6 +101,8 @@ def candidates(reading: Reading, factor: Factor, row: Row) -> list[NameMatch]:
 
 
 def value(reading: Reading, factor: Factor, row: Row, found: list[NameMatch]) -> Value:
+    if found and found[0].entry.is_event:
+        raise Stop(factor.head, "an event stands where a value is needed", "Take its probability or its indicator.")
     if found and found[0].entry.is_function:
         return _function_value(reading, factor, found, row)
     if found:

@@ -72,8 +72,8 @@ def _multiply(reading: Reading, items: list[Value | Token], value: Value) -> Non
 
 def _checked_operand(reading: Reading, row: Row) -> Value:
     loose = row.loose_mean
-    if row.position > 0:
-        _require_product(*row.factors[row.position - 1 : row.position + 1], is_first=row.position == 1)
+    if 0 < row.position < len(row.factors):
+        _require_product(row.factors[row.position - 1], row.factors[row.position], is_first=row.position == 1)
     value = reading.operand(row)
     if loose and isinstance(value, Term) and value.is_random and not isinstance(value, Expectation):
         advice = "Write E[...] around all that it takes."

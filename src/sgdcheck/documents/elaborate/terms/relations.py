@@ -15,8 +15,11 @@ from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
 from sgdcheck.language import functions
 from sgdcheck.language.analysis.linear import linear
-from sgdcheck.language.analysis.relations import opposite
+from sgdcheck.language.events import any_of
+from sgdcheck.language.events import negation as negation
 from sgdcheck.language.model import Draw
+from sgdcheck.language.notation import Named
+from sgdcheck.language.operators import Indicator
 from sgdcheck.language.primitives import convex
 from sgdcheck.language.propositions import All, In, Not, conjuncts
 from sgdcheck.language.terms import Operator, Proposition, Relation, Shape, Term, Zero
@@ -178,22 +181,54 @@ def event(reading: Reading, listing: Listing) -> Proposition:
 
 
 def events(reading: Reading, items: Sequence[Comparison]) -> Proposition:
-    braced = items[0].members[0].factor
-    is_grouped = braced is not None and braced.fence in ("()", "[]", r"\{\}") and not braced.scripts
-    if len(items) == 1 and not items[0].signs and braced and is_grouped:
-        return event(reading, braced.inside[0])
     if colons := [item.first for item in items if item.follows_colon]:
         raise Stop(colons[0], "a colon is not read in an event")
-    found = propositions(reading, items)
+    if not any(item.signs for item in items):
+        return functions.all_of(*(of_sets(reading, item.members[0]) for item in items))
+    with reading.reading_sets(False):
+        found = propositions(reading, items)
     if not found:
         raise Stop(items[0].first, "this is not an event")
     return functions.all_of(*found)
 
 
-def negation(claim: Proposition) -> Proposition:
-    if isinstance(claim, Relation) and claim.left.is_scalar:
-        return opposite(claim)
-    return claim.operand if isinstance(claim, Not) else Not(claim)
+def of_sets(reading: Reading, written: Expression) -> Proposition:
+    r"""`A \cup B \cup C`, `A \cap B` or `A \setminus B`. Different signs need brackets."""
+    summand, *others = written.summands
+    if others or summand.negative:
+        raise Stop(written.tokens[0], "a relation is needed here")
+    signs = [factor for factor in summand.factors if factor.is_sign(r"\cup", r"\land", r"\setminus")]
+    if any(sign.scripts or sign.head.text != signs[0].head.text for sign in signs):
+        raise Stop(signs[-1].head, "it is not clear how these sets are joined", "Add brackets.")
+    rows: list[list[Factor]] = [[]]
+    for factor in summand.factors:
+        if factor in signs:
+            rows.append([])
+        else:
+            rows[-1].append(factor)
+    first, *rest = (_of_row(reading, Row(row), written.tokens[0]) for row in rows)
+    if signs and signs[0].is_sign(r"\cup"):
+        return any_of(first, *rest)
+    return functions.all_of(first, *(map(negation, rest) if signs and signs[0].is_sign(r"\setminus") else rest))
+
+
+def _of_row(reading: Reading, row: Row, at: Token) -> Proposition:
+    if not row.factors:
+        raise Stop(at, "a set is missing here")
+    with reading.reading_sets():
+        value = reading.operand(row)
+    if extra := row.peek():
+        raise Stop(extra.head, "this was not expected after an event")
+    return as_event(value, at)
+
+
+def as_event(value: Value, at: Token) -> Proposition:
+    """The event of an indicator, which may have a name."""
+    while isinstance(value, Named):
+        value = value.value
+    if not isinstance(value, Indicator):
+        raise Stop(at, "this is not an event")
+    return value.event
 
 
 def is_exhaustive(cases: list[Proposition]) -> bool:

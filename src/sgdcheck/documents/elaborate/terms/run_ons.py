@@ -16,7 +16,7 @@ from sgdcheck.language.model import Draw
 from sgdcheck.language.notation import Series
 from sgdcheck.language.operators import Sum
 from sgdcheck.language.terms import Term
-from sgdcheck.language.traversal import find
+from sgdcheck.language.traversal import find, walk
 
 _Attempt: TypeAlias = Value | Token | Undeclared
 _ADVICE = "Put brackets around the sum, or around all that it takes."
@@ -59,7 +59,7 @@ def _sums(summand: Summand, value: _Attempt) -> Iterator[tuple[int, Token]]:
     for position, factor in enumerate(summand.factors):
         below = [script.arguments[0] for script in factor.scripts if script.text == "_"]
         if factor.is_sign(r"\sum") and below and isinstance(value, Term):
-            bound = {total.index.name for total in (*find(Sum, value), *find(Series, value))}
+            bound = {total.index.name for total in walk(value) if isinstance(total, Sum | Series)}
             letters = [token for token in below[0] if token.kind == "letter" and token.text in bound]
             compares = any(token.kind == "relation" and token.text not in ("=", r"\in") for token in below[0])
             yield from ((position, letter) for letter in (letters[:1] if compares else letters))

@@ -37,6 +37,10 @@ PHRASES = {
     "exists": r"there\ (?:exists?|is|are)|for\ some",
     "such that": r"such\ that|s\.t\.|so\ that|satisfying|that\ satisf(?:y|ies)",
     "that is": r"that\ is|i\.e\.?|namely|in\ other\ words|meaning|which\ means|equivalently",
+    "confidence": r"""(?:with\ (?:a\ )?probability|w\.\ ?p\.?)\ (?:of\ )?
+        (?:(?:at\ least|no\ less\ than|(?:greater|more|larger)\ than|exceeding)\ )?§""",
+    "at least": r"at\ least|than|exceeding",
+    "at once": r"simultaneously|uniformly\ (?:in|over)|at\ once",
     # The build of a sentence.
     "two ways": r"if\ and\ only\ if|iff",
     "on condition": r"if|when|whenever|provided",

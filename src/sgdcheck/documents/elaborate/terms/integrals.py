@@ -1,0 +1,52 @@
+"""Integrals over an interval."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sgdcheck.documents.elaborate.core.reading import Reading, Row
+from sgdcheck.documents.syntax.parser import TIMES, Factor, parse
+from sgdcheck.documents.syntax.tokens import Stop, Token, key
+from sgdcheck.language.integrals import Integral, antiderivative
+from sgdcheck.language.terms import ONE, Symbol, Term
+from sgdcheck.language.traversal import fresh, substitute
+
+
+def integral(reading: Reading, factor: Factor, row: Row) -> Term:
+    r"""`\int_a^b ... dx` ends at its `dx`, which may be the top of a fraction."""
+    head, ends = factor.head, {script.text: script for script in factor.scripts}
+    if len(factor.scripts) != 2 or ends.keys() != {"_", "^"}:
+        raise Stop(head, "an integral is read only between two limits")
+    name, factors = _integrand(head, row)
+    stand_in = Symbol(f"<{name}>")
+    with reading.binding({name: stand_in}):
+        body = reading.row_term(Row(factors, alone=False)) if factors else ONE
+    low, top = reading.read(ends["_"].arguments[0], head), ends["^"].arguments[0]
+    high = None if key(top).lstrip("+") == r"\infty" else reading.read(top, head)
+    if not body.fault and (not body.is_scalar or antiderivative(body, stand_in, high is None) is None):
+        raise Stop(head, "this integral is not supported", "Those of powers, exponentials and logarithms are.")
+    if Symbol(name) in body.free_symbols:
+        raise Stop(head, f"a definition here depends on `{name}`", "Write it out, or give it the argument.")
+    variable = fresh(Symbol(name), body, low, high or low)
+    return Integral(variable, low, high, substitute(body, {stand_in: variable}))
+
+
+def _integrand(head: Token, row: Row) -> tuple[str, Sequence[Factor]]:
+    """The variable, and the factors before its differential."""
+    start = row.position
+    while (factor := row.peek()) is not None and not factor.is_sign(r"\int"):
+        row.take(head)
+        before, following = row.factors[start : row.position - 1], row.peek()
+        if _is_letter(factor) and factor.head.text == "d" and following and _is_letter(following):
+            return row.take(head).head.text, before[:-1] if before and before[-1].is_sign(*TIMES) else before
+        above = factor.head.arguments[0] if factor.head.text == r"\frac" and not factor.scripts else ()
+        if [token.kind for token in above] == ["letter", "letter"] and above[0].text == "d":
+            one = parse((replace(above[0], kind="number", text="1"),), head)
+            over = replace(factor.head, arguments=(one.tokens, factor.head.arguments[1]))
+            return above[1].text, (*before, replace(factor, head=over, inside=(one, factor.inside[1])))
+    raise Stop(head, "it is not clear where this integral ends", "End it with `dx`, and put brackets around a sum.")
+
+
+def _is_letter(factor: Factor) -> bool:
+    return factor.head.kind == "letter" and not factor.scripts

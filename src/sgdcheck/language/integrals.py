@@ -1,0 +1,138 @@
+"""Integrals over an interval, of the functions that have a plain antiderivative."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import reduce
+from operator import add
+
+from sgdcheck.language.analysis.powers import power, powers_of, times
+from sgdcheck.language.nodes import IllFormed
+from sgdcheck.language.notation import Named, Notation
+from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.elementary import SQRT
+from sgdcheck.language.primitives.exponential import EXP, LOG
+from sgdcheck.language.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Mul,
+    Negative,
+    Power,
+    Quotient,
+    Symbol,
+    Term,
+    TermLike,
+    as_term,
+    constant_value,
+    require_scalar,
+)
+from sgdcheck.language.traversal import apply
+
+
+class Integral(Notation):
+    """The change in an antiderivative, which is written so as to be undefined if the integrand is anywhere between.
+
+    `high` is None for an integral without end.
+    """
+
+    variable: Symbol
+    low: Term
+    high: Term | None
+    body: Term
+
+    @property
+    def binds(self) -> tuple[Symbol, ...]:
+        return (self.variable,)
+
+    def check(self) -> None:
+        ends = (self.low,) if self.high is None else (self.low, self.high)
+        for part in (self.variable, self.body, *ends):
+            require_scalar(part, "a part of an integral")
+        if any(self.variable in end.free_symbols for end in ends):
+            raise IllFormed(f"the variable {self.variable} is used in its own limits")
+        super().check()
+
+    def expand(self) -> Term:
+        whole = antiderivative(self.body, self.variable, vanishing=self.high is None)
+        if whole is None:
+            raise IllFormed(f"{self.body} is no sum of powers, exponentials and logarithms that can be integrated")
+        start = apply(whole, {self.variable: self.low})
+        return -start if self.high is None else apply(whole, {self.variable: self.high}) - start
+
+
+def integral(term: TermLike, variable: Symbol, low: TermLike, high: TermLike | None = None) -> Term:
+    """Over low..high, or without `high` to infinity."""
+    return Integral(variable, as_term(low), None if high is None else as_term(high), as_term(term))
+
+
+def antiderivative(term: Term, x: Symbol, vanishing: bool = False) -> Term | None:
+    """With `vanishing`, only one that tends to 0 as x grows."""
+    if x not in term.free_symbols:
+        return None if vanishing else term * x
+    match term:
+        case Named(value=value):
+            return antiderivative(value, x, vanishing)
+        case Negative(operand):
+            return _scaled(-ONE, antiderivative(operand, x, vanishing))
+        case Add(left, right):
+            first, second = antiderivative(left, x, vanishing), antiderivative(right, x, vanishing)
+            return None if first is None or second is None else first + second
+        case Mul(factor, operand) if factor.is_scalar and x not in factor.free_symbols:
+            return _scaled(factor, antiderivative(operand, x, vanishing))
+        case Mul(operand, factor) if factor.is_scalar and x not in factor.free_symbols:
+            return _scaled(factor, antiderivative(operand, x, vanishing))
+        case Quotient(operand, divisor) if x not in divisor.free_symbols:
+            return _scaled(1 / divisor, antiderivative(operand, x, vanishing))
+    if powers := powers_of(term, x):
+        parts = [_scaled(factor, _of_power(x, ONE, exponent, vanishing)) for exponent, factor in powers.items()]
+        known = [part for part in parts if part is not None]
+        return reduce(add, known) if len(known) == len(parts) else None
+    return _of_a_line(term, x, vanishing)
+
+
+def _scaled(factor: Term, term: Term | None) -> Term | None:
+    return None if term is None else times(factor, term)
+
+
+def _slope(term: Term, x: Symbol) -> Term | None:
+    """The a of ax + b."""
+    powers = powers_of(term, x) or {}
+    return powers.get(Fraction(1)) if powers.keys() <= {0, 1} else None
+
+
+def _positive(term: Term) -> Term:
+    """The term, written so that dividing by it is undefined unless it is positive."""
+    return term if (constant_value(term) or 0) > 0 else SQRT(term) ** 2
+
+
+def _of_a_line(term: Term, x: Symbol, vanishing: bool) -> Term | None:
+    """Of a function of ax + b."""
+    factor: Term = ONE
+    exponent = Fraction(1)
+    if isinstance(term, Quotient) and x not in term.numerator.free_symbols:
+        factor, term, exponent = term.numerator, term.denominator, Fraction(-1)
+    match term:
+        case Call(primitive, (line,)) if exponent == 1 and primitive in (EXP, LOG) and (slope := _slope(line, x)):
+            if primitive is LOG:
+                return None if vanishing else (line * term - line) / slope
+            return -term / _positive(-slope) if vanishing else term / slope
+        case Call(primitive, (line,)) if primitive is SQRT:
+            term, exponent = line, exponent / 2
+        case Power(line, value) if (constant := constant_value(value)) is not None:
+            term, exponent = line, exponent * constant
+        case Power(line, value) if not value.is_integer and x not in value.free_symbols and (slope := _slope(line, x)):
+            raised = 1 + times(as_term(exponent), value)
+            return None if vanishing else times(factor, line**raised / times(slope, raised))
+    slope = _slope(term, x)
+    return None if slope is None else _scaled(factor, _of_power(term, slope, exponent, vanishing))
+
+
+def _of_power(line: Term, slope: Term, exponent: Fraction, vanishing: bool) -> Term | None:
+    if vanishing and exponent >= -1:
+        return None
+    if exponent == -1:
+        return times(power(slope, Fraction(-1)), LOG(line))
+    base = _positive(line) if exponent < 0 and exponent.denominator == 1 else line  # a pole must not lie between
+    divisor = times(_positive(slope) if vanishing else slope, as_term(exponent + 1))
+    return power(base, exponent + 1) / divisor if divisor is not ZERO else None
