@@ -62,6 +62,7 @@ THEOREMS = {
         [],
         [
             sc.exp(p) >= sc.exp(q) * (1 + p - q),
+            sc.exp(p + q).equals(sc.exp(p) * sc.exp(q)),
             *(ForAll((), (a >= 0,), b >= 0) for a, b in permutations((p - q, sc.exp(p) - sc.exp(q)))),
         ],
     ),
@@ -70,7 +71,7 @@ THEOREMS = {
         [p <= X, X <= q, sc.E(X).equals(r)],
         [sc.E(sc.exp(h * X)) <= sc.exp(h * r + h**2 * (q - p) ** 2 / 8)],
     ),
-    "normal exponential": ((h, Z), [], [sc.E(sc.exp(h * Z)).equals(sc.exp(h * p + h**2 * q**2 / 2))]),
+    "normal exponential": ((h, Z), [q**2 >= 0], [sc.E(sc.exp(h * Z)).equals(sc.exp(h * p + h**2 * q**2 / 2))]),
     "psd powers": ((H,), [H >= 0], [later(H**k >= 0)]),
     "matrix root": ((H,), [H >= 0], [root >= 0, (root * root).equals(H)]),
     "inverse root": ((H,), [H >= 0, Invertible(H)], [Invertible(root)]),

@@ -20,6 +20,7 @@ from hypothesis import strategies as st
 from sgdcheck.language import declare
 from sgdcheck.language import functions as fn
 from sgdcheck.language.arrays import array
+from sgdcheck.language.integrals import integral
 from sgdcheck.language.model import Past
 from sgdcheck.language.notation import Named, SquaredNorm
 from sgdcheck.language.operators import OperatorInverse
@@ -230,6 +231,8 @@ class _Generator:
             *self._if("inverses", lambda: 1 / (scalar() ** 2 + 1)),
             *self._if("elementary", lambda: fn.norm(vector()), lambda: fn.norm(self.leaf(MATRIX, at))),
             *self._if("elementary", lambda: (scalar() ** 2 + 1) ** self.random.choice(_FRACTIONS)),
+            *self._if("definitions", lambda: self._integral(at)),
+            *self._if("definitions", lambda: self._table(SCALAR, at), when=at.random and "recursions" in self.features),
         ]
 
     def _vectors(self, at: _Context) -> list[Maker]:
@@ -357,6 +360,20 @@ class _Generator:
         name = f"r_{{{self.random.randrange(10**6)}}}"
         sequence = declare.recursion(name, time, start, lambda own: factor * own[time - 1] + forcing)
         return sequence[self.random.choice((*at.times, as_term(2), t, t + 1))]  # type: ignore[no-any-return]
+
+    def _table(self, shape: Shape, at: _Context) -> Term:
+        """A family of sequences, of which one member changes at each step."""
+        time, member = declare.indices(at.new_name("s")), declare.indices(at.new_name("m"))
+        start = self.leaf(shape, replace(at, random=False, members=(member,)))
+        change = fn.indicator(member.equals(_J)) * self.leaf(shape, replace(at, times=(time,)))
+        name, members = f"r_{{{self.random.randrange(10**6)}}}", declare.span(member, 1, N)
+        table = declare.recursion(name, time, start, lambda own: own[time - 1, member] + change, over=members)
+        return table[self.random.choice((as_term(2), t)), self.random.choice((N, _J))]  # type: ignore[no-any-return]
+
+    def _integral(self, at: _Context) -> Term:
+        x = Symbol(at.new_name("x"))
+        body = self.leaf(SCALAR, at) * x ** self.random.choice((1, 2, -2))
+        return integral(body, x, 1, self.leaf(SCALAR, at) ** 2 + 1)
 
     def _definite(self, at: _Context) -> Term:
         factor = self.leaf(MATRIX, at)

@@ -138,7 +138,7 @@ def test_spelling(links, meaning, spelling):
         (r"a \pm b = 1", r"\pm", "not supported"),
         (r"(a + b = 1 \\ &= 2", "(", "not closed"),
         (r"a \approx b", r"\approx", "approximation"),
-        (r"a \le O(1/n)", "O", "order of growth"),
+        (r"a \le o(1/n)", "o", "order of growth"),
         (r"\nabla^3 f(u) \succeq 0", r"\nabla", "higher derivatives"),
         (r"\nabla_u f(Au) = v", "f", "composed function"),
         (r"\min_u f(u) \le 0", "min", "not supported"),

@@ -109,18 +109,9 @@ SIGNS |= {
     for sign in (*written.spellings, written.text)
 }
 _CALLED = _spelled(Prefix, Template) | _table(
-    {
-        "inf": r"\inf",
-        "sup": r"\sup",
-        "E": "E",
-        "Var": "Var var VAR",
-        "Cov": "Cov cov COV",
-        "tr": "tr Tr trace Trace",
-        "Pr": r"\Pr Prob",
-    }
+    {"E": "E", "Var": "Var var VAR", "Cov": "Cov cov COV", "tr": "tr Tr trace Trace", "Pr": r"\Pr Prob"}
 )
-_CALLED |= _table({"argmin": r"\argmin", "argmax": r"\argmax"})
-_CALLED |= {r"\inf": "inf", r"\sup": "sup"}
+_CALLED |= _table({"argmin": r"\argmin", "argmax": r"\argmax", "inf": r"\inf", "sup": r"\sup"})
 FUNCTIONS = {spelling.removeprefix("\\"): name for spelling, name in _CALLED.items()}
 FUNCTION_COMMANDS = frozenset(spelling for spelling in _CALLED if spelling.startswith("\\"))
 

@@ -237,7 +237,7 @@ class Reading(ABC):
             return self.defining.meaning(self, entry, at)
         if entry not in scope.meanings:
             if entry in scope.resolving:
-                advice = "Declare a recursion's first term with `let` or `define`, and an epoch's with `let`."
+                advice = "Declare its first term with `let` or `define`, and the start of an epoch with `let`."
                 raise Stop(at, f"`{entry.pattern.name}` is defined in terms of itself", advice)
             if len(scope.resolving) > MOST_NESTED:
                 raise Stop(at, f"definitions rest on one another deeper than the limit of {MOST_NESTED}")
