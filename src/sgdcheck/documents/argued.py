@@ -35,7 +35,7 @@ class Reason:
 class Scoped(NamedTuple):
     """All that the text says, for one theorem, of a property of a function or of the bounds of a name."""
 
-    letter: str
+    letter: str  # empty for "the objective"
     topic: Property | Literal["bound"]
     standing: Literal["stated", "denied", "for another theorem"]
     place: Place

@@ -192,7 +192,7 @@ def findings(run: Run, verbose: bool = False, shown: Collection[str] = ()) -> It
 
 def _resting(page: Page) -> Iterator[StyledLine]:
     """For each wrong line, the lines that rest on it."""
-    for wrong in (result for result in page.results if result.is_false):
+    for wrong in (result for result in page.results if result.is_false and not result.is_consequence):
         resting = [
             f"{result.id.removeprefix(wrong.file + ':')} ({result.verdict}{' all the same' * bool(result)})"
             for result in page.results

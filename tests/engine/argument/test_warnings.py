@@ -146,14 +146,20 @@ def test_a_hypothesis_may_be_needed_where_nothing_was_proved(checked):
     [
         (r"If $a \le 2b$, then", ["stronger-declaration"]),
         ("We have", ["stronger-declaration"]),
+        ("Under Assumption 1, we have", ["stronger-declaration"]),
         (r"If $a \leq b$, then", []),
         ("Under the same conditions, we have", []),
     ],
 )
 def test_a_declaration_that_outlasts_its_lemma(codes, hypothesis, expected):
     declared = "%sgdcheck let a, b: real\n%sgdcheck assume b > 0\n%sgdcheck assume a \\le b\n"
-    first = lemma(r"If $a \le b$, then \[ 2a \le 2b . \]")
+    first = r"\begin{assumption} $b > 0$. \end{assumption}" + lemma(r"If $a \le b$, then \[ 2a \le 2b . \]")
     assert codes(declared + first + lemma(rf"{hypothesis} \[ 3a \le 3b . \]")) == expected
+
+
+def test_a_declaration_that_the_lemma_denies(codes):
+    declared = "%sgdcheck let f: function(real)\n%sgdcheck let x, y: real\n%sgdcheck assume f is convex\n"
+    assert codes(declared + lemma(rf"Even without convexity, \[ {TANGENT} . \]")) == ["stronger-declaration"]
 
 
 @pytest.mark.parametrize(

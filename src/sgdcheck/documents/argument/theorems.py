@@ -77,7 +77,9 @@ def _scoped(view: View, sentences: Sequence[Sentence]) -> Iterator[Scoped]:
         clues = [clue for clue in clues if not is_sign(clue)] or clues
         if len(clues) == 1 and letter not in unclear:
             yield Scoped(letter, topic, "denied" if isinstance(clues[0], Denied) else "stated", _place(clues[0]))
-    if any(wording.TAKES_OVER.search(wording.spelled(sentence)) for sentence in sentences):
+    text = " ".join(map(wording.spelled, sentences))
+    has_assumptions = any(home(clue.said.sentence.block).kind == "assumption" for clue in view.known)
+    if wording.TAKES_OVER.search(wording.CITES_ASSUMPTIONS.sub("", text) if has_assumptions else text):
         return
     lapsed = [clue for clue in view.possible if isinstance(clue, Supposed) and not is_sign(clue)]
     for subject, clues in _by_subject([c for c in lapsed if home(c.said.sentence.block).kind == "theorem"]).items():

@@ -77,6 +77,8 @@ IS_INDIRECT = re.compile(
 )
 """In a proof: its last line need not be its theorem."""
 
+CITES_ASSUMPTIONS = re.compile(rf"(?:assumptions?|假设)(?:(?:\s|[,–、和-]|and)*(?:⟦[^⟧]*⟧|{NUMBER}))+", re.IGNORECASE)
+
 TAKES_OVER = re.compile(
     r"⟦|\b(?:same|above|previous\w*|before|setting|standing|assumptions?|conditions?|hypothes[ie]s|lemma|theorem"
     r"|addition\w*|also|further\w*|moreover)\b|假设|上述|条件|引理|定理|进一步",

@@ -63,7 +63,7 @@ def _is_about(claim: Proposition, said: Scoped) -> bool:
     else:
         relations = [part for part in conjuncts(claim) if isinstance(part, Relation) and said.topic == "bound"]
         names = [side.name for part in relations for side in (part.left, part.right) if isinstance(side, Symbol)]
-    return said.letter in (re.split(r"[_^]", name)[0] for name in names)
+    return any(said.letter in ("", re.split(r"[_^]", name)[0]) for name in names)
 
 
 def _text_is_weaker(judged: Judged, link: Link, written: Proposition, said: Scoped) -> str | None:
