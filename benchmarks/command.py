@@ -1,23 +1,34 @@
-"""The whole command, timed as a user runs it. Run it on an idle machine.
+"""The whole command, timed as a user runs it. Each ratio is of two runs, one after the other.
 
-`python benchmarks/command.py` times --help, a page of 20 formulas, and the bundled check with 1 and 2 jobs.
+    python benchmarks/command.py page growth jobs memory
+    python benchmarks/command.py notes --release PYTHON
+    python benchmarks/command.py document edit --release PYTHON --document FILE [--declarations FILE]
+
+PYTHON is an interpreter in which an earlier release is installed: `git worktree add ../old 68dec80`, and
+`../old/run --version` makes `../old/.venv/bin/python`. Ratios are of CPU time, summed over the command and its
+workers, so that other work on the machine distorts them little.
 """
 
 from __future__ import annotations
 
+import argparse
 import json
-import statistics
-import subprocess
+import os
+import re
+import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
 
-COMMAND = [sys.executable, "-m", "sgdcheck"]
+DIFFERS = "THE JSON DIFFERS"
+STRENGTH = {"unchecked": 0, "tested": 1, "proved": 2, "refuted": 2, "ill-formed": 2}
 
 PAGE = r"""<!-- sgdcheck
 let N, M, d: integer
@@ -61,52 +72,151 @@ FORMULAS = [
 @dataclass(frozen=True)
 class Measured:
     seconds: float
+    cpu: float
     megabytes: float  # the peak, summed over the command and its workers
     output: str
 
+    @property
+    def results(self) -> dict[str, Any]:
+        return {result["id"]: result for result in json.loads(self.output)["results"]}
+
     def __str__(self) -> str:
         counts = ", ".join(f"{n} {verdict}" for verdict, n in json.loads(self.output)["counts"].items() if n)
-        return f"{self.seconds:.1f} s, {self.megabytes:.0f} MB ({counts})"
+        return f"{self.cpu:.1f} s of CPU in {self.seconds:.1f} s, {self.megabytes:.0f} MB ({counts})"
 
 
-def measure(*arguments: str) -> Measured:
-    with tempfile.TemporaryFile("w+") as output:
-        began, peak = time.perf_counter(), 0
-        process = psutil.Popen([*COMMAND, *arguments], stdout=output)
+def measure(*arguments: str, python: str = sys.executable, cache: Path | None = None, jobs: int = 1) -> Measured:
+    """One check, which is cold unless it is given a cache."""
+    with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile("w+", encoding="utf-8") as output:
+        command = [python, "-m", "sgdcheck", "check", "--json", "--jobs", str(jobs), "--timeout", "3600", *arguments]
+        began, peak, spent = time.perf_counter(), 0, {}
+        process = psutil.Popen(command, stdout=output, env=os.environ | {"SGDCHECK_CACHE": str(cache or empty)})
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(part.memory_info().rss for part in (process, *process.children(recursive=True))))
-            with suppress(psutil.TimeoutExpired):
-                process.wait(0.2)
-        seconds = time.perf_counter() - began
+                parts = (process, *process.children(recursive=True))
+                spent |= {part.pid: sum(part.cpu_times()[:2]) for part in parts}
+                peak = max(peak, sum(part.memory_info().rss for part in parts))
+            time.sleep(0.1)
         output.seek(0)
-        return Measured(seconds, peak / 2**20, output.read())
+        return Measured(time.perf_counter() - began, sum(spent.values()), peak / 2**20, output.read())
 
 
-def help_seconds() -> float:
-    began = time.perf_counter()
-    subprocess.run([*COMMAND, "--help"], stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - began
+def against_release(options: argparse.Namespace, *arguments: str) -> Iterator[str]:
+    now = measure(*arguments)
+    yield f"now: {now}"
+    if options.release:
+        then = measure(*arguments, python=options.release)
+        verdicts = {id: result["verdict"] for id, result in now.results.items()}
+        weaker = [
+            id for id, old in then.results.items() if STRENGTH.get(verdicts.get(id, ""), 0) < STRENGTH[old["verdict"]]
+        ]
+        yield f"the release: {then}"
+        yield f"ratio {now.cpu / then.cpu:.2f}; weaker verdicts: {', '.join(weaker) or 'none'}"
 
 
-def page() -> Measured:
-    """The median of three runs."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "page.md")
-        path.write_text(PAGE + "".join(f"\n$$ {formula} $$\n" for formula in FORMULAS), encoding="utf-8")
-        return sorted((measure("check", "--json", str(path)) for _ in range(3)), key=lambda run: run.seconds)[1]
+def page(options: argparse.Namespace, folder: Path) -> Iterator[str]:
+    """Twenty formulas, two of them wrong."""
+    return against_release(options, str(_page_in(folder)))
+
+
+def notes(options: argparse.Namespace, folder: Path) -> Iterator[str]:
+    """The bundled statements of the two notes."""
+    for note in options.note or ("minibatch.", "least-squares."):
+        yield from (f"{note} {line}" for line in against_release(options, "-k", note))
+
+
+def document(options: argparse.Namespace, folder: Path) -> Iterator[str]:
+    return against_release(options, str(options.document or _page_in(folder)), *_reading(options))
+
+
+def edit(options: argparse.Namespace, folder: Path) -> Iterator[str]:
+    """Cold, unchanged, and after an edit of the middle proved link that also moves every link below it."""
+    main = _copy_of(options.document, folder) if options.document else _page_in(folder)
+    arguments, cache = (str(main), *_reading(options)), folder / "cache"
+    cold = measure(*arguments, cache=cache)
+    yield f"cold: {cold}"
+    warm = measure(*arguments, cache=cache)
+    yield f"unchanged: {warm}; ratio {warm.cpu / cold.cpu:.3f}; {_compared(cold, warm)}"
+    proved = [result for result in cold.results.values() if result["verdict"] == "proved"]
+    # A file of declarations names lines by their numbers, so with one they must stay where they are.
+    _add_zero(proved[len(proved) // 2], " " if options.declarations else "\n")
+    edited = measure(*arguments, cache=cache)
+    yield f"edited: {edited}; ratio {edited.cpu / cold.cpu:.3f}"
+
+
+def growth(options: argparse.Namespace, folder: Path) -> Iterator[str]:
+    """Each link brings an assumption on a constant that all share."""
+    runs = []
+    for links in (30, 300):
+        link = "<!-- sgdcheck\nlet c_{N}: real\nassume c_{N} \\ge \\eta\n-->\n\n$$ c_{N}^2 \\ge \\eta^2 $$\n\n"
+        body = "".join(link.replace("N", str(number)) for number in range(1, links + 1))
+        (path := folder / f"{links}.md").write_text(f"<!-- sgdcheck\nlet \\eta: real\nassume \\eta > 0\n-->\n\n{body}")
+        runs.append(measure(str(path)))
+        yield f"{links} links: {runs[-1]}"
+    yield f"ratio {runs[1].cpu / runs[0].cpu:.1f}"
+
+
+def jobs(options: argparse.Namespace, folder: Path) -> Iterator[str]:
+    """The bundled check. This one needs an idle machine."""
+    one = measure(cache=folder)
+    yield f"--jobs 1: {one}"
+    warm = measure(cache=folder)
+    yield f"again: {warm}; {_compared(one, warm)}"
+    two = measure(jobs=2)
+    yield f"--jobs 2: {two}; {one.seconds / two.seconds:.2f} times as fast; {_compared(one, two)}"
+
+
+def memory(options: argparse.Namespace, folder: Path) -> Iterator[str]:
+    yield f"the bundled check at full effort, --jobs 2: {measure('--effort', 'full', jobs=2)}"
+
+
+def _page_in(folder: Path) -> Path:
+    path = folder / "page.md"
+    path.write_text(PAGE + "".join(f"\n$$ {formula} $$\n" for formula in FORMULAS), encoding="utf-8")
+    return path
+
+
+def _copy_of(main: Path, folder: Path) -> Path:
+    """A LaTeX file comes with its folder, for what it includes."""
+    if main.suffix == ".tex":
+        return shutil.copytree(main.parent, folder / "copy", copy_function=shutil.copyfile) / main.name
+    return Path(shutil.copyfile(main, folder / main.name))
+
+
+def _add_zero(result: dict[str, Any], then: str) -> None:
+    """`a = b` becomes `a = 0 + b`."""
+    file, row, column = Path(result["file"]), result["line"] - 1, result["column"] - 1
+    lines = file.read_text("utf-8").split("\n")
+    lines[row] = lines[row][:column] + re.sub(
+        r"\\[A-Za-z]+|.", lambda sign: f"{sign[0]} 0 +{then}", lines[row][column:], count=1
+    )
+    file.write_text("\n".join(lines), "utf-8")
+
+
+def _reading(options: argparse.Namespace) -> list[str]:
+    return [f"--{name}={value}" for name in ("declarations", "macros") if (value := getattr(options, name))]
+
+
+def _compared(first: Measured, second: Measured) -> str:
+    return "the JSON is the same" if first.output == second.output else DIFFERS
 
 
 def main() -> int:
-    print(f"--help: {statistics.median(help_seconds() for _ in range(5)):.2f} s")
-    print(f"a page of {len(FORMULAS)} formulas: {page()}")
-    one, two = (measure("check", "--json", "--jobs", jobs) for jobs in "12")
-    print(f"bundled, --jobs 1: {one}")
-    print(f"bundled, --jobs 2: {two}")
-    print(f"--jobs 2 is {one.seconds / two.seconds:.2f} times as fast")
-    same = one.output == two.output
-    print("the JSON is the same" if same else "THE JSON DIFFERS")
-    return 0 if same else 1
+    benchmarks = {run.__name__: run for run in (page, notes, document, edit, growth, jobs, memory)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="+", choices=benchmarks)
+    parser.add_argument("--release", metavar="PYTHON")
+    parser.add_argument("--note", action="append", metavar="TEXT", help="for `notes`: only the ids that contain TEXT")
+    parser.add_argument("--document", type=Path)
+    parser.add_argument("--declarations")
+    parser.add_argument("--macros")
+    options, status = parser.parse_args(), 0
+    for name in options.names:
+        with tempfile.TemporaryDirectory() as folder:
+            for line in benchmarks[name](options, Path(folder)):
+                print(f"{name}: {line}", flush=True)
+                status |= DIFFERS in line
+    return status
 
 
 if __name__ == "__main__":
