@@ -110,7 +110,7 @@ def test_a_proof_without_a_witness_gets_a_deeper_search(script):
 
 def test_a_refuted_statement_gets_only_the_cheap_proof_attempt(script):
     asked = []
-    script(FAILED, lambda statement, thorough, may_hold: asked.append(thorough) or NO_PROOF)
+    script(FAILED, lambda statement, thorough, *others: asked.append(thorough) or NO_PROOF)
     assert check(a <= b).residual is not None
     assert asked == [False]
 

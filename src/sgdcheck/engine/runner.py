@@ -19,7 +19,7 @@ from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Result, Run
 from sgdcheck.engine.store import Store, checker_version
 from sgdcheck.engine.tasks import Task, assemble, unjudged
-from sgdcheck.engine.workers import Job, Pool, cores
+from sgdcheck.engine.workers import Job, Pool, cores, using
 
 Progress: TypeAlias = Callable[[int, int, Result], None]
 """Told how many statements are done, of how many, and the latest result."""
@@ -89,7 +89,8 @@ class Runner(ExitStack):
             replace(source.page, results=assemble(source.tasks, [next(in_order) for _ in source.tasks]))
             for source in sources
         )
-        pages = tuple(reviewed(page, source.tasks, options) for page, source in zip(pages, sources, strict=True))
+        with using(self._store):
+            pages = tuple(reviewed(page, source.tasks, options) for page, source in zip(pages, sources, strict=True))
         seconds = time.perf_counter() - began
         return Run(pages=pages, problems=problems, paths=paths, options=options, versions=versions(), seconds=seconds)
 

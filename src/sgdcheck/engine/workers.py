@@ -13,7 +13,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
 from typing import NamedTuple, TypeVar, cast
 
@@ -47,6 +47,15 @@ def cores() -> int:
     return int(loky.cpu_count())
 
 
+@contextmanager
+def using(store: Store | None) -> Iterator[None]:
+    """Searches and enumerations inside are read from the store, and written to it."""
+    from sgdcheck.prover.recall import recalling_from
+
+    with store.opened() if store else nullcontext() as archive, recalling_from(archive):
+        yield
+
+
 class Superseded(Exception):
     """The input has changed since the check began."""
 
@@ -61,9 +70,8 @@ class Job(NamedTuple):
 
     def run(self) -> Result | None:
         from sgdcheck.engine.judge import is_suspect, judge
-        from sgdcheck.prover.recall import recalling_from
 
-        with self.store.opened() if self.store else nullcontext() as archive, recalling_from(archive):
+        with using(self.store):
             if self.only_suspects and not is_suspect(self.task, self.options):
                 return None
             return judge(self.task, self.options)

@@ -27,25 +27,18 @@ class Remark(NamedTuple):
     cell: int | None = None
 
 
-def remarks(run: Run) -> Iterator[Remark]:
-    for result in run.results:
-        yield from remarks_on(result)
-    yield from general_remarks(run)
-
-
 def remarks_on(result: Result) -> Iterator[Remark]:
     if needs_attention(result):
         is_error = (result.is_fault and not result.is_consequence) or result.conflict
         level: Level = "error" if is_error else "warning" if result.needs or result.alarm else "notice"
         text = "; ".join(part.rstrip(".") for part in _parts(result) if part)
         yield Remark(level, result.verdict, text, result.file, result.line, result.column or 1, result.cell)
-    yield from map(_warning, result.warnings)
 
 
 def general_remarks(run: Run) -> Iterator[Remark]:
-    """Those that are about no one statement."""
+    """All but the verdicts. They are known only at the end of a check."""
     for page in run.pages:
-        yield from map(_warning, page.warnings)
+        yield from map(_warning, page.all_warnings)
         yield from (Remark("notice", "note", note, page.file) for note in (*page.notes, page.advice) if note)
     yield from map(_problem, run.problems)
 

@@ -39,10 +39,8 @@ class Printer:
         with _Bar() if sys.stderr.isatty() else _Log() as gauge:
 
             def progress(done: int, total: int, result: Result) -> None:
-                is_finding = (
-                    result.is_fault and not result.rests_on
-                )  # a consequence waits for the line that it rests on
-                if is_finding and self._style not in AT_THE_END and not self._verbose:
+                # A consequence waits for the line that it rests on.
+                if result.is_fault and not result.rests_on and self._style not in AT_THE_END and not self._verbose:
                     with gauge.hidden():
                         self._show(result)
                 gauge.advance(done, total, result.id)
@@ -60,8 +58,8 @@ class Printer:
             _print(problem_lines(run), stderr=True)
             _print(summary(run))
         else:
-            for result in (result for result in run.results if result.id not in self._shown):
-                self._show(result)
+            waiting = (result for result in run.results if result.id not in self._shown)
+            self._list(remark for result in waiting for remark in remarks.remarks_on(result))
             self._list(remarks.general_remarks(run))
             _print(list(summary(run))[-1:], stderr=True)
 

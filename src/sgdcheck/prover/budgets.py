@@ -99,6 +99,7 @@ ALGEBRA = Effort(level=0, splits=0, inductions=0, sums=0, limits=0, suggestions=
 REWRITING = replace(ALGEBRA, level=1)
 ROUTINE = replace(REWRITING, splits=2, suggestions=1)
 SIDE = replace(ROUTINE, level=2, sums=1)  # for what a lemma assumes
+ONE_STEP = replace(SIDE, restarts=2)  # from one line of a proof to the next
 GUESS = replace(SIDE, splits=1, suggestions=0)  # for steps that the search thought of itself
 
 

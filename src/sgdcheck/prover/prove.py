@@ -23,7 +23,7 @@ from sgdcheck.language.claims import Induction, Statement
 from sgdcheck.language.conditions import conditions
 from sgdcheck.language.tables import from_json, to_json
 from sgdcheck.language.terms import Proposition, Relation, Term
-from sgdcheck.prover.budgets import ALGEBRA, MAX_STEPS, ROUTINE, SHORT_SEARCH, STATEMENT, Effort
+from sgdcheck.prover.budgets import ALGEBRA, MAX_STEPS, ONE_STEP, ROUTINE, SHORT_SEARCH, STATEMENT, Effort
 from sgdcheck.prover.citations import is_citation
 from sgdcheck.prover.dependencies import used_by
 from sgdcheck.prover.goals import poles
@@ -77,15 +77,15 @@ def _anything(_: Statement) -> bool:
     return True
 
 
-def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anything) -> Attempt:
+def prove(statement: Statement, thorough: bool = True, may_hold: Screen = _anything, is_short: bool = False) -> Attempt:
     """Without `thorough`, only the normal form and the equations are tried.
 
     `may_hold` tells which earlier statements are worth trying as lemmas: it takes long to fail on a false one.
     """
-    theorem, notes, trace = _search(statement, may_hold) if thorough else _alone(statement, ALGEBRA)
+    theorem, notes, trace = _search(statement, may_hold, is_short) if thorough else _alone(statement, ALGEBRA)
     names = LemmaNames(statement)
     if theorem is None:
-        notes = (thorough and _missing_signs(statement, may_hold)) or notes
+        notes = (thorough and not is_short and _missing_signs(statement, may_hold)) or notes
         reason = " ".join(map(names.spell, notes[:MAX_NOTES])) or None
         return Attempt(False, residual=_residual(statement), reason=reason, trace=trace)
     lemmas = names.used_by(theorem.proof)
@@ -111,6 +111,11 @@ def briefly(statement: Statement) -> Attempt:
     """What a short search comes to."""
     theorem = _search(statement, _anything, is_short=True)[0]
     return Attempt(theorem is not None, theorem=theorem, statement=statement)
+
+
+def is_consequence(statement: Statement) -> bool:
+    """Whether it follows in one step from its assumptions, with no induction and no earlier statement."""
+    return _alone(statement, ONE_STEP, SHORT_SEARCH // 2).theorem is not None
 
 
 def theorem_of(statement: Statement) -> Theorem | None:

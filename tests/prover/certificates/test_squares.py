@@ -19,7 +19,9 @@ def blocks_for(checker, form):
     return squares, squares.blocks()
 
 
-@pytest.mark.parametrize("term", [inner(u, u), inner(u, v) ** 2, E(X**2), E(X**2 * Y**4), total(a[i] ** 2, i, 1, N)])
+@pytest.mark.parametrize(
+    "term", [inner(u, u), inner(u, v) ** 2, (u.T * H * H * v) ** 2, E(X**2), E(X**2 * Y**4), total(a[i] ** 2, i, 1, N)]
+)
 def test_a_square_gets_a_step_that_the_kernel_values_at_it(term):
     checker = checker_for()
     shown = checker.value(nonnegative(checker, opened(monomial_of(checker, term))))

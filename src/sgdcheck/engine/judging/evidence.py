@@ -6,7 +6,7 @@ The exact judge goes first: a counterexample is cheaper than a failed search for
 
 from __future__ import annotations
 
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from sgdcheck.engine.judging.panel import Panel
 from sgdcheck.engine.options import Effort, Options
@@ -46,10 +46,16 @@ def gather(
 ) -> tuple[Evidence, prover.Attempt | None]:
     seed, effort = options.seed, options.effort
     exact = panel.ask("enumeration", lambda: _examined(statement, seed, effort))
+    deep = cache(lambda: panel.ask("enumeration", lambda: _examined(statement, seed, "deep")))
+    if exact and exact.applies and not exact.witness:
+        exact = _stronger(exact, deep())
 
+    # With no witness, no proof can change the verdict.
+    is_short = bool(exact and not exact.witness)
     # Of a refuted statement the prover is asked only for what does not cancel, and as an audit of the kernel.
     thorough = not (exact and exact.counterexample)
-    attempt = panel.ask("the prover", lambda: prover.prove(statement, thorough, partial(_may_hold, seed)), PROVER_SHARE)
+    search = partial(prover.prove, statement, thorough, partial(_may_hold, seed), is_short)
+    attempt = panel.ask("the prover", search, PROVER_SHARE)
     steps = panel.ask("printing the proof", lambda: _steps(statement, attempt)) if attempt else ()
     residual = panel.ask("printing the proof", lambda: _optional_formula(attempt.residual)) if attempt else None
     trace = panel.ask("printing the trace", lambda: _trace(attempt)) if attempt and options.trace else ()
@@ -58,7 +64,7 @@ def gather(
     expects_no_proof = question.expect == "tested" and not question.in_document
     is_settled = (attempt and attempt.proved) or (effort == "quick" and expects_no_proof)
     if exact and exact.applies and not exact.counterexample and not (is_settled and exact.witness):
-        exact = _stronger(exact, panel.ask("enumeration", lambda: _examined(statement, seed, "deep")))
+        exact = _stronger(exact, deep())
 
     sampled = None
     if exact and exact.witness and not exact.counterexample and not panel.out_of_time:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from sgdcheck.documents.document import Gap
 from sgdcheck.engine.judging.panel import Panel
@@ -13,7 +14,7 @@ from sgdcheck.language.claims import Statement
 from sgdcheck.numerics.exact import judge as enumeration
 from sgdcheck.numerics.exact.evidence import Enumeration
 from sgdcheck.prover import prove as prover
-from sgdcheck.prover.recall import recalled_data
+from sgdcheck.prover.recall import recalled_call, recalled_data
 from sgdcheck.runtime.deadline import Deadline
 
 SCREENING_INSTANCES = 4
@@ -29,11 +30,12 @@ def provable(task: Task, options: Options) -> Task | None:
 
 def _provable(task: Task, statement: Statement, seed: int) -> Task | None:
     exact = _screened(statement, seed)
-    if exact.counterexample or not (attempt := prover.briefly(statement)).proved:
+    if exact.counterexample or not recalled_call(partial(prover.is_soon_proved, statement)):
         return None
     if exact.witness:
         return task
-    used = {claim: fact for claim, fact in task.hypotheses.items() if claim in attempt.uses}
+    uses = prover.briefly(statement).uses
+    used = {claim: fact for claim, fact in task.hypotheses.items() if claim in uses}
     return replace(task, statement=replace(statement, assumptions=tuple(used)), hypotheses=used)
 
 

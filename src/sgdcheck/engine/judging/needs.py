@@ -10,7 +10,7 @@ from sgdcheck.language.terms import Proposition, Quotient, Relation, Symbol, con
 from sgdcheck.numerics.exact import judge as enumeration
 from sgdcheck.numerics.exact.values import Budget, holds
 from sgdcheck.numerics.problem.unknowns import unknowns_in
-from sgdcheck.prover.prove import briefly
+from sgdcheck.prover.prove import briefly, is_consequence
 
 SCREENING_INSTANCES = 12
 MOST_EARLIER_FAULTS = 2
@@ -63,4 +63,4 @@ def _follows(statement: Statement, line: Statement) -> bool:
     first, second = line.conclusion, statement.conclusion
     if isinstance(first, Relation) and isinstance(second, Relation) and first.right is second.left:
         return False
-    return briefly(replace(assuming(statement, [first]), earlier=())).proved
+    return is_consequence(assuming(statement, [first]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice, permutations, product
 
@@ -96,7 +96,7 @@ def roots(checker: Checker, draft: Draft, forced: Sequence[Var] = ()) -> Iterato
     weights, atoms = take_weights(checker, draft)
     for kept, factors in ((weights, atoms), ([], list(draft.atoms)))[: 1 + bool(weights)]:
         ranges, solid = [atom for atom in factors if is_range(atom)], [atom for atom in factors if not is_range(atom)]
-        for left, right in _halves(solid):
+        for left, right in _halves(solid, draft.bound):
             sides = [frozenset().union(*[atom.free for atom in half]) for half in (left, right)]
             tied = frozenset().union(*[atom.free for atom in kept])
             shared = [v for v in draft.bound if v in forced or v in tied or (v in sides[0]) == (v in sides[1])]
@@ -112,23 +112,38 @@ def roots(checker: Checker, draft: Draft, forced: Sequence[Var] = ()) -> Iterato
                     yield shared, kept + common, first
 
 
-def _outline(own: list[Var], atoms: list[Atom]) -> list[tuple[str, list[str]]]:
+def _masked(atom: Atom, variables: Sequence[Var]) -> tuple[str, ...]:
+    """What is left of an atom when the arguments that have these variables are hidden, and their order too."""
+    return atom.tag, *sorted(arg if arg.free.isdisjoint(variables) else "" for arg in atom.args)
+
+
+def _outline(own: list[Var], atoms: list[Atom]) -> list[tuple[str, ...]]:
     """The same for two halves that differ only in the names of their own variables. Far cheaper than their forms."""
-    return sorted(
-        (atom.tag, sorted(arg if arg.free.isdisjoint(own) else "" for arg in atom.args))
-        for atom in atoms
-        if not atom.is_guard
-    )
+    return sorted(_masked(atom, own) for atom in atoms if not atom.is_guard)
 
 
-def _halves(atoms: list[Atom]) -> Iterator[tuple[list[Atom], list[Atom]]]:
-    groups: dict[str, list[Atom]] = {}
+def _possible_partners(atoms: list[Atom], bound: Sequence[Var]) -> list[list[Atom]]:
+    """Swapping the halves of a square renames bound variables, and keeps which kinds of atoms use each.
+
+    In u·v × u·w the two u's are no partners, since one's index is shared with v and the other's with w.
+    """
+    kinds = {atom: _masked(atom, bound) for atom in atoms}
+    uses = {v: tuple(sorted(kinds[atom] for atom in atoms if v in atom.free and not atom.is_guard)) for v in bound}
+    groups: dict[Hashable, list[Atom]] = {}
     for atom in atoms:
-        groups.setdefault(atom.tag, []).append(atom)
-    if len(atoms) > budgets.MAX_ATOMS or any(len(group) % 2 for group in groups.values()):
+        neighbours = tuple(sorted(uses[variable] for variable in atom.free if variable in uses))
+        groups.setdefault(atom.tag if atom.is_guard else (kinds[atom], neighbours), []).append(atom)
+    return list(groups.values())
+
+
+def _halves(atoms: list[Atom], bound: Sequence[Var]) -> Iterator[tuple[list[Atom], list[Atom]]]:
+    if len(atoms) > budgets.MAX_ATOMS or any(count % 2 for count in Counter(atom.tag for atom in atoms).values()):
+        return
+    groups = _possible_partners(atoms, bound)
+    if any(len(group) % 2 for group in groups):
         return
     seen = set()
-    choices = (combinations(group, len(group) // 2) for group in groups.values())
+    choices = (combinations(group, len(group) // 2) for group in groups)
     for choice in islice(product(*choices), budgets.MAX_HALVINGS):
         left = sorted(atom for part in choice for atom in part)
         right = sorted((Counter(atoms) - Counter(left)).elements())
