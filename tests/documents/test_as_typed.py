@@ -144,3 +144,35 @@ def test_a_display_that_starts_with_a_relation_goes_on_from_the_one_before(items
     assert [gap.is_grave for gap in items(NAMES, "a = b", r"\le c")[1].caution.gaps] == [False]
     for unclear in (r"a = b, \quad c = 1", r"a = b \text{ if } a > 0"):
         assert items(NAMES, unclear, r"\le c")[-1].unread
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "typed", "plain"),
+    [
+        (r"c = \frac{b}{2 a}", r"b \le 1/2a", r"b \le \frac{1}{2 a}"),
+        (r"c = \frac{b}{2 a} + \frac12 a", r"b \le 1/2a", None),
+        (r"c = \frac{b}{2 a}", r"b \le 1/2 a", None),
+        (r"c = b", r"b \le 1/2a", None),
+        (r"c = b", r"\log 1/a \le b", r"\log(1/a) \le b"),
+        (r"c = b", r"E(X^2) - E(X)^2 \ge 0", r"E[X^2] - E[X]^2 \ge 0"),
+        (r"c = b", r"E(X - E X)^2 \ge 0", r"E[(X - E X)^2] \ge 0"),
+        (r"c = b", r"E(X - E X)^2 Y \ge 0", None),
+        (r"c = (E X)^2", r"E(X - a)^2 \ge 0", r"E[(X - a)^2] \ge 0"),
+        (r"c = (E X)^2", r"E[(X - a)^2] \ge E(X - a)^2", None),
+        (r"c = b", r"E(X - a)^2 \ge 0", None),
+    ],
+)
+def test_the_page_settles_a_spelling_with_two_readings(items, links, elsewhere, typed, plain):
+    if plain is None:
+        assert items(NAMES, elsewhere, typed)[-1].unread
+    else:
+        assert links(NAMES, elsewhere, typed)[-1] == links(NAMES, plain)[0]
+
+
+def test_a_problem_that_is_posed_with_an_arrow_claims_nothing(links):
+    assert links(NAMES, r"f(x) \to \min_{x \in \mathbb{R}^d}") == []
+    assert links(NAMES, r"a \to \min_x f(x)") != []
+
+
+def test_words_with_a_reference_are_a_reason_in_any_language(links):
+    assert links(NAMES, r"a \overset{\text{Предп. \ref{smooth}}}{\le} b") == ["a ≤ b"]

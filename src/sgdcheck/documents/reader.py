@@ -20,6 +20,7 @@ from sgdcheck.documents.elaborate.meanings.hints import UseLine
 from sgdcheck.documents.infer.inference import Inference
 from sgdcheck.documents.syntax.lexer import lex_display
 from sgdcheck.documents.syntax.tokens import Display, Stop, Token, Tokens, Undeclared, spell
+from sgdcheck.documents.syntax.usage import Usage
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 from sgdcheck.language.claims import Hint, Statement, Use
 from sgdcheck.language.nodes import Place
@@ -116,7 +117,7 @@ class _Reader:
     ) -> None:
         self.source, self.schedule, self.inline = source, schedule, inline
         self.inference, self.has_declarations = inference, has_declarations
-        self.scope = Scope()
+        self.scope = Scope(Usage([formula.text for formula in source.formulas]))
         self.is_draft = False
         self.unsure: set[str] = set()
         self.inferred: set[str] = set()  # the letters of the names that were

@@ -24,6 +24,7 @@ LEAST = r"\min_{w \in W} f(w)"
         (rf"2 (a - {LEAST}) = 2 a - 2 {LEAST}", 1),
         (r"a \sum_{i=1}^n \|g_i\|_*^2 + \frac{b}{2} + \frac{b}{2} = b + a \cdot \sum_{i=1}^n \|g_i\|_*^2", 1),
         (r"2 \|x\|_* \|y\|_* \le \|x\|_*^2 + \|y\|_*^2", 2),
+        (r"\min_{g \in W} f(g) + f(g_1) = f(g_1) + \min_{g \in W} f(g)", 1),
         (r"(1 + \sin a)^2 \ge 4 \sin a", 1),
         (r"\frac{\sup_w f(w) - \inf_w f(w)}{2} = \frac12 \sup_w f(w) - \frac12 \inf_w f(w)", 2),
         (r"1 - (1 - P(\text{row } 1 \text{ is drawn})) = P(\text{row } 1 \text{ is drawn})", 1),
@@ -45,6 +46,7 @@ def test_a_proof_does_not_need_to_know_an_atom(items, formula, count):
         r"\frac{d}{da} \sin a = 0 \cdot \sin a",
         r"\sum_{i=1}^n u_i + \sin u_i = \sin u_i + \sum_{i=1}^n u_i",  # the sum runs on
         r"\min_{x \in W} f(x) + h(x) = h(x) + \min_{x \in W} f(x)",
+        r"\min_{u \in W} f(u) + u_1 = u_1 + \min_{u \in W} f(u)",
         r"\sup_w -a + \sup_w -b = \sup_w -b + \sup_w -a",
         r"(\sin A)^2 \ge 0 \cdot \sin A",  # it may be a matrix
         r"(\sin A) (\cos A) = (\cos A) (\sin A)",

@@ -11,6 +11,7 @@ from rpds import HashTrieMap, HashTrieSet, Queue
 from sgdcheck.documents.declarations.entries import Assumption, Declared, Entry
 from sgdcheck.documents.declarations.table import Shelf, SymbolTable, shelves_of
 from sgdcheck.documents.syntax.tokens import Stop
+from sgdcheck.documents.syntax.usage import Usage
 from sgdcheck.language.terms import Proposition, Symbol, Term
 
 Terms: TypeAlias = tuple[Term, ...]
@@ -53,8 +54,9 @@ class Standing(NamedTuple):
 class Scope(SymbolTable):
     """A symbol table with conventions. Only the elaborator changes one, and only a fork of its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, usage: Usage | None = None) -> None:
         super().__init__()
+        self.usage = usage or Usage()
         self.power_after_mean: Side | None = None
         self.is_entrywise = False  # whether v², u / v and v + ε are meant entry by entry
         self.conventions = Conventions()

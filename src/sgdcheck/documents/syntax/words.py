@@ -116,6 +116,6 @@ def is_label(words: str) -> bool:
 
 def names_a_reason(words: str) -> bool:
     """Whether the words only say why, as "by Lemma 2", "linearity" and "Cauchy-Schwarz" do."""
-    is_reference = words.lstrip().startswith("(") and is_label(words)
+    is_reference = "(*)" in words or (words.lstrip().startswith("(") and is_label(words))
     is_named = is_reference or REASON.match(words) or _SUBJECT.search(words) or _PERSON.search(words)
     return bool(is_named) and not qualifies(words) and not _EQUALITY_CASE.search(words)

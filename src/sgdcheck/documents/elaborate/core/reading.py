@@ -89,6 +89,7 @@ class Reading(ABC):
     scope: Scope
     subscripts: frozenset[str] = frozenset()  # the letters that index a family somewhere in the formula
     has_top: bool = False  # whether the formula writes a transpose as \top
+    tokens: Tokens = ()  # all of the formula
     variance_is_matrix: bool = False
     kept_free: frozenset[str] = frozenset()  # indices that no sum may claim for itself
     defining: Recursion | None = None
@@ -147,7 +148,7 @@ class Reading(ABC):
             is_subscripted = token.kind == "letter" and (script.kind, script.text) == ("script", "_")
             if is_subscripted and any(entry.pattern.indices for entry in scope.named(token.text, "")):
                 letters |= {inner.text for inner in flatten(script.arguments[0]) if inner.kind == "letter"}
-        return cls(scope, frozenset(letters), any(token.is_sign(TOP) for token in everything))
+        return cls(scope, frozenset(letters), any(token.is_sign(TOP) for token in everything), tokens)
 
     @contextmanager
     def binding(self, names: Mapping[str, Term]) -> Iterator[None]:

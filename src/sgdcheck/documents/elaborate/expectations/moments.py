@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import re
+
 from sgdcheck.documents.elaborate.core.reading import Mean, Reading, Row
 from sgdcheck.documents.elaborate.expectations import conditioning, laws
+from sgdcheck.documents.elaborate.scope import Side
 from sgdcheck.documents.elaborate.terms import names, relations, scripts
 from sgdcheck.documents.syntax.parser import GROUPS, Factor, Listing
-from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared
+from sgdcheck.documents.syntax.rows import is_name
+from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared, key, split
+from sgdcheck.documents.syntax.usage import MEAN
 from sgdcheck.language.analysis import draws
 from sgdcheck.language.model import Past
 from sgdcheck.language.notation import Conditions, Covariance, Probability, Variance
@@ -68,7 +73,20 @@ def _transposes(script: Token, operand: Term) -> bool:
 
 
 def _may_reach_on(reading: Reading, bracket: Factor) -> bool:
-    return bracket.fence == "()" and not bracket.inside[0].given and reading.scope.power_after_mean is None
+    return bracket.fence == "()" and not bracket.inside[0].given and _side_of_power(reading, bracket) != "outside"
+
+
+def _side_of_power(reading: Reading, bracket: Factor) -> Side | None:
+    """Where the power of E(X)² stands: as it is declared, or else as the page shows."""
+    if reading.scope.power_after_mean or key(bracket.scripts) != "^2":
+        return reading.scope.power_after_mean
+    held = bracket.inside[0].tokens
+    squared = re.escape(key(held))
+    if re.search(rf"{MEAN}[(\[](?:{squared}|\({squared}\))\^2[)\]]", key(reading.tokens)):
+        return "outside" if is_name(held) else None  # as in E(X²) − E(X)²
+    is_difference = len(split(held, "-")) == 2 and not held[0].is_sign("-")
+    is_centred = is_difference and bool(re.match(MEAN, key(split(held, "-")[1])))
+    return "inside" if is_centred or (is_difference and reading.scope.usage.brackets_squared_means) else None
 
 
 def _own_bracket(reading: Reading, name: str, row: Row) -> Factor | None:
@@ -77,7 +95,8 @@ def _own_bracket(reading: Reading, name: str, row: Row) -> Factor | None:
     if bracket is None or not (bracket.fence in GROUPS or bracket.is_loose):
         return None
     reaches_on = name == "E" and bracket.fence == "()" and not bracket.inside[0].given
-    if reaches_on and reading.scope.power_after_mean == "inside":
+    is_last = row.position == len(row.factors) - 1 or reading.scope.power_after_mean is not None
+    if reaches_on and is_last and _side_of_power(reading, bracket) == "inside":
         return None
     return row.take(bracket.head)
 

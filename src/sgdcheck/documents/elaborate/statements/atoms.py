@@ -70,7 +70,7 @@ class Atoms:
 
     def _expression(self, tokens: Tokens, is_linear: bool) -> Tokens:
         summands = runs(tokens)
-        if summands is None or _may_run_on(summands):
+        if summands is None or _may_run_on(self.reading, summands):
             raise _Unclear
         values = [self._value(run.tokens) for run in summands]
         has_scalar = any(value is not None and _is_number(value) and not shapes.is_zero(value) for value in values)
@@ -194,10 +194,10 @@ def _is_binder(piece: Piece) -> bool:
     return piece.head.text in _BINDERS or (is_word(piece.head) and any(mark.text == "_" for mark in piece.scripts))
 
 
-def _may_run_on(summands: Sequence[Run]) -> bool:
+def _may_run_on(reading: Reading, summands: Sequence[Run]) -> bool:
     r"""Whether an operator may take later summands too, as in `\min_x f(x) + g(x)`."""
     return any(
-        _uses(later, letter)
+        _uses(reading, later, letter)
         for number, run in enumerate(summands, 1)
         for position, piece in enumerate(run.pieces)
         for letter in _bound(piece, run.pieces[position + 1 :])
@@ -215,11 +215,18 @@ def _bound(piece: Piece, body: Sequence[Piece]) -> Iterator[str]:
     yield from (token.text for token in flatten(tokens) if token.kind == "letter")
 
 
-def _uses(run: Run, letter: str) -> bool:
+def _uses(reading: Reading, run: Run, letter: str) -> bool:
     """Whether the letter stands in it before an operator of its own binds it."""
     for position, piece in enumerate(run.pieces):
         if letter in _bound(piece, run.pieces[position + 1 :]):
             return False
-        if any(token.text == letter for token in flatten(piece.tokens)):
-            return True
+        for token, following in pairwise([*flatten(piece.tokens), piece.head]):
+            if token.text == letter and not (following.text == "_" and _has_vector_iterates(reading, letter)):
+                return True
     return False
+
+
+def _has_vector_iterates(reading: Reading, letter: str) -> bool:
+    """Whether w_t is a vector of its own, and so no coordinate of a bound w."""
+    families = [entry for entry in reading.scope.named(letter, "") if entry.pattern.indices]
+    return bool(families) and all(entry.kind is not None and entry.kind.word == "vector" for entry in families)

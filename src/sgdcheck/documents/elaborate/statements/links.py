@@ -335,7 +335,8 @@ def _claims_nothing(left: Tokens, sign: Token, right: Tokens) -> bool:
     if sign.text in displays.STATES_NOTHING:
         return True
     if sign.text == r"\to":
-        return len(split(left, ":")) == 2
+        is_problem = key(right[:1]) in ("min", "max") and all(token.kind == "script" for token in right[1:])
+        return is_problem or len(split(left, ":")) == 2  # `f(x) \to \min_x` only poses a problem
     return sign.text == r"\in" and relations.is_whole_space(right) and right[0].text in relations.REALS
 
 

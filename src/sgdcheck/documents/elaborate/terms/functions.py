@@ -20,7 +20,7 @@ from sgdcheck.documents.elaborate.terms import (
     sums,
 )
 from sgdcheck.documents.syntax.parser import GROUPS, TIMES, Factor, Listing, has_relation, parse, parse_script
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, split
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, key, split
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 from sgdcheck.language import functions as language
 from sgdcheck.language.arrays import WrittenOut
@@ -123,6 +123,9 @@ def _bare_operand(reading: Reading, head: Token, row: Row) -> Term:
         return reading.row_term(row.rest(head))
     if row.peek() is None:
         raise Stop(head, "nothing follows this")
+    rest = row.factors[row.position :]
+    if head.text == "log" and len(rest) == 3 and key(factor.head for factor in rest[:2]) == "1/":
+        return reading.row_term(row.rest(head))  # nobody divides log 1
     operand = reading.operand(row)
     following = row.peek()
     ends = following is None or following.is_sign(*TIMES, r"\sum") or following.head.kind == "function"

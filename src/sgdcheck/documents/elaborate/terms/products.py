@@ -131,7 +131,7 @@ def _infix(reading: Reading, items: list[Value | Token], row: Row, sign: Token) 
 def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value:
     gradients.refuse_quotient_of_differentials(row, slash)
     minus = row.take(slash) if row.factors[row.position].is_sign("-") else None
-    denominator = reading.operand(row)
+    denominator = reading.row_value(row.rest(slash)) if _is_one_denominator(reading, row) else reading.operand(row)
     if isinstance(numerator, Map) or isinstance(denominator, Map):
         raise Stop(slash, "an operator cannot stand in a quotient")
     quotient = entrywise.quotient(reading, numerator, -denominator if minus else denominator)
@@ -145,6 +145,16 @@ def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value
     if isinstance(after, Term) and after.is_scalar and not is_set_off:
         raise Stop(slash, "it is not clear where the denominator ends", r"Write \frac, or put brackets around it.")
     return entrywise.product(reading, quotient, after) or maps.compose([quotient, after])
+
+
+def _is_one_denominator(reading: Reading, row: Row) -> bool:
+    r"""Whether the rest of the row is the `2L` of `1/2L`, in a document that has `\frac{1}{2L}` too."""
+    rest = row.factors[row.position :]
+    is_tight = all(factor.head.kind == "letter" and not factor.head.spaced for factor in rest[1:])
+    if len(rest) < 2 or not _is_numeral(rest[0]) or not is_tight:
+        return False
+    letters = key(token for factor in rest[1:] for token in (factor.head, *factor.scripts))
+    return reading.scope.usage.divides_by(rest[0].head.text, letters)
 
 
 def with_factorials(reading: Reading, value: Value, row: Row) -> Value:
