@@ -24,7 +24,7 @@ from sgdcheck.fixes import suggestions
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.notation import Covariance, Variance
 from sgdcheck.language.primitives import Call
-from sgdcheck.language.terms import Power, Proposition, Quotient, Relation
+from sgdcheck.language.terms import Power, Proposition, Quotient, Relation, Symbol
 from sgdcheck.numerics.exact import judge as enumeration
 
 Weighed: TypeAlias = tuple[Judgement, Fix | None]
@@ -80,8 +80,9 @@ class Finding:
         caution = self.task.caution
         grave = [gap.problem for gap in caution.gaps if gap.is_grave and (caution.is_guessed or not self.task.fault)]
         grave += [gap.problem for gap in caution.gaps if gap.is_opaque]
+        grave += ["its ranges were inferred"] if caution.is_guessed and not self.task.fault else []
         edit = None if grave else self._edit(judgement)
-        is_sure = not caution.is_guessed or (self._stands_out() and all(gap.is_bound for gap in caution.gaps))
+        is_sure = not caution.is_guessed or self._stands_out()
         if not grave and (is_sure or (edit and edit.is_second_sign)):
             return judgement, _printed(edit)
         reason = f"as its names were understood, it has no meaning ({judgement.decision.reason})"
@@ -89,10 +90,14 @@ class Finding:
         return Judgement(judgement.statement, Evidence(), decision), None
 
     def _stands_out(self) -> bool:
-        """Whether the shapes fit in the rest of its display. Authors do extend a power or a variance to arrays."""
-        fault = self.task.fault
-        is_extension = fault is None or isinstance(fault.subterm, Variance | Covariance | Call | Power | Quotient)
-        return self.task.is_among_sound_links and not is_extension
+        """Whether the shapes fit in the rest of its display, and all is known of the names whose shapes do not.
+
+        Authors do extend a power or a variance to arrays. A bare operator has no parts that could be misread.
+        """
+        subterm = self.task.fault.subterm if self.task.fault else None
+        is_extension = isinstance(subterm, Variance | Covariance | Call | Power | Quotient)
+        is_known = isinstance(subterm, Symbol) or all(gap.is_bound for gap in self.task.caution.gaps)
+        return self.task.is_among_sound_links and is_known and not is_extension
 
     def _needed(self, statement: Statement, extra: Iterable[Proposition]) -> tuple[Proposition, ...]:
         search = partial(needs.weakest, statement, tuple(extra), self.options.seed)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from sgdcheck.documents.infer import habits
@@ -12,12 +13,16 @@ from sgdcheck.documents.infer.prose.clues import Clue, Defined, NotUnderstood, R
 from sgdcheck.documents.infer.prose.scoping import View
 from sgdcheck.documents.syntax.tokens import spell
 
+_AVERAGED = re.compile(
+    r"(?P<factor>[^+\-E]*)\\mathbb\{E\}_\{?(?P<samples>.+?)(?:\\(?:sim|in)\b.*?)?\}?\[(?P<body>[^\[\]]*)\]"
+)
+
 
 def spelled_otherwise(notation: Notation, view: View, name: Name, nearby: Sequence[Sketched]) -> str | None:
     """A definition of a name that the text never explains, by one that it does."""
     if any(not isinstance(clue, NotUnderstood | Random) for clue in view.about(name, Clue)):
         return None
-    rules = (_other_star, _gradient, _limit, _operator, _shorthand)
+    rules = (_other_star, _gradient, _limit, _operator, _integrand, _shorthand)
     return next((text for rule in rules if (text := rule(notation, view, name, nearby))), None)
 
 
@@ -65,6 +70,18 @@ def _operator(notation: Notation, view: View, name: Name, nearby: Sequence[Sketc
     return (
         rf"{name.written()} \circ {notation.point} = {scripted.written()} \circ {notation.point}" if is_slip else None
     )
+
+
+def _integrand(notation: Notation, view: View, name: Name, nearby: Sequence[Sketched]) -> str | None:
+    """Where `L(w) = E_z[...]`, the loss `L(w; z)` is what is averaged."""
+    risk = view.latest(name._replace(arity=1), Defined) if name.arity > 1 else None
+    sides = risk.relation.chain.members if risk else ()
+    averaged = _AVERAGED.fullmatch(spell(sides[1])) if sides else None
+    samples = [chain.chain.text for chain in notation.implied(averaged["samples"].strip("()"))] if averaged else []
+    if risk is None or averaged is None or ",".join(samples).count(",") + 2 != name.arity:
+        return None
+    point = spell(risk.subject.bracket)
+    return f"{name.written()}({point};{','.join(samples)}) = {averaged['factor']}({averaged['body']})"
 
 
 def _shorthand(notation: Notation, view: View, name: Name, nearby: Sequence[Sketched]) -> str | None:

@@ -17,6 +17,7 @@ from sgdcheck.documents.infer.prose import hypotheses, subjects
 from sgdcheck.documents.infer.prose.clues import FUNCTION_CLASSES, Clue, Defined, Random, Ranged, Said, Supposed
 from sgdcheck.documents.infer.prose.scoping import View
 
+_RECENT = 5  # sentences
 Extent: TypeAlias = Literal["bare", "direct", "defined", "whole"]
 """How much of the context is taken: the definitions of constants alone; those of the display's own names too; every
 definition, and the hypotheses that bring in nothing new; or all that bears on it.
@@ -111,6 +112,10 @@ class Closure:
     def primitives(self) -> list[Name]:
         """The names that nothing defines."""
         return [name for name in self.occurrences if not self.definition(name) and name not in self.written]
+
+    def is_recent(self, clue: Clue) -> bool:
+        """Whether it was said to last, or was said a moment ago."""
+        return clue.said.reach == "block" or self.here.sentence.number - clue.said.sentence.number <= _RECENT
 
     def definition(self, name: Name) -> Defined | None:
         return next((clue for clue in self.definitions if clue.name == name and clue.member is None), None)

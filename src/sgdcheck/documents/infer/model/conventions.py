@@ -123,6 +123,7 @@ def _is_open(model: Model, clue: Defined) -> bool:
 def _is_about_ours(model: Model, clue: Supposed) -> bool:
     closure = model.closure
     is_new = key_of(clue) not in closure.rejected and key_of(clue) not in map(key_of, closure.hypotheses)
+    is_new &= clue.topic != "relation" or closure.is_recent(clue)
     return is_new and clue.names <= closure.occurrences.keys() and (closure.is_random or not clue.has_mean)
 
 

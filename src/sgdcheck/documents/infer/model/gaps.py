@@ -11,9 +11,8 @@ from sgdcheck.documents.infer.model.closure import key_of
 from sgdcheck.documents.infer.model.model import Model
 from sgdcheck.documents.infer.notation.spelling import Name
 from sgdcheck.documents.infer.prose.clues import THE_OBJECTIVE, Clue, Defined, NotUnderstood, Optimal, Supposed
-from sgdcheck.documents.infer.prose.moods import home
 from sgdcheck.documents.infer.prose.relations import Purpose
-from sgdcheck.language.model import Apply, Member
+from sgdcheck.language.model import Apply, Draw, Iterate, Member
 from sgdcheck.language.terms import Relation, Symbol, Term, Zero, constant_value
 
 
@@ -31,7 +30,7 @@ def of_link(
 
 
 def _is_bare(side: Term) -> bool:
-    return isinstance(side, Symbol | Member | Apply | Zero) or constant_value(side) is not None
+    return isinstance(side, Symbol | Member | Apply | Draw | Iterate | Zero) or constant_value(side) is not None
 
 
 def of_names(model: Model) -> Iterator[tuple[Name, Gap]]:
@@ -82,7 +81,7 @@ def _of_hypotheses(model: Model) -> Iterator[tuple[Name, Gap]]:
                     f"the hypothesis in {_line(clue)} could not be read: {closure.rejected[key_of(clue)]}", "assume ..."
                 ),
             )
-        elif is_left_out and clue.topic != "sign" and _is_recent(model, clue):
+        elif is_left_out and clue.topic != "sign" and closure.is_recent(clue):
             subject = f"{model.spelled(clue.name)} is " if clue.is_property else ""
             problem = f"the hypothesis in {_line(clue)} may be meant"
             yield clue.name, Gap(problem, f"assume {subject}{clue.text}", is_bound=clue.topic == "bound")
@@ -91,11 +90,6 @@ def _of_hypotheses(model: Model) -> Iterator[tuple[Name, Gap]]:
             if name in closure.primitives and not _is_explained(model, name, bound):
                 problem = f"the text does not say what {name.written()} is, in {_line(bound)}"
                 yield bound.name, Gap(problem, f"define {name.written()} = ...", is_bound=True)
-
-
-def _is_recent(model: Model, clue: Clue) -> bool:
-    """Whether it was a lasting hypothesis, or was said in this very passage."""
-    return clue.said.reach == "block" or home(clue.said.sentence.block) is home(model.closure.here.sentence.block)
 
 
 def _is_explained(model: Model, name: Name, apart_from: Supposed | None = None) -> bool:

@@ -13,9 +13,10 @@ from sgdcheck.documents.infer.model.closure import free_names
 from sgdcheck.documents.infer.model.model import Model
 from sgdcheck.documents.infer.notation.spelling import Name
 from sgdcheck.documents.infer.prose.clues import Random
+from sgdcheck.language.analysis import draws
 from sgdcheck.language.model import Source
 from sgdcheck.language.operators import Expectation
-from sgdcheck.language.terms import Proposition
+from sgdcheck.language.terms import Proposition, Term
 from sgdcheck.language.traversal import find
 
 NOT_RANDOM = "the text does not say what is random here", "Declare it with `draw`."
@@ -36,8 +37,17 @@ def _hazards(model: Model, names: set[Name], claims: tuple[Proposition, ...]) ->
             yield f"{written} depends on a variable of this formula, in a way that could not be read", "Use `define`."
         if name in closure.primitives and _may_be_random_function(model, name):
             yield f"the function {written} may be random", "Give it a sample as an argument, or `draw` its values."
-    if len(find(Source, claims[0])) > 1 and (unsettled := model.randomness.of_unknown_dependence()):
+    if _mixes_draws(claims[0]) and (unsettled := model.randomness.of_unknown_dependence()):
         yield f"the text does not say how {model.spelled(unsettled)} depends on the other draws", "Use `draw`."
+
+
+def _mixes_draws(claim: Proposition) -> bool:
+    """Whether some expectation is over two draws. One that stands in another is a constant there."""
+    averaged = (
+        draws.uses_of([mean.body, *(part for part in mean.given if isinstance(part, Term))])
+        for mean in find(Expectation, claim)
+    )
+    return any(len({use.source for use in uses if use.source}) > 1 for uses in averaged)
 
 
 def _may_be_random_function(model: Model, name: Name) -> bool:

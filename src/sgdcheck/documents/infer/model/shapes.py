@@ -261,6 +261,7 @@ class Shapes:
 
     def _moves(self) -> Iterator[Ranks]:
         groups = [*([subject] for subject in self.users), *(kin for kin in self.kin.values() if len(kin) > 1)]
+        groups.sort(key=lambda group: group[0][1] is not None)  # a name gives way before an argument does
         return (dict.fromkeys(group, rank) for group in groups for rank in range(3))
 
     def _pairs(self) -> Iterator[Ranks]:
