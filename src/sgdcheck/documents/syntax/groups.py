@@ -101,7 +101,7 @@ def words(text: Token, command: str) -> Tokens:
     content = unstyled(text.text)
     word = content.strip()
     is_name = word in known.FUNCTIONS or (content == word and word.isascii() and word.isalpha())
-    if is_name and command == r"\textbf" and len(word) == 1:
+    if is_name and "bf" in command + text.text and len(word) == 1:
         return (_lettered(r"\mathbf", _upright(text, word)),)
     if is_name:
         return (_upright(text, word),)

@@ -48,6 +48,7 @@ from sgdcheck.documents.syntax.words import (
     THEN,
     WHERE,
     after_reason,
+    changes_claim,
     is_label,
     names_a_reason,
     qualifies,
@@ -411,7 +412,8 @@ class _Layout:
 
 def _is_plain_remark(words: str) -> bool:
     """Whether words neither change a claim, nor state a condition, nor stand for further terms."""
-    return not (qualifies(words) or SUPPOSES.search(words) or CONDITION.fullmatch(words) or TERMS.search(words))
+    is_condition = SUPPOSES.search(words) or CONDITION.fullmatch(words)
+    return not (qualifies(words) or changes_claim(words) or is_condition or TERMS.search(words))
 
 
 def _is_in_margin(clause: Clause) -> bool:

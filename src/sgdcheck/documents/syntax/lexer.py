@@ -213,6 +213,9 @@ class _Lexer:
             return self.blank(at)
         if text == r"\tag":
             return self.tag(at)
+        if text == r"\footnotemark":
+            self.skip_options()
+            return ()
         if text in NOTES:
             return self.note(at)
         if text in known.BOXES:
@@ -280,7 +283,7 @@ class _Lexer:
         if words is None:
             return self.bad(at, "a brace is never closed")
         if changes_claim(words):
-            return (self.token("sign", known.GAP, at), self.token("text", words.strip(), at))
+            return (replace(aside(self.token("text", "", at), words, "may change what is claimed"), is_aside=False),)
         may_restrict = qualifies(words) or CONDITION.fullmatch(words) or relations.ANY.search(words)
         return (aside(self.token("text", "", at), words),) if may_restrict else ()
 
@@ -439,8 +442,8 @@ class _Lexer:
         if text in known.POINTERS and self.peek() in known.TEXTS:
             return (self.token("sign", known.GAP, at),)
         if text in known.REFERENCES:
-            self.raw_argument()
-            return (self.token("text", "(*)", at),)
+            is_label = self.raw_argument().isalnum() or text != r"\textcircled"
+            return (self.token("text", "(*)", at),) if is_label else self.bad(at, "this notation is not supported")
         if text == r"\not" and self.peek() in ("=", r"\in"):
             return (self.token("relation", r"\ne" if key(self.next()) == "=" else r"\notin", at),)
         if text == r"\overleftarrow" and key(self.argument(at)) == r"\prod":

@@ -152,7 +152,7 @@ TEXT_SWITCHES = _commands(
 )
 IGNORED = TEXT_SWITCHES | _commands(
     """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag mathstrut strut hline qedhere
-    MoveEqLeft nobreak nonscript negmedspace negthickspace footnotemark"""
+    MoveEqLeft nobreak nonscript negmedspace negthickspace"""
 )
 END_MARKS = _commands("qed square blacksquare Box checkmark")
 KERNS = _commands("kern mkern hskip mskip")

@@ -74,6 +74,9 @@ _RESTRICTION = re.compile(
     r"|s\.t|subject|such|suppose|assume)\b|n't|不(?!等式)|未必|否则|仅|或|存在",
     re.IGNORECASE,
 )
+_WIDENS = re.compile(
+    rf"{FOR_ALL.pattern}|\b(?:arbitrary|regardless|whatever|without|even)\b|任何|无论|无需", re.IGNORECASE
+)
 _SUBJECT = re.compile(
     r"\b(?:lemma|theorem|thm|proposition|corollary|def|assumption|hypothesis|eqn?|rule|property|law|formula|bound|step"
     r"|case|fact|claim|algebra|update|tower|convex|concave|smooth|independent|indep|unbiased|symmetry|i\.?i\.?d|qed"
@@ -93,8 +96,8 @@ def qualifies(words: str) -> bool:
 
 
 def changes_claim(words: str) -> bool:
-    """Whether a sentence does more than restrict the claim, as "this is false" and "with high probability" do."""
-    return bool(_QUALIFIER.search(_EQUALITY_CASE.sub("", words)))
+    """Whether a sentence does more than restrict the claim, as "this is false" and "at any step size" do."""
+    return bool(_QUALIFIER.search(_EQUALITY_CASE.sub("", words)) or _WIDENS.search(words))
 
 
 def after_reason(words: str) -> int | None:

@@ -15,6 +15,7 @@ from sgdcheck.documents.elaborate.terms import names, relations
 from sgdcheck.documents.syntax.parser import Factor
 from sgdcheck.documents.syntax.rows import is_name
 from sgdcheck.documents.syntax.tokens import Stop, Tokens, flatten, spell, split
+from sgdcheck.language.terms import Symbol
 
 _NOT_REAL = (r"\mathbb", r"\mathbf{C}", r"\infty")
 """A set that is spelled with one of these may hold more than the declared values."""
@@ -58,18 +59,21 @@ def _in_unknown_set(reading: Reading, condition: Tokens) -> Tokens:
 
 
 def _holds_only(reading: Reading, written: Tokens, listed: list[Tokens]) -> bool:
-    """Whether the set may be taken for a part of what the names range over."""
-    if written[0].text not in relations.REALS:
-        return not any(token.kind == "bad" or token.text.startswith(_NOT_REAL) for token in flatten(written))
+    """Whether the names are arbitrary values, and the set may be taken for a part of what they range over."""
     space, *removed = split(written, r"\setminus")
-    if not removed or not relations.is_whole_space(space):
-        return False
     parts = (part for script in space[1:] for part in split(script.arguments[0], r"\times"))
     try:
+        values = [reading.read(name, name[0]) for name in listed]
+        if not all(isinstance(value, Symbol) for value in values):
+            return False
+        if written[0].text not in relations.REALS:
+            return not any(token.kind == "bad" or token.text.startswith(_NOT_REAL) for token in flatten(written))
+        if not removed or not relations.is_whole_space(space):
+            return False
         sizes = tuple(reading.read(part, space[0]) for part in parts)
-        return all(reading.read(name, name[0]).shape.sizes == sizes for name in listed)
     except Stop:
         return False
+    return all(value.shape.sizes == sizes for value in values)
 
 
 def of_continued(tokens: Tokens) -> list[Gap]:

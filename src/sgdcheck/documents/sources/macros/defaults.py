@@ -29,7 +29,7 @@ DEFAULTS = r"""
 \def\ensuremath#1{#1} \def\xspace{} \def\protect{} \def\relax{} \def\delimsize{} \def\qedhere{}
 \def\allowbreak{} \newcommand\displaybreak[1][]{} \newcommand\allowdisplaybreaks[1][]{} \def\raisetag#1{}
 \def\addtocounter#1#2{} \def\stepcounter#1{} \def\refstepcounter#1{} \def\mathchoice#1#2#3#4{#1}
-\def\splitfrac#1#2{#1 #2} \def\splitdfrac#1#2{#1 #2} \def\class#1#2{#2}
+\def\splitfrac#1#2{#1 #2} \def\splitdfrac#1#2{#1 #2}
 \def\displaylines#1{#1} \def\eqalign#1{#1}
 """
 TYPESETTING = frozenset(re.findall(r"\\[A-Za-z]+", DEFAULTS.partition("% Typesetting")[2])) - {r"\def", r"\newcommand"}
