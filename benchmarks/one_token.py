@@ -2,8 +2,8 @@
 
 Run `python benchmarks/one_token.py DOCUMENT[=DECLARATIONS] ... [--list FILE] [--edits N] [--seed N]`. The list is
 of tab-separated columns, with paths under `main` and `macros`. A document with no
-declarations is read with its draft. Each edit that the reader ignores is listed, unless it is of decoration, and then
-the exit status is 1.
+declarations is read under what is inferred for each display. Each edit that the reader ignores is listed, unless it is
+of decoration, and then the exit status is 1.
 """
 
 from __future__ import annotations
@@ -13,7 +13,6 @@ import csv
 import gc
 import re
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -27,9 +26,9 @@ from sgdcheck.documents import sources
 from sgdcheck.documents.declarations.entries import Assumption, Entry
 from sgdcheck.documents.declarations.grammar import read_line
 from sgdcheck.documents.document import Fact, place_of
-from sgdcheck.documents.draft import draft
 from sgdcheck.documents.elaborate.accounting import signs_outside
 from sgdcheck.documents.elaborate.elaborator import Formula, Scope, elaborate, prepared
+from sgdcheck.documents.infer.inference import Inference
 from sgdcheck.documents.reader import read
 from sgdcheck.documents.sources import Place, Text
 from sgdcheck.documents.syntax import vocabulary
@@ -276,11 +275,15 @@ def subjects(path: Path, declarations: Path | None, macros: Path | None = None) 
             yield Subject(path.name, formula.text.string, scope, pool)
 
 
-def drafted(path: Path, macros: Path | None) -> list[Subject]:
-    with tempfile.TemporaryDirectory() as folder:
-        declarations = Path(folder, "draft")
-        declarations.write_text(draft(path, macros), encoding="utf-8")
-        return list(subjects(path, declarations, macros))
+def inferred(path: Path, macros: Path | None) -> Iterator[Subject]:
+    source = sources.scan(path, macros)
+    inference = Inference(source)
+    pool = [token for formula in source.formulas for token in _TOKEN.findall(formula.text.string)]
+    for formula in (formula for formula in source.formulas if formula.display and not formula.problem):
+        scope = prepared(inference.scope(formula))
+        original = reading_of(scope, formula.text.string)
+        if (original.links or original.defined) and understood(original):
+            yield Subject(path.name, formula.text.string, scope, pool)
 
 
 def _declaring(scope: Scope, fact: Fact) -> Scope:
@@ -309,10 +312,10 @@ def main() -> int:
     gc.set_threshold(100_000)
     displays: list[Subject] = []
     for document, _, declarations in (argument.partition("=") for argument in options.documents):
-        displays += subjects(Path(document), Path(declarations)) if declarations else drafted(Path(document), None)
+        displays += subjects(Path(document), Path(declarations)) if declarations else inferred(Path(document), None)
     for row in csv.DictReader(options.list.read_text("utf-8").splitlines(), delimiter="\t") if options.list else ():
         folder = options.list.parent
-        displays += drafted(folder / row["main"], folder / row["macros"] if row["macros"] else None)
+        displays += inferred(folder / row["main"], folder / row["macros"] if row["macros"] else None)
     total: Counter[str] = Counter()
     for subject, edit, verdict in survey(displays, options.edits, options.seed):
         total[verdict] += 1

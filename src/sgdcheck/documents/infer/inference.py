@@ -80,6 +80,10 @@ class Inference:
         reading = self._settled(formula, written, start)[2]
         return replace(reading, display=self._start(edited, written, ()).display, not_claims=()).formula
 
+    def scope(self, formula: Formula) -> Scope:
+        """The declarations that a display is read under, if none are written."""
+        return self._settled(formula, Scope(), self._start(formula, Scope(), ()))[2].scope
+
     def _settled(self, formula: Formula, written: Scope, start: Reading) -> tuple[Model, list[Line], Reading]:
         """Leave out each definition and hypothesis that has no meaning, and try again."""
         rejected: dict[object, str] = {}
