@@ -31,8 +31,10 @@ class Survey:
         note_customs(self.notation, self.sentences)
         self.record = Record(self.sentences, source.labels)
         relations = RelationReader(self.notation, Definer(self.notation, self.record))
+        describer = None
         for sentence in self.sentences:
-            for clue in (*Describer(self.notation, sentence).clues(), *relations.read(sentence)):
+            describer = Describer(self.notation, sentence, describer)
+            for clue in (*describer.clues(), *relations.read(sentence)):
                 self.record.add(clue)
         self._purposes = relations.purposes
         self.placed = [(formula, sentence) for sentence in self.sentences for formula in sentence.formulas.values()]

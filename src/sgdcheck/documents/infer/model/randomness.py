@@ -37,7 +37,8 @@ class Randomness:
     def __init__(self, closure: Closure, indices: Indices) -> None:
         self.closure, self.indices, self.view = closure, indices, closure.view
         sets = closure.notation.spelling.convex_sets
-        self.candidates = [name for name in closure.primitives if not name.arity and name.letter not in sets]
+        values = (name for name in closure.primitives if not name.arity and name.letter not in sets)
+        self.candidates = [name for name in values if not self._is_filtration(name)]
         self.means: dict[Node, set[Name]] = {}  # the names in each, with those that they rest on
         for places in closure.occurrences.values():
             for place in (place for place in places if place.position != "given"):
@@ -58,6 +59,9 @@ class Randomness:
 
     def _places(self, name: Name) -> list[Occurrence]:
         return self.closure.occurrences[name]
+
+    def _is_filtration(self, name: Name) -> bool:
+        return name.letter in habits.FILTRATIONS and all(place.position == "given" for place in self._places(name))
 
     def _is_said_to_be(self, name: Name) -> bool:
         clue, order = self.clue(name), list(self.view.known)
@@ -219,6 +223,8 @@ class Randomness:
             return "law"
         if not name.indices or name.stem in self.samples or self._is_copied(name):
             return "alike"
+        if self.indices.is_time(name) and any(c and phrases.has("given the past", c.said.sentence.text) for c in clues):
+            return "adapted"
         kinds = {clue.dependence if clue else "any" for clue in clues}
         return (
             "adapted"

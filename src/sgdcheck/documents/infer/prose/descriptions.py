@@ -64,8 +64,8 @@ _LIST_GOES_ON = re.compile(rf"(?:\s*\([^()§]*\))?(?:[\s,，]|{phrases.source('a
 
 
 class Describer:
-    def __init__(self, notation: Notation, sentence: Sentence) -> None:
-        self.notation, self.sentence = notation, sentence
+    def __init__(self, notation: Notation, sentence: Sentence, previous: Describer | None = None) -> None:
+        self.notation, self.sentence, self.previous = notation, sentence, previous
         self.phrases = list(phrases.find(KEYS, sentence.text))
         self.masked = sentence.text
         for phrase in self.phrases:
@@ -77,6 +77,10 @@ class Describer:
             said = self._said(phrase, mood)
             if phrase.key in CLASSES:
                 yield from self._class(phrase, said, mood)
+            elif self.previous and phrases.starts_with("their", self.sentence.text[phrase.start :]):
+                for drawn in (self._drawn_names() or self.previous._drawn_names())[:1]:
+                    moment = _MOMENTS[phrase.key].format(drawn, self._constant(phrase))
+                    yield from hypotheses.in_words(self.notation, moment, said)
             elif not self._is_negated(phrase):
                 for use in self._subjects(phrase):
                     yield from self._of_value(phrase, use, said, mood)
@@ -278,6 +282,10 @@ class Describer:
         is_member = use.indices and not all(hypotheses.is_index(self.notation, Name(key)) for key in use.index_keys)
         written = use.name.written() if is_member and len(self._same(use)) > 1 else use.written
         return written + (f"({spell(use.bracket)})" if use.arguments else "")
+
+    def _drawn_names(self) -> list[str]:
+        """What "their" may refer to."""
+        return [self._general(use) for phrase in self.phrases if phrase.key in _LAWS for use in self._subjects(phrase)]
 
     def _same(self, use: Use) -> list[Use]:
         return [

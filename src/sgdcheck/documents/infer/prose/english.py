@@ -110,6 +110,8 @@ PHRASES = {
     "minimum": r"(?:minimum|optimal|minimal)(?:\ value)?|infimum|lower\ bound|bounded\ (?:from\ )?below\ by",
     "iid": r"i\.?i\.?d\.?|independent,?(?:\ and)?\ identically\ distributed|independent\ copies",
     "independent": r"independent(?:ly)?(?!\ of)|uncorrelated(?=\ and\ independent)",
+    "given the past": r"condition(?:ally|al\ on|ed\ on)|given\ (?:§,|the\ (?:past|history))",
+    "their": r"their",
     "without replacement": r"without\ replacement|random\ subset",
     "with replacement": r"with\ replacement",
     "uniform": r"uniform(?:ly)?(?!\ (?:bound|in\ ))",
@@ -119,7 +121,8 @@ PHRASES = {
     "random": r"random(?:\ (?:variables?|vectors?|matri(?:x|ces)))?",
     "mean zero": r"(?:mean|expectation)[\ -]zero|zero[\ -]mean|cent(?:e)?red",
     "mean": r"(?<=with\ )(?:common\ )?(?:mean|expectation)\ §|(?<=has\ )mean\ §|their\ (?:common\ )?mean\ by\ §",
-    "variance": r"(?:(?<=with\ )|(?<=and\ ))(?:common\ |finite\ )?variance\ §",
+    "variance": r"""(?:(?<=with\ )|(?<=and\ ))(?:common\ |finite\ )?variance\ §
+        |their\ (?:common\ )?variance\ by\ §""",
     "covariance": r"covariance(?:\ matrix)?\ §",
     "unbiased": r"unbiased\ (?:\w+\ )?(?:estimat\w+|gradient)\ (?:of|for)\ (?:the\ (?:\w+\ ){0,2})?§",
     "values": r"(?:taking\ )?values\ in\ §",

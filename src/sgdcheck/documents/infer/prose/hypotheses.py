@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -75,7 +76,7 @@ def supposed(notation: Notation, sketched: Sketched, said: Said, mood: Mood) -> 
     if bound := index_condition(notation, sketched):
         yield _supposed(notation, bound, said)
         return
-    if not sketched.names:
+    if not sketched.names or _explains_an_order(sketched, said):
         return
     conditions = (index_condition(notation, part) or _quantified(part) for part in sketched.conditions)
     is_stateable = all(sign in _STATEABLE for sign in sketched.chain.relations) and all(conditions)
@@ -108,6 +109,12 @@ def _sets_of(notation: Notation, variables: tuple[Use, ...], sketched: Sketched,
         for use in subjects.subjects(chain)
         if any(use.name == variable.name for variable in variables)
     )
+
+
+def _explains_an_order(sketched: Sketched, said: Said) -> bool:
+    """ "O(·) is for T → ∞" restricts nothing."""
+    is_limit = sketched.chain.relations == (r"\to",) and key(sketched.chain.members[-1]).lstrip("+") == r"\infty"
+    return is_limit and any(re.search(r"\bO\}?\s*\(", other.text.string) for other in said.sentence.formulas.values())
 
 
 def in_words(notation: Notation, relation: str, said: Said) -> Iterator[Supposed]:
