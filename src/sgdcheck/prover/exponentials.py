@@ -23,7 +23,7 @@ from sgdcheck.prover.budgets import ALGEBRA, REWRITING
 from sgdcheck.prover.hints import induct
 from sgdcheck.prover.ranges import range_of
 from sgdcheck.prover.readback import read_back, times
-from sgdcheck.prover.scripts import Script, Stuck, by_instance, opened, planned
+from sgdcheck.prover.scripts import Script, Stuck, by_instance, instances_about, opened, planned
 from sgdcheck.prover.search import Search
 
 
@@ -121,9 +121,14 @@ def sub_gaussian(search: Search, goal: Goal, value: Term, given: tuple[Past, ...
             return SubGaussian(value, (), weight * law.mean + parts.fixed, weight**2 * law.variance, normal)
     span = range_of(goal, value)
     about_means = [stated for stated in goal.hypotheses if find(Expectation, stated)]
-    certifier = search.certifier(goal.showing(Expectation(value, given).equals(0)))
-    certifier.by_algebra()
-    mean = read_back(certifier.checker.nf, certifier.rest, SCALAR, certifier.goal.parts)
+    stated = {term: own for term in parts.weights if (own := _stated_mean(goal, Expectation(term, given)))}
+    if len(stated) == len(parts.weights):
+        means = (weight * stated[term][2].right for term, weight in parts.weights.items())
+        mean: Term | None = simplified(goal, sum(means, start=parts.fixed))
+    else:
+        certifier = search.certifier(goal.showing(Expectation(value, given).equals(0)))
+        certifier.by_algebra()
+        mean = read_back(certifier.checker.nf, certifier.rest, SCALAR, certifier.goal.parts)
     if span is None or mean is None or mean.is_random:
         raise Stuck
 
@@ -131,11 +136,17 @@ def sub_gaussian(search: Search, goal: Goal, value: Term, given: tuple[Past, ...
         grounds = span.grounds(script)
         script.show(span.low <= value, *grounds)
         script.show(value <= span.high, *grounds)
-        script.show(Expectation(value, given).equals(mean), *about_means)
+        known = [script.have(own, by_instance(search, fact, values)) for fact, values, own in stated.values()]
+        script.show(Expectation(value, given).equals(mean), *known, *about_means * (len(known) < len(parts.weights)))
         lemma = script.cite("Hoeffding's lemma", rate, value, span.low, span.high, mean, *given)
         return script.finish(*lemma, effort=ALGEBRA)
 
     return SubGaussian(value, given, mean, (span.high - span.low) ** 2 / 4, by_hoeffding)
+
+
+def _stated_mean(goal: Goal, mean: Term) -> tuple[Proposition, dict[Symbol, Term], Relation] | None:
+    found = (each for each in instances_about(goal, mean) if each[2].left is mean and each[2].operator == "=")
+    return next(found, None)
 
 
 def _by_the_normal_law(draw: Draw, weight: Term, fixed: Term, rate: Term, script: Script) -> Proof | None:
