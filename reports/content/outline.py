@@ -137,6 +137,11 @@ class ReportEntry:
         return list(reached)
 
     @property
+    def proof_is_its_chain(self) -> bool:
+        """Whether the readable proof is just the author's chain, which is shown already."""
+        return [step.statement for step in self.result.steps] == [link.statement for link in self.links]
+
+    @property
     def hypotheses(self) -> list[tuple[PrintedFormula, Premise | None]]:
         """Of a link in a document: those that its proof uses, or else all, each with where it came from."""
         result = self.result

@@ -47,7 +47,9 @@ def _with_latex(words: Words) -> str:
     return "".join(part if isinstance(part, str) else f"${part.latex}$" for part in words)
 
 
-def review(note: Note, whereabouts: Callable[[ReportEntry], str], line_of: Callable[[ArgumentWarning], str]) -> Review:
+def review(
+    note: Note, selected: str, whereabouts: Callable[[ReportEntry], str], line_of: Callable[[ArgumentWarning], str]
+) -> Review:
     """A line that only follows from a wrong one is named with that one, and is no point of its own."""
     said = {entry: list(_said_of(entry)) for entry in note.entries if not entry.faults_behind}
     points = [Point(entry.anchor, _capitalised(whereabouts(entry)), words) for entry, words in said.items() if words]
@@ -56,7 +58,7 @@ def review(note: Note, whereabouts: Callable[[ReportEntry], str], line_of: Calla
         points += [Point(entry.anchor, place, [_as_sentence(each.message)]) for each in entry.result.warnings]
     for warning in (each for section in note.sections for each in section.page.warnings):
         points.append(Point("", _capitalised(line_of(warning)), [_as_sentence(warning.message)]))
-    return Review(_opening(note), points)
+    return Review(_opening(note, selected), points)
 
 
 def _capitalised(place: str) -> str:
@@ -67,15 +69,19 @@ def _as_sentence(message: str) -> str:
     return message.rstrip(".") + "."
 
 
-def _opening(note: Note) -> str:
+def _opening(note: Note, selected: str) -> str:
     counts = [f"{count} {_COUNTED[verdict][count > 1]}" for verdict, count in note.finding.counts.items() if count]
     sentences = [f"The formulas of {note.title} were checked with sgdcheck, one relation at a time."]
+    if selected:
+        sentences.append(f"Only those at a place that contains “{selected}” were chosen.")
     if counts:
         sentences.append(f"Of {plural(len(note.entries), 'relation')}, {wording.listed(counts)}.")
     if others := sum(section.page.passed_over for section in note.sections):
         sentences.append(
             f"Another {others}, in inline formulas or side remarks, {'was' if others == 1 else 'were'} not judged."
         )
+    if any(section.page.source and section.page.source.notes for section in note.sections):
+        sentences.append("Some of the source was not read as mathematics.")
     return " ".join([*sentences, "Each verdict is for the statement as it was understood, with its hypotheses."])
 
 

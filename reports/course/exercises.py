@@ -43,7 +43,7 @@ class Grade:
 
     def _repr_markdown_(self) -> str:
         sign = "✓" if self.passed else "≈" if self.heading == LOOSE else "✗"
-        blocks = [f"**{sign} {self.heading}.** {escaping.plain(self.message)}"]
+        blocks = [f"**{sign} {self.heading}.** {escaping.message(self.message)}"]
         if self.result is not None and self.result.statement:
             blocks.append(escaping.display(self.result.statement.latex, self.result.statement.text))
             blocks.append(counterexample_markdown(self.result))

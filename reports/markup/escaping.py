@@ -6,6 +6,7 @@ import html
 import re
 
 from sgdcheck.reports.markup.mathml import parsed, split_math
+from sgdcheck.reports.markup.words import split_message
 
 # Spellings that mean the same to LaTeX and nothing to Markdown or HTML.
 _RESPELLED = {r"\|": r"\Vert ", "|": r"\vert ", "<": r"\lt ", ">": r"\gt ", "](": "] (", "*": r"\ast "}
@@ -74,3 +75,11 @@ def display(latex: str, fallback: str) -> str:
 def prose(text: str) -> str:
     """A user's sentence: text, with what stands between dollar signs typeset."""
     return "".join(inline(part, part) if is_math else plain(part) for part, is_math in split_math(text)).strip()
+
+
+def message(text: str) -> str:
+    """One of the checker's own sentences, with its formulas typeset and what it quotes as code."""
+    return "".join(
+        plain(part) if kind == "text" else inline(part, part) if kind == "math" else code(part)
+        for part, kind in split_message(text)
+    )

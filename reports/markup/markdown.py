@@ -8,7 +8,7 @@ from sgdcheck.engine.results import PrintedStep, Result
 from sgdcheck.reports.content import wording
 from sgdcheck.reports.content.outline import MEANINGS, SIGNS, ReportEntry
 from sgdcheck.reports.markup import escaping
-from sgdcheck.reports.markup.escaping import code, plain, prose
+from sgdcheck.reports.markup.escaping import code, message, plain, prose
 from sgdcheck.reports.markup.mathml import Printed
 
 
@@ -66,7 +66,7 @@ def body_markdown(entry: ReportEntry) -> str:
         *map(prose, result.remarks),
         *map(_failure, entry.failures),
         *map(_doubt, entry.doubts),
-        "" if _repeats(entry) else _readable(result),
+        "" if entry.proof_is_its_chain else _readable(result),
         _correction(entry.correction),
         _labelled("With", map(inline, entry.changed_setting)),
         _labelled("Uses", (code(lemma.result.id) for lemma in entry.lemmas)),
@@ -79,11 +79,6 @@ def body_markdown(entry: ReportEntry) -> str:
 
 def _what_is_folded(result: Result) -> str:
     return "Proof and certificate" if result.steps or not result.proof else "No readable proof: the certificate"
-
-
-def _repeats(entry: ReportEntry) -> bool:
-    """Whether the readable proof is just the author's chain, which is shown already."""
-    return [step.statement for step in entry.result.steps] == [link.statement for link in entry.links]
 
 
 def _conditions(result: Result) -> str:
@@ -101,11 +96,11 @@ def _chain(links: Sequence[Result]) -> str:
 def _failure(result: Result) -> str:
     which = f"Link {result.link}: " if result.link else ""
     if result.verdict == "ill-formed":
-        explanation = blocks(f"**{which}Ill-formed:** {plain(wording.why_false(result))}", display(result.subterm))
+        explanation = blocks(f"**{which}Ill-formed:** {message(wording.why_false(result))}", display(result.subterm))
     else:
-        explanation = counterexample_markdown(result, which) or plain(result.reason or "")
+        explanation = counterexample_markdown(result, which) or message(result.reason or "")
     if fix := result.fix:
-        suggestion = f"**Suggested fix** ({SIGNS[fix.verdict]} {fix.verdict}): {plain(fix.description)}"
+        suggestion = f"**Suggested fix** ({SIGNS[fix.verdict]} {fix.verdict}): {message(fix.description)}"
         return blocks(explanation, suggestion, display(fix.statement))
     return explanation
 
@@ -128,7 +123,7 @@ def counterexample_markdown(result: Result, which: str = "") -> str:
         _spaced("Then", wording.intermediate(result)),
         *map(display, result.workings),
         " &emsp; ".join(f"**{name}:** {inline(value)}" for name, value in wording.both_sides(result).items()),
-        plain(example.note),
+        message(example.note),
     )
 
 
@@ -139,7 +134,7 @@ def _spaced(opening: str, formulas: Sequence[Printed]) -> str:
 def _doubt(result: Result) -> str:
     which = f"Link {result.link} is" if result.link else "It is"
     residual = blocks("This term did not cancel:", display(result.residual)) if result.residual else ""
-    return blocks(f"**{which} {result.verdict}.** {plain(result.reason or '')}", residual)
+    return blocks(f"**{which} {result.verdict}.** {message(result.reason or '')}", residual)
 
 
 def _correction(entry: ReportEntry | None) -> str:
@@ -149,7 +144,7 @@ def _correction(entry: ReportEntry | None) -> str:
 
 
 def _evidence(result: Result) -> str:
-    return bullets(f"*{judge}:* {plain(sentence)}" for judge, sentence in wording.evidence(result).items())
+    return bullets(f"*{judge}:* {message(sentence)}" for judge, sentence in wording.evidence(result).items())
 
 
 def _proof(result: Result) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal
 
 from markupsafe import Markup, escape
 
@@ -17,20 +18,22 @@ _IS_DECLARATION = re.compile(r"(?:let|draw|define|assume|given) ")
 _ENGLISH = re.compile(r"(?<![\\A-Za-z]) ?-?(?:[a-z]{3,}|is|of|as|on|to|in)(?:[ -][a-z]{2,})*(?![A-Za-z]) ?")
 
 
-def words(sentence: str | None) -> Markup:
-    r"""A message for the terminal, such as "x_t is not declared (at `\tau`)"."""
-    text, parts, done = sentence or "", [], 0
-    for word in _WORD.finditer(text):
-        parts += [escape(text[done : word.start()]), _quoted(word[1]) if word[1] else _word(word[0])]
-        done = word.end()
-    return Markup().join([*parts, text[done:]])
+def split_message(message: str) -> Iterator[tuple[str, Literal["text", "math", "quoted"]]]:
+    r"""The parts of a message for the terminal, such as "x_t is not declared (at `\tau`)"."""
+    done = 0
+    for word in _WORD.finditer(message):
+        core = word[0].rstrip(".,;:")
+        is_math = _IS_MATH.search(core) and not re.search(r"\.[a-z]{2,5}\b", core)  # a file's name is no formula
+        if word[1] or is_math:
+            yield message[done : word.start()], "text"
+            yield (word[1], "quoted") if word[1] else (core, "math")
+            done = word.start() + len(core)
+    yield message[done:], "text"
 
 
-def _word(word: str) -> Markup:
-    core = word.rstrip(".,;:")
-    if not _IS_MATH.search(core) or re.search(r"\.[a-z]{2,5}\b", core):  # a file's name is no formula
-        return escape(word)
-    return _formula(core) + word[len(core) :]
+def words(message: str | None) -> Markup:
+    shown: dict[str, Callable[[str], Markup]] = {"text": escape, "math": _formula, "quoted": _quoted}
+    return Markup().join(shown[kind](part) for part, kind in split_message(message or ""))
 
 
 def _quoted(text: str) -> Markup:

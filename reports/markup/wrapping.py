@@ -32,7 +32,10 @@ _SCRIPT_SIZE = 0.73
 
 def wrapped(row: Iterable[Element], display: bool) -> Markup:
     style = ' displaystyle="true"' if display else ""
-    return Markup("<wbr>".join(f"<math{style}{_fitted(piece)}>{_written(piece)}</math>" for piece in pieces(row)))
+    elements = list(row)
+    is_short = not display and sum(map(width, elements)) <= SHORT_GROUP
+    cut = [elements] if is_short else pieces(elements)
+    return Markup("<wbr>".join(f"<math{style}{_fitted(piece)}>{_written(piece)}</math>" for piece in cut))
 
 
 def _fitted(piece: list[Element]) -> str:

@@ -25,8 +25,8 @@ _ROLES = {"definition": "definition", "assumption": "assumed"}
 
 
 class MarkedDocument:
-    def __init__(self, note: Note, source: Source) -> None:
-        self.note, self.source = note, source
+    def __init__(self, note: Note, source: Source, selected: str = "") -> None:
+        self.note, self.source, self.selected = note, source, selected
         self.page = note.sections[0].page
         self.marks = {entry: _mark(entry) for entry in note.entries}
         self.reading = _grouped(self.page.context)
@@ -53,7 +53,7 @@ class MarkedDocument:
 
     @property
     def review(self) -> Review:
-        return review(self.note, self.whereabouts, self.line)
+        return review(self.note, self.selected, self.whereabouts, self.line)
 
     def whereabouts(self, entry: ReportEntry) -> str:
         """Such as "proof of Lemma 2, line 41"."""

@@ -13,7 +13,11 @@ from sgdcheck.reports.page.lesson import preview
 
 
 def index_page(run: Run, notes: Sequence[outline.Note], lessons: Mapping[str, Any]) -> str:
-    documents = {note.name: MarkedDocument(note, source) for note in notes if (source := note.sections[0].page.source)}
+    documents = {
+        note.name: MarkedDocument(note, source, run.options.select)
+        for note in notes
+        if (source := note.sections[0].page.source)
+    }
     return framed(
         "index.html",
         _title(notes),

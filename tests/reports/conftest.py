@@ -93,5 +93,5 @@ def note_report(tmp_path_factory):
 
 
 def _report_on(name, folder):
-    write_report(run([Path(__file__).parent / "documents" / name], jobs=0), folder)
+    write_report(run([Path(__file__).parent / "documents" / name], jobs=0, narrate=True), folder)
     return folder

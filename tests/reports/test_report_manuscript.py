@@ -122,3 +122,12 @@ def test_broken_latex_still_shows_its_formulas(marked, prose):
 def test_plain_text_gets_the_headings_that_the_reader_finds(marked):
     document = marked("2.1 Bias Bound\nIt is small.\nSo \\[ 1 = 1 \\]\n", "notes.txt")
     assert re.findall(r"<(h\d|p)>", document.html) == ["h4", "p", "p"]
+
+
+def test_the_summary_says_what_was_left_out(marked):
+    whole = marked(r"\[ 1 = 1 \]", "whole.tex")
+    assert "not" not in whole.review.opening.replace("could not be checked", "")
+    opening = marked(r"\[ 1 = 1 \] and $2 = 2$ \input{absent}", "part.tex").review.opening
+    assert "Another 1, in inline formulas" in opening
+    assert "Some of the source was not read" in opening
+    assert "contains “:1:” were chosen" in MarkedDocument(whole.note, whole.source, ":1:").review.opening

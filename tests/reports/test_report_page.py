@@ -2,8 +2,16 @@
 
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
+
+from sgdcheck.engine.loading import load
+from sgdcheck.engine.options import Options
+from sgdcheck.engine.results import Run
+from sgdcheck.engine.tasks import assemble, unjudged
+from sgdcheck.reports.content.outline import outline
+from sgdcheck.reports.page.index import index_page
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -22,6 +30,7 @@ def browser():
 @pytest.fixture
 def tab(browser):
     context = browser.new_context(viewport={"width": 1280, "height": 800}, offline=True)
+    context.set_default_timeout(120_000)  # only a backstop
     yield context.new_page()
     context.close()
 
@@ -32,7 +41,7 @@ def page(tab, users_report):
     return tab
 
 
-REPORTS = ["users_report", "bundled_report", "paper_report", "note_report"]
+REPORTS = ["users_report", "bundled_report", "notes_report", "paper_report", "note_report"]
 PHONE = {"width": 360, "height": 740}
 
 # The formulas that reach past the box that they scroll in, or past the page.
@@ -40,6 +49,20 @@ CUT_OFF = """() => [...document.querySelectorAll("math")].filter((math) => {
   const box = math.closest(".display, .formula, li, p, body");
   return !math.closest(".scrolls") && math.getBoundingClientRect().right > box.getBoundingClientRect().right + 2;
 }).map((math) => math.textContent)"""
+
+
+@pytest.fixture(scope="module")
+def notes_report(tmp_path_factory):
+    """Every statement of the two bundled notes. They are judged in the tests of the derivations, and not again here."""
+    sources, _ = load((), Options())
+    pages = [
+        replace(source.page, results=assemble(source.tasks, [unjudged(task) for task in source.tasks]))
+        for source in sources
+        if source.page.chapter.name.endswith(("minibatch", "least_squares"))
+    ]
+    run, folder = Run(pages=tuple(pages)), tmp_path_factory.mktemp("notes")
+    (folder / "index.html").write_text(index_page(run, outline(run), {}), encoding="utf-8")
+    return folder
 
 
 @pytest.fixture
@@ -260,6 +283,14 @@ def test_opening_a_mark_does_not_move_the_text(paper):
         before = mark.bounding_box()
         open_card(paper, mark)
         assert mark.bounding_box() == before
+
+
+def test_a_proved_sign_opens_its_steps_each_with_a_reason(paper):
+    card = open_card(paper, paper.locator("a.mark").first)
+    reasons = card.locator(".proof .why").all_inner_texts()
+    assert len(reasons) == card.locator(".proof .formula").count() > 0
+    assert "descent lemma" in " ".join(reasons)
+    assert not card.locator(".certificate").is_visible()
 
 
 def test_a_hypothesis_leads_to_its_sentence(paper):
