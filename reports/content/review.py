@@ -12,8 +12,8 @@ from sgdcheck.reports.content.outline import Note, ReportEntry, plural
 
 Words: TypeAlias = Sequence[str | PrintedFormula]
 
-LONGEST_INSTANCE = 200
-"""Characters. A longer counterexample is left to the report."""
+LONGEST = 70
+"""Characters. A longer formula is named by its place, and a longer counterexample is left to the report."""
 
 _COUNTED = {
     "proved": ("is proved", "are proved"),
@@ -51,8 +51,11 @@ def review(
     note: Note, selected: str, whereabouts: Callable[[ReportEntry], str], line_of: Callable[[ArgumentWarning], str]
 ) -> Review:
     """A line that only follows from a wrong one is named with that one, and is no point of its own."""
-    said = {entry: list(_said_of(entry)) for entry in note.entries if not entry.faults_behind}
-    points = [Point(entry.anchor, _capitalised(whereabouts(entry)), words) for entry, words in said.items() if words]
+    points = []
+    for run in _runs([entry for entry in note.entries if not entry.faults_behind]):
+        if words := list(_said_of(run[0])):
+            words += [" The next relation has the same fault."] * (len(run) > 1) + _on_later_lines(run)
+            points.append(Point(run[0].anchor, _capitalised(whereabouts(run[0])), words))
     for entry in note.entries:
         place = _capitalised(whereabouts(entry)) if entry.result.warnings else ""
         points += [Point(entry.anchor, place, [_as_sentence(each.message)]) for each in entry.result.warnings]
@@ -85,11 +88,30 @@ def _opening(note: Note, selected: str) -> str:
     return " ".join([*sentences, "Each verdict is for the statement as it was understood, with its hypotheses."])
 
 
+def _runs(entries: Sequence[ReportEntry]) -> list[list[ReportEntry]]:
+    """Each entry alone, but for the two links on either side of a wrong member of a chain."""
+    runs: list[list[ReportEntry]] = []
+    for entry in entries:
+        if runs and len(runs[-1]) == 1 and _share_a_fault(runs[-1][0].result, entry.result):
+            runs[-1].append(entry)
+        else:
+            runs.append([entry])
+    return runs
+
+
+def _share_a_fault(first: Result, second: Result) -> bool:
+    if not (first.sides and second.sides and first.sides[2] == second.sides[0]):
+        return False
+    if first.fix and second.fix:
+        return first.fix.description.replace("on the right", "on the left") == second.fix.description
+    return first.subterm is not None and first.subterm == second.subterm
+
+
 def _said_of(entry: ReportEntry) -> Iterator[str | PrintedFormula]:
     result = entry.result
     if not (result.is_false or result.needs):
         return
-    yield result.statement or "this relation"
+    yield result.statement if result.statement and _is_short(result.statement) else "this"
     if result.verdict == "refuted":
         yield " does not hold."
     elif result.verdict == "ill-formed":
@@ -100,32 +122,28 @@ def _said_of(entry: ReportEntry) -> Iterator[str | PrintedFormula]:
     yield from _counterexample(result)
     if result.needs:
         yield from (" It is proved if also ", *_joined(result.needs, " and "), ".")
-    if result.fix:
-        yield " With a small change it " + ("is proved: " if result.fix.verdict == "proved" else "passes every test: ")
-        yield from (result.fix.statement, ".")
-    if result.is_false and (lines := list(dict.fromkeys(str(later.result.line) for later in entry.resting_on_it))):
-        yield f" Line {lines[0]} rests on it." if len(lines) == 1 else f" Lines {wording.listed(lines)} rest on it."
+    if fix := result.fix:
+        yield " It is proved" if fix.verdict == "proved" else " It passes every test"
+        yield from (" as ", fix.statement, ".") if _is_short(fix.statement) else (f" if we {fix.description}.",)
+
+
+def _is_short(*formulas: PrintedFormula) -> bool:
+    return sum(len(formula.text) for formula in formulas) <= LONGEST
+
+
+def _on_later_lines(wrong: Sequence[ReportEntry]) -> list[str]:
+    later = (each for entry in wrong if entry.result.is_false for each in entry.resting_on_it)
+    lines = list(dict.fromkeys(str(each.result.line) for each in later))
+    return [f" Lines {wording.listed(lines)} rest on it."] if lines[1:] else [f" Line {n} rests on it." for n in lines]
 
 
 def _counterexample(result: Result) -> Iterator[str | PrintedFormula]:
     values, sides = wording.instance(result), list(wording.both_sides(result).values())
-    if (
-        values
-        and result.sides
-        and len(sides) == 2
-        and sum(len(part.text) for part in (*values, *sides)) <= LONGEST_INSTANCE
-    ):
-        yield from (
-            " With ",
-            *_joined(values, ", "),
-            ", the left side is ",
-            sides[0],
-            " and the right side is ",
-            sides[1],
-            ".",
-        )
+    if values and result.sides and len(sides) == 2 and _is_short(*values, *sides):
+        yield from (" With ", *_joined(values, ", "))
+        yield from (", the left side is ", sides[0], " and the right side is ", sides[1], ".")
     elif result.counterexample:
-        yield " The report has an exact counterexample."
+        yield " There is an exact counterexample."
 
 
 def _joined(formulas: Sequence[PrintedFormula], between: str) -> Words:

@@ -59,7 +59,7 @@ def declaration(line: str) -> Markup:
     def upright(english: re.Match[str]) -> str:
         before = line[: english.start()]
         is_inside = before.count("{") > before.count("}")
-        return english[0] if is_inside else rf"\text{{{english[0]}}}"
+        return english[0] if is_inside else rf"\text{{{' ' * before.endswith(' ')}{english[0]}}}"
 
     latex = _ENGLISH.sub(upright, line)
     latex = re.sub(r"\.\.(?=\s*(?:$|[,;]))", r",\\dots", latex).replace("..", r",\dots,")

@@ -31,11 +31,21 @@ _SCRIPT_SIZE = 0.73
 
 
 def wrapped(row: Iterable[Element], display: bool) -> Markup:
-    style = ' displaystyle="true"' if display else ""
     elements = list(row)
-    is_short = not display and sum(map(width, elements)) <= SHORT_GROUP
-    cut = [elements] if is_short else pieces(elements)
-    return Markup("<wbr>".join(f"<math{style}{_fitted(piece)}>{_written(piece)}</math>" for piece in cut))
+    ems = sum(map(width, elements))
+    cut = [elements] if ems <= SHORT_GROUP and not display else pieces(elements)
+    style = ' displaystyle="true"' if display else ""
+    sides: list[list[str]] = []
+    for piece in cut:
+        sides += [[]] if not sides or _is_relation(piece[0]) else []
+        sides[-1].append(f"<math{style}{_fitted(piece)}>{_written(piece)}</math>")
+    # A side that is a block of its own moves to the next line whole, before it breaks.
+    side = '<span class="side">{}</span>' if display and ems > NARROW and len(sides) > 1 else "{}"
+    return Markup("<wbr>".join(side.format("<wbr>".join(parts)) for parts in sides))
+
+
+def _is_relation(element: Element) -> bool:
+    return _is_infix(element) and element.text not in ("+", "−")
 
 
 def _fitted(piece: list[Element]) -> str:

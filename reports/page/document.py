@@ -29,6 +29,9 @@ class MarkedDocument:
         self.note, self.source, self.selected = note, source, selected
         self.page = note.sections[0].page
         self.marks = {entry: _mark(entry) for entry in note.entries}
+        self.lines: dict[object, list[ReportEntry]] = {}
+        for entry, mark in self.marks.items():
+            self.lines.setdefault(mark.position[:3], []).append(entry)
         self.reading = _grouped(self.page.context)
         self.facts = {fact: f"{note.name}:fact-{n}" for n, group in enumerate(self.reading, 1) for fact in group}
         roles = [
@@ -56,10 +59,12 @@ class MarkedDocument:
         return review(self.note, self.selected, self.whereabouts, self.line)
 
     def whereabouts(self, entry: ReportEntry) -> str:
-        """Such as "proof of Lemma 2, line 41"."""
+        """Such as "proof of Lemma 2, line 41", and which relation of that line if it has several."""
         index = self.formulas.index_at(self.marks[entry].position)
         block = None if index is None else self.blocks.get(id(self.formulas.formulas[index]))
-        return ", ".join([*list(_names(block))[:1], self.line(entry.result)])
+        in_line = self.lines[self.marks[entry].position[:3]]
+        which = [f"relation {in_line.index(entry) + 1}"] if in_line[1:] else []
+        return ", ".join([*list(_names(block))[:1], self.line(entry.result), *which])
 
     def line(self, place: Place | Question | ArgumentWarning) -> str:
         cell = f" of cell {place.cell}" if place.cell else ""

@@ -1,12 +1,13 @@
 """The order of a report, its sentences, and the diagram of what a result rests on."""
 
 from sgdcheck.engine.options import Options
-from sgdcheck.engine.results import Page, Result, Run
+from sgdcheck.engine.results import Fix, Page, PrintedFormula, Result, Run
 from sgdcheck.numerics.exact.evidence import Enumeration
 from sgdcheck.numerics.montecarlo.judge import Simulation
 from sgdcheck.reports.content import wording
 from sgdcheck.reports.content.diagram import diagram_of
 from sgdcheck.reports.content.outline import outline
+from sgdcheck.reports.content.review import review
 from sgdcheck.reports.notebook.cells import note_notebook
 
 
@@ -80,3 +81,23 @@ def test_two_files_of_one_name_are_told_apart():
     names = ["a/notes/main.tex", "b/notes/main.tex", "other.tex"]
     assert [(note.title, note.entries[0].origin) for note in outline(run)] == list(zip(names, names, strict=True))
     assert " ".join(names) in wording.command(run)
+
+
+def test_a_wrong_member_of_a_chain_is_one_point_of_the_review():
+    a, b, c, sign = (PrintedFormula(name, name) for name in "abc=")
+
+    def link(id, left, right, edit):
+        long = PrintedFormula("x" * 80, "x" * 80)
+        fix = Fix(edit, long, "proved")
+        return Result(id=id, verdict="refuted", statement=long, sides=(left, sign, right), fix=fix)
+
+    note = note_of(
+        link("one", a, b, "write 2 for 3 on the right"),
+        link("two", b, c, "write 2 for 3 on the left"),
+        link("three", c, a, "write 4 for 5 on the left"),
+    )
+    assert review(note, "", lambda entry: entry.result.id, str).text.split("\n\n")[1:] == [
+        "1. One: this does not hold. It is proved if we write 2 for 3 on the right. "
+        "The next relation has the same fault.",
+        "2. Three: this does not hold. It is proved if we write 4 for 5 on the left.",
+    ]

@@ -60,7 +60,8 @@ ODD = [*OPENINGS, *'}<>";|a中', "_{", "^{", r"\&", r"\%", r"\#", r"\big", r"\no
 def test_any_formula_becomes_mathml_or_code(start):
     latex = start + "}" * (start.count("{") - start.count("}"))
     assert all(
-        tag.startswith("m") or tag in ("code", "wbr") for tag in re.findall(r"<(\w+)", mathml.typeset(latex, latex))
+        tag.startswith("m") or tag in ("code", "wbr", "span")
+        for tag in re.findall(r"<(\w+)", mathml.typeset(latex, latex))
     )
 
 

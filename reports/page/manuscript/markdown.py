@@ -65,8 +65,13 @@ class MarkdownSetter:
         held = INLINE.sub(self._inline, text)
         held = re.sub(FORMULA, lambda _: self._hold(self.formulas.html(next(formulas))), held)
         rendered = self.parser.render(held)
+        rendered = re.sub(rf"(<br />\n)?({_HELD.pattern})(<br />\n)?", self._without_empty_lines, rendered)
         rendered = re.sub(f"<p>({_HELD.pattern})</p>", lambda m: m[1] if self._is_code(m[2]) else m[0], rendered)
         return Markup(_HELD.sub(lambda match: self.held[int(match[1])], rendered))
+
+    def _without_empty_lines(self, held: re.Match[str]) -> str:
+        """A display breaks the line by itself."""
+        return held[2] if self.held[int(held[3])].startswith('<span class="display"') else held[0]
 
     def _hold(self, html: Markup) -> str:
         self.held.append(html)

@@ -195,5 +195,6 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "ArrowRight" || event.key === "ArrowLeft") step(event.key === "ArrowRight" ? 1 : -1);
 });
 
+addEventListener("beforeprint", () => all(".review details").forEach((details) => (details.open = true)));
 addEventListener("hashchange", follow);
 if (location.hash) follow();
