@@ -14,6 +14,7 @@ from itertools import pairwise
 from typing import NamedTuple, Protocol, Self
 
 from sgdcheck.documents.declarations.entries import Declared, Entry
+from sgdcheck.documents.document import Gap
 from sgdcheck.documents.elaborate.core import maps, shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.scope import Answer, Meaning, Scope, Terms
@@ -110,6 +111,7 @@ class Reading(ABC):
     uses: dict[Term, Callable[[Terms, Terms], Term]] = field(default_factory=dict)  # how each Named was made
     means: list[Mean] = field(default_factory=list)
     varied: list[Varied] = field(default_factory=list)
+    gaps: tuple[Gap, ...] = ()  # where the link is read as more than it says
     steps: int = 0
 
     @abstractmethod

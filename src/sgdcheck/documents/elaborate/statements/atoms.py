@@ -6,7 +6,7 @@ holds whatever they mean, and a counterexample means nothing. That is sound by t
 - No atom stands inside a sum, an expectation, a derivative or a call. It takes in that whole operator instead.
 - Only scalars stand before it in its product, and it takes all that follows, so it need not commute.
 - It is a scalar by its spelling, as a norm is, or because it is added to one. Or else the link is linear in it.
-- It has one value and a clear end. An order of growth, a set, words and an unknown macro are never in one.
+- It has one value and a clear end. An order of growth, a law, a set, words and an unknown macro are never one.
 """
 
 from __future__ import annotations
@@ -35,8 +35,13 @@ _BINDERS = (r"\sum", r"\prod", r"\sup", r"\inf", "sup", "inf", "min", "max")
 _OPERATORS = (r"\sum", r"\prod", r"\nabla", r"\cdot", r"\times", "/", "!")
 _TIMES = (r"\cdot", r"\times")
 _SCALAR_BRACKETS = (r"\|", r"\lVert", r"\langle")
+_ORDER_OR_LAW = (
+    r"[Oo]|\\Theta|\\[Oo]mega|\\mathcal\{[NU]|[NU]"
+    r"|(?:Unif|Bern|Bin|Lap|Pois|Gumbel|Normal|Gauss|Beta|Exp|rand)[a-z]*"
+)
+_SCRIPT = r"[_^](?:[\w*]|\\\w+|\{(?:[^{}]|\{[^{}]*\})*\})"
 _NO_ONE_VALUE = re.compile(
-    r"(?<![A-Za-z])(?:[Oo]|\\Theta|\\Omega|\\mathcal\{N\})\}*(?:_(?:\w|\\\w+|\{[^{}]*\}))?(?:[(\[]|\\\{)"
+    rf"(?<![A-Za-z])(?:{_ORDER_OR_LAW})\}}*(?:{_SCRIPT}){{0,2}}(?:[(\[]|\\\{{)"
     r"|(?i:arg|poly|const)|\\(?:infty|lim|partial|i*int)"
 )
 _ENDS_IN_OPERATOR = re.compile(r"(?:\\math\w+\{)?[EPV]\}?")
@@ -127,6 +132,8 @@ class Atoms:
         is_complete = last.is_bracket or last.head.is_sign("!") or is_operand
         if not is_complete or _ENDS_IN_OPERATOR.fullmatch(last.head.text) or not all(map(_is_factor, pieces)):
             raise _Unclear
+        if _may_be_set(pieces[0]):
+            raise _Unclear
         return self._atom(tuple(token for piece in pieces for token in piece.tokens))
 
     def _atom(self, tokens: Tokens) -> Tokens:
@@ -168,6 +175,14 @@ def _is_factor(piece: Piece) -> bool:
     is_operator = head.text in _FUNCTIONS or head.is_sign(*_OPERATORS)
     is_command = head.kind == "command" and bool(head.text)  # braces that do not show may hold a sum
     return piece.is_bracket or head.kind in ("letter", "number", "function") or is_command or is_operator
+
+
+def _may_be_set(piece: Piece) -> bool:
+    """An interval, a list or a union, where no function stands before it. A set minus itself is not 0."""
+    inside = piece.base[1:-1] if piece.head.is_sign("(", "[", r"\{") else ()
+    if len(split(inside, ",", ":", r"\cup", r"\land", r"\setminus")) > 1:
+        return True
+    return any(_may_be_set(run.pieces[0]) for run in runs(inside) or ())
 
 
 def _has_one_value(tokens: Tokens) -> bool:

@@ -242,7 +242,7 @@ def _supposition(tokens: Tokens) -> Fact:
 
 
 def _attempt(reading: Reading, step: _Step) -> Proposition | Stop:
-    reading.guess, reading.steps, reading.means, reading.varied = None, 0, [], []
+    reading.guess, reading.steps, reading.means, reading.varied, reading.gaps = None, 0, [], [], ()
     try:
         claim = step.read(reading)
         conditioning.require_one_meaning(reading, claim)
@@ -258,7 +258,7 @@ def _with_atoms(
 ) -> tuple[Proposition | Stop, tuple[Gap, ...]]:
     """A link that stops is read again, with what cannot be read as atoms."""
     if not isinstance(outcome, Stop) or step.sign.text not in atoms.RELATIONS or step.sides is None:
-        return outcome, ()
+        return outcome, reading.gaps
     opaque = atoms.Atoms(reading)
     if not atoms.may_help(outcome, step.tokens) or (sides := opaque.sides(*step.sides)) is None:
         return outcome, ()

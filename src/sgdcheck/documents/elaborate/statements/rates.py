@@ -5,13 +5,14 @@ from __future__ import annotations
 from functools import reduce
 from operator import add
 
+from sgdcheck.documents.document import Gap
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
-from sgdcheck.documents.elaborate.terms import names, relations
+from sgdcheck.documents.elaborate.terms import names, relations, sums
 from sgdcheck.documents.syntax.parser import Expression, Summand, parse_script
 from sgdcheck.documents.syntax.tokens import Stop, Token, flatten, key
 from sgdcheck.language.analysis.relations import MIRRORED
 from sgdcheck.language.notation import Norm
-from sgdcheck.language.propositions import BigO
+from sgdcheck.language.propositions import All, BigO
 from sgdcheck.language.terms import Proposition, Symbol, Term
 from sgdcheck.language.traversal import fresh, substitute
 from sgdcheck.language.tuning import NoBestValue, Optimum
@@ -38,13 +39,15 @@ def _order(reading: Reading, left: Expression, sign: Token, right: Expression) -
         return None
     bound = reduce(add, (_hidden(reading, summand) for summand in orders))
     is_order = len(left.summands) == 1 and _is_order(reading, left.summands[0]) and len(orders) == len(right.summands)
+    if is_order and sign.text == r"\ge":
+        return None
     term = _hidden(reading, left.summands[0]) if is_order else reading.whole(left)
     if known := tuple(summand for summand in right.summands if not _is_order(reading, summand)):
         term = term - reading.whole(Expression(known, right.tokens))
     if not term.is_scalar and not (is_equation and term.shape.is_vector):
         raise Stop(sign, "an order of growth is read only of a scalar or a vector")
     size = term if term.is_scalar else Norm(term)
-    return BigO(-size if sign.text == r"\ge" else size, bound, is_equation)
+    return BigO(-size if sign.text == r"\ge" else size, bound, is_equation or is_order)
 
 
 def _is_order(reading: Reading, summand: Summand) -> bool:
@@ -65,7 +68,10 @@ def _optimum(reading: Reading, left: Expression, sign: Token, right: Expression)
     for member, other, turned in ((left, right, operator), (right, left, MIRRORED[operator])):
         if (optimum := _over_a_real(reading, member)) is not None:
             try:
-                return optimum.compared(turned, reading.whole(other))
+                compared = optimum.compared(turned, reading.whole(other))
+                if isinstance(compared, All) and optimum.is_held:
+                    reading.gaps += (Gap("the term was taken to have one turning point, at its best value"),)
+                return compared
             except NoBestValue as error:
                 raise Stop(member.tokens[0], f"this extreme is not supported: {error}") from None
     return None
@@ -89,11 +95,12 @@ def _over_a_real(reading: Reading, member: Expression) -> Optimum | None:
             return None  # the last term may stand outside
     if body.fault or not body.is_scalar or any(part.is_random for part in (body, *bounds)):
         return None
-    if Symbol(name) in body.free_symbols:
-        raise Stop(first.head, f"a definition here depends on `{name}`", "Write it out, or give it the argument.")
+    sums.require_unused(first.head, name, body)
+    sums.require_unconstrained(reading, first.head, name)
     variable = fresh(Symbol(name), body, *bounds)
     named = tuple(substitute(bound, {stand_in: variable}) for bound in bounds)
-    return Optimum(substitute(body, {stand_in: variable}), variable, named, _EXTREMES[first.head.text])
+    is_reached = first.head.text in ("min", "max")
+    return Optimum(substitute(body, {stand_in: variable}), variable, named, _EXTREMES[first.head.text], is_reached)
 
 
 def _real_variable(reading: Reading, members: list[Expression]) -> str | None:
@@ -105,7 +112,8 @@ def _real_variable(reading: Reading, members: list[Expression]) -> str | None:
     kinds = [found.entry.kind for found in names.find(reading, factor, None)]
     is_real = all(kind is not None and kind.word == "real" for kind in kinds)
     is_usual = kinds or factor.head.text.startswith("\\") or factor.head.text in "ashc" or len(members) == 2
-    return factor.head.text if is_real and is_usual and factor.head.text not in "ijknN" else None
+    is_count = factor.head.text in ("ijknN" if kinds else "ijklmnBKMNT")
+    return factor.head.text if is_real and is_usual and not is_count else None
 
 
 def _is_index(name: str, member: Expression) -> bool:

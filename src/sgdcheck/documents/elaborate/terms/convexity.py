@@ -8,7 +8,7 @@ from operator import add
 
 from sgdcheck.documents.elaborate.core import shapes
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
-from sgdcheck.documents.elaborate.terms import names, relations
+from sgdcheck.documents.elaborate.terms import names, relations, sums
 from sgdcheck.documents.syntax.parser import Expression, Factor, parse, parse_script
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, key, split
 from sgdcheck.language.analysis.degrees import is_affine
@@ -101,11 +101,11 @@ def _objective(reading: Reading, factor: Factor, row: Row, shape: Shape | None) 
     head = factor.head
     if [script.text for script in factor.scripts] != ["_"]:
         raise Stop(head, "it is not clear over what this is taken", r"Write \arg\min_{x \in \mathbb{R}^d}.")
-    (item,) = parse_script(factor.scripts[0]).items[:1]
+    item, *others = parse_script(factor.scripts[0]).unconditioned()
     name, space = names.spelling(item.members[0].tokens, head), item.members[-1].tokens
     region = set_named(reading, space) if item.signs else None
     is_known = not item.signs or (key(item.signs) == r"\in" and (region or relations.is_real_space(space)))
-    if name is None or not is_known or len(parse_script(factor.scripts[0]).items) > 1:
+    if name is None or not is_known or others:
         raise Stop(head, "a minimiser is read over all vectors, or over a declared set")
     if region is not None:
         shape = Shape(region.shape.rows)
@@ -118,6 +118,9 @@ def _objective(reading: Reading, factor: Factor, row: Row, shape: Shape | None) 
     stand_in = Symbol(f"<{name}>", "real", shape)
     with reading.binding({name: stand_in}):
         body = reading.row_term(row.rest(head))
+    sums.require_unused(head, name, body)
+    if region is None:
+        sums.require_unconstrained(reading, head, name)
     variable = fresh(Symbol(name, "real", shape), body)
     body = substitute(body, {stand_in: variable})
     return Lambda(variable, body if head.text == "argmin" else -body), region

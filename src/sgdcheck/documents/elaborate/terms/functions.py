@@ -264,10 +264,11 @@ def _group(reading: Reading, inside: Listing) -> Value:
         return reading.value(inside.expression())
     name = names.spelling(item.members[0].tokens, item.first) or ""
     for shape in reversed(reading.shapes_in_use()):
-        variable = Symbol(name, "real", shape)
+        variable = Symbol(f"<{name}>", "real", shape)
         with reading.binding({name: variable}):
             body = reading.whole(item.members[1])
         if name and not body.fault and body.shape is shape:
+            sums.require_unused(item.first, name, body)
             return Map(name, shape, partial(_at_argument, body, variable))
     raise Stop(item.signs[0], "this map does not keep the shape of any declared vector or matrix")
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
+from sgdcheck.documents.elaborate.terms import sums
 from sgdcheck.documents.syntax.parser import TIMES, Factor, parse
-from sgdcheck.documents.syntax.tokens import Stop, Token, key
+from sgdcheck.documents.syntax.tokens import Stop, Token, flatten, key
 from sgdcheck.language.integrals import Integral, antiderivative
 from sgdcheck.language.terms import ONE, Symbol, Term
 from sgdcheck.language.traversal import fresh, substitute
@@ -19,6 +21,7 @@ def integral(reading: Reading, factor: Factor, row: Row) -> Term:
     if len(factor.scripts) != 2 or ends.keys() != {"_", "^"}:
         raise Stop(head, "an integral is read only between two limits")
     name, factors = _integrand(head, row)
+    _require_ended(name, factors, row)
     stand_in = Symbol(f"<{name}>")
     with reading.binding({name: stand_in}):
         body = reading.row_term(Row(factors, alone=False)) if factors else ONE
@@ -26,8 +29,7 @@ def integral(reading: Reading, factor: Factor, row: Row) -> Term:
     high = None if key(top).lstrip("+") == r"\infty" else reading.read(top, head)
     if not body.fault and (not body.is_scalar or antiderivative(body, stand_in, high is None) is None):
         raise Stop(head, "this integral is not supported", "Those of powers, exponentials and logarithms are.")
-    if Symbol(name) in body.free_symbols:
-        raise Stop(head, f"a definition here depends on `{name}`", "Write it out, or give it the argument.")
+    sums.require_unused(head, name, body)
     variable = fresh(Symbol(name), body, low, high or low)
     return Integral(variable, low, high, substitute(body, {stand_in: variable}))
 
@@ -46,6 +48,15 @@ def _integrand(head: Token, row: Row) -> tuple[str, Sequence[Factor]]:
             over = replace(factor.head, arguments=(one.tokens, factor.head.arguments[1]))
             return above[1].text, (*before, replace(factor, head=over, inside=(one, factor.inside[1])))
     raise Stop(head, "it is not clear where this integral ends", "End it with `dx`, and put brackets around a sum.")
+
+
+def _require_ended(name: str, integrand: Sequence[Factor], row: Row) -> None:
+    """Some write the differential first, as in `dx f(x)` and `dx / x`. In `dF(x)` it is that of a function."""
+    later = list(takewhile(lambda factor: not factor.is_sign(r"\int"), row.factors[row.position :]))
+    written = (token for factor in later for part in factor.inside for token in part.tokens)
+    tokens = flatten((*written, *(token for factor in later for token in (factor.head, *factor.scripts))))
+    if later and (not integrand or later[0].fence == "()" or any(token.text == name for token in tokens)):
+        raise Stop(later[0].head, "this may be a part of the integral", f"Put it in front, or before `d{name}`.")
 
 
 def _is_letter(factor: Factor) -> bool:

@@ -15,7 +15,7 @@ from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
 from sgdcheck.documents.elaborate.terms import scripts
-from sgdcheck.documents.syntax.parser import Expression, Factor, parse
+from sgdcheck.documents.syntax.parser import GROUPS, Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key
 from sgdcheck.language import functions
 from sgdcheck.language.model import Draw
@@ -192,7 +192,7 @@ def _undeclared(reading: Reading, factor: Factor, row: Row) -> tuple[Term, Token
     head, following = factor.head, row.peek()
     marks = [script.text for script in factor.scripts]
     if head.text == "e" and marks in ([], ["^"]) and not _may_be_e(reading, factor):
-        return functions.exp(reading.read(factor.scripts[0].arguments[0], head) if marks else 1), ()
+        return functions.exp(_real_exponent(reading, factor.scripts[0]) if marks else 1), ()
     # In `assume f_i is convex`, i is every index, even if the draws are i_t.
     is_quantified = reading.in_assumption and not reading.in_mean and reading.scope.index_letters[head.text] > 0
     if not is_quantified and (bare := _bare_copy(reading, factor)):
@@ -203,7 +203,7 @@ def _undeclared(reading: Reading, factor: Factor, row: Row) -> tuple[Term, Token
         return _from_square(reading, factor), ()
     if head.text == r"\pi" and _is_the_number_pi(factor, following):
         return primitive_named("pi")(), factor.scripts
-    if head.text in _ORDERS and following is not None and following.fence == "()":
+    if head.text in _ORDERS and following is not None and following.fence in GROUPS:
         raise Stop(head, "an order of growth hides its constants, and cannot be checked", "State the constants.")
     if head.text in (*IDENTITIES, "O", r"\mathbf{O}"):
         return constant(reading, factor, is_identity=head.text in IDENTITIES)
@@ -211,6 +211,14 @@ def _undeclared(reading: Reading, factor: Factor, row: Row) -> tuple[Term, Token
         first, second = (reading.index(piece, head) for piece in pair)
         return functions.indicator(first.equals(second)), factor.scripts[1:]
     raise unknown(factor)
+
+
+def _real_exponent(reading: Reading, script: Token) -> Term:
+    exponent = reading.read(script.arguments[0], script)
+    is_index = "i" in (*reading.bound, *reading.subscripts) or reading.in_assumption
+    if not is_index and reading.free.get("i") in exponent.free_symbols:
+        raise Stop(script, "this i may be the imaginary unit", "For an index, use another letter.")
+    return exponent
 
 
 def _is_the_number_pi(factor: Factor, following: Factor | None) -> bool:

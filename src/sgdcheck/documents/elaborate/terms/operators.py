@@ -7,6 +7,7 @@ from collections.abc import Callable
 from sgdcheck.documents.elaborate.core.maps import Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.terms import convexity, names, scripts
+from sgdcheck.documents.elaborate.terms.names import NameMatch
 from sgdcheck.documents.syntax.parser import GROUPS, Factor, has_relation
 from sgdcheck.documents.syntax.tokens import Stop, Token, key
 from sgdcheck.language import functions
@@ -35,10 +36,12 @@ def operator(reading: Reading, factor: Factor, row: Row) -> Value | None:
         return None
     below = next((script for script in factor.scripts if script.text == "_"), None)
     found = names.find(reading, factor, bracket)
+    has_bracket = bracket is not None and bracket.fence in GROUPS
+    if below and head.text in (*PROJECTIONS, *PROJECTIONS_IF_SUBSCRIPTED):
+        found = _not_guessed(reading, found, below, has_bracket)
     if any(below is None or below not in each.match.rest for each in found):
         return None
     rest = tuple(script for script in factor.scripts if script is not below)
-    has_bracket = bracket is not None and bracket.fence in GROUPS
     if (vector := _constant_vector(reading, head, below, bracket if has_bracket else None)) is not None:
         return scripts.applied(reading, vector, rest)
     if bracket is None or not has_bracket or (value := _applied(reading, head, below, bracket)) is None:
@@ -46,6 +49,16 @@ def operator(reading: Reading, factor: Factor, row: Row) -> Value | None:
     if any(not scripts.content(power).isdecimal() for power in rest) or (rest and not value.is_scalar):
         raise Stop(rest[0], "this script on an operator is not supported")
     return scripts.applied(reading, value, rest + row.take(head).scripts)
+
+
+def _not_guessed(reading: Reading, found: list[NameMatch], below: Token, has_bracket: bool) -> list[NameMatch]:
+    """Only a written declaration makes Π_C, for a convex set C, anything but the projection. That is not linear."""
+    is_written = any(each.entry.origin.basis == "written" and below not in each.match.rest for each in found)
+    if is_written or convexity.set_named(reading, below.arguments[0]) is None:
+        return found
+    if not has_bracket:
+        raise Stop(below, "it is not clear what is projected", "Put it in brackets.")
+    return [each for each in found if each.entry.keyword == "define"]
 
 
 def _constant_vector(reading: Reading, head: Token, below: Token | None, bracket: Factor | None) -> Term | None:

@@ -255,6 +255,18 @@ def require_own_names(at: Token, variables: Sequence[Symbol], body: Term) -> Non
         raise Stop(at, problem, "Make it an index or an argument of that declaration.")
 
 
+def require_unused(at: Token, name: str, body: Term) -> None:
+    """The same, of a name that was bound to a stand-in. What is left of it in the body comes from a definition."""
+    if any(symbol.name == name for symbol in body.free_symbols):
+        raise Stop(at, f"a definition here depends on `{name}`", "Write it out, or give it the argument.")
+
+
+def require_unconstrained(reading: Reading, at: Token, name: str) -> None:
+    r"""In `\min_u f(u) = c, \quad u \ge 0`, the condition may be a constraint."""
+    if any(symbol.name == name for fact in reading.facts for symbol in fact.free_symbols):
+        raise Stop(at, f"a condition on `{name}` may limit this extreme", "Put it below, or use another letter.")
+
+
 def _completed(
     reading: Reading, head: Token, limits: _Limits, written: list[_Limits], indices: list[Symbol], body: Term
 ) -> _Limits:
