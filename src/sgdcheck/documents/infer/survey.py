@@ -10,6 +10,7 @@ from sgdcheck.documents.infer.prose import confidence
 from sgdcheck.documents.infer.prose.customs import note_customs
 from sgdcheck.documents.infer.prose.definitions import Definer
 from sgdcheck.documents.infer.prose.descriptions import Describer
+from sgdcheck.documents.infer.prose.hedges import Hedges
 from sgdcheck.documents.infer.prose.moods import home
 from sgdcheck.documents.infer.prose.relations import Purpose, RelationReader
 from sgdcheck.documents.infer.prose.scoping import Record, ancestors
@@ -34,7 +35,9 @@ class Survey:
         describer = None
         for sentence in self.sentences:
             describer = Describer(self.notation, sentence, describer)
-            for clue in (*describer.clues(), *relations.read(sentence)):
+            clues = [*describer.clues(), *relations.read(sentence)]
+            hedges = Hedges(self.notation, sentence, self.record.clues, self.sentences[: sentence.number])
+            for clue in list(hedges.applied(clues)):
                 self.record.add(clue)
         self._purposes = relations.purposes
         self.placed = [(formula, sentence) for sentence in self.sentences for formula in sentence.formulas.values()]

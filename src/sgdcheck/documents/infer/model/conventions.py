@@ -12,6 +12,7 @@ from sgdcheck.documents.infer.model.lines import Line, convention, from_clue, hy
 from sgdcheck.documents.infer.model.model import Model
 from sgdcheck.documents.infer.notation.sketch import Use
 from sgdcheck.documents.infer.notation.spelling import SQUARED, Name
+from sgdcheck.documents.infer.prose import phrases
 from sgdcheck.documents.infer.prose.clues import (
     FUNCTION_CLASSES,
     THE_OBJECTIVE,
@@ -19,6 +20,7 @@ from sgdcheck.documents.infer.prose.clues import (
     Defined,
     Denied,
     Introduced,
+    NotUnderstood,
     Role,
     Supposed,
     Typed,
@@ -67,9 +69,17 @@ def _usual_sign(model: Model, name: Name, is_constant: bool) -> str | None:
     is_integer = model.indices.is_integer(name)
     if name.letter in model.indices.pinned or (name.letter in spelling.times and is_integer):
         return r"\ge 0"
+    typed = model.view.latest(name, Typed)
+    if (
+        typed
+        and role
+        and typed.said.sentence is role.said.sentence
+        and phrases.has("any sign", role.said.sentence.text)
+    ):
+        return None
     if role or is_constant or _scales_an_update(model, name):
         return r"\ge 1" if is_integer else "> 0"
-    if model.view.about(name, Typed):  # "a real η" is any real
+    if typed or (name.plain in habits.NOISE and model.view.about(name, NotUnderstood)):  # "a real η" is any real
         return None
     if is_integer and name.letter in (*spelling.counts, *habits.COUNTS) and not name.marks:
         return r"\ge 1"
@@ -147,7 +157,7 @@ def usual(model: Model) -> Iterator[Line]:
 
 def _missing_classes(model: Model, name: Name, smoothness: str | None, curvature: str | None) -> Iterator[str]:
     topics = {clue.topic for clue in model.closure.hypotheses if clue.name == name}
-    is_denied = any(clue.name in (name, THE_OBJECTIVE) for clue in model.view.all(Denied))
+    is_denied = any(clue.name in (name, THE_OBJECTIVE) for clue in model.view.all(Denied) if clue.topic != "minimiser")
     if not is_denied and not topics & {"convex", "strongly convex"}:
         yield "convex"
     if smoothness and "smooth" not in topics:

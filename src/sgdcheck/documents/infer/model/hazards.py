@@ -12,11 +12,14 @@ from collections.abc import Iterator
 from sgdcheck.documents.infer.model.closure import free_names
 from sgdcheck.documents.infer.model.model import Model
 from sgdcheck.documents.infer.notation.spelling import Name
-from sgdcheck.documents.infer.prose.clues import Random
+from sgdcheck.documents.infer.prose.clues import Dependent, Foreign, Random
+from sgdcheck.documents.infer.prose.hedges import NORM
 from sgdcheck.language.analysis import draws
 from sgdcheck.language.model import Source
+from sgdcheck.language.notation import Norm, SquaredNorm
 from sgdcheck.language.operators import Expectation
-from sgdcheck.language.terms import Proposition, Term
+from sgdcheck.language.primitives import Call
+from sgdcheck.language.terms import Mul, Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import find
 
 NOT_RANDOM = "the text does not say what is random here", "Declare it with `draw`."
@@ -37,8 +40,42 @@ def _hazards(model: Model, names: set[Name], claims: tuple[Proposition, ...]) ->
             yield f"{written} depends on a variable of this formula, in a way that could not be read", "Use `define`."
         if name in closure.primitives and _may_be_random_function(model, name):
             yield f"the function {written} may be random", "Give it a sample as an argument, or `draw` its values."
+        if name in closure.primitives and _hides_a_dependence(model, name):
+            yield f"the text says that {written} depends on other names, and not how", "Use `define`."
+    for clue in model.view.all(Foreign):
+        if clue.name in names or (model.view.known[clue] == "holds" and _uses_notation(claims[0], clue.name)):
+            yield f"line {clue.said.place.line} gives `{clue.name.written()}` a meaning that is not supported", ""
+    if isinstance(claims[0], Relation) and claims[0].operator == "=" and (pair := _maybe_matrices(model, claims[0])):
+        yield f"{pair} may be matrices, which do not commute", "Declare them with `let`."
     if _mixes_draws(claims[0]) and (unsettled := model.randomness.of_unknown_dependence()):
         yield f"the text does not say how {model.spelled(unsettled)} depends on the other draws", "Use `draw`."
+
+
+def _hides_a_dependence(model: Model, name: Name) -> bool:
+    random, is_averaged = model.randomness.random, any(place.means for place in model.closure.occurrences[name])
+    for clue in model.view.about(name, Dependent):
+        is_drawn = not clue.on or any(other in random or other.arity > 1 for other in clue.on)
+        if model.closure.varies(clue.on, name) or (is_averaged and is_drawn and name not in random and not name.arity):
+            return True
+    return False
+
+
+def _uses_notation(claim: Proposition, sign: Name) -> bool:
+    if sign == NORM:
+        return any(not norm.operand.is_scalar for norm in (*find(Norm, claim), *find(SquaredNorm, claim)))
+    return any(call.primitive.name == sign.letter for call in find(Call, claim))
+
+
+def _maybe_matrices(model: Model, claim: Relation) -> str | None:
+    """Capitals that are multiplied, and are scalars only for want of any sign to the contrary."""
+    capitals = {name.written(): name for name in model.closure.primitives if name.is_capital and not name.arity}
+    products = (find(Symbol, part.left)[-1:] + find(Symbol, part.right)[:1] for part in find(Mul, claim))
+    pairs = ([capitals.get(symbol.name) for symbol in pair if symbol.is_scalar] for pair in products)
+    pair = next((pair for pair in pairs if len(set(pair) - {None}) == 2), None)
+    open_ = [name for name in capitals.values() if not model.indices.is_integer(name)]
+    if pair is None or not set(pair) <= set(open_) or not model.shapes.fits_as_matrices(open_):
+        return None
+    return " and ".join(name.written() for name in pair if name)
 
 
 def _mixes_draws(claim: Proposition) -> bool:

@@ -11,6 +11,7 @@ from sgdcheck.documents.infer.prose import phrases
 from sgdcheck.documents.infer.prose.clues import (
     FUNCTION_CLASSES,
     Defined,
+    Denied,
     Objective,
     Optimal,
     Restricted,
@@ -80,7 +81,8 @@ def minimality(
         Optimal(here, name, None, bool(_function_of(notation, name))) for name in _unexplained(notation, view, nearby)
     )
     stated = view.all(Optimal)
-    for clue in (*stated, *guessed):
+    denied = {clue.name for clue in view.all(Denied) if clue.topic == "minimiser"}
+    for clue in (clue for clue in (*stated, *guessed) if denied.isdisjoint((clue.name, other_star(clue.name)))):
         function = clue.function or _function_of(notation, clue.name) or usual
         is_point = clue.name.plain in habits.POINTS or clue.name.letter in notation.spelling.vectors
         if function is None or function.indices or not (clue in stated or clue.is_value or is_point):
@@ -116,7 +118,7 @@ def least_value(notation: Notation, view: View, name: Name, nearby: Sequence[Ske
     """`f^* = f(x^*)`, where the text has both."""
     stated = view.latest(name, Optimal)
     function = (stated.function if stated else None) or _function_of(notation, name)
-    if function is None or name.arity or (stated and not stated.is_value):
+    if function is None or name.arity or view.about(name, Denied) or (stated and not stated.is_value):
         return None
     usual = objective(view, nearby)
     points = [clue.name for clue in view.all(Optimal) if not clue.is_value and (clue.function or usual) == function]

@@ -240,7 +240,10 @@ class Randomness:
         A point that a loss is taken at is settled before the sample of its step.
         """
         for draw in self.draws():
-            is_said = draw.manner == "law" or (draw.clue is not None and draw.clue.dependence != "any")
+            said = (clue for name in draw.names for clue in self.view.about(name, Random) if "(" not in clue.law)
+            is_sampled = draw.manner == "law" and not (draw.clue and "(" in draw.clue.law and not draw.names[0].indices)
+            is_said = is_sampled or any(clue.dependence != "any" for clue in said)
+            is_said |= draw.manner != "law" and draw.clue is not None and draw.clue.dependence != "any"
             unsettled = [name for name in draw.names if name.stem not in self.samples and not self._is_point(name)]
             if unsettled and not is_said and not self._is_only_draw_beside_points(draw):
                 return unsettled[0]

@@ -219,6 +219,15 @@ class Shapes:
     def rank(self, subject: Subject) -> int:
         return self.ranks.get(subject, 0 if subject[1] is None else 1)
 
+    def fits_as_matrices(self, names: Iterable[Name]) -> bool:
+        """Whether no rule and no stated type is against these scalars being matrices."""
+        move = {subject: 2 for name in names if (subject := (name, None)) in self.users and not self.ranks[subject]}
+        evaluation, links = _Evaluation(self.ranks | move), {link for subject in move for link in self.users[subject]}
+        before = sum(self.costs[link] / self.links[link] for link in links)
+        for link in links:
+            evaluation.form(link)
+        return self.stated.keys().isdisjoint(move) and evaluation.cost <= before
+
     def _first_guess(self, subject: Subject) -> int:
         name, argument = subject
         if subject in self.stated:

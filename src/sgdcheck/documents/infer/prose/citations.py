@@ -25,7 +25,11 @@ class Citations:
         for sentence in sentences:
             self.by_block.setdefault(home(sentence.block), []).extend((sentence, b) for b in self._cited(sentence))
         in_theorems = (cited for block, pairs in self.by_block.items() if block.kind == "theorem" for _, cited in pairs)
-        self.are_cited = any(cited.kind == "assumption" for cited in in_theorems)
+        theorems = (sentence for sentence in sentences if home(sentence.block).kind == "theorem")
+        is_named = any(
+            _LIST.match(s.text, word.end) for s in theorems for word in phrases.find(("assumption",), s.text)
+        )
+        self.are_cited = is_named or any(cited.kind == "assumption" for cited in in_theorems)
 
     def in_force(self, sentence: Sentence, inside: Sequence[Block]) -> list[Block]:
         """Where no theorem cites an assumption, and outside theorems, all the earlier ones stand."""
@@ -50,6 +54,8 @@ class Citations:
 
     def _cited(self, sentence: Sentence) -> Iterator[Block]:
         text = sentence.text
+        if phrases.has("denial", text) or phrases.has("or", re.split("[,，]", text)[0]):
+            return
         if phrases.has("all assumptions", text):
             yield from self._before(sentence)
         takes_over = phrases.has("as in", text)

@@ -152,3 +152,22 @@ class NotUnderstood(Clue):
 @dataclass(frozen=True, eq=False)
 class Restricted(Clue):
     """A function has a domain that is not a whole space, so its gradient need not vanish at a minimiser."""
+
+
+@dataclass(frozen=True, eq=False)
+class Withdrawn(Clue):
+    """Earlier clues end here, as a case does at "otherwise"."""
+
+    clues: tuple[Clue, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Dependent(Clue):
+    """It is a function of other names, which the notation does not show. `on` is empty if they are not named."""
+
+    on: tuple[Name, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Foreign(Clue):
+    """It is not what the language has: a complex number, a norm that is not Euclidean, a logarithm to another base."""

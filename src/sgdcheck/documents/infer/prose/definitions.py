@@ -148,7 +148,7 @@ class Definer:
         if mood.clause == "claim" and not mood.is_naming:
             return is_new and not (defined.subject.arguments and name in self.mentioned)
         is_fresh = not self._is_near(self.displayed.get(name), sentence)
-        return is_fresh or mood.is_naming or _is_recursive(defined)
+        return is_fresh or mood.is_naming or is_recursive(defined)
 
     def _redefines(self, defined: Defined, earlier: Defined, chain: Sketched, mood: Mood) -> bool:
         if key(earlier.relation.chain.tokens) == key(defined.relation.chain.tokens):
@@ -160,7 +160,7 @@ class Definer:
         here, there = defined.said.sentence.block, earlier.said.sentence.block
         is_apart = there not in ancestors(here) or home(here).kind == "theorem"
         is_one_link = len(chain.chain.signs) == 1
-        is_update = mood.is_naming and (_is_recursive(defined) or (is_apart and bool(defined.subject.arguments)))
+        is_update = mood.is_naming and (is_recursive(defined) or (is_apart and bool(defined.subject.arguments)))
         return is_one_link and (is_update or (mood.clause == "none" and is_apart and home(here).kind != "proof"))
 
     @staticmethod
@@ -252,7 +252,7 @@ def _is_well_founded(subject: Use, relation: Sketched) -> bool:
     return all(subject.indices and use.index_keys != subject.index_keys and not use.arguments for use in own)
 
 
-def _is_recursive(defined: Defined) -> bool:
+def is_recursive(defined: Defined) -> bool:
     """Whether it gives the next term of a sequence."""
     is_next = any(re.search(r"\+1$", index) for index in defined.subject.index_keys)
     body = (place for part in defined.relation.members[1] for place in occurrences(part))

@@ -73,6 +73,49 @@ PHRASES = {
     "range": r"to|through",
     "constrained": r"project(?:ion|ed)|constrain\w*|prox\w*|feasible|subject\ to",
     "other law": r"importance|non-?uniform\w*|permutations?|shuffl\w*|cyclic\w*|proportional|with\ probability\ §",
+    # Hedges.
+    "denial": r"""(?:do|does|need|can|will)\ ?(?:not|n['’]t)\ (?:\w+\ )?(?:assume|require|suppose)|unless
+        |except\ (?:when|if|for)
+        |(?:which|this|that|§)\ (?:fails|is\ false|is\ not\ true|does\ not\ hold)|tempting|might\ (?:hope|think
+        |expect|guess)
+        |(?:previous|prior|earlier|existing)\ (?:works?|analys[ie]s|papers?)|without\ (?:assum\w+|the\ assumption)""",
+    "or": r"either|or(?!,?\ (?:equivalently|more|in\ other|simply|equal|less|even))(?!\ not)",
+    "hedge": r"""sufficiently\ large|large\ enough|eventually|(?:even|odd)(?=\ §)|on\ average|at\ least\ one|some\ of
+        |with\ (?:high\ )?probability(?!\ (?:one|1\b))|locally|near|neighbou?rhood|approximately|asymptotically
+        |infinitely\ often""",
+    "in part": r"""local(?=\ (?:strong|convex|smooth|lipschitz|minim|optim))|approximate|weakly|relative(?:ly)?
+        |separately
+        |coordinate(?:-?wise)?|block-?wise|difference\ of|skew|anti-?symmetric|restricted|piecewise|geodesically
+        |(?:quasi|pseudo|star|log|exp|bi)(?=-?\ ?(?:§-?)?(?:strongly|convex))
+        |(?:respect\ to|w\.r\.t\.?|in)\ (?:the|an?|some)\ (?:§\ ?-?|arbitrary\ |dual\ )norm""",
+    "loosely drawn": r"pairwise|conditionally|approximately|asymptotically|nearly|(?<!un)correlated",
+    "at a chance": r"with\ (?:high\ )?probability\ (?:at\ least|of|§)[^,]{0,6},\s*$",
+    "proviso": r"if(?!\ §)|when(?!\ §)|with\ probability|rounded|clipped|truncated|approximately|up\ to",
+    "induction": r"induct\w+",
+    "choice": r"(?:fix|let|pick|choose|take)\ (?:an?\ )?$",
+    "dropping": r"""(?:drop|remove|relax|abandon|lift)\w*\ (?:\w+\ ){0,3}(?:assumption|hypothesis|convexity|condition)s?
+        |no\ longer\ (?:assume|require)|no\ such\ assumption""",
+    "other case": r"""^(?:otherwise|else|conversely|in\ general|for\ (?:a\ )?general)|case\ \(?(?:[2-9]|ii+|[b-d])\b
+        |(?:opposite|remaining|other|second|general)\ case|a\ contradiction|contradict(?:s|ing)|(?:is
+        |which\ is)\ impossible""",
+    "now": r"now",
+    "afresh": r"now|be\ arbitrary",
+    "method": r"""newton|momentum|accelerat\w+|nesterov|heavy[\ -]ball|adam|adagrad|rmsprop|proximal|projected
+        |mirror|svrg|saga
+        |frank[\ -]+wolfe|conjugate\ gradient""",
+    "not convex": r"non-?convex|without\ convexity",
+    "any sign": r"""(?<!non-)(?<!non\ )(?<!not\ )negative(?!\ (?:gradient|log|of|entropy|curvature|direction))
+        |(?:either|any)\ sign""",
+    "no minimum": r"""local|stationary|critical|saddle|maxim\w+|supremum|ascent|reference|comparator|arbitrary
+        |approximate\w*
+        |true\ (?:parameter|model|weight)s?|ground[\ -]truth|fixed\ point|over\ (?:the|an?)\ (?:\w+\ )?(?:ball
+        |simplex|set|box|cone)""",
+    "dependent": r"""depend(?:s|ing)\ on|(?:a|some)\ function\ of|adaptive|computed\ from|residual\ at
+        |minimi[sz]er\ of(?=\ §)""",
+    "complex": r"complex(?=\ (?:numbers?|vectors?|matri|scalars?)|-valued)",
+    "other norm": r"(?:arbitrary|any|general|some|given|an?)\ norm|dual\ norm",
+    "euclidean": r"euclidean",
+    "other base": r"(?:to|in)\ base\ (?:2|10|two|§)|base-(?:2|10)",
     # Descriptions of a name. A formula inside one is its constant.
     "strongly convex": r"""§\ ?-?\ ?strongly[\ -]convex|strongly[\ -]convex\ with\ (?:the\ )?(?:parameter|constant
         |modulus)\ §
@@ -101,12 +144,13 @@ PHRASES = {
     "positive": r"positive",
     "integer": r"integers?|natural\ numbers?",
     "real": r"reals?(?:\ numbers?)?(?!-valued)|scalars?",
-    "vector": r"vectors?",
-    "matrix": r"matri(?:x|ces)",
+    "vector": r"vectors?|points?\ of\ the\ plane",
+    "matrix": r"matri(?:x|ces)|hessians?|jacobians?|preconditioners?|linear\ (?:operators?|maps?)|rotations?",
     "step size": r"step[\ -]?(?:size|length)s?|learning\ rates?|step(?=\ §)",
     "count": r"number\ of\ \w+|batch[\ -]?size|sample\ size|horizon|dimension",
     "fixed": r"fix(?:ed)?|deterministic|constants?|data\ ?set|population",
-    "minimiser": r"minimi[sz]ers?|minimi[sz]es|optimi[sz]er|optimum|optimal\ (?:point|solution)|minimum\ point",
+    "minimiser": r"""minimi[sz]ers?|minimi[sz]es|(?<=§\ )minimi[sz]e|optimi[sz]er|optimum|optimal\ (?:point
+        |solution)|minimum\ point""",
     "minimum": r"(?:minimum|optimal|minimal)(?:\ value)?|infimum|lower\ bound|bounded\ (?:from\ )?below\ by",
     "iid": r"i\.?i\.?d\.?|independent,?(?:\ and)?\ identically\ distributed|independent\ copies",
     "independent": r"independent(?:ly)?(?!\ of)|uncorrelated(?=\ and\ independent)",

@@ -146,7 +146,8 @@ def reach_of(sentence: Sentence, mood: Mood) -> Reach:
     if kind == "definition" or phrases.has("explains a word", sentence.text):
         return "sentence"
     if kind in ("theorem", "assumption", "exercise"):
-        return "block" if sentence.block.kind != "item" or sentence.lead is None or mood.aside != "if" else "sentence"
+        is_case = sentence.block.kind == "item" and kind == "theorem" and not _opening(sentence).supposes
+        return "paragraph" if is_case and mood.supposes else "block"
     if mood.aside == "if" and mood.clause not in ("assume", "let"):
         return "paragraph" if kind == "proof" or sentence.block.kind == "item" else "sentence"
     if mood.aside in ("for", "for all", "reason", "exists") and mood.clause != "assume":

@@ -6,7 +6,7 @@ Cues say what the formulas after them are for: `assume`, `let`, `if`, `for`, `fo
 in hypotheses and definitions; `claim`, `holds` and `reason` bring in what is asserted; `naming` comes before a
 definition with a plain `=`; and after `goal` or `exists` a relation is neither assumed nor asserted as it stands.
 Descriptions, such as `convex` or `step size`, say something of a name. `restricting` has the words that narrow a name
-in a way that is not understood. The other keys are for the build of a sentence.
+in a way that is not understood. The hedges are those of `hedges.py`. The other keys are for the build of a sentence.
 """
 
 from __future__ import annotations

@@ -6,11 +6,13 @@ cited. What a section says is carried into later ones, until they say something 
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, TypeAlias, TypeVar
 
+from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.notation.spelling import Name
 from sgdcheck.documents.infer.prose import phrases
 from sgdcheck.documents.infer.prose.citations import Citations
@@ -19,12 +21,14 @@ from sgdcheck.documents.infer.prose.clues import (
     Clue,
     Defined,
     Denied,
+    Foreign,
     Introduced,
     NotUnderstood,
     Optimal,
     Random,
     Restricted,
     Supposed,
+    Withdrawn,
 )
 from sgdcheck.documents.infer.prose.moods import home
 from sgdcheck.documents.infer.prose.sentences import Sentence
@@ -36,7 +40,7 @@ Standing: TypeAlias = Literal["holds", "carried", "rivalled", "remembered", "lap
 `remembered` is notation from an earlier theorem, for want of any other."""
 C = TypeVar("C", bound=Clue)
 
-_HYPOTHESES = (Supposed, Denied, Introduced, Restricted)
+_HYPOTHESES = (Supposed, Denied, Introduced, Restricted, Withdrawn, Foreign)
 
 
 @cache
@@ -72,7 +76,9 @@ class Record:
         self.by_name: dict[Name, list[Clue]] = {}
         self.starts: dict[Block, int] = {}
         self.ends: dict[Block, int] = {}
+        self.texts: dict[Block, str] = defaultdict(str)
         for sentence in sentences:
+            self.texts[home(sentence.block)] += sentence.text
             self.starts.setdefault(home(sentence.block), sentence.number)
             self.ends[home(sentence.block)] = sentence.number
 
@@ -133,6 +139,8 @@ class Record:
             return "lapsed"
         if said.reach == "paragraph" and not _is_same_passage(said.sentence, sentence):
             return "lapsed"
+        if _is_retitled(clue, sentence, self.texts.get(block, "")):
+            return "lapsed"
         if block in inside or said.reach == "document" or said.sentence.run == sentence.run:
             return "holds"
         if block.kind == "section" and _is_setting(block):
@@ -163,6 +171,29 @@ def _faded(clue: Clue) -> Standing:
     return "lapsed" if is_hypothesis or isinstance(clue, NotUnderstood) else "remembered"
 
 
+def _is_retitled(clue: Clue, sentence: Sentence, passage: str) -> bool:
+    """Whether a later heading says that the function is not convex, or names a method that its passage does not."""
+    is_convexity = isinstance(clue, Supposed) and "convex" in clue.topic
+    if not is_convexity and not (
+        isinstance(clue, Defined) and clue.subject.indices and clue.name.plain in habits.POINTS
+    ):
+        return False
+    own = ancestors(clue.said.sentence.block)
+    new = " ".join(_title(block) for block in ancestors(sentence.block) if block not in own)
+    if is_convexity:
+        return phrases.has("not convex", new)
+    old = " ".join((*map(_title, own), passage)).lower()
+    is_boxed = home(clue.said.sentence.block).kind == "algorithm"
+    return not is_boxed and any(
+        new[name.start : name.end].lower() not in old for name in phrases.find(("method",), new)
+    )
+
+
+@cache
+def _title(block: Block) -> str:
+    return "".join(part.text for part in block.title if isinstance(part, Words)) if block.kind == "section" else ""
+
+
 def _is_same_passage(earlier: Sentence, later: Sentence) -> bool:
     """A paragraph or an item of a list, up to the next case."""
     is_same = earlier.paragraph == later.paragraph or (
@@ -173,13 +204,15 @@ def _is_same_passage(earlier: Sentence, later: Sentence) -> bool:
 
 @cache
 def _is_setting(section: Block) -> bool:
-    title = "".join(part.text for part in section.title if isinstance(part, Words))
-    return phrases.has("setting", title)
+    return phrases.has("setting", _title(section))
 
 
 def _admit(view: View, clue: Clue, standing: Standing) -> None:
     for old, old_standing in list(view.known.items()):
-        if old.said.sentence.run != clue.said.sentence.run and _replaces(clue, old, old_standing, view):
+        is_withdrawn = isinstance(clue, Withdrawn) and old in clue.clues
+        if is_withdrawn or (
+            old.said.sentence.run != clue.said.sentence.run and _replaces(clue, old, old_standing, view)
+        ):
             del view.known[old]
             is_ruled_out = isinstance(clue, Denied) or not isinstance(old, Supposed)
             view.possible += [] if is_ruled_out else [old]

@@ -1,0 +1,189 @@
+"""Words that take back, weaken or end what a sentence seems to suppose.
+
+"Assume a ≥ 1 or b ≥ 1", "f is locally convex" and "‖g_t‖ ≤ G for some t" all have the look of a plain hypothesis.
+What is hedged holds nowhere: a proof may not use it, and a counterexample must still meet it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from sgdcheck.documents.infer.notation.document import Notation
+from sgdcheck.documents.infer.notation.sketch import Use
+from sgdcheck.documents.infer.notation.spelling import Name
+from sgdcheck.documents.infer.prose import hypotheses, phrases, subjects
+from sgdcheck.documents.infer.prose.clues import (
+    THE_OBJECTIVE,
+    Clue,
+    Defined,
+    Denied,
+    Dependent,
+    Foreign,
+    Introduced,
+    NotUnderstood,
+    Optimal,
+    Random,
+    Restricted,
+    Said,
+    Supposed,
+    Typed,
+    Withdrawn,
+)
+from sgdcheck.documents.infer.prose.definitions import is_recursive
+from sgdcheck.documents.infer.prose.moods import home, mood_at
+from sgdcheck.documents.infer.prose.sentences import Sentence
+from sgdcheck.documents.syntax.tokens import Tokens, key
+
+NORM, LOGARITHM = Name(r"\|"), Name("log")
+_COMMA = re.compile(r"[,，;；]")
+_CASE_LENGTH = 12  # sentences
+_INDUCTION_LENGTH = 3
+
+
+class Hedges:
+    """`earlier` has the clues so far, and `before` the sentences."""
+
+    def __init__(
+        self, notation: Notation, sentence: Sentence, earlier: Sequence[Clue], before: Sequence[Sentence]
+    ) -> None:
+        self.notation, self.sentence, self.earlier, self.before = notation, sentence, earlier, before
+        self.text = sentence.text
+        self.said = Said(sentence, sentence.place, "block")
+        chains = {offset: notation.of(formula) for offset, formula in sentence.formulas.items() if not formula.display}
+        self.named = {
+            offset: [use for chain in own[:1] for use in subjects.subjects(chain)] for offset, own in chains.items()
+        }
+
+    def applied(self, clues: Sequence[Clue]) -> Iterator[Clue]:
+        yield from self._withdrawals()
+        for clue in clues:
+            if isinstance(clue, Supposed | Defined | Optimal) and self._is_hedged(clue):
+                yield replace(clue, said=clue.said._replace(reach="nowhere"))
+                yield NotUnderstood(self.said, clue.name)
+            elif isinstance(clue, Random) and phrases.has("loosely drawn", self.text):
+                yield replace(clue, law="stated" if "(" in clue.law else clue.law, dependence="any")
+            elif isinstance(clue, Supposed) and self._is_for_one_index():
+                yield replace(clue, is_general=False)
+            else:
+                yield clue
+        yield from self._warnings(clues)
+
+    # What is hedged.
+
+    def _is_hedged(self, clue: Supposed | Defined | Optimal) -> bool:
+        if phrases.has("denial", self.text) or (phrases.has("dropping", self.text) and clue.name == THE_OBJECTIVE):
+            return True
+        offset = next((at for at, formula in self.sentence.formulas.items() if formula.start == clue.said.place), 0)
+        starts = [comma.end() for comma in _COMMA.finditer(self.text, 0, offset)]
+        end = next((comma.start() for comma in _COMMA.finditer(self.text, offset)), len(self.text))
+        if isinstance(clue, Defined):
+            return phrases.starts_with("proviso", self.text[offset + 1 :].lstrip(" ,，")) and not clue.is_choice
+        clause, previous = self.text[starts[-1] if starts else 0 : end], self.text[[0, 0, *starts][-2] : offset]
+        clause = re.split(phrases.source("consequence"), clause)[0] or clause
+        is_sign = isinstance(clue, Supposed) and clue.topic == "sign" and not clue.name.indices
+        is_hedged = phrases.has("hedge", clause) or phrases.has("at a chance", previous)
+        is_hedged |= (isinstance(clue, Optimal) or clue.is_property) and phrases.has("in part", clause)
+        is_restricted = isinstance(clue, Supposed) and self._is_restricted(clue)
+        is_signless = is_sign and phrases.has("any sign", self.text) and phrases.has("or", self.text)
+        return phrases.has("or", clause) or is_signless or (not is_sign and (is_hedged or is_restricted))
+
+    def _is_restricted(self, clue: Supposed) -> bool:
+        """Whether it is only said for some of its indices or points: "for t ≥ t_0", "for some t", "for i ∈ S"."""
+        variables = {name for name in clue.names if hypotheses.is_index(self.notation, name)}
+        variables |= {use.name for use in clue.for_all}
+        if clue.is_property or variables >= clue.names:
+            return False
+        understood = {condition.chain.text for condition in clue.conditions}
+        for offset, uses in self.named.items():
+            chains = self.notation.of(self.sentence.formulas[offset])
+            if not uses or not {use.name for use in uses} <= variables:
+                continue
+            aside, chain = mood_at(self.sentence, offset).aside, chains[0]
+            is_condition = bool(chain.chain.signs) and not hypotheses.index_condition(self.notation, chain)
+            if aside == "exists" or (
+                is_condition
+                and chain.chain.text not in understood
+                and not self._is_whole(chain.chain.members[-1], understood)
+            ):
+                return True
+        return False
+
+    def _is_whole(self, tokens: Tokens, understood: set[str]) -> bool:
+        """Whether a set is all that its members can be: a space, the whole numbers, or the domain of a function."""
+        is_domain = any(isinstance(clue, Restricted) for clue in self.earlier) or "dom" in key(tokens)
+        is_kept = any(text.endswith(key(tokens)) for text in understood)
+        return subjects.space(tokens) is not None or key(tokens).startswith(r"\mathbb") or is_domain or is_kept
+
+    def _is_for_one_index(self) -> bool:
+        """As an induction hypothesis is, which would otherwise prove its own step."""
+        recent = [other for other in self.before[-_INDUCTION_LENGTH:] if other.block is self.sentence.block]
+        is_induction = any(phrases.has("induction", other.text) for other in (*recent, self.sentence))
+        indices = (
+            at for at, uses in self.named.items() if any(hypotheses.is_index(self.notation, u.name) for u in uses)
+        )
+        is_chosen = any(phrases.pattern("choice").search(self.text[max(at - 8, 0) : at]) for at in indices)
+        return is_induction or is_chosen
+
+    # What ends.
+
+    def _withdrawals(self) -> Iterator[Clue]:
+        supposed = [clue for clue in self.earlier if isinstance(clue, Supposed) and clue.said.reach != "nowhere"]
+        weighty = [clue for clue in supposed if clue.topic != "sign" or clue.said.reach == "block"][-1:]
+        latest = [clue for clue in supposed if weighty and clue.said.sentence is weighty[0].said.sentence]
+        if phrases.has("dropping", self.text):
+            is_convexity = re.search("convex|凸", self.text)
+            yield (
+                Denied(self.said, THE_OBJECTIVE, "convex")
+                if is_convexity
+                else Withdrawn(self.said, THE_OBJECTIVE, tuple(latest))
+            )
+        elif phrases.has("other case", self.text):
+            yield Withdrawn(self.said, THE_OBJECTIVE, tuple(filter(self._is_this_case, latest)))
+        if phrases.has("now", self.text) and phrases.has("method", self.text):
+            updates = (clue for clue in self.earlier if isinstance(clue, Defined) and clue.subject.indices)
+            yield Withdrawn(self.said, THE_OBJECTIVE, tuple(filter(is_recursive, updates)))
+        if phrases.has("afresh", self.text) and not phrases.has("addition", self.text):
+            bare = (offset for offset in self.named if mood_at(self.sentence, offset).clause == "let")
+            for use in (use for offset in bare for use in self.named[offset] if self._stands_alone(offset)):
+                yield Introduced(self.said, self._name(use), is_universal=True)
+
+    def _is_this_case(self, clue: Supposed) -> bool:
+        other = clue.said.sentence
+        return home(other.block) is home(self.sentence.block) and self.sentence.number - other.number <= _CASE_LENGTH
+
+    def _stands_alone(self, offset: int) -> bool:
+        return not any(chain.chain.signs for chain in self.notation.of(self.sentence.formulas[offset]))
+
+    def _name(self, use: Use) -> Name:
+        return self.notation.spelling.as_function(use.name) or use.name
+
+    # What a convention must not override.
+
+    def _warnings(self, clues: Sequence[Clue]) -> Iterator[Clue]:
+        names = [use.name for offset, uses in self.named.items() for use in uses if self._stands_alone(offset)]
+        if phrases.has("any sign", self.text):
+            yield from (Typed(self.said, name, ()) for name in names if hypotheses.is_constant(self.notation, name))
+        is_vague = (
+            any(isinstance(clue, Optimal) and clue.function is None for clue in clues) and [] in self.named.values()
+        )
+        if phrases.has("no minimum", self.text) or is_vague:
+            starred = (use.name for uses in self.named.values() for use in uses if use.name.is_starred)
+            yield from (Denied(self.said, name, "minimiser") for name in starred)
+        for phrase in phrases.find(("dependent",), self.text):
+            later = [use.name for at, uses in self.named.items() for use in uses if at >= phrase.start]
+            earlier = [use.name for at, uses in self.named.items() for use in uses if at < phrase.start]
+            yield from (Dependent(self.said, name, tuple(later)) for name in earlier[-1:] or later[:1])
+        yield from self._foreign()
+
+    def _foreign(self) -> Iterator[Clue]:
+        typed = " ".join(formula.text.string for formula in self.sentence.formulas.values() if not formula.display)
+        if phrases.has("complex", self.text) or r"\mathbb{C}" in typed:
+            yield from (Foreign(self.said, use.name) for uses in self.named.values() for use in uses)
+        is_norm = re.search(r"(?:\||Vert)\s*\\cdot\s*(?:\\right)?\\?(?:\||r?Vert)(?!\s*_)", typed)
+        is_other = phrases.has("other norm", self.text) or re.search(r"\\ell_\{?(?:1|p|\\infty)", typed)
+        if is_norm and is_other and not phrases.has("euclidean", self.text):
+            yield Foreign(self.said, NORM)
+        if phrases.has("other base", self.text):
+            yield Foreign(self.said, LOGARITHM)

@@ -1,0 +1,70 @@
+"""Sentences that look like a hypothesis and are none. No reading of the last display may assume what is named."""
+
+import pytest
+
+from sgdcheck.documents.reader import read
+
+TANGENT = r"$$ f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle $$"
+SQUARE = r"$$ a^2 \ge a $$"
+BOUNDED = r"$$ \sum_{t=1}^T \|g_t\|^2 \le T G^2 $$"
+LEAST = r"$$ f(x) \ge f(x^*) $$"
+
+
+@pytest.fixture
+def readings(tmp_path):
+    def read_last(page):
+        (tmp_path / "page.md").write_text(page, encoding="utf-8")
+        item = read(tmp_path / "page.md").items[-1]
+        return [reading for reading in (item, *item.plainer) if reading.statement]
+
+    return read_last
+
+
+def assumes(readings, words):
+    facts = (fact for reading in readings for fact in (*reading.hypotheses.values(), *reading.reading))
+    return any(words in fact.text and not fact.text.startswith("given") for fact in facts)
+
+
+@pytest.mark.parametrize(
+    ("plain", "hedged", "display", "words"),
+    [
+        (r"Assume $a \ge 1$.", r"We do not assume that $a \ge 1$.", SQUARE, r"a \ge 1"),
+        (r"假设 $a \ge 1$。", r"假设 $a \ge 1$ 不成立。", SQUARE, r"a \ge 1"),
+        (r"Assume $a \ge 1$ and $b \ge 1$.", r"Assume $a \ge 1$ or $b \ge 1$.", SQUARE, r"a \ge 1"),
+        (r"Suppose $a \ge 1$. Then", r"Suppose $a \ge 1$. Then all is well. Otherwise,", SQUARE, r"a \ge 1"),
+        ("Let $f$ be strictly convex.", "Let $f$ be weakly convex.", TANGENT, "convex"),
+        ("Let $f$ be convex.", "Let $f$ be convex.\n\nWe drop the convexity assumption.", TANGENT, "convex"),
+        ("# A\nLet $f$ be convex.\n# B\n", "# A\nLet $f$ be convex.\n# The non-convex case\n", TANGENT, "convex"),
+        (r"Assume $\|g_t\| \le G$ for all $t$.", r"Assume $\|g_t\| \le G$ for some $t$.", BOUNDED, r"\le G"),
+        (r"Assume $\|g_t\| \le G$ for $t \ge 1$.", r"Assume $\|g_t\| \le G$ for $t \ge t_0$.", BOUNDED, r"\le G"),
+        (r"Assume $a_t \le 1$.", r"We use induction. Assume $a_t \le 1$.", r"$$ a_{t+1} \le 1 $$", r"a_t \le 1"),
+        ("Let $x^*$ be a minimiser of $f$.", "Let $x^*$ be a stationary point of $f$.", LEAST, "f(x^*)"),
+        ("Let $x^*$ minimise $f$.", "Let $x^*$ minimise $f + r$.", LEAST, "f(x^*)"),
+        (r"$\eta$ is the step size.", r"The step size $\eta$ may be negative.", r"$$ \eta^3 + 1 \ge 1 $$", r"\eta > 0"),
+        ("Let $y = x - g$.", "Let $y = x - g$ with probability $p$.", "$$ y - x + g = 0 $$", "define y"),
+    ],
+)
+def test_a_hedge_takes_the_hypothesis_away(readings, plain, hedged, display, words):
+    assert assumes(readings(f"{plain}\n{display}"), words)
+    assert not assumes(readings(f"{hedged}\n{display}"), words)
+
+
+@pytest.mark.parametrize(
+    ("plain", "risky", "display"),
+    [
+        (
+            r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$ be independent.",
+            r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$.",
+            "E[X Y] = 0",
+        ),
+        ("Let $X$ be random, and $c$ a constant.", "Let $X$ be random, and $c$ a function of $X$.", "E[c X] = c E[X]"),
+        ("Let $y$ be a constant.", "Let $y$ be a function of $x$.", r"\frac{d}{dx} (x y) = y"),
+        (r"Let $C, D \in \mathbb{R}$.", "Take two blocks.", "C D = D C"),
+        (r"$\|\cdot\|$ is the Euclidean norm.", r"Let $\|\cdot\|$ be any norm.", r"\|x\|^2 = x^\top x"),
+        ("Logarithms are natural.", "Logarithms are to base 2.", r"\log(1 + x^2) \le x^2"),
+        (r"Let $z \in \mathbb{R}$.", r"Let $z \in \mathbb{C}$.", "|z|^2 = z^2"),
+    ],
+)
+def test_a_meaning_that_the_language_lacks_leaves_no_reading(readings, plain, risky, display):
+    assert readings(f"{plain}\n$$ {display} $$")
+    assert not readings(f"{risky}\n$$ {display} $$")
