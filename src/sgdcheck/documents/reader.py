@@ -142,6 +142,8 @@ class _Reader:
                 self.formula(item)
             elif self.inference and (facts := self.inference.context(item)):
                 self.context += facts
+                unsettled = accounting.signs_outside(item.text, self.inference.settled_signs(item))
+                self.passed_over.add(accounting.INLINE, unsettled)
             else:
                 self.passed_over.add(accounting.INLINE, accounting.signs_outside(item.text, ()))
         for part in self.schedule.remaining():

@@ -17,12 +17,12 @@ from sgdcheck.documents.infer.model.model import Model
 from sgdcheck.documents.infer.model.written import Written
 from sgdcheck.documents.infer.notation.document import Sketched
 from sgdcheck.documents.infer.notation.spelling import Name
-from sgdcheck.documents.infer.prose.clues import Defined, Said, Supposed
+from sgdcheck.documents.infer.prose.clues import Defined, Said, Supposed, Typed
 from sgdcheck.documents.infer.reading import Reading
 from sgdcheck.documents.infer.survey import Survey
 from sgdcheck.documents.sources import Formula, Source
 from sgdcheck.documents.syntax.lexer import lex_display
-from sgdcheck.documents.syntax.tokens import Stop, spell
+from sgdcheck.documents.syntax.tokens import Stop, Token, spell
 
 MOST_ATTEMPTS = 8
 PLAINER: tuple[Extent, ...] = ("bare", "direct", "defined")
@@ -50,7 +50,7 @@ class Inference:
         self.notation = self.survey.notation
 
     def context(self, formula: Formula) -> list[Fact]:
-        """What a formula defines or assumes."""
+        """What a formula declares, defines or assumes."""
         facts = []
         for clue in dict.fromkeys(self.survey.purpose(formula).settled.values()):
             place = place_of(clue.said.place)
@@ -58,7 +58,17 @@ class Inference:
                 facts.append(Fact(place, "definition", f"define {clue.relation.chain.text}", "stated"))
             elif isinstance(clue, Supposed):
                 facts.append(Fact(place, "assumption", f"assume {clue.text}", "stated"))
+            elif isinstance(clue, Typed) and clue.argument is None and not clue.name.arity:
+                kind = ("real", "vector", "matrix")[len(clue.sizes)] + f"({', '.join(clue.sizes)})" * bool(clue.sizes)
+                text = f"let {clue.name.written()}: {'integer' if clue.is_integer else kind}"
+                facts.append(Fact(place, "declaration", text, "stated"))
         return facts
+
+    def settled_signs(self, formula: Formula) -> list[Token]:
+        """The relation signs that its context accounts for, with those of their conditions."""
+        settled, chains = self.survey.purpose(formula).settled, self.notation.of(formula)
+        conditions = [sign for chain in chains for part in chain.conditions for sign in part.chain.signs]
+        return [*conditions, *(sign for chain in chains for sign in chain.chain.signs if sign.offset in settled)]
 
     def read(self, formula: Formula, written: Scope, given: Sequence[Assumption]) -> Inferred:
         start = self._start(formula, written, given)

@@ -104,7 +104,8 @@ def possible(model: Model) -> Iterator[Line]:
             yield from_clue(model, clue, f"assume {clue.relation.chain.text}")
     for name in _scalars(model):
         is_any_real = any(isinstance(clue, Typed | Introduced) for clue in view.about(name, Clue))
-        if not _has_sign(model, name) and (name.letter in habits.SCALARS or not is_any_real):
+        has_sign = _has_sign(model, name) or _usual_sign(model, name, False) in ("> 0", r"\ge 1")
+        if not has_sign and (name.letter in habits.SCALARS or not is_any_real):
             yield convention(model, name, f"assume {model.spelled(name)} > 0")
     free = {name for claim in closure.claims for name in claim.names if model.indices.is_free(name)}
     for first, second in combinations(sorted(name for name in free if name.written() in "ijkl"), 2):

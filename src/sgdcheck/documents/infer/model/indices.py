@@ -12,7 +12,7 @@ from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.model.closure import Closure
 from sgdcheck.documents.infer.notation.sketch import Occurrence
 from sgdcheck.documents.infer.notation.spelling import Name
-from sgdcheck.documents.infer.prose.clues import Defined, Ranged, Role, Typed
+from sgdcheck.documents.infer.prose.clues import Defined, Random, Ranged, Role, Typed
 
 _SHIFTED = re.compile(r"(\\[A-Za-z]+|[A-Za-z])('*)([-+]\d+)?")
 _NUMBER = re.compile(r"-?\d+")
@@ -46,6 +46,8 @@ class Indices:
             name.indices and not (typed and typed.is_integer) and not self._counts(name, self._own(name))
         ):
             return False
+        if any(name.written() in (clue.size, clue.population) for clue in self.view.all(Random)):
+            return True
         if self._counts(name, self._own(name)) or (typed and typed.is_integer) or (role and role.role == "count"):
             return True
         is_usual = name.letter in (*self.spelling.counts, *self.spelling.times) and typed is None
