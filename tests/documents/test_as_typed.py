@@ -92,6 +92,7 @@ def test_another_way_to_type_the_same(items, typed, plain):
     [
         r"a \le b && \text{(the last terms cancel)}",
         r"a \le b \quad \text{квадрат суммы}",
+        r"a \le b && \text{piecewise constant}",
         r"a \le b \marginnote{$a \le 1$}",
         r"a \le b \footnote{This needs only a sign.}",
         r"a \overset{CS}{\le} b",
@@ -111,6 +112,7 @@ def test_what_may_be_a_condition_is_left_out_and_bars_a_finding(items, links, ty
         r"a \le b \quad \text{plus a constant}",
         r"a \le b && \text{(lower order terms)}",
         r"a \le b \quad \text{mal } 2",
+        r"a \le b \quad \text{(a constant)}",
         r"a \le b \footnote{This is false.}",
         r"a \le b && \text{($b$ is not a bound)}",
         r"a \overset{st}{\le} b",

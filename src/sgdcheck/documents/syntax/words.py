@@ -48,7 +48,8 @@ GOES_ON = re.compile(r"(?:is|are|was|does|has|plus|minus|times|divided|multiplie
 """After a formula: it is the subject of these words, or they add to it."""
 
 TERMS = re.compile(
-    r"\b(?:plus|minus|times|twice|squared|const\w*|h\.?o\.?t|(?:high|low)(?:er)?[ -]order)\b|高阶|常数|倍",
+    r"\b(?:plus|minus|times|twice|squared|h\.?o\.?t|(?:high|low)(?:er)?[ -]order)\b|高阶|常数|倍"
+    r"|^\W*(?:an? |some )?const\w*(?: terms?| factors?)?\W*$",
     re.IGNORECASE,
 )
 """In the margin: they may stand for more of the formula."""
