@@ -19,16 +19,16 @@ import shutil
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import psutil
 
-DIFFERS = "THE JSON DIFFERS"
-STRENGTH = {"unchecked": 0, "tested": 1, "proved": 2, "refuted": 2, "ill-formed": 2}
+DIFFERS = "THE OUTPUT DIFFERS"
+STRENGTH = {"unchecked": 0, "tested": 1, "proved": 2, "cited": 2, "refuted": 2, "ill-formed": 2}
 
 PAGE = r"""<!-- sgdcheck
 let N, M, d: integer
@@ -77,18 +77,21 @@ class Measured:
     output: str
 
     @property
-    def results(self) -> dict[str, Any]:
-        return {result["id"]: result for result in json.loads(self.output)["results"]}
+    def verdicts(self) -> dict[str, str]:
+        """By id, from the headings of `-v`: "a.md:3:9: proved" or "a.py:3: refuted, as recorded: its-id"."""
+        headings = re.findall(rf"^(\S+): ({'|'.join(STRENGTH)})[^:\n]*(?:: ([^\s:]+))?", self.output, re.MULTILINE)
+        return {id if ".py:" in place else place: verdict for place, verdict, id in headings}
 
     def __str__(self) -> str:
-        counts = ", ".join(f"{n} {verdict}" for verdict, n in json.loads(self.output)["counts"].items() if n)
-        return f"{self.cpu:.1f} s of CPU in {self.seconds:.1f} s, {self.megabytes:.0f} MB ({counts})"
+        counts = json.loads(self.output)["counts"] if self.output.startswith("{") else Counter(self.verdicts.values())
+        listed = ", ".join(f"{n} {verdict}" for verdict, n in counts.items() if n)
+        return f"{self.cpu:.1f} s of CPU in {self.seconds:.1f} s, {self.megabytes:.0f} MB ({listed})"
 
 
 def measure(*arguments: str, python: str = sys.executable, cache: Path | None = None, jobs: int = 1) -> Measured:
     """One check, which is cold unless it is given a cache."""
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile("w+", encoding="utf-8") as output:
-        command = [python, "-m", "sgdcheck", "check", "--json", "--jobs", str(jobs), "--timeout", "3600", *arguments]
+        command = [python, "-m", "sgdcheck", "check", "-v", "--jobs", str(jobs), "--timeout", "3600", *arguments]
         began, peak, spent = time.perf_counter(), 0, {}
         process = psutil.Popen(command, stdout=output, env=os.environ | {"SGDCHECK_CACHE": str(cache or empty)})
         while process.poll() is None:
@@ -106,10 +109,8 @@ def against_release(options: argparse.Namespace, *arguments: str) -> Iterator[st
     yield f"now: {now}"
     if options.release:
         then = measure(*arguments, python=options.release)
-        verdicts = {id: result["verdict"] for id, result in now.results.items()}
-        weaker = [
-            id for id, old in then.results.items() if STRENGTH.get(verdicts.get(id, ""), 0) < STRENGTH[old["verdict"]]
-        ]
+        new, old = now.verdicts, then.verdicts
+        weaker = [id for id in old if STRENGTH[new.get(id, "unchecked")] < STRENGTH[old[id]]]
         yield f"the release: {then}"
         yield f"ratio {now.cpu / then.cpu:.2f}; weaker verdicts: {', '.join(weaker) or 'none'}"
 
@@ -137,7 +138,7 @@ def edit(options: argparse.Namespace, folder: Path) -> Iterator[str]:
     yield f"cold: {cold}"
     warm = measure(*arguments, cache=cache)
     yield f"unchanged: {warm}; ratio {warm.cpu / cold.cpu:.3f}; {_compared(cold, warm)}"
-    proved = [result for result in cold.results.values() if result["verdict"] == "proved"]
+    proved = [id for id, verdict in cold.verdicts.items() if verdict == "proved"]
     # A file of declarations names lines by their numbers, so with one they must stay where they are.
     _add_zero(proved[len(proved) // 2], " " if options.declarations else "\n")
     edited = measure(*arguments, cache=cache)
@@ -157,12 +158,13 @@ def growth(options: argparse.Namespace, folder: Path) -> Iterator[str]:
 
 
 def jobs(options: argparse.Namespace, folder: Path) -> Iterator[str]:
-    """The bundled check. This one needs an idle machine."""
-    one = measure(cache=folder)
+    """The bundled check. The JSON has readable proofs, which take time. This one needs an idle machine."""
+    arguments = ("--json", *(f"-k{note}" for note in options.note or ()))
+    one = measure(*arguments, cache=folder)
     yield f"--jobs 1: {one}"
-    warm = measure(cache=folder)
+    warm = measure(*arguments, cache=folder)
     yield f"again: {warm}; {_compared(one, warm)}"
-    two = measure(jobs=2)
+    two = measure(*arguments, jobs=2)
     yield f"--jobs 2: {two}; {one.seconds / two.seconds:.2f} times as fast; {_compared(one, two)}"
 
 
@@ -183,9 +185,10 @@ def _copy_of(main: Path, folder: Path) -> Path:
     return Path(shutil.copyfile(main, folder / main.name))
 
 
-def _add_zero(result: dict[str, Any], then: str) -> None:
+def _add_zero(link: str, then: str) -> None:
     """`a = b` becomes `a = 0 + b`."""
-    file, row, column = Path(result["file"]), result["line"] - 1, result["column"] - 1
+    name, *place = link.rsplit(":", 2)
+    file, row, column = Path(name), int(place[0]) - 1, int(place[1]) - 1
     lines = file.read_text("utf-8").split("\n")
     lines[row] = lines[row][:column] + re.sub(
         r"\\[A-Za-z]+|.", lambda sign: f"{sign[0]} 0 +{then}", lines[row][column:], count=1
@@ -198,7 +201,8 @@ def _reading(options: argparse.Namespace) -> list[str]:
 
 
 def _compared(first: Measured, second: Measured) -> str:
-    return "the JSON is the same" if first.output == second.output else DIFFERS
+    timeless = {re.sub(r" in [\d.]+ s: ", "", run.output) for run in (first, second)}
+    return "the output is the same" if len(timeless) == 1 else DIFFERS
 
 
 def main() -> int:
@@ -206,7 +210,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="+", choices=benchmarks)
     parser.add_argument("--release", metavar="PYTHON")
-    parser.add_argument("--note", action="append", metavar="TEXT", help="for `notes`: only the ids that contain TEXT")
+    parser.add_argument("--note", action="append", metavar="TEXT", help="`-k` for `notes` and `jobs`")
     parser.add_argument("--document", type=Path)
     parser.add_argument("--declarations")
     parser.add_argument("--macros")

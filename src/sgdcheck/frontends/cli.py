@@ -254,7 +254,9 @@ def _fail(error: Exception | str) -> int:
 
 def _options(arguments: argparse.Namespace) -> Options:
     names = {field.name for field in fields(Options)}
-    shows_proofs = arguments.action is explain or any(getattr(arguments, name, None) for name in ("json", "output"))
+    shows_proofs = arguments.action in (explain, lsp) or any(
+        getattr(arguments, name, None) for name in ("json", "output")
+    )
     return Options(**{name: value for name, value in vars(arguments).items() if name in names}, narrate=shows_proofs)
 
 

@@ -58,7 +58,7 @@ async def mend_an_unsaved_section(editor, part):
     editor.apply(part, fix)
     await editor.diagnostics(part, 0)
     shown = await editor.hover(part, types.Position(1, 8))
-    assert shown.startswith("```text\nproved\n") and "\nproof\n" in shown
+    assert shown.startswith("```text\nproved\n") and " 1. " in shown
 
 
 async def add_a_missing_hypothesis(editor, note):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from sgdcheck.documents.argued import Property
@@ -76,9 +76,11 @@ class Judged:
     def fails(self, claim: Proposition, assumptions: Iterable[Proposition]) -> bool:
         """Whether there is an exact counterexample."""
         from sgdcheck.numerics.exact.judge import examine
+        from sgdcheck.prover.recall import recalled_call
 
         statement = Statement(claim, tuple(dict.fromkeys(assumptions)))
-        return examine(statement, self.seed, instances=INSTANCES, shrink=False).counterexample is not None
+        screen = partial(examine, statement, self.seed, instances=INSTANCES, shrink=False)
+        return recalled_call(screen).counterexample is not None
 
 
 def property_of(hypothesis: Proposition) -> Property | None:

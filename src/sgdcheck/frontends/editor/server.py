@@ -14,10 +14,11 @@ from pygls.lsp.server import LanguageServer
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import VERDICTS, Result
 from sgdcheck.engine.runner import Runner, version
-from sgdcheck.frontends.diagnostics import explain, plain
+from sgdcheck.frontends.diagnostics import plain
 from sgdcheck.frontends.editor import actions, spans
 from sgdcheck.frontends.editor.checker import Checker, Findings
 from sgdcheck.frontends.editor.spans import Span
+from sgdcheck.frontends.explanations import in_text
 from sgdcheck.frontends.remarks import Remark, remarks_on
 
 SEVERITIES = {
@@ -75,9 +76,12 @@ class Server(LanguageServer):
 
     def hover(self, uri: str, position: types.Position) -> types.Hover | None:
         for result, text, _ in self._results_in(uri, types.Range(position, position)):
-            shown = plain(explain(result, verbose=True)).split("\n")
-            lines = [result.verdict, *(line[2:] for line in shown[1:] if not re.match(r" *\d* \| ", line))]
-            content = types.MarkupContent(types.MarkupKind.Markdown, _fenced("\n".join([*lines, *_proof(result)])))
+            shown = plain(in_text(result)).split("\n")
+            lines = [
+                result.verdict,
+                *(line for line in shown[1:] if not re.match(r"[ \d]{6} \| ", line)),
+            ]  # less its source
+            content = types.MarkupContent(types.MarkupKind.Markdown, _fenced("\n".join(lines)))
             return types.Hover(content, self._range(text, _extent(text, result)))
         return None
 
@@ -148,15 +152,6 @@ def _extent(text: str, result: Result) -> Span:
 def _span(text: str, remark: Remark) -> Span:
     offset = spans.offset_of(text, remark.line, remark.column)
     return spans.extent(text, offset) if remark.label in VERDICTS else spans.token_at(text, offset)
-
-
-def _proof(result: Result) -> Iterator[str]:
-    """The readable steps if there are any, and otherwise the certificate."""
-    yield from ("", "proof") if result.steps or result.proof else ()
-    for step in result.steps:
-        yield "  " * (step.depth + 1) + f"{(step.continued or step.statement).text}    ({step.reason_text})"
-    for line in () if result.steps else result.proof:
-        yield "  " * (line.depth + 1) + f"{line.text} {line.formula.text if line.formula else ''}".rstrip()
 
 
 def _fenced(text: str) -> str:
