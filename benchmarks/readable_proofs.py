@@ -1,66 +1,74 @@
 """The share of proved statements that have a readable proof of at most 12 steps.
 
-    python benchmarks/readable_proofs.py [PATH...] [--missing]
+    python benchmarks/readable_proofs.py [PATH...] [-k TEXT] [--missing]
 
-With no path, the bundled derivations. The check is run twice on one new cache: once plain, and once with the narrator.
-So the second run's CPU time is what readable proofs add, and it is given as a ratio to the first.
+With no path, the bundled derivations. Only the prover is asked, and for a link of a document only its short search, under
+as little of the context as suffices. The narrator's CPU time is given as a ratio to that of the search.
 """
 
 from __future__ import annotations
 
 import argparse
-import tempfile
 import time
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import median
 
-from sgdcheck import run
-from sgdcheck.engine.results import Result
-from sgdcheck.explain.narrator.outline import SHORT
+from sgdcheck.engine.judge import fewer_collections
+from sgdcheck.engine.judging.local import provable
+from sgdcheck.engine.loading import load
+from sgdcheck.engine.options import Options
+from sgdcheck.engine.tasks import Task
+from sgdcheck.explain.narrator.outline import SHORT, narrate
+from sgdcheck.prover.prove import Attempt, briefly, prove
 
 
-def is_readable(result: Result) -> bool:
-    return 0 < len(result.steps) <= SHORT
+def attempt_at(task: Task, options: Options) -> Attempt | None:
+    if task.fault or task.question.erratum:
+        return None
+    if not task.question.in_document:
+        return task.statement and prove(task.statement)
+    found = next(filter(None, (provable(each, options) for each in (*task.plainer, task))), None)
+    return briefly(found.statement) if found and found.statement else None
 
 
-def row(name: str, proved: Sequence[Result]) -> str:
-    lengths = [len(result.steps) for result in proved if is_readable(result)]
-    longer, share = sum(len(result.steps) > SHORT for result in proved), len(lengths) / len(proved)
-    counts = f"{len(proved)} | {len(lengths)} ({share:.0%}) | {lengths.count(1)} | {median(lengths or [0]):g}"
-    return f"| {name} | {counts} | {longer} | {len(proved) - len(lengths) - longer} |"
+def row(name: str, lengths: Sequence[int]) -> str:
+    """A length of 0 stands for no readable proof."""
+    short = [length for length in lengths if 0 < length <= SHORT]
+    counts = f"{len(short)} ({len(short) / len(lengths):.0%}) | {short.count(1)} | {median(short or [0]):g}"
+    return f"| {name} | {len(lengths)} | {counts} | {sum(n > SHORT for n in lengths)} | {lengths.count(0)} |"
 
 
+@fewer_collections()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("paths", metavar="PATH", nargs="*")
-    parser.add_argument("--missing", action="store_true", help="list the statements that have no such proof")
-    parser.add_argument(
-        "--cache", type=Path, help="a cache to use, in place of a new one; the ratio then means nothing"
-    )
+    parser.add_argument("-k", dest="select", metavar="TEXT", default="", help="only the ids that contain TEXT")
+    parser.add_argument("--missing", action="store_true", help="name each statement that has no such proof")
     arguments = parser.parse_args()
+    options = Options(select=arguments.select)
 
-    with tempfile.TemporaryDirectory() as folder:
-        seconds = []
-        for narrate in (False, True):
+    groups: dict[str, list[int]] = {}
+    searching = narrating = 0.0
+    for source in load(arguments.paths, options)[0]:
+        for task in source.tasks:
             began = time.process_time()
-            checked = run(arguments.paths, jobs=0, cache=arguments.cache or Path(folder), narrate=narrate)
-            seconds.append(time.process_time() - began)
+            attempt = attempt_at(task, options)
+            searched = time.process_time()
+            searching += searched - began
+            # Contradictory hypotheses prove anything, and a check does not call that proved.
+            if attempt and attempt.statement and attempt.theorem and attempt.theorem.proof.rule != "absurd":
+                length = len(narrate(attempt.statement, attempt.theorem) or ())
+                narrating += time.process_time() - searched
+                groups.setdefault((source.page.chapter or source.page).title, []).append(length)
+                if arguments.missing and not 0 < length <= SHORT:
+                    print(f"{task.question.id}: {length or 'no'} steps", flush=True)
+    if not groups:
+        raise SystemExit("nothing was proved")
 
-    groups: dict[str, list[Result]] = {}
-    for page in checked.pages:
-        proved = [result for result in page.results if result.verdict == "proved"]
-        groups.setdefault(page.chapter.title if page.chapter else page.title, []).extend(proved)
-    groups["all"] = everything = [result for group in groups.values() for result in group]
+    groups["all"] = [length for group in groups.values() for length in group]
     print("| | proved | readable | of one step | median steps | longer | none |\n|---|---|---|---|---|---|---|")
-    print("\n".join(row(name, proved) for name, proved in groups.items() if proved))
-    print(f"\nThe narrator's run took {seconds[1] / seconds[0]:.2f} of the CPU time of the check ({seconds[0]:.0f} s).")
-    for error, count in Counter(error for result in everything for error in result.errors).items():
-        print(f"{count} × {error}")
-    for result in everything if arguments.missing else ():
-        if not is_readable(result):
-            print(f"{result.id}: {len(result.steps) or 'no'} steps")
+    print("\n".join(row(name, lengths) for name, lengths in groups.items()))
+    print(f"\nThe narrator took {narrating:.0f} s of CPU: {narrating / searching:.2f} of the time of the search.")
 
 
 if __name__ == "__main__":

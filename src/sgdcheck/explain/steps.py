@@ -121,14 +121,14 @@ def _reason(checker: Checker, step: Step) -> str:
 
 def _summand(goal: Goal, checker: Checker, coefficient: Coefficient, step: Step) -> Node | None:
     nf = checker.nf
-    term = _as_square(goal, checker, step) or read_back(nf, checker.value(step).poly, SCALAR, goal.parts)
+    term = as_square(goal, checker, step) or read_back(nf, checker.value(step).poly, SCALAR, goal.parts)
     scale = read_back(nf, Poly([((), coefficient)]), SCALAR, goal.parts)
     if term is None or scale is None:
         return None
     return (term if coefficient == ONE else scale * term) >= 0
 
 
-def _as_square(goal: Goal, checker: Checker, step: Step) -> Term | None:
+def as_square(goal: Goal, checker: Checker, step: Step) -> Term | None:
     """A sum of squares left as one, where that can be written and is right."""
     if not (isinstance(step, Total) and isinstance(step.step, Square) and len(step.step.metrics) <= 1):
         return None

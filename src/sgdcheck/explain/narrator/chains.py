@@ -22,7 +22,7 @@ from sgdcheck.explain.narrator.glance import (
     at_a_glance,
     difference,
 )
-from sgdcheck.explain.narrator.grounds import Ground, Rule, rules_of, uses
+from sgdcheck.explain.narrator.grounds import Ground, Rule, rules_of, squares_of, uses
 from sgdcheck.explain.narrator.lines import Line, Unreadable, Words, joined
 from sgdcheck.explain.narrator.moves import Move, View
 from sgdcheck.explain.narrator.pieces import MULTIPLYING, Expander, written
@@ -36,6 +36,7 @@ from sgdcheck.language.primitives import Call
 from sgdcheck.language.terms import Add, Operator, Relation, Term
 
 MAX_MOVES = 16
+ATTEMPT_STEPS = 3500
 MAX_LINE = 130
 """Signs on one line."""
 
@@ -116,11 +117,14 @@ class Board:
         self._rules: dict[Ground, list[Rule]] = {}
 
     def complete(self) -> list[Link] | None:
-        moved = 0
+        moved, meter = int(bool(self.links[1])), self.scene.meter
+        last_step = meter.spent + ATTEMPT_STEPS
         for _ in range(MAX_MOVES):
-            self.scene.meter.spend(sum(len(shown(end)) for end in self.ends))
+            meter.spend(sum(len(shown(end)) for end in self.ends))
             if (chain := self.met(moved)) is not None:
                 return chain
+            if meter.spent > last_step:
+                return None
             step = self._move(FIRST) or self._fact(self.grounds, eager=True) or self._move(EARLY)
             step = step or self._fact([*self.grounds, *self.spare], eager=False) or self._move(LATE)
             if step is None:
@@ -177,7 +181,7 @@ class Board:
         if self.operator != "=":
             small, large = (left, right) if self.operator == "<=" else (right, left)
             reason = plainly_below(self.scene, small, large, self._groups())
-            if reason and (link := self._checked(Link(left, right, reason, self.operator))):
+            if reason and (link := self.checked(Link(left, right, reason, self.operator))):
                 return [link]
         return None
 
@@ -196,16 +200,16 @@ class Board:
         times = () if scale in (ONE, -ONE) else (", times ", factor)
         laws = joined((word,) for word in how if word != "; " and (word,) not in UNSAID)
         reason = ground.name if is_same else joined([(*ground.cited(fact), *times), laws])
-        return self._checked(Link(left, right, reason, "=" if ground.is_equation else self.operator, (ground,)))
+        return self.checked(Link(left, right, reason, "=" if ground.is_equation else self.operator, (ground,)))
 
-    def _checked(self, link: Link) -> Link | None:
+    def checked(self, link: Link) -> Link | None:
         origins = tuple(origin for ground in link.grounds for origin in ground.origins)
         theorem = self.scene.proved(link.relation, origins)
         return replace(link, theorem=theorem) if theorem else None
 
     # Moves
 
-    def _link(self, side: int, new: Term, reason: Words, operator: Operator = "=") -> Link | None:
+    def link(self, side: int, new: Term, reason: Words, operator: Operator = "=") -> Link | None:
         if new in self.terms[side] or len(shown(new)) > MAX_LINE:
             return None
         old = self.ends[side]
@@ -223,7 +227,7 @@ class Board:
             for side, view in enumerate(views):
                 known = len(view.groups)
                 with suppress(Unsupported):
-                    if (change := move(view)) and (link := self._link(side, *change)):
+                    if (change := move(view)) and (link := self.link(side, *change)):
                         self.groups += view.groups[known:]
                         return side, link
         return None
@@ -236,7 +240,7 @@ class Board:
         ranked = [(rank, n) for n, offer in enumerate(offers) if (rank := self._rank(*offer, eager)) is not None]
         for _, n in sorted(ranked):
             side, link, _ = offers[n]
-            if checked := self._checked(link):
+            if checked := self.checked(link):
                 return side, checked
         return None
 
@@ -252,7 +256,7 @@ class Board:
             for side in (0, 1) if not eager or self._is_promising(ground, rule) else ():
                 with suppress(Unsupported):
                     for new, reason in self._applied(side, ground, rule):
-                        if link := self._link(side, new, reason, operator):
+                        if link := self.link(side, new, reason, operator):
                             yield side, replace(link, reason=reason, grounds=(ground,)), rule
 
     def _is_promising(self, ground: Ground, rule: Rule) -> bool:
@@ -346,6 +350,22 @@ def _attempts(
     ]
     if scene.closings or later:
         yield Board(scene, claim, grounds, [*spare, *later]).complete()
+    if claim.left.is_scalar and claim.operator != "=" and (squares := squares_of(scene)):
+        yield _with_squares(board(), squares)
+
+
+def _with_squares(board: Board, squares: Sequence[Ground]) -> list[Link] | None:
+    """The smaller side, with the squares that the certificate has added to it."""
+    side = int(board.operator != "<=")
+    for square in squares:
+        link = board.link(side, board.ends[side] + square.relation.left, (), board.operator)
+        if link is None or not (
+            link := board.checked(replace(link, reason=square.cited(square.relation), grounds=(square,)))
+        ):
+            return None
+        board.add(side, link)
+        board.used.update(ground for ground in board.grounds if ground.origin is square.origin)
+    return board.complete()
 
 
 def _leads_to(scene: Scene, classic: Ground, sought: Sequence[Term]) -> bool:

@@ -17,6 +17,7 @@ from sgdcheck.explain.narrator.surface import (
     SUM,
     Place,
     is_drawn,
+    is_inverse,
     is_plain,
     marks,
     names,
@@ -93,7 +94,22 @@ def _coefficients(term: Term) -> list[Term]:
     return [each for each in plain if each not in inside]
 
 
+def tidying(first: Term, second: Term) -> str:
+    """What takes a term to a shorter one with no bracket opened."""
+    means, inverses = (
+        [sum(map(is_it, shown(term))) for term in (first, second)] for is_it in (_is_idle_mean, is_inverse)
+    )
+    laws = {"a constant is its own expectation": means, "cancelling an inverse": inverses}
+    return "; ".join(law for law, counts in laws.items() if len(set(counts)) > 1) or COLLECTING
+
+
+def _is_idle_mean(term: Term) -> bool:
+    return isinstance(term, Expectation) and not term.body.is_random
+
+
 def _for_coefficients(scene: Scene, first: Term, second: Term) -> str:
+    if (reason := tidying(first, second)) != COLLECTING:
+        return reason
     counts = {len(Expander(scene).pieces(side)) for side in (first, second)}
     if len(counts) > 1:
         return COLLECTING

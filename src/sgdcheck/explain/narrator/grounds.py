@@ -10,7 +10,19 @@ from typing import NamedTuple
 from sgdcheck.explain.narrator.lines import AS_SHOWN, Words
 from sgdcheck.explain.narrator.pieces import Expander, Opening, Piece, collected, written
 from sgdcheck.explain.narrator.scene import Closing, Scene
-from sgdcheck.explain.narrator.surface import Place, Put, is_plain, looks, marks, places, shown, shown_of
+from sgdcheck.explain.narrator.surface import (
+    Place,
+    Put,
+    is_plain,
+    looks,
+    marks,
+    operands,
+    places,
+    rewritten,
+    shown,
+    shown_of,
+)
+from sgdcheck.explain.steps import as_square
 from sgdcheck.kernel.interface import (
     GRADIENT_INEQUALITY,
     ONE,
@@ -27,7 +39,7 @@ from sgdcheck.kernel.interface import (
 )
 from sgdcheck.language.model import Iterate
 from sgdcheck.language.notation import Named, SquaredNorm
-from sgdcheck.language.operators import Expectation, Gradient, Repeated
+from sgdcheck.language.operators import At, Expectation, Gradient, Repeated, Sum
 from sgdcheck.language.propositions import ForAll
 from sgdcheck.language.terms import ZERO, Add, Negative, Power, Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import find, substitute
@@ -94,7 +106,7 @@ def _instance(scene: Scene, closing: Closing, fact: Fact, origin: Proposition, g
     holes = {
         symbol: Symbol(symbol.name + " ", symbol.kind, symbol.shape) for symbol in variables if symbol not in values
     }
-    relation = scene.scales.with_tidy_integers(substitute(_as_usually_written(body), values | holes))
+    relation = scene.scales.with_tidy_integers(substitute(_as_usually_written(_evaluated(body)), values | holes))
     name = (
         _name_of_implied(fact, body)
         if origin not in scene.goal.hypotheses and _is_implied(closing, fact)
@@ -122,6 +134,17 @@ def _name_of_implied(fact: Fact, relation: Relation) -> Words:
 
 def _has_modulus(relation: Relation) -> bool:
     return ZERO not in shown(relation.right)
+
+
+def _evaluated(relation: Relation) -> Relation:
+    """T(M) at M = X is T(X)."""
+
+    def put_in(place: Place) -> Term | None:
+        at = place.term
+        return substitute(at.body, {at.variable: at.argument}) if isinstance(at, At) and not at.is_random else None
+
+    left, right = (rewritten(Place(side), put_in) for side in (relation.left, relation.right))
+    return Relation(left, relation.operator, right)
 
 
 def _as_usually_written(relation: Relation) -> Relation:
@@ -154,6 +177,34 @@ def _value(scene: Scene, closing: Closing, symbol: Symbol, value: Affine | Closu
         each for each in near if each.shape is term.shape and free.issuperset(each.free_symbols) and not each.looks_back
     )
     return next((each for each in own if len(shown(each)) <= len(shown(term)) and scene.are_equal(each, term)), term)
+
+
+def squares_of(scene: Scene) -> list[Ground]:
+    """The certificate's squares of sums, such as ‖u − γHu‖², each with its weight and the fact that is its metric."""
+    squares = []
+    for weight, step, origins in scene.parts:
+        scale = scene.as_scale(weight)
+        term = None if scale is None or len(origins) > 1 else as_square(scene.goal, scene.checker, step)
+        if scale is not None and term is not None and isinstance(operands(_unaveraged(term))[0], Add):
+            origin = next(iter(origins), None)
+            square = rewritten(Place(term), _as_a_product)
+            why = ("a square",) if origin is None else (*scene.name_of(origin), ", ", origin, "; and so")
+            weighted = square if scale == ONE else scene.scales.term(scale) * square
+            squares.append(Ground(scene.in_own_names(weighted >= 0), why, origin))
+    return squares
+
+
+def _unaveraged(term: Term) -> Term:
+    return _unaveraged(term.body) if isinstance(term, Expectation | Sum) else term
+
+
+def _as_a_product(place: Place) -> Term | None:
+    norm = place.term
+    return (
+        norm.operand.T * norm.weight * norm.operand
+        if isinstance(norm, SquaredNorm) and norm.weight is not None
+        else None
+    )
 
 
 def arithmetic_equations(scene: Scene) -> list[Ground]:

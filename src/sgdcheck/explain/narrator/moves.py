@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from sgdcheck.explain.narrator.glance import COLLECTING, REARRANGING, difference
+from sgdcheck.explain.narrator.glance import REARRANGING, difference, tidying
 from sgdcheck.explain.narrator.lines import Words, joined, listed
 from sgdcheck.explain.narrator.pieces import Expander, Opening, collected, written
 from sgdcheck.explain.narrator.scene import Scene
@@ -132,10 +132,17 @@ def foreign_names(view: View) -> Change | None:
         if isinstance(term.value, Expectation) and term.shape.is_square and not term.indices + term.arguments:
             return False  # it is for the other side to arrive at a moment such as H
         namesakes = [each for each in deep if isinstance(each, Named) and each.name == term.name]
+        if any(_is_later(view, term, each) for each in namesakes) and term not in view.wanted:
+            return True
         is_general = any(not _is_fixed(view, each) for each in (term, *namesakes))
         return not (term in namesakes or (namesakes and (is_general or term.arguments or term.is_random)))
 
     return _unfolded(view, is_foreign)
+
+
+def _is_later(view: View, name: Named, other: Named) -> bool:
+    pairs = zip(name.indices[-1:], other.indices[-1:], strict=False)
+    return bool(find(Iterate, name)) and any(view.scene.scales.of(a - b) == ONE for a, b in pairs)
 
 
 def _is_fixed(view: View, term: Term) -> bool:
@@ -297,7 +304,7 @@ def collecting(view: View) -> Change | None:
     is_shorter = len(marks(new)) < len(marks(view.own)) or len(shown_of(terms.Zero, view.own)) > len(
         shown_of(terms.Zero, new)
     )
-    return Change(new, (COLLECTING,)) if is_shorter else None
+    return Change(new, (tidying(view.own, new),)) if is_shorter else None
 
 
 @everywhere
@@ -384,7 +391,7 @@ def deviations(view: View, place: Place) -> Change | None:
     """Deviations from a mean add up to 0. So their square does, and the pairs are minus half of the squares."""
     total, scene = place.term, view.scene
     match total:
-        case Sum(i, low, high, Sum(j, _, _, body, None), None) if not total.is_random:
+        case Sum(i, low, high, Sum(j, _, _, body, None), None):
             squares = Sum(i, low, high, substitute(body, {j: i}))
             for part in (each for each in shown(body) if isinstance(each, Add | Named) and j not in each.free_symbols):
                 if (

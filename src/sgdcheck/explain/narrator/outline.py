@@ -8,15 +8,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 from sgdcheck.explain.narrator.chains import chain_for, gives
 from sgdcheck.explain.narrator.grounds import Ground, arithmetic_equations, grounds_of
 from sgdcheck.explain.narrator.lines import AS_SHOWN, BY_ASSUMPTION, Line, Unreadable, Words, listed, under
 from sgdcheck.explain.narrator.scales import Scales
 from sgdcheck.explain.narrator.scene import Closing, Scene
+from sgdcheck.explain.narrator.surface import shown_of
 from sgdcheck.kernel.interface import (
     THEOREMS,
+    Given,
     Goal,
     Proof,
     Refused,
@@ -25,25 +27,26 @@ from sgdcheck.kernel.interface import (
     apply_rule,
     is_arithmetic,
     is_assumed,
+    parts_of,
     verify,
 )
 from sgdcheck.language.claims import Statement
-from sgdcheck.language.propositions import ForAll, conjuncts
-from sgdcheck.language.terms import Mul, Power, Proposition, Relation
-from sgdcheck.language.traversal import substitute
+from sgdcheck.language.notation import Named
+from sgdcheck.language.propositions import Converges, ForAll, conjuncts
+from sgdcheck.language.terms import Mul, Power, Proposition, Relation, Term
+from sgdcheck.language.traversal import find, substitute
 from sgdcheck.prover.budgets import Meter, Spent
 from sgdcheck.prover.names import LemmaNames
 from sgdcheck.prover.prove import theorem_of
 
 SHORT = 12
-MAX_STEPS = 6000
+MAX_STEPS = 9000
 """For one statement, in the steps that the search counts."""
 
 MAX_LINES = 24
 """A longer proof is no help beside its certificate."""
 
 FLAT_RULES = {"certificate", "assumption", "rewrite", "quadratic_form", "forget", "cases", "absurd"}
-THEOREM_NAMES = {"minimiser": "the gradient vanishes at a minimiser"}
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Source:
 
 
 Sources = Mapping[Proposition, Source]
+IN_THE_LIMIT = ("passing to the limit",)
 ASSUMED = Source(BY_ASSUMPTION)
 
 
@@ -69,12 +73,16 @@ def narrate(statement: Statement, theorem: Theorem, spell: Callable[[str], str] 
 
 def _afresh(statement: Statement, theorem: Theorem, spell: Callable[[str], str]) -> list[Line] | None:
     names = LemmaNames(statement)
-    narrator = Narrator(lambda lemma: spell(names.of(lemma.goal)) or "an earlier line", conjuncts(statement.conclusion))
+    narrator = Narrator(lambda lemma: spell(names.of(lemma.goal)) or "an earlier line", statement)
     try:
         lines = narrator.told(theorem.goal, theorem.proof, {})
     except (Unreadable, Spent, Refused, Unsupported, RecursionError):
         return None
-    return lines if len(lines) <= MAX_LINES else None
+    relations = (word for line in lines for word in (line.statement, *line.reason) if isinstance(word, Relation))
+    misleads = any(
+        map(narrator.is_stale, (name for each in relations for name in shown_of(Named, each.left, each.right)))
+    )
+    return lines if len(lines) <= MAX_LINES and not misleads else None
 
 
 def _by_links(statement: Statement, spell: Callable[[str], str]) -> list[Line] | None:
@@ -88,9 +96,26 @@ def _by_links(statement: Statement, spell: Callable[[str], str]) -> list[Line] |
 @dataclass
 class Narrator:
     name_of_lemma: Callable[[Theorem], str]
-    as_stated: tuple[Proposition, ...]  # what must be printed as the author has it
+    statement: Statement
     meter: Meter = field(default_factory=lambda: Meter(MAX_STEPS))
     _prepared: set[Callable[[], list[Line]]] = field(default_factory=set)
+
+    @cached_property
+    def _meanings(self) -> dict[object, set[Named]]:
+        meanings: dict[object, set[Named]] = {}
+        for name in find(Named, *self.statement.parts):
+            meanings.setdefault((name.name, name.indices, name.arguments), set()).add(name)
+        return meanings
+
+    def is_stale(self, term: Term) -> bool:
+        """Whether it prints as one of the statement's names and means something else.
+
+        A rule substitutes inside definitions too: on the way to a limit, C_∞ comes to stand for C_n.
+        """
+        if not isinstance(term, Named):
+            return False
+        meant = self._meanings.get((term.name, term.indices, term.arguments), {term})
+        return all(set(name.free_symbols) != set(term.free_symbols) for name in meant)
 
     def told(self, goal: Goal, proof: Proof, sources: Sources) -> list[Line]:
         if proof.rule == "assumption":
@@ -101,7 +126,7 @@ class Narrator:
             with suppress(Unreadable):
                 return self._chain(goal, proof, sources)
         if proof.rule == "certificate":
-            raise Unreadable
+            return self._by_one_fact(goal, proof, sources)
         parts = list(zip(apply_rule(goal, proof.rule, *proof.arguments), proof.premises, strict=True))
         tell: Callable[..., list[Line]] = getattr(self, f"_{proof.rule}")
         return tell(goal, proof, parts, sources)
@@ -114,6 +139,15 @@ class Narrator:
         if before and source.name == AS_SHOWN:
             return before
         return [*before, Line(verify(goal, Proof("assumption")), source.name)]
+
+    def _by_one_fact(self, goal: Goal, proof: Proof, sources: Sources) -> list[Line]:
+        """A statement that is no relation, such as that a series converges."""
+        facts = goal.checker(proof.arguments[0].frontier).setting.facts
+        origins = {facts[part.number].origin for part in parts_of(proof.arguments[0].step) if isinstance(part, Given)}
+        origin = origins.pop() if len(origins) == 1 else None
+        if origin is None or isinstance(goal.conclusion, Relation):
+            raise Unreadable
+        return [*self._preparations([origin], sources), Line(verify(goal, proof), sources.get(origin, ASSUMED).name)]
 
     def _chain(self, goal: Goal, proof: Proof, sources: Sources) -> list[Line]:
         claim, unsubstituted = goal.conclusion, dict[Proposition, Proposition]()
@@ -130,7 +164,7 @@ class Narrator:
         grounds += [Ground(fact, name_of(fact), fact) for fact in stated if isinstance(fact, Relation)]
         if scene.are_equal(claim.left, claim.right) and not any(ground.origin in sources for ground in grounds):
             grounds = []
-        tidy = claim if claim in self.as_stated else scene.in_own_names(claim)
+        tidy = claim if claim in conjuncts(self.statement.conclusion) else scene.in_own_names(claim, self.is_stale)
         lines, used = chain_for(scene, tidy, grounds, arithmetic_equations(scene))
         named = [word for line in lines for word in line.reason if isinstance(word, Proposition) and word in sources]
         return [*self._preparations([*(each for ground in used for each in ground.origins), *named], sources), *lines]
@@ -186,7 +220,7 @@ class Narrator:
 
     def _cite(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
         name = cited_name(*proof.arguments)
-        needs = [Scales().with_tidy_integers(each.conclusion) for each, _ in parts[:-1]]
+        needs = [Scales().with_tidy_integers(each.conclusion) for each, _ in parts[:-1] if each.conclusion.free_symbols]
         since = (" (since ", *listed(needs), ")") if needs else ()
         return self._onwards(goal, parts, sources, Source((name, *since), partial(self._premises, parts[:-1], sources)))
 
@@ -211,13 +245,21 @@ class Narrator:
         return lines
 
     def _limit(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
-        def finite() -> list[Line]:
-            return under(
-                ("For every ", parts[-2][0].hypotheses[-1], ":"),
-                self.told(*parts[-2], {**sources, goal.conclusion: ASSUMED}),
-            )
+        (finite, its_proof), (last, _) = parts[-2:]
+        template, places = proof.arguments[:2]
+        fact = substitute(template, {symbol: end for symbol, end, _ in places})
+        n = finite.hypotheses[-1]
 
-        return self._onwards(goal, parts, sources, Source(("in the limit",), finite))
+        def before() -> list[Line]:
+            return under(("For every ", n, ":"), self.told(finite, its_proof, sources))
+
+        def passing() -> list[Line]:
+            return [*before(), Line(verify(last.showing(fact), Proof("assumption")), IN_THE_LIMIT)]
+
+        is_the_goal = isinstance(goal.conclusion, Converges) or str(fact) == str(goal.conclusion)
+        if is_the_goal:
+            return [*before(), Line(verify(goal, proof), IN_THE_LIMIT)]
+        return self._onwards(goal, parts, sources, Source(AS_SHOWN, passing))
 
     def _split(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
         return [line for part in parts for line in self.told(*part, sources)]

@@ -16,6 +16,7 @@ from sgdcheck.explain.narrator.surface import (
     Bound,
     factors,
     is_drawn,
+    is_inverse,
     is_plain,
     marks,
     operands,
@@ -254,6 +255,8 @@ class Expander:
                 scalars[scalars.index(scalar)] = squared(scalar)
             else:
                 scalars.append(scalar)
+        if first.word and second.word and _undo(first.word[-1], second.word[0]):
+            word = (*first.word[:-1], Identity(second.word[0].shape.sizes[0]), *second.word[1:])
         word = tuple(factor for factor in word if not isinstance(factor, Identity)) or word[:1]
         if word and product(word).is_scalar:
             scalars, word = [*scalars, Piece(word=word).body], ()
@@ -270,6 +273,8 @@ class Expander:
         base, times = power.base, constant_value(power.exponent)
         if times == 0:
             return [Piece() if base.is_scalar else piece_of(Identity(base.shape.sizes[0]))]
+        if is_inverse(power) and len(inside := Expander(self.known).pieces(base, bound)) == 1:
+            return [piece_of(inside[0].body ** -1).times(ONE / inside[0].scale)]
         if times not in (1, 2, 3, 4):
             return [piece_of(power)]
         return collected(self._product([base] * int(times or 0), bound))
@@ -339,6 +344,10 @@ class Expander:
             return parts
         if isinstance(term, Trace) and isinstance(operand, Identity):
             return self.pieces(operand.size, bound)
+        if isinstance(term, Trace):  # which is cyclic
+            parts = [
+                p._replace(word=p.word[1:-1]) if len(p.word) > 2 and _undo(p.word[0], p.word[-1]) else p for p in parts
+            ]
         if isinstance(term, Sum) and is_plain(operand, inside) and (count := self.known.count(term)) is not None:
             return self.pieces(count * operand, bound)
         if self.opening == Opening.COEFFICIENTS and len(parts) > 1:
@@ -403,6 +412,10 @@ class Expander:
         if isinstance(term, Expectation):
             return lambda factor: factor.is_random and not (term.given and self.known.is_known(factor, term.given))
         return lambda _: False
+
+
+def _undo(first: Term, second: Term) -> bool:
+    return any(is_inverse(a) and operands(a)[0] is b for a, b in ((first, second), (second, first)))
 
 
 def _without_reciprocals(scalars: list[Term]) -> tuple[Term, ...]:

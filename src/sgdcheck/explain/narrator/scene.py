@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sgdcheck.explain.narrator.lines import Words
 from sgdcheck.explain.narrator.pieces import Piece
 from sgdcheck.explain.narrator.scales import Scales
-from sgdcheck.explain.narrator.surface import Binder, Place, is_plain, rewritten, shown, with_operand
+from sgdcheck.explain.narrator.surface import Binder, Place, factors, is_plain, rewritten, shown, with_operand
 from sgdcheck.kernel.interface import (
     ONE,
     Certificate,
@@ -42,7 +42,7 @@ from sgdcheck.language.conditions import declared_facts
 from sgdcheck.language.notation import Conditions, Named
 from sgdcheck.language.operators import Expectation, Repeated, Sum
 from sgdcheck.language.propositions import ForAll, InClass, conjuncts
-from sgdcheck.language.terms import Proposition, Relation, Term, as_term
+from sgdcheck.language.terms import Proposition, Relation, Term, Zero, as_term
 from sgdcheck.language.traversal import find
 from sgdcheck.prover.budgets import GUESS, Effort, Meter, size_of
 from sgdcheck.prover.certificates.linear import Echelon
@@ -202,14 +202,21 @@ class Scene:
         sides = (claim.left, claim.right) if isinstance(claim, Relation) else ()
         return sorted(dict.fromkeys(term for side in sides for term in shown(side)), key=lambda term: len(shown(term)))
 
-    def in_own_names(self, relation: Relation) -> Relation:
-        """The search writes E[xxᵀ] where the author has H, and t + 1 − 1 for t."""
+    def in_own_names(self, relation: Relation, is_stale: Callable[[Term], bool] = lambda _: False) -> Relation:
+        """The search writes E[xxᵀ] where the author has H, t + 1 − 1 for t, and uᵀ0u for 0."""
+        moments = (name for name in find(Named, *self.goal.parts) if not name.indices + name.arguments)
         own: dict[Term, Term] = {
-            name.value: name for name in find(Named, *self.goal.parts) if isinstance(name.value, Expectation)
+            name.value: name for name in moments if isinstance(name.value, Expectation) and not is_stale(name)
         }
-        left, right = (
-            rewritten(Place(side), lambda place: own.get(place.term)) for side in (relation.left, relation.right)
-        )
+
+        def tidy(place: Place) -> Term | None:
+            term = place.term
+            if isinstance(term, Named) and is_stale(term):
+                return rewritten(Place(term.value), tidy)
+            is_zero = term.is_scalar and any(isinstance(factor, Zero) for factor in factors(term))
+            return as_term(0) if is_zero else own.get(term)
+
+        left, right = (rewritten(Place(side), tidy) for side in (relation.left, relation.right))
         return self.scales.with_tidy_integers(Relation(left, relation.operator, right))
 
     # The certificate

@@ -252,6 +252,10 @@ def looks(term: Term) -> Counter[str]:
     return Counter(mark.name for mark in marks(term))
 
 
+def is_inverse(term: Term) -> bool:
+    return isinstance(term, Power) and not term.is_scalar and constant_value(term.exponent) == -1
+
+
 def is_drawn(total: Sum) -> bool:
     """Whether it runs over a random set."""
     return total.where is not None and total.where.is_random
