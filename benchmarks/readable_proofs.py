@@ -2,8 +2,8 @@
 
     python benchmarks/readable_proofs.py [PATH...] [-k TEXT] [--missing]
 
-With no path, the bundled derivations. Only the prover is asked, and for a link of a document only its short search, under
-as little of the context as suffices. The narrator's CPU time is given as a ratio to that of the search.
+With no path, the bundled derivations. Only the prover is asked, and for a link of a document only its short search,
+under as little of the context as suffices. The narrator's CPU time is given as a ratio to that of the search.
 """
 
 from __future__ import annotations

@@ -18,12 +18,14 @@ from sgdcheck import (
     indices,
     induction,
     inner,
+    limit,
     mean,
     norm,
     oracle,
     past,
     reals,
     recursion,
+    series,
     sizes,
     smooth,
     span,
@@ -111,6 +113,19 @@ def test_a_step_of_sgd_names_each_fact_at_its_point():
 def test_one_idea_takes_one_line(statement, assumptions, reason):
     (said,) = reasons(told(Statement(statement, assumptions)))
     assert reason in said
+
+
+def test_a_geometric_series_takes_a_sentence():
+    (said,) = reasons(told(Statement(series(eta**t, t).equals(1 / (1 - eta)), (eta > 0, eta < 1))))
+    assert said.startswith("the geometric series")
+
+
+def test_a_name_that_a_rule_has_changed_is_known_to_be_stale():
+    a = family("a", span(t, 0))
+    end = define(r"a_\infty", limit(a[t], t))
+    narrator = outline.Narrator(str, Statement(end <= eta))
+    assert not narrator.is_stale(end)
+    assert narrator.is_stale(define(r"a_\infty", a[T]))
 
 
 def test_an_induction_has_a_start_and_a_step():

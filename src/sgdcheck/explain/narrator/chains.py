@@ -50,6 +50,7 @@ EARLY: tuple[Move, ...] = (
     moves.foreign_names,
     moves.latest_iterates,
     moves.differentiating,
+    moves.entry_of_a_name,
     moves.centring,
     chance.indicators,
     chance.vanishing,
@@ -59,11 +60,11 @@ EARLY: tuple[Move, ...] = (
     chance.averaging_pairs,
     moves.equal_terms,
     moves.deviations,
-    moves.entry_of_a_name,
     chance.known_values,
     moves.linearity,
     chance.conditioning,
     moves.multiplying,
+    moves.equal_means,
 )
 LATE: tuple[Move, ...] = (
     moves.coordinates,
@@ -196,7 +197,7 @@ class Board:
         multiple = scene.scales.term(scale) * (fact.left - fact.right)
         if (how := at_a_glance(scene, left - right, multiple, self._groups())) is None:
             return None
-        is_same = {left, right} == {fact.left, fact.right}
+        is_same = {str(left), str(right)} == {str(fact.left), str(fact.right)}
         times = () if scale in (ONE, -ONE) else (", times ", factor)
         laws = joined((word,) for word in how if word != "; " and (word,) not in UNSAID)
         reason = ground.name if is_same else joined([(*ground.cited(fact), *times), laws])
@@ -445,7 +446,10 @@ def _lines(scene: Scene, claim: Relation, links: list[Link]) -> list[Line] | Non
 def _without_echo(link: Link) -> Words:
     """A fact that is the line itself is not written out again."""
     match link.reason:
-        case (*name, ": ", Relation(left, _, right), "") if {left, right} == {link.left, link.right}:
+        case (*name, ": ", Relation(left, _, right), "") if {str(left), str(right)} == {
+            str(link.left),
+            str(link.right),
+        }:
             return tuple(name)
     return link.reason
 

@@ -62,8 +62,7 @@ def _moment(view: View, place: Place) -> Change | None:
     kinds = {type(source.law) for source in sources}
     events = [each for indicator in find(Indicator, mean.body) for each in conjuncts(indicator.event)]
     if kinds == {laws.Subset} and names(mean.body) == {"Indicator"} and all(isinstance(each, In) for each in events):
-        members = [each.element for each in events if isinstance(each, In)]
-        reason: Words = ("counting the subsets that hold ", *listed(members))
+        reason: Words = ("counting subsets",)
     elif (
         kinds <= {laws.Bernoulli, laws.Normal}
         and len(marks(mean.body)) <= 4
@@ -73,7 +72,7 @@ def _moment(view: View, place: Place) -> Change | None:
     else:
         return None
     value = view.scene.read(mean, place.binders)
-    return None if value is None or shown_of(Expectation, value) else Change(value, reason)
+    return None if value is None or shown_of(Expectation, value) else Change(value, (*reason, ": ", mean.equals(value)))
 
 
 @everywhere

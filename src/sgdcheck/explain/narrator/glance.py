@@ -228,7 +228,7 @@ def _of_sums(scene: Scene, group: list[Piece]) -> str | None:
     if len(group) < 3:
         return None
     if min(depths):
-        return "counting each diagonal term once and each pair twice"
+        return "counting each diagonal term once and each pair twice" if len(group) <= 4 else None
     return (
         None
         if depths.count(0) > len(group) - 2

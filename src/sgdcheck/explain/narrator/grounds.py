@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import NamedTuple
 
-from sgdcheck.explain.narrator.lines import AS_SHOWN, Words
+from sgdcheck.explain.narrator.lines import AS_SHOWN, BY_INDUCTION, Words
 from sgdcheck.explain.narrator.pieces import Expander, Opening, Piece, collected, written
 from sgdcheck.explain.narrator.scene import Closing, Scene
 from sgdcheck.explain.narrator.surface import (
@@ -112,7 +112,7 @@ def _instance(scene: Scene, closing: Closing, fact: Fact, origin: Proposition, g
         if origin not in scene.goal.hypotheses and _is_implied(closing, fact)
         else scene.name_of(origin)
     )
-    relation = scene.in_own_names(relation) if name == AS_SHOWN else relation
+    relation = scene.in_own_names(relation) if name in (AS_SHOWN, BY_INDUCTION) else relation
     return None if relation.fault else Ground(relation, name, origin, tuple(holes.values()))
 
 

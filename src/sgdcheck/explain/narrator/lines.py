@@ -15,6 +15,7 @@ Words: TypeAlias = tuple[str | Node, ...]
 
 
 BY_ASSUMPTION: Words = ("by assumption",)
+BY_INDUCTION: Words = ("by the induction hypothesis",)
 AS_SHOWN: Words = ("as shown above",)
 
 

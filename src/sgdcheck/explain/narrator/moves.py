@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from sgdcheck.explain.narrator.glance import REARRANGING, difference, tidying
 from sgdcheck.explain.narrator.lines import Words, joined, listed
-from sgdcheck.explain.narrator.pieces import Expander, Opening, collected, written
+from sgdcheck.explain.narrator.pieces import Expander, Opening, collected, second_index, written
 from sgdcheck.explain.narrator.scene import Scene
 from sgdcheck.explain.narrator.surface import (
     MEAN,
@@ -21,6 +21,7 @@ from sgdcheck.explain.narrator.surface import (
     rewritten,
     shown,
     shown_of,
+    shows,
     summands,
     with_operand,
 )
@@ -107,12 +108,26 @@ def _unfolded(view: View, is_chosen: Callable[[Place], bool]) -> Change | None:
         if not (isinstance(term, Named | Variance | Covariance | Probability) and is_chosen(place)):
             return None
         opened.append(term if isinstance(term, Named) else NOTATIONS[type(term)])
-        return Change(_without_at(view.scene, term.meaning, place), ())
+        return Change(_with_new_indices(_without_at(view.scene, term.meaning, place), place), ())
 
     change = view.changed(unfold)
     distinct = {getattr(each, "name", each): each for each in reversed(opened)}
     shown_once = [each for each in opened if each in distinct.values()]
     return change and Change(change.term, ("the definition of ", *listed(shown_once)))
+
+
+def _with_new_indices(term: Term, place: Place) -> Term:
+    """A sum over i is hard to read inside another sum over i."""
+
+    def renamed(inner: Place) -> Term | None:
+        total = inner.term
+        if not isinstance(total, Sum) or total.index not in place.bound:
+            return None
+        index = second_index(total, *place.bound)
+        where = None if total.where is None else substitute(total.where, {total.index: index})
+        return Sum(index, total.low, total.high, substitute(total.body, {total.index: index}), where)
+
+    return rewritten(Place(term), renamed)
 
 
 def _without_at(scene: Scene, term: Term, place: Place) -> Term:
@@ -131,6 +146,8 @@ def foreign_names(view: View) -> Change | None:
             return not any(type(each) is type(term) for each in deep)
         if isinstance(term.value, Expectation) and term.shape.is_square and not term.indices + term.arguments:
             return False  # it is for the other side to arrive at a moment such as H
+        if place.binders and place.bound.isdisjoint(term.free_symbols) and shows(Sum, term.value):
+            return False  # a mean, from which the terms of a sum deviate
         namesakes = [each for each in deep if isinstance(each, Named) and each.name == term.name]
         if any(_is_later(view, term, each) for each in namesakes) and term not in view.wanted:
             return True
@@ -166,6 +183,10 @@ def naming(view: View, place: Place) -> Change | None:
         for name in (each for each in view.wanted if isinstance(each, Named) and names(each.value) == names(term)):
             if view.scene.are_equal(term, name, place.binders):
                 return Change(name, ("the definition of ", name))
+    if isinstance(term, Expectation) and isinstance(term.body, Inner):
+        for mean in (each for each in view.wanted if isinstance(each, Expectation) and each.shape.is_square):
+            if looks(mean) == looks(term) and view.scene.are_equal(term, Trace(mean), place.binders):
+                return Change(Trace(mean), ("an inner product is the trace of the outer product",))
     if isinstance(term, Expectation) and isinstance(norm := term.body, SquaredNorm):
         for name in (
             each
@@ -359,24 +380,30 @@ def centring(view: View, place: Place) -> Change | None:
 
 @everywhere
 def equal_terms(view: View, place: Place) -> Change | None:
-    """Σᵢ a is a times the number of terms, and so is Σᵢ E[Xᵢ] if the Xᵢ have one law."""
-    total, scene = place.term, view.scene
+    total = place.term
     if not isinstance(total, Sum):
         return None
-    first = substitute(total.body, {total.index: total.low})
-    is_constant = first is total.body
     if isinstance(inner := total.body, Sum) and {inner.index, total.index}.isdisjoint(inner.body.free_symbols):
-        return _equal_pairs(scene, total, inner, place)
-    if not is_constant and (
-        total.body.is_random or total.where is not None or MEAN not in names(first) or shown_of(Sum, first)
+        return _equal_pairs(view.scene, total, inner, place)
+    if total.index in total.body.free_symbols or (count := view.scene.count(total, place.binders)) is None:
+        return None
+    return Change(count if total.body is terms.ONE else count * total.body, ("the sum has ", count, " equal terms"))
+
+
+@everywhere
+def equal_means(view: View, place: Place) -> Change | None:
+    """Σᵢ E[Xᵢ] is E[X₁] times the number of terms, if the Xᵢ have one law."""
+    total, scene = place.term, view.scene
+    if not isinstance(total, Sum) or total.is_random or MEAN not in names(total) or shows(Sum, total.body):
+        return None
+    first, count = substitute(total.body, {total.index: total.low}), scene.count(total, place.binders)
+    if (
+        count is None
+        or not is_plain(count, place.bound)
+        or not scene.are_equal(total.body, first, (*place.binders, total))
     ):
         return None
-    if not (is_constant or scene.are_equal(total.body, first, (*place.binders, total))):
-        return None
-    if (count := scene.count(total, place.binders)) is None or not (is_constant or is_plain(count, place.bound)):
-        return None
-    alike = "" if is_constant else ", since the draws have the same law"
-    return Change(count if first is terms.ONE else count * first, ("the sum has ", count, " equal terms", alike))
+    return Change(count * first, ("the sum has ", count, " equal terms, since the draws have the same law"))
 
 
 def _equal_pairs(scene: Scene, outer: Sum, inner: Sum, place: Place) -> Change | None:

@@ -7,15 +7,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from sgdcheck.explain.narrator.chains import chain_for, gives
 from sgdcheck.explain.narrator.grounds import Ground, arithmetic_equations, grounds_of
-from sgdcheck.explain.narrator.lines import AS_SHOWN, BY_ASSUMPTION, Line, Unreadable, Words, listed, under
+from sgdcheck.explain.narrator.lines import (
+    AS_SHOWN,
+    BY_ASSUMPTION,
+    BY_INDUCTION,
+    Line,
+    Unreadable,
+    Words,
+    joined,
+    listed,
+    under,
+)
 from sgdcheck.explain.narrator.scales import Scales
 from sgdcheck.explain.narrator.scene import Closing, Scene
-from sgdcheck.explain.narrator.surface import shown_of
+from sgdcheck.explain.narrator.shortcuts import in_one_sentence
+from sgdcheck.explain.narrator.surface import is_plain, shown_of
 from sgdcheck.kernel.interface import (
     THEOREMS,
     Given,
@@ -33,7 +44,7 @@ from sgdcheck.kernel.interface import (
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.notation import Named
 from sgdcheck.language.propositions import Converges, ForAll, conjuncts
-from sgdcheck.language.terms import Mul, Power, Proposition, Relation, Term
+from sgdcheck.language.terms import Identity, Proposition, Relation, Term
 from sgdcheck.language.traversal import find, substitute
 from sgdcheck.prover.budgets import Meter, Spent
 from sgdcheck.prover.names import LemmaNames
@@ -45,6 +56,15 @@ MAX_STEPS = 9000
 
 MAX_LINES = 24
 """A longer proof is no help beside its certificate."""
+
+CONSEQUENCES = {
+    "psd powers": "the powers of a positive semidefinite matrix are so too",
+    "psd product": "the product of two positive semidefinite matrices that commute is so too",
+    "psd inverse": "the inverse of a positive semidefinite matrix is so too",
+    "matrix root": "the square root of a positive semidefinite matrix",
+    "symmetric norm": "the eigenvalues of a symmetric matrix are bounded by its norm",
+}
+"""What to say where "the spectral theorem" would not tell a reader which of its consequences is meant."""
 
 FLAT_RULES = {"certificate", "assumption", "rewrite", "quadratic_form", "forget", "cases", "absurd"}
 
@@ -75,7 +95,7 @@ def _afresh(statement: Statement, theorem: Theorem, spell: Callable[[str], str])
     names = LemmaNames(statement)
     narrator = Narrator(lambda lemma: spell(names.of(lemma.goal)) or "an earlier line", statement)
     try:
-        lines = narrator.told(theorem.goal, theorem.proof, {})
+        lines = _compressed(narrator.told(theorem.goal, theorem.proof, {}))
     except (Unreadable, Spent, Refused, Unsupported, RecursionError):
         return None
     relations = (word for line in lines for word in (line.statement, *line.reason) if isinstance(word, Relation))
@@ -120,9 +140,12 @@ class Narrator:
     def told(self, goal: Goal, proof: Proof, sources: Sources) -> list[Line]:
         if proof.rule == "assumption":
             return self._restated(goal, sources)
-        if reason := _as_commuting(goal.conclusion, proof):
-            return [Line(verify(goal, proof), reason)]
-        if isinstance(goal.conclusion, Relation) and all(step.rule in FLAT_RULES for step in proof.walk()):
+        claim, rules = goal.conclusion, {step.rule for step in proof.walk()}
+        if isinstance(claim, Relation) and claim.operator == "=" and rules & {"induction", "limit"}:
+            scene = self._scene(goal, proof, [], sources)
+            if reason := in_one_sentence(scene, scene.in_own_names(claim)):
+                return [Line(verify(goal, proof), reason)]
+        if isinstance(claim, Relation) and rules <= FLAT_RULES:
             with suppress(Unreadable):
                 return self._chain(goal, proof, sources)
         if proof.rule == "certificate":
@@ -132,6 +155,9 @@ class Narrator:
         return tell(goal, proof, parts, sources)
 
     # Relations
+
+    def _scene(self, goal: Goal, proof: Proof, closings: list[Closing], sources: Sources) -> Scene:
+        return Scene(goal, proof, closings, lambda fact: sources.get(fact, ASSUMED).name, self.meter)
 
     def _restated(self, goal: Goal, sources: Sources) -> list[Line]:
         stated = next(each for each in goal.hypotheses if is_assumed(Goal((each,), goal.conclusion)))
@@ -155,17 +181,21 @@ class Narrator:
         if claim.operator == "!=":
             raise Unreadable
 
-        def name_of(fact: Proposition) -> Words:
-            return sources.get(fact, ASSUMED).name
-
         stated: list[Proposition] = []
-        scene = Scene(goal, proof, _closings(goal, proof, unsubstituted, stated), name_of, self.meter)
+        scene = self._scene(goal, proof, _closings(goal, proof, unsubstituted, stated), sources)
         grounds = grounds_of(scene, unsubstituted)
-        grounds += [Ground(fact, name_of(fact), fact) for fact in stated if isinstance(fact, Relation)]
+        grounds += [Ground(fact, scene.name_of(fact), fact) for fact in stated if isinstance(fact, Relation)]
         if scene.are_equal(claim.left, claim.right) and not any(ground.origin in sources for ground in grounds):
             grounds = []
         tidy = claim if claim in conjuncts(self.statement.conclusion) else scene.in_own_names(claim, self.is_stale)
-        lines, used = chain_for(scene, tidy, grounds, arithmetic_equations(scene))
+        if identity := _as_multiples(claim, grounds):
+            wider = Relation(claim.left * identity, claim.operator, claim.right * identity)
+            lines, used = chain_for(
+                self._scene(goal.showing(wider), proof, list(scene.closings), sources), wider, grounds, []
+            )
+            lines.append(Line(verify(goal, proof), ("comparing two multiples of the identity",)))
+        else:
+            lines, used = chain_for(scene, tidy, grounds, arithmetic_equations(scene))
         named = [word for line in lines for word in line.reason if isinstance(word, Proposition) and word in sources]
         return [*self._preparations([*(each for ground in used for each in ground.origins), *named], sources), *lines]
 
@@ -214,19 +244,19 @@ class Narrator:
         is_direct = not any(each.rule in ("lemma", "induction", "limit") for each in proof.walk())
         if isinstance(goal.conclusion, Relation) and source.name == AS_SHOWN and is_direct:
             with suppress(Unreadable):  # the search's own detour may be a classical inequality
-                scene = Scene(goal, proof, [], lambda fact: sources.get(fact, ASSUMED).name, self.meter)
+                scene = self._scene(goal, proof, [], sources)
                 return chain_for(scene, goal.conclusion, [], [])[0]
         return self._onwards(goal, parts, sources, source)
 
     def _cite(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
-        name = cited_name(*proof.arguments)
+        name = CONSEQUENCES.get(proof.arguments[0]) or THEOREMS[proof.arguments[0]](*proof.arguments[1:])[0]
         needs = [Scales().with_tidy_integers(each.conclusion) for each, _ in parts[:-1] if each.conclusion.free_symbols]
         since = (" (since ", *listed(needs), ")") if needs else ()
         return self._onwards(goal, parts, sources, Source((name, *since), partial(self._premises, parts[:-1], sources)))
 
     def _induction(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
         n, start = proof.arguments
-        hypothesis = {goal.conclusion: Source(("by the induction hypothesis",))}
+        hypothesis = {goal.conclusion: Source(BY_INDUCTION)}
         moved = [{substitute(fact, {n: value}): source for fact, source in sources.items()} for value in (start, n + 1)]
         base = self.told(*parts[1], {**sources, **moved[0], **hypothesis})
         step = self.told(*parts[-1], {**sources, **moved[1], **hypothesis})
@@ -292,17 +322,39 @@ class Narrator:
 Parts = list[tuple[Goal, Proof]]
 
 
-def cited_name(name: str, *arguments: object) -> str:
-    return THEOREMS[name](*arguments)[0]
+def _as_multiples(claim: Relation, grounds: list[Ground]) -> Identity | None:
+    """The I by which μ ≤ L follows from μI ⪯ H ⪯ LI."""
+    facts = [ground.relation for ground in grounds]
+    is_from_matrices = is_plain(claim.left - claim.right) and all(fact.left.shape.is_square for fact in facts)
+    return next(iter(find(Identity, *facts)), None) if is_from_matrices else None
 
 
-def _as_commuting(claim: Proposition, proof: Proof) -> Words:
-    """AⁿB = BAⁿ takes the kernel an induction, and a reader one sentence."""
-    match claim:
-        case Relation(Mul(Power() as power, other), "=", Mul(second, last)) if (second, last) == (other, power):
-            if not any(step.rule == "lemma" for step in proof.walk()):
-                return ("a matrix that commutes with another commutes with its powers",)
-    return ()
+def _compressed(lines: list[Line]) -> list[Line]:
+    """While there are too many lines, the unfolding of a definition shares one with the next piece of algebra."""
+    lines, position = list(lines), 0
+    while len(lines) > SHORT and position + 1 < len(lines):
+        if both := _on_one_line(*lines[position : position + 2]):
+            lines[position : position + 2] = [both]
+        position += 1
+    return lines
+
+
+def _on_one_line(first: Line, second: Line) -> Line | None:
+    before, after = first.statement, second.statement
+    unfolds = any(str(line.reason[0]).startswith(("the definition of", "the recursion")) for line in (first, second))
+    uses_a_fact = any(isinstance(word, Proposition) for line in (first, second) for word in line.reason)
+    if not (
+        second.continues
+        and unfolds
+        and not uses_a_fact
+        and isinstance(before, Relation)
+        and isinstance(after, Relation)
+    ):
+        return None
+    with suppress(Refused):
+        theorem = verify(first.theorem.goal.showing(before.left.equals(after.right)), first.theorem.proof)
+        return replace(first, theorem=theorem, reason=joined([first.reason, second.reason]))
+    return None
 
 
 def _is_routine(goal: Goal, proof: Proof) -> bool:

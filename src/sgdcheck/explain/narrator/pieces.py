@@ -18,6 +18,7 @@ from sgdcheck.explain.narrator.surface import (
     is_drawn,
     is_inverse,
     is_plain,
+    looks,
     marks,
     operands,
     product,
@@ -55,6 +56,8 @@ TWO = Coefficient.of(2)
 MULTIPLYING = "multiplying out"
 PAIRS = "each square comes once and each pair twice"
 IDEMPOTENT = "an indicator is its own square"
+KNOWN = "taking out what is known"
+EQUAL_TERMS = "adding up equal terms"
 LINEARITY = {Expectation: "linearity of expectation", Sum: "linearity of the sum", Trace: "linearity of the trace"}
 
 
@@ -355,7 +358,12 @@ class Expander:
         if self.opening == Opening.COEFFICIENTS:
             return [piece_of(with_operand(term, operand, part.body)).times(part.scale) for part in parts]
         pieces = [piece for part in parts for piece in self._applied(term, operand, part, bound)]
-        if len(parts) > 1 or any(piece.body is not with_operand(term, operand, parts[0].body) for piece in pieces):
+        is_constant = isinstance(term, Sum) and term.index not in operand.free_symbols
+        if (
+            len(parts) > 1
+            or not is_constant
+            and any(piece.body is not with_operand(term, operand, parts[0].body) for piece in pieces)
+        ):
             self.laws[LINEARITY.get(type(term), "linearity")] = None
         return pieces
 
@@ -370,7 +378,12 @@ class Expander:
         start, end = (moving[0], moving[-1] + 1) if moving else (0, 0)
         before, after = Piece(word=word[:start]), Piece(word=word[end:])
         core = Piece(ONE, scalars, word[start:end])
+        if isinstance(term, Expectation) and any(
+            each.is_random for each in (*outside.scalars, *before.word, *after.word)
+        ):
+            self.laws[KNOWN] = None
         if core == Piece():
+            self.laws.update(dict.fromkeys([EQUAL_TERMS] * isinstance(term, Sum)))
             middle = Expander(self.known).pieces(with_operand(term, operand, terms.ONE), bound)
         elif (
             len(scalars) == 1 and not core.word and (split := self._constant_ends(term, scalars[0], bound)) is not None
@@ -397,7 +410,7 @@ class Expander:
         if (
             isinstance(body, Sum)
             and not isinstance(term, Sum)
-            and not is_drawn(body)
+            and not (is_drawn(body) and isinstance(term, Expectation))
             and body.index
             not in (symbol for child in term.children if child is not operand for symbol in child.free_symbols)
         ):
@@ -430,9 +443,8 @@ def _without_reciprocals(scalars: list[Term]) -> tuple[Term, ...]:
 @lru_cache(maxsize=2**10)
 def _outline(term: Term, bound: Bound) -> object:
     """The same for a bracket under any index: x_i − x̄ and x_j − x̄."""
-    indices = {symbol for symbol in term.free_symbols if symbol.kind == "index"}
     is_timed = any(isinstance(inner, Iterate) for inner in operands(term))
-    return type(term), Counter(marks(term, bound if is_timed else bound | indices))
+    return type(term), Counter(marks(term, bound)) if is_timed else looks(term)
 
 
 def second_index(total: Sum, *others: Term) -> Symbol:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sgdcheck.explain.narrator.lines import Words
-from sgdcheck.explain.narrator.pieces import Piece
+from sgdcheck.explain.narrator.pieces import Expander, Piece
 from sgdcheck.explain.narrator.scales import Scales
 from sgdcheck.explain.narrator.surface import Binder, Place, factors, is_plain, rewritten, shown, with_operand
 from sgdcheck.kernel.interface import (
@@ -213,6 +213,8 @@ class Scene:
             term = place.term
             if isinstance(term, Named) and is_stale(term):
                 return rewritten(Place(term.value), tidy)
+            if isinstance(term, Expectation) and not term.body.is_random:
+                return Expander(self).term(term.body)
             is_zero = term.is_scalar and any(isinstance(factor, Zero) for factor in factors(term))
             return as_term(0) if is_zero else own.get(term)
 
