@@ -25,6 +25,10 @@ THEOREMS = {
         variance-bound tail-average-bound complexity sharp-covariance-bound sharp-tail-average-bound""",
     "theory": """robbins-monro-step step-sizes monotone-gradient unique-minimiser relaxed-noise nonconvex-rate
         convex-rate strongly-convex-rate decaying-step-rate svrg-variance minibatch-rate""",
+    "projected": "closer rate",
+    "proximal": "nonexpansive rate",
+    "momentum": "stacked determinant rate",
+    "adagrad": "bounded-step summed-steps",
     "sampling": "importance bernoulli stratified",
 }
 

@@ -10,7 +10,7 @@ from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import SpectralNorm, Trace
 from sgdcheck.language.primitives.elementary import ABS, MAX, SQRT
 from sgdcheck.language.primitives.record import Prefix, Primitive, Signature, Template, nothing, unchanged
-from sgdcheck.language.propositions import ForAll
+from sgdcheck.language.propositions import ForAll, implies
 from sgdcheck.language.terms import Identity, Proposition, Symbol, Term, constant_value
 from sgdcheck.language.traversal import fresh
 
@@ -80,6 +80,8 @@ def _least_facts(matrix: Term) -> list[Proposition]:
         ForAll((c,), (c * unit <= matrix,), c <= least),
         ForAll((c,), (c * unit < matrix,), c < least),
         least <= LAMBDA_MAX(matrix),
+        implies(matrix >= 0, least >= 0),
+        implies(matrix > 0, least > 0),
     ]
 
 

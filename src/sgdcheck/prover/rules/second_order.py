@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sgdcheck.kernel.interface import Goal
+from sgdcheck.kernel.interface import Goal, Proof
 from sgdcheck.language.analysis.relations import smaller_and_larger, unquantified
 from sgdcheck.language.claims import Cite, Have, Hint
 from sgdcheck.language.model import Apply, Function
@@ -28,8 +28,11 @@ from sgdcheck.language.terms import (
 )
 from sgdcheck.language.traversal import find
 from sgdcheck.prover import budgets
+from sgdcheck.prover.budgets import ALGEBRA, GUESS, Effort
 from sgdcheck.prover.goals import calls_in, closed_terms, shown_nodes
-from sgdcheck.prover.registry import suggests
+from sgdcheck.prover.hints import establish
+from sgdcheck.prover.registry import rule, suggests
+from sgdcheck.prover.search import Search
 
 
 def _fact(call: Call, number: int, *values: Term) -> Cite:
@@ -66,17 +69,23 @@ def _points_of(goal: Goal, function: Lambda) -> list[Term]:
     return fitting[: budgets.MAX_POINTS]
 
 
-@suggests(lambda goal: any(map(_is_hessian, find(Call, *goal.hypotheses))), cost=30)
+def _bounds_hessians_only(goal: Goal) -> bool:
+    return any(map(_is_hessian, find(Call, *goal.hypotheses))) and not calls_in(goal, HESSIAN)
+
+
+@suggests(_bounds_hessians_only, cost=30)
 def classes_from_hessians(goal: Goal) -> Iterator[Hint]:
     """If μI ⪯ ∇²f ⪯ LI everywhere, f is μ-strongly convex and L-smooth."""
-    for stated in goal.hypotheses if find(Apply, goal.conclusion) else ():
-        for matrix, constant, is_lower in _bounds(unquantified(stated)) if isinstance(stated, ForAll) else ():
-            match matrix:
-                case Call(_, (Lambda() as function, _)) if _is_hessian(matrix):
-                    points = _points_of(goal, function)
-                    if points and not calls_in(goal, HESSIAN):
-                        number = 6 if not is_lower else 4 if constant is ZERO else 5
-                        yield _fact(HESSIAN(function, points[0]), number, constant)
+    stated = (each.body for each in goal.hypotheses if isinstance(each, ForAll) and not each.premises)
+    bounds = [bound for body in stated for bound in _bounds(body) if _is_hessian(bound[0])]
+    for matrix, constant, is_lower in sorted(bounds, key=lambda bound: not bound[2]):
+        match matrix:
+            case Call(_, (Lambda() as function, _)) if points := _points_of(goal, function):
+                call = HESSIAN(function, points[0])
+                if is_lower:
+                    yield from (_fact(call, 4), *([] if constant is ZERO else [_fact(call, 5, constant)]))
+                else:
+                    yield from (_fact(call, number, constant) for number in (8, 6))
 
 
 @suggests(lambda goal: calls_in(goal, HESSIAN), cost=35)
@@ -96,6 +105,13 @@ def hessians(goal: Goal) -> Iterator[Hint]:
                 yield from (_fact(call, 7, constant, point) for point in others)
             elif number := {"convex": 1, "strongly convex": 2, "smooth": 3}.get(member.function_class):
                 yield _fact(call, number, constant)
+
+
+@rule(lambda goal: calls_in(goal, HESSIAN), cost=420, needs="suggestions")
+def taylor_remainder(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """A bound that the facts give as they stand. To square it first would only hide that."""
+    extended = establish(search, goal, hessians(goal), GUESS)
+    return None if extended.goal == goal else extended.closed_by(search.at(ALGEBRA))
 
 
 @suggests(Power, cost=250)
@@ -124,6 +140,6 @@ def extreme_eigenvalues(goal: Goal) -> Iterator[Hint]:
             for matrix, constant, is_lower in _bounds(stated):
                 if matrix is call.arguments[0] and is_lower == (call.primitive is LAMBDA_MIN) and constant is not call:
                     is_strict = isinstance(stated, Relation) and "=" not in stated.operator
-                    yield _fact(call, 1 + is_strict, constant)
+                    yield _fact(call, (4 if is_lower and constant is ZERO else 1) + is_strict, constant)
         if isinstance(claim := goal.conclusion, Relation) and call in (claim.left, claim.right):
             yield _fact(call, 1, claim.right if claim.left is call else claim.left)
