@@ -10,7 +10,7 @@ import pytest
 
 import sgdcheck as sc
 from sgdcheck.documents.reader import read
-from sgdcheck.kernel.interface import Unsupported
+from sgdcheck.kernel.interface import Refused
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.primitives.convex import membership
 from sgdcheck.language.terms import as_term
@@ -44,7 +44,7 @@ def test_a_fact_is_given_only_with_its_premises():
     *needed, _ = left_by("cite", p >= 0, [], "fact", nearest, as_term(1), v)
     assert membership(v, X) in [goal.conclusion for goal in needed]
     for arguments in ((as_term(1), p), (as_term(2), v), (as_term(-1), v)):
-        with pytest.raises(Unsupported):
+        with pytest.raises(Refused):
             left_by("cite", p >= 0, [], "fact", nearest, *arguments)
 
 

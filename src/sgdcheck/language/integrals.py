@@ -7,6 +7,7 @@ from functools import reduce
 from operator import add
 
 from sgdcheck.language.analysis.powers import power, powers_of, times
+from sgdcheck.language.line_integrals import along_a_line, has_derivatives
 from sgdcheck.language.nodes import IllFormed
 from sgdcheck.language.notation import Named, Notation
 from sgdcheck.language.primitives import Call
@@ -47,7 +48,7 @@ class Integral(Notation):
 
     def check(self) -> None:
         ends = (self.low,) if self.high is None else (self.low, self.high)
-        for part in (self.variable, self.body, *ends):
+        for part in (self.variable, *ends):
             require_scalar(part, "a part of an integral")
         if any(self.variable in end.free_symbols for end in ends):
             raise IllFormed(f"the variable {self.variable} is used in its own limits")
@@ -68,6 +69,8 @@ def integral(term: TermLike, variable: Symbol, low: TermLike, high: TermLike | N
 
 def antiderivative(term: Term, x: Symbol, vanishing: bool = False) -> Term | None:
     """With `vanishing`, only one that tends to 0 as x grows."""
+    if has_derivatives(term, x) or not term.is_scalar:
+        return None if vanishing else along_a_line(term, x)
     if x not in term.free_symbols:
         return None if vanishing else term * x
     match term:

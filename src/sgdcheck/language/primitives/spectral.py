@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
-from operator import add
 
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import SpectralNorm, Trace
 from sgdcheck.language.primitives.elementary import ABS, MAX, SQRT
 from sgdcheck.language.primitives.record import Prefix, Primitive, Signature, Template, nothing, unchanged
-from sgdcheck.language.propositions import ForAll, implies
-from sgdcheck.language.terms import Identity, Proposition, Symbol, Term, constant_value
+from sgdcheck.language.propositions import All, ForAll, implies
+from sgdcheck.language.terms import Add, Identity, Proposition, Symbol, Term, constant_value
 from sgdcheck.language.traversal import fresh
 
 LARGEST_EXPANDED = 4
@@ -62,7 +61,7 @@ def _minor(matrix: Term, columns: Sequence[int]) -> Term:
         (-1) ** (row + place) * matrix.entry(row, column) * _minor(matrix, [c for c in columns if c != column])
         for place, column in enumerate(columns, 1)
     )
-    return reduce(add, terms)
+    return reduce(Add, terms)
 
 
 def _radius(matrix: Term) -> Term | None:
@@ -81,7 +80,7 @@ def _least_facts(matrix: Term) -> list[Proposition]:
         ForAll((c,), (c * unit < matrix,), c < least),
         least <= LAMBDA_MAX(matrix),
         implies(matrix >= 0, least >= 0),
-        implies(matrix > 0, least > 0),
+        implies(matrix > 0, All((least > 0, LAMBDA_MAX(matrix) / least >= 1))),
     ]
 
 

@@ -27,7 +27,7 @@ def integral(reading: Reading, factor: Factor, row: Row) -> Term:
         body = reading.row_term(Row(factors, alone=False)) if factors else ONE
     low, top = reading.read(ends["_"].arguments[0], head), ends["^"].arguments[0]
     high = None if key(top).lstrip("+") == r"\infty" else reading.read(top, head)
-    if not body.fault and (not body.is_scalar or antiderivative(body, stand_in, high is None) is None):
+    if not body.fault and antiderivative(body, stand_in, high is None) is None:
         raise Stop(head, "this integral is not supported", "Those of powers, exponentials and logarithms are.")
     sums.require_unused(head, name, body)
     variable = fresh(Symbol(name), body, low, high or low)

@@ -147,7 +147,9 @@ class Spelling:
     def _note_operator(self, factor: Factor, following: Factor | None) -> None:
         letter = factor.head.text
         self.is_entrywise |= factor.is_sign(r"\odot", r"\oslash")
-        self.has_corners |= letter in habits.PROXES
+        if letter in habits.PROXES:
+            self.has_corners = True
+            self.calls.update(Name(own, arity=1) for own in letters(factor.scripts)[-1:] if own in habits.PENALTIES)
         self.regions.update(letters(factor.scripts) if letter in habits.ONTO else ())
         if following is not None and factor.is_sign(r"\nabla"):
             self.differentiated.add(following.head.text)
