@@ -24,7 +24,8 @@ THEOREMS = {
         covariance-monotone covariance-recursion trace-bound cross-covariance stationary-equation stationary-bound
         variance-bound tail-average-bound complexity sharp-covariance-bound sharp-tail-average-bound""",
     "theory": """robbins-monro-step step-sizes monotone-gradient unique-minimiser relaxed-noise nonconvex-rate
-        convex-rate strongly-convex-rate decaying-step-rate svrg-variance minibatch-rate""",
+        convex-rate strongly-convex-rate decaying-step-rate svrg-variance minibatch-rate svrg-epoch local-noise
+        local-drift high-probability""",
     "projected": "closer rate",
     "proximal": "nonexpansive rate",
     "momentum": "stacked determinant rate",
