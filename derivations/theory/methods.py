@@ -7,7 +7,8 @@ slowly. The mean of bounded samples is near its expectation with high probabilit
 from sgdcheck import (E, Pr, block, define, draw, for_every, function, indices, induction, log, norm, oracle,
     past, random_index, reals, recursion, sizes, span, sqrt, strongly_convex, total, vectors)
 
-from .finite_sums import F, N, convex_terms, f, is_minimiser, stationary
+from ..minibatch.setting import N
+from .finite_sums import F, convex_terms, f, is_minimiser, stationary
 from .setting import L, d, eta, mu, sigma, t, theta0, theta_star
 
 T, M, n = sizes("T M n")

@@ -74,7 +74,7 @@ def prox(evaluator: Evaluator, closure: tuple[Lambda, Scope], step: Tensor, x: T
     spread = x.spread(union([x.axes, *(value.axes for _, value in pieces)]))
     points = []
     for outcome in outcomes(spread):
-        candidates = []
+        candidates: list[tuple[fmpq, list[fmpq]]] = []
         for piece, value in pieces:
             evaluator.spend(3 ** len(piece.box) * size**2)
             candidates += _minima_on_faces(value.at(outcome).number(), piece, size)

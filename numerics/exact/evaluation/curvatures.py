@@ -58,7 +58,8 @@ def _totals(function: PiecewiseQuadratic) -> list[Fraction]:
 
 def _integrals(function: PiecewiseQuadratic) -> list[Fraction]:
     """The integral of those sums up to each kink."""
-    return [sum((jump * max(at - own, 0) for own, jump in function.kinks), Fraction(0)) for at, _ in function.kinks]
+    kinks = function.kinks
+    return [sum((jump * (at - own) for own, jump in kinks if own < at), Fraction(0)) for at, _ in kinks]
 
 
 def hessians_of_sum(evaluator: Evaluator, variable: Symbol, body: Term, scope: Scope) -> list[Tensor] | None:

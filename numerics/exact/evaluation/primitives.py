@@ -99,7 +99,7 @@ def _call(evaluator: Evaluator, term: Call, scope: Scope) -> Tensor:
 
     def at(counts: Indices) -> Tensor:
         known = dict(zip(integers, counts, strict=True))
-        values = [known[place] if place in known else value(argument) for place, argument in enumerate(term.arguments)]
+        values: list[Any] = [known[at] if at in known else value(given) for at, given in enumerate(term.arguments)]
         if term.is_lifted:
             return _entry_by_entry(evaluator, term, values, evaluator.dimensions(term.shape, scope))
         return VALUES[term.primitive](evaluator, *values)

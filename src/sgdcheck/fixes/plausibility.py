@@ -8,7 +8,7 @@ from sgdcheck.language.analysis.linear import linear
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Expectation, Repeated
-from sgdcheck.language.terms import Add, Negative, Power, Proposition, Quotient, Relation, Zero, constant_value
+from sgdcheck.language.terms import Add, Negative, Power, Proposition, Quotient, Relation, Term, Zero, constant_value
 
 
 def keeps_the_claim(original: Proposition, edit: Edit) -> bool:
@@ -67,7 +67,7 @@ def _is_lesser(side: Site) -> bool:
 
 
 def _is_zero(node: Node) -> bool:
-    return isinstance(node, Zero) or constant_value(node) == 0
+    return isinstance(node, Zero) or (isinstance(node, Term) and constant_value(node) == 0)
 
 
 def _emptiness(proposition: Proposition) -> int:

@@ -13,7 +13,7 @@ from sgdcheck.language.model import Indexed
 from sgdcheck.language.primitives.elementary import ABS
 from sgdcheck.language.primitives.exponential import LOG
 from sgdcheck.language.propositions import All, BigO
-from sgdcheck.language.terms import Proposition, Relation, Symbol, Term, TermLike, as_term
+from sgdcheck.language.terms import Proposition, Relation, Symbol, Term, TermLike, as_term, constant_value
 from sgdcheck.language.traversal import find
 
 LARGE = 3
@@ -34,19 +34,24 @@ def when_large(claim: BigO) -> tuple[Proposition, ...]:
 
 
 def with_constant(claim: BigO, constant: Term) -> Proposition:
-    return (ABS(claim.term) if claim.is_two_sided else claim.term) <= constant * claim.bound
+    """`≲` has a positive constant. Any other can be raised to one, unless the bound is negative."""
+    if claim.is_two_sided:
+        return ABS(claim.term) <= constant * claim.bound
+    bounded = claim.term <= constant * claim.bound
+    return bounded if (constant_value(constant) or 0) > 0 else All((claim.bound >= 0, bounded))
 
 
 def is_constant(term: Term, claim: BigO, assumptions: Iterable[Proposition]) -> bool:
     """Whether the O may hide it: it uses no symbol of the bound, no free index, and nothing that is tied to those.
 
     If the bound has no symbol, it is not known what varies, and only a number will do. Without a growing integer
-    in the bound, any integer may be the one that is meant to grow.
+    in the bound, any integer may be the one that is meant to grow. `≲` hides no integer, such as a dimension.
     """
     varying = set(claim.bound.free_symbols)
     if term.is_random or (term.free_symbols and not varying):
         return False
-    varying.update(s for s in claim.term.free_symbols if s.kind == "index" or (s.is_integer and not growing(claim)))
+    hides_integers = claim.is_two_sided and growing(claim)
+    varying.update(s for s in claim.term.free_symbols if s.kind == "index" or (s.is_integer and not hides_integers))
     ties = [_tied(assumption, varying) for assumption in assumptions]
     while joined := [tie for tie in ties if tie & varying and tie - varying]:
         varying.update(*joined)

@@ -96,7 +96,7 @@ class SymbolTable:
     def named(self, letter: str, subscript: str | None = None) -> list[Entry]:
         """The entries in force for a letter, oldest first; or only those that could have the given subscript."""
         letter = self.declared_shape(letter)
-        shelves = [(letter, ""), (letter, subscript)] if subscript else [(letter, subscript)]
+        shelves = [(letter, own) for own in (("", subscript) if subscript else (subscript,))]
         self.note_lookup(shelves)
         if (letter, subscript) not in self._lookups:
             self._lookups[letter, subscript] = self._in_force_on(shelves)

@@ -57,10 +57,10 @@ def _minor(matrix: Term, columns: Sequence[int]) -> Term:
     row = len(columns)
     if row == 1:
         return matrix.entry(1, columns[0])
-    terms = (
+    terms: list[Term] = [
         (-1) ** (row + place) * matrix.entry(row, column) * _minor(matrix, [c for c in columns if c != column])
         for place, column in enumerate(columns, 1)
-    )
+    ]
     return reduce(Add, terms)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 
 from sgdcheck.kernel.interface import Goal, Proof
 from sgdcheck.language.claims import Cite, Have, Hint
@@ -75,8 +75,8 @@ def _vectors_in(goal: Goal, like: Term) -> list[Term]:
         for node in shown_nodes(goal.conclusion)
         if isinstance(node, Symbol | Iterate) or (isinstance(node, Call) and node.primitive in (PROJECTION, PROX))
     )
-    vectors = [term for term in closed_terms(goal, named) if term.shape is like.shape and term.sort == "real"]
-    return vectors[: budgets.MAX_POINTS]
+    vectors = (term for term in closed_terms(goal, named) if term.shape is like.shape and term.sort == "real")
+    return list(islice(vectors, budgets.MAX_POINTS))
 
 
 def _is_made_by(point: Term, call: Call) -> bool:

@@ -63,7 +63,8 @@ def _points_of(goal: Goal, function: Lambda) -> list[Term]:
     points = [
         node.argument if isinstance(node, Gradient) else node.arguments[-1]
         for node in shown_nodes(goal.conclusion)
-        if isinstance(node, Gradient) or (isinstance(node, Apply) and node.arguments) or _is_hessian(node)
+        if isinstance(node, Gradient | Apply | Call)
+        if isinstance(node, Gradient) or (node.arguments if isinstance(node, Apply) else _is_hessian(node))
     ]
     fitting = [point for point in closed_terms(goal, points) if point.shape is function.variable.shape]
     return fitting[: budgets.MAX_POINTS]

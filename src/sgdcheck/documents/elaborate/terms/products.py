@@ -62,7 +62,7 @@ def row_value(reading: Reading, row: Row) -> Value:
 
 def _multiply(reading: Reading, items: list[Value | Token], value: Value) -> None:
     """Two vectors side by side may be multiplied entry by entry, if only scalars stand before them."""
-    *before, last = items or [None]
+    before, last = items[:-1], items[-1] if items else None
     are_scalars = all(isinstance(item, Term) and item.is_scalar for item in before)
     if are_scalars and isinstance(last, Term) and (product := entrywise.product(reading, last, value)) is not None:
         items[-1] = product

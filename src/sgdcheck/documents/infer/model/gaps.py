@@ -66,9 +66,9 @@ def _of_name(model: Model, name: Name) -> Gap | None:
 
 def _of_hypotheses(model: Model) -> Iterator[tuple[Name, Gap]]:
     closure, view = model.closure, model.view
-    for clue in view.about(THE_OBJECTIVE, Supposed):
-        unnamed = Gap(f"it is not clear which function is {clue.text}, in {_line(clue)}", f"assume ... is {clue.text}")
-        if clue.text not in (known.text for known in closure.hypotheses):
+    for said in view.about(THE_OBJECTIVE, Supposed):
+        unnamed = Gap(f"it is not clear which function is {said.text}, in {_line(said)}", f"assume ... is {said.text}")
+        if said.text not in (known.text for known in closure.hypotheses):
             yield from ((name, unnamed) for name in closure.primitives if name.arity)
     for clue in (*view.known, *view.possible):
         if not isinstance(clue, Supposed) or clue.name not in closure.occurrences:

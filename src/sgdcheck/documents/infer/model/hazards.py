@@ -62,7 +62,8 @@ def _hides_a_dependence(model: Model, name: Name) -> bool:
 
 def _uses_notation(claim: Proposition, sign: Name) -> bool:
     if sign == NORM:
-        return any(not norm.operand.is_scalar for norm in (*find(Norm, claim), *find(SquaredNorm, claim)))
+        norms: list[Norm | SquaredNorm] = [*find(Norm, claim), *find(SquaredNorm, claim)]
+        return any(not norm.operand.is_scalar for norm in norms)
     return any(call.primitive.name == sign.letter for call in find(Call, claim))
 
 

@@ -233,7 +233,7 @@ class Sketcher:
         below = next((content(script) for script in factor.scripts if script.text == "_"), ())
         sets = {key(below)} if below else spelling.convex_sets if letter in habits.PROJECTIONS else set()
         if letter in habits.ONTO and len(sets) == 1 and sets <= spelling.convex_sets:
-            return Node("add", (*self._listing(bracket.inside[0]), Use(Name(*sets), factor.head)))
+            return Node("add", (*self._listing(bracket.inside[0]), Use(Name(sets.pop()), factor.head)))
         if letter in habits.PROXES and (subscript := script_of(factor, "_")):
             return self._prox(subscript, self.tokens(bracket.inside[0].tokens))
         inside = bracket.inside[0].tokens

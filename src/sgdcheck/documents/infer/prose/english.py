@@ -88,7 +88,8 @@ PHRASES = {
         |coordinate(?:-?wise)?|block-?wise|difference\ of|skew|anti-?symmetric|restricted|piecewise|geodesically
         |(?:quasi|pseudo|star|log|exp|bi)(?=-?\ ?(?:§-?)?(?:strongly|convex))
         |(?:respect\ to|w\.r\.t\.?|in)\ (?:the|an?|some)\ (?:§\ ?-?|arbitrary\ |dual\ )norm""",
-    "loosely drawn": r"pairwise|conditionally(?=\ independent\ given\ §)|approximately|asymptotically|nearly|(?<!un)correlated",
+    "loosely drawn": r"""pairwise|conditionally(?=\ independent\ given\ §)|approximately|asymptotically|nearly
+        |(?<!un)correlated""",
     "at a chance": r"with\ (?:high\ )?probability\ (?:at\ least|of|§)[^,]{0,6},\s*$",
     "proviso": r"if(?!\ §)|when(?!\ §)|with\ probability|rounded|clipped|truncated|approximately|up\ to",
     "induction": r"induct\w+",

@@ -140,10 +140,10 @@ class Hedges:
                 else Withdrawn(self.said, THE_OBJECTIVE, tuple(latest))
             )
         elif phrases.has("other case", self.text):
-            yield Withdrawn(self.said, THE_OBJECTIVE, tuple(filter(self._is_this_case, latest)))
+            yield Withdrawn(self.said, THE_OBJECTIVE, tuple(clue for clue in latest if self._is_this_case(clue)))
         if phrases.has("now", self.text) and phrases.has("method", self.text):
             updates = (clue for clue in self.earlier if isinstance(clue, Defined) and clue.subject.indices)
-            yield Withdrawn(self.said, THE_OBJECTIVE, tuple(filter(is_recursive, updates)))
+            yield Withdrawn(self.said, THE_OBJECTIVE, tuple(clue for clue in updates if is_recursive(clue)))
         if phrases.has("afresh", self.text) and not phrases.has("addition", self.text):
             bare = (offset for offset in self.named if mood_at(self.sentence, offset).clause == "let")
             for use in (use for offset in bare for use in self.named[offset] if self._stands_alone(offset)):
