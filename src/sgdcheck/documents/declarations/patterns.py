@@ -155,14 +155,19 @@ def _pieces(tokens: Tokens, count: int | None = None) -> list[Tokens]:
 
 
 def coordinates(script: Token, count: int) -> list[Tokens]:
-    return _pieces(_content(script), count)
+    return [] if _may_be_rank(script) else _pieces(_content(script), count)
+
+
+def _may_be_rank(script: Token) -> bool:
+    """`x_{(1)}` and `x_{[1]}` may be the least of the terms, and not the first."""
+    return script.text == "_" and any(is_bracketed(_content(script), opening) for opening in "([")
 
 
 def _match(mark: ScriptPattern, script: Token) -> list[Tokens] | None:
     tokens = _content(script)
     if mark.is_fixed:
         return [] if key(tokens) == mark.pieces[0].fixed or mark.sign == "'" else None
-    if mark.bracketed and not is_bracketed(tokens):
+    if (mark.bracketed and not is_bracketed(tokens)) or _may_be_rank(script):
         return None
     given = _pieces(tokens[1:-1] if mark.bracketed else tokens, len(mark.pieces))
     if len(given) != len(mark.pieces) or any(_is_decoration(piece) for piece in given):

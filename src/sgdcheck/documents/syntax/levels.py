@@ -28,7 +28,10 @@ def level_apart(tokens: Tokens) -> tuple[Tokens, Tokens]:
         depth += tokens[end].is_sign(*OPENING) - tokens[end].is_sign(*CLOSING)
         end += 1
     level, before, after = tokens[start:end], _trimmed(tokens[:at]), _trimmed(tokens[end:])
-    is_a_floor = is_signed or words["least"] or key(level).startswith("1-")
+    is_bound = any(token.kind == "relation" and token.text != "=" for token in (*before, *after))
+    is_a_floor = (
+        is_signed or words["least"] or (key(level).startswith("1-") and is_bound)
+    )  # `X = 0` w.p. 1 − p is exact
     is_plain = level and all(token.kind not in ("relation", "text") for token in level)
     return (before or after, level) if is_a_floor and is_plain and not (before and after) else (tokens, ())
 

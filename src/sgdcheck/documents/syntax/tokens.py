@@ -26,6 +26,7 @@ class Token:
     `typed` is the command that was written, where spellings that look different share a text.
     A relation's `remark` is a note over it that may be a condition. `for_all` marks the start of a quantifier's range.
     A bad token that `is_aside` stands beside its chain: a claim is read without it, but a hypothesis is not.
+    `gap` counts the spaces such as `\\;` that show before it in its row.
     """
 
     kind: Kind
@@ -38,6 +39,7 @@ class Token:
     typed: str = ""
     for_all: bool = False
     is_aside: bool = False
+    gap: int = 0
 
     def is_sign(self, *texts: str) -> bool:
         return self.kind == "sign" and self.text in texts

@@ -67,7 +67,12 @@ _QUALIFIER = re.compile(
     r"|(?:not|n't) (?:\w+ )?(?:true|hold|valid|correct|always|necessarily)"
     r"|with (?:\w+ )?prob\w*|w\.?h?\.?p|in (?:prob\w*|dist\w*|law|general|expectation|mean|the limit)|on average"
     r"|asymptotic\w*|approx\w*|up to|neglecting|ignoring|eventually|sometimes|equality|strict(?:ly)?|tight|sharp"
-    r"|mod(?:ulo)?|(?:element|entry|component|coordinate)[ -]?wise)\b|不成立|错误|矛盾|近似|概率|逐[元分]",
+    r"|mod(?:ulo)?|(?:element|entry|component|coordinate)[ -]?wise)\b|不成立|错误|矛盾|近似|概率|逐[元分]"
+    # These open a remark on what an operator ranges over, or on which norm, law or logarithm is meant.
+    r"|^\W*(?:(?:all |both )?(?:\w+ )?taken )?(?:over|on(?! the (?:one|other) hand)|within|among"
+    r"|(?:restrict|constrain)ed|condition\w+ on|with respect to|w\.?r\.?t"
+    r"|(?:logs? |logarithms? )?(?:in |to )?(?:the )?base(?! case)"
+    r"|in (?:the|any|every)(?:\W*$| .*norm)|under .*(?:law|measure|distribution))\b",
     re.IGNORECASE,
 )
 _RESTRICTION = re.compile(

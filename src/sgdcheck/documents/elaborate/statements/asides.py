@@ -5,7 +5,9 @@ Leaving a condition out only makes a claim stronger. So a proof stands, and a co
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from sgdcheck.documents.document import Gap
 from sgdcheck.documents.elaborate.core.reading import Reading
@@ -13,10 +15,11 @@ from sgdcheck.documents.elaborate.statements import displays
 from sgdcheck.documents.elaborate.statements.claims import ClaimedChain
 from sgdcheck.documents.elaborate.terms import names, relations
 from sgdcheck.documents.syntax.parser import Factor
-from sgdcheck.documents.syntax.rows import is_name
-from sgdcheck.documents.syntax.tokens import Stop, Tokens, flatten, spell, split
+from sgdcheck.documents.syntax.rows import is_name, sides
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key, spell, split
 from sgdcheck.language.terms import Symbol
 
+_EXTREMES = ("min", "max", "inf", "sup", "argmin", "argmax")
 _NOT_REAL = (r"\mathbb", r"\mathbf{C}", r"\infty")
 """A set that is spelled with one of these may hold more than the declared values."""
 
@@ -28,7 +31,9 @@ def leave_out(reading: Reading, claim: ClaimedChain) -> list[Gap]:
     kept: list[Tokens] = []
     problems = []
     for condition in claim.chain.conditions:
-        if condition[0].is_aside:
+        if _may_limit_an_operator(condition, claim.chain.tokens):
+            kept.append(condition)
+        elif condition[0].is_aside:
             problems.append(condition[0].remark)
         elif subjects := _in_unknown_set(reading, condition):
             kept.append(subjects)
@@ -37,6 +42,17 @@ def leave_out(reading: Reading, claim: ClaimedChain) -> list[Gap]:
             kept.append(condition)
     claim.chain = replace(claim.chain, conditions=kept)
     return [Gap(problem, is_grave=True) for problem in problems]
+
+
+def _may_limit_an_operator(condition: Tokens, chain: Sequence[Token]) -> bool:
+    r"""Beside `\min_u`, a remark or `u \in W` may say where u ranges. Without it the claim is another one."""
+    pairs = [(sign, script) for sign, script in pairwise(flatten(chain)) if script.text == "_" and script.arguments]
+    extremes = [script.arguments[0] for sign, script in pairs if sign.text in _EXTREMES]
+    if condition[0].is_aside:
+        return any(map(is_name, extremes))
+    sums = [script.arguments[0] for sign, script in pairs if sign.is_sign(r"\sum", r"\prod")]
+    bound = {key(name) for below in (*extremes, *sums) for name in split(sides(below)[0], ",")}
+    return not bound.isdisjoint(map(key, split(sides(condition)[0], ",")))
 
 
 def _in_unknown_set(reading: Reading, condition: Tokens) -> Tokens:

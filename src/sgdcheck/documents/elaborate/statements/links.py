@@ -126,13 +126,20 @@ def read_formula(scope: Scope, display: Display, defines: bool, not_claims: Coll
         if claim.signs and not claim.premises:
             _take_definitions(scope, formula, claim, defines)
     for arrow, alike in groupby(claims, lambda claim: claim.arrow):
-        links = [link for claim in alike for link in _links(scope, claim, not_claims)]
+        links = [_as_remarked(link, display) for claim in alike for link in _links(scope, claim, not_claims)]
         formula.links += [_both_ways(links, arrow)] if links and arrow and arrow.text == r"\iff" else links
     formula.links.sort(key=lambda link: link.sign.offset)
     premises = (visible(premise.tokens) for claim in claims for premise in claim.premises)
     conditions = (condition for claim in claims if claim.chain.parts()[1] for condition in claim.conditions)
     formula.supposed = [part for part in dict.fromkeys((*premises, *conditions)) if part and part[0].kind != "bad"]
     return formula
+
+
+def _as_remarked(link: Link, display: Display) -> Link:
+    if not isinstance(link.outcome, BigO):
+        return link
+    stop = rates.remark_on_constant(link.outcome, display.tokens, [part for part in link.supposed if part])
+    return link if stop is None else replace(link, outcome=stop)
 
 
 def _take_definitions(scope: Scope, formula: Formula, claim: ClaimedChain, equals_defines: bool) -> None:

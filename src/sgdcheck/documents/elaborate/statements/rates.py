@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import reduce
 from operator import add
 
@@ -9,7 +10,7 @@ from sgdcheck.documents.document import Gap
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.terms import names, relations, sums
 from sgdcheck.documents.syntax.parser import Expression, Summand, parse_script
-from sgdcheck.documents.syntax.tokens import Stop, Token, flatten, key
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 from sgdcheck.language.analysis.relations import MIRRORED
 from sgdcheck.language.notation import Norm
 from sgdcheck.language.propositions import All, BigO
@@ -20,6 +21,7 @@ from sgdcheck.language.tuning import NoBestValue, Optimum
 _BIG_O = ("O", r"\mathcal{O}", r"\mathscr{O}", r"\mathbb{O}")
 _EXTREMES = {"min": False, "inf": False, "max": True, "sup": True}
 """Whether each is the greatest."""
+_ON_CONSTANT = re.compile(r"constant|depend|uniform|universal|absolute|\bfree\b|\bhid|常数|无关|一致", re.IGNORECASE)
 
 
 def claim(reading: Reading, left: Expression, sign: Token, right: Expression) -> Proposition | None:
@@ -48,6 +50,23 @@ def _order(reading: Reading, left: Expression, sign: Token, right: Expression) -
         raise Stop(sign, "an order of growth is read only of a scalar or a vector")
     size = term if term.is_scalar else Norm(term)
     return BigO(-size if sign.text == r"\ge" else size, bound, is_equation or is_order)
+
+
+def remark_on_constant(order: BigO, display: Tokens, conditions: list[Tokens]) -> Stop | None:
+    """Words, a limit or a "for all" by which the display may allow the constant less than the bound alone does."""
+    hidden = {
+        own.name for own in order.term.free_symbols if own.kind != "index" and own not in order.bound.free_symbols
+    }
+    ranging = (token for condition in conditions if condition[0].for_all for token in condition[:3])
+    found = [token for token in ranging if token.text in hidden]
+    found += [token for token in display if token.kind == "text" and _ON_CONSTANT.search(token.text)]
+    for name, arrow, end in zip(display, display[1:], display[2:], strict=False):
+        varying = (own for own in order.bound.free_symbols if own.name == name.text)
+        if arrow.text == r"\to" and not any(end.is_sign(r"\infty", "+") or not own.is_integer for own in varying):
+            found.append(name)
+    return (
+        Stop(found[0], "this may limit what the hidden constant depends on", "State the constant.") if found else None
+    )
 
 
 def _is_order(reading: Reading, summand: Summand) -> bool:

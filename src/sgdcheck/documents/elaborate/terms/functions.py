@@ -236,6 +236,8 @@ def bracket(reading: Reading, factor: Factor) -> Value:
     if factor.fence in GROUPS and (len(inside.items) > 1 or inside.given):
         raise Stop(head, "a set or a tuple has no value that can be checked", "If it is a call, declare the function.")
     if factor.fence in GROUPS:
+        may_be_row = factor.fence == "[]" or any(map(scripts.is_transpose, factor.scripts))
+        arrays.require_one_entry(inside.items[0].members[0], widest=0 if may_be_row else 1)
         return scripts.applied(reading, _group(reading, inside), factor.scripts)
     if factor.fence == r"\langle\rangle":
         return _inner(reading, factor)

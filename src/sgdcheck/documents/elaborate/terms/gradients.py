@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import dropwhile
 
 from sgdcheck.documents.declarations import patterns
 from sgdcheck.documents.elaborate.core.maps import Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row, Varied
 from sgdcheck.documents.elaborate.scope import Meaning, Terms
-from sgdcheck.documents.elaborate.terms import entrywise, names, scripts
+from sgdcheck.documents.elaborate.terms import entrywise, names, scripts, sums
 from sgdcheck.documents.elaborate.terms.names import NameMatch
-from sgdcheck.documents.syntax.parser import Expression, Factor
+from sgdcheck.documents.syntax.parser import GROUPS, TIMES, Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
 from sgdcheck.language import functions
 from sgdcheck.language.operators import At, Gradient, has_corners
@@ -50,7 +51,27 @@ def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
     if below is None:
         raise Stop(head, "it is not clear at which point this gradient is taken", r"Write \nabla f(x) or \nabla_x.")
     row.position = start
-    return scripts.applied(reading, _of_expression(reading, below, reading.row_term(row.rest(head))), after)
+    return scripts.applied(
+        reading, _of_expression(reading, below, reading.row_term(_reach(reading, row, head, below))), after
+    )
+
+
+def _reach(reading: Reading, row: Row, head: Token, variable: Tokens) -> Row:
+    r"""All that follows a sign of differentiation, unless a bracket, a `\cdot` or a second such sign may end it."""
+    rest = row.rest(head)
+    first, *others = rest.factors
+    is_expanded = all(own.fence == "()" and len(split(own.inside[0].tokens, "+", "-")) > 1 for own in rest.factors)
+    is_closed = first.fence in GROUPS and not first.scripts and not is_expanded
+    later = others if is_closed else list(dropwhile(lambda factor: not _may_end_derivative(factor), others))
+    letters = {token.text for factor in later for token in sums.tokens_of(factor) if token.kind == "letter"}
+    if variable[0].text in reading.scope.letters_behind(letters):
+        raise Stop(later[0].head, "it is not clear whether this factor is differentiated too", "Add brackets.")
+    return rest
+
+
+def _may_end_derivative(factor: Factor) -> bool:
+    is_derivative = factor.head.text == r"\frac" and key(factor.head.arguments[0]) in ("d", r"\partial")
+    return is_derivative or factor.is_sign(*TIMES)
 
 
 def _hessian(reading: Reading, nabla: Factor, row: Row) -> Value:
@@ -203,7 +224,7 @@ def derivative(reading: Reading, factor: Factor, row: Row) -> Value | None:
     top = factor.inside[0].expression().summands
     if len(top) > 1 or top[0].factors[0].scripts:
         raise Stop(above[0], "only a first derivative of one product is read")
-    taken = Row(top[0].factors[1:], alone=False) if len(above) > 1 else row.rest(factor.head)
+    taken = Row(top[0].factors[1:], alone=False) if len(above) > 1 else _reach(reading, row, factor.head, below[1:])
     value = _of_expression(reading, below[1:], reading.row_term(taken))
     return scripts.applied(reading, value, factor.scripts)
 

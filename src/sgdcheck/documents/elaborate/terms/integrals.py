@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -14,6 +15,8 @@ from sgdcheck.language.integrals import Integral, antiderivative
 from sgdcheck.language.terms import ONE, Symbol, Term
 from sgdcheck.language.traversal import fresh, substitute
 
+_MEASURE = re.compile(r"[A-Z]|\\(?:mu|nu|pi|Phi|math\w+\{[A-Z]\})")
+
 
 def integral(reading: Reading, factor: Factor, row: Row) -> Term:
     r"""`\int_a^b ... dx` ends at its `dx`, which may be the top of a fraction."""
@@ -22,6 +25,7 @@ def integral(reading: Reading, factor: Factor, row: Row) -> Term:
         raise Stop(head, "an integral is read only between two limits")
     name, factors = _integrand(head, row)
     _require_ended(name, factors, row)
+    _require_variable(reading, head, name)
     stand_in = Symbol(f"<{name}>")
     with reading.binding({name: stand_in}):
         body = reading.row_term(Row(factors, alone=False)) if factors else ONE
@@ -48,6 +52,12 @@ def _integrand(head: Token, row: Row) -> tuple[str, Sequence[Factor]]:
             over = replace(factor.head, arguments=(one.tokens, factor.head.arguments[1]))
             return above[1].text, (*before, replace(factor, head=over, inside=(one, factor.inside[1])))
     raise Stop(head, "it is not clear where this integral ends", "End it with `dx`, and put brackets around a sum.")
+
+
+def _require_variable(reading: Reading, head: Token, name: str) -> None:
+    kinds = [entry.kind and entry.keyword == "let" and entry.kind.word for entry in reading.scope.named(name)]
+    if _MEASURE.fullmatch(name) and "real" not in kinds:
+        raise Stop(head, f"`{name}` may be a measure or a process", "Integrate over a small letter.")
 
 
 def _require_ended(name: str, integrand: Sequence[Factor], row: Row) -> None:

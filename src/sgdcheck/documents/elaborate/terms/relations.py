@@ -183,13 +183,23 @@ def event(reading: Reading, listing: Listing) -> Proposition:
 def events(reading: Reading, items: Sequence[Comparison]) -> Proposition:
     if colons := [item.first for item in items if item.follows_colon]:
         raise Stop(colons[0], "a colon is not read in an event")
+    if semicolons := [item.separator for item in items if item.separator and item.separator.text == ";"]:
+        raise Stop(semicolons[0], "a semicolon may bring in a parameter, and no further event", "Write a comma.")
     if not any(item.signs for item in items):
         return functions.all_of(*(of_sets(reading, item.members[0]) for item in items))
     with reading.reading_sets(False):
         found = propositions(reading, items)
     if not found:
         raise Stop(items[0].first, "this is not an event")
+    _require_no_range(reading, found, items[-1].first)
     return functions.all_of(*found)
+
+
+def _require_no_range(reading: Reading, parts: Sequence[Proposition], at: Token) -> None:
+    r"""`X_i \ge 0, i \le n` speaks of every such i."""
+    limited = {symbol for part in parts if not part.is_random for symbol in part.free_symbols}
+    if any(limited.intersection(part.free_symbols, reading.free.values()) for part in parts if part.is_random):
+        raise Stop(at, 'a range inside an event may mean "for all"', r"Write \bigcap.")
 
 
 def of_sets(reading: Reading, written: Expression) -> Proposition:

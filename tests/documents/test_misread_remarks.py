@@ -1,0 +1,60 @@
+"""False lines that a dropped remark, a dropped space or a careless reach would make true."""
+
+import pytest
+
+NAMES = r"""
+let d, n, T: integer
+let a, b, L: real
+let x, y, u: vector(d)
+let a_i: real for i = 1..n
+draw X_i: real for i = 1..n
+draw B: bernoulli(1/2)
+"""
+
+
+@pytest.mark.parametrize(
+    ("formula", "problem"),
+    [
+        (r"L/T = O(1/T) \quad \forall L > 0", "hidden constant"),
+        (r"L/T = O(1/T) \quad \text{as } L \to \infty", "hidden constant"),
+        (r"d/T = O(1/T) \quad \text{(dimension-free)}", "hidden constant"),
+        (r"d/T = O(1/T) \quad \text{independent of the dimension}", "hidden constant"),
+        (r"\arg\min_u \|u - x\|^2 = x \quad \text{(on the Euclidean ball)}", ""),
+        (r"\arg\min_u \|u - x\|^2 = x \quad \text{(feasible points)}", ""),
+        (r"\arg\min_u \|u - x\|^2 = x, \quad u \in \mathcal{W}", ""),
+        (r"\frac{d}{da}(a^2) \, a = 3 a^2", "differentiated too"),
+        (r"\frac{d}{da} a^2 \cdot a = 3 a^2", "differentiated too"),
+        (r"\nabla_x (x^\top y) \, x^\top y = 2 (x^\top y) y", "differentiated too"),
+        (r"\prod_{k=1}^T (1 - a) \|x\|^2 = (1 - a)^T \|x\|^{2T}", "no index shows"),
+        (r"[a \quad -a] = 0", "two entries"),
+        (r"(a \;\; b)^\top (a \;\; b) = a^2 b^2", "two entries"),
+        (r"\begin{pmatrix} 1 ~ -1 \end{pmatrix} = 0", "two entries"),
+        (r"\Pr(B = 1; a = 1) = \frac12 1[a = 1]", "a parameter"),
+        (r"\Pr(X_i \ge 0, i = 1, \dots, n) = \Pr(X_1 \ge 0)", "for all"),
+        (r"B = 1 \quad \text{with probability } 1 - 3/4", ""),
+        (r"0 = X_{(1)} - X_1", ""),
+        (r"0 = x_{[1]} - x_1", ""),
+        (r"\int_0^T W \, dW = T^2/2", "a measure or a process"),
+    ],
+)
+def test_it_is_not_read(items, formula, problem):
+    (item,) = items(NAMES, formula)
+    assert problem in item.unread.problem
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"L/T = O(1/T) \quad \text{as } T \to \infty",
+        r"L/T = O(1/T) \quad \forall T \ge 1",
+        r"\nabla_x (x - y)^\top (x - y) = 2 (x - y)",
+        r"\frac{d}{da} (a + 1)(a - 1) = 2 a",
+        r"\frac{d}{da} (a^2) \cdot b = 2 a b",
+        r"[a \;-\; b] = (a \; b)",
+        r"a &= \Big[a + b \\ &\quad - b\Big]",
+        r"a = a \quad \text{(under Assumption 1)}",
+    ],
+)
+def test_it_is_still_read(items, formula):
+    (item,) = items(NAMES, formula)
+    assert item.statement and not item.statement.fault
