@@ -45,7 +45,7 @@ growth = svrg.lemma("svrg-growth", "The gap bounds the distance",
 
 svrg.claim("svrg-epoch", "An epoch of SVRG contracts the gap",
     1 / T * epoch_gap <= (1 / (mu * eta * (1 - 2 * L * eta) * T) + 2 * L * eta / (1 - 2 * L * eta)) * first_gap,
-    assuming=[strongly_convex(F, mu), mu > 0],
+    assuming=[strongly_convex(F, mu), mu > 0, T >= 1],
     why="drop the last distance, bound the first by the first gap, and divide",
     by=[svrg_sum, growth])
 

@@ -25,10 +25,10 @@ CLAIMS = """
 
 LEANING = r"""<!-- sgdcheck
 let N: integer
-assume N \ge 1
+assume N \ge 2
 -->
-$$ \sum_{k=1}^N 1/k^2 \le 2 - 1/N $$
-$$ \sum_{k=1}^N 1/k^2 \le 2 $$
+$$ \sum_{k=1}^N 1/k^2 \le 7/4 - 1/N $$
+$$ \sum_{k=1}^N 1/k^2 \le 7/4 $$
 """
 
 

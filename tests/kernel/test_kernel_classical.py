@@ -88,7 +88,8 @@ THEOREMS = {
 
 
 def test_every_theorem_has_a_row():
-    assert set(classical.THEOREMS) == {*THEOREMS, "injective"}
+    with_tests_of_their_own = {"injective", "fact", "minimiser over a set"}  # the last two in test_constructs.py
+    assert set(classical.THEOREMS) == {*THEOREMS, *with_tests_of_their_own}
 
 
 def is_shown_invertible(variable, body, *hypotheses):

@@ -71,7 +71,7 @@ def test_a_primitive_cannot_pass_for_an_atom_of_the_kernel(new_primitive):
 
 def test_a_definition_gives_each_entry(new_primitive):
     diagonal = new_primitive(
-        "diagonal",
+        "new diagonal",
         signature=Signature(("vector",), "square"),
         definition=lambda x, row, column: x.entry(row) * sc.indicator(row.equals(column)),
     )

@@ -114,6 +114,13 @@ def test_assumption_must_be_one():
     refused("not a hypothesis", "assumption", p > 0, [p >= 0])
 
 
+def test_assumption_may_turn_a_relation_round_but_not_reverse_it():
+    known = (ForAll((u,), (), f(u) <= p),)
+    assert accepts(Goal(known, ForAll((v,), (), p >= f(v))), Proof("assumption"))
+    assert not accepts(Goal(known, ForAll((v,), (), p <= f(v))), Proof("assumption"))
+    assert not accepts(Goal(known, ForAll((v,), (), p > f(v))), Proof("assumption"))
+
+
 def test_assumption_may_rename_a_bound_variable_and_nothing_else():
     known = ForAll((i,), (i >= 1,), e[i] <= e[k])
     assert left_by("assumption", ForAll((j,), (j >= 1,), e[j] <= e[k]), [known]) == []

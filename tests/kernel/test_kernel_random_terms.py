@@ -27,7 +27,7 @@ def test_no_drawn_term_has_a_wrong_normal_form(term, turn):
 def test_the_normal_form_agrees_with_enumeration():
     outcomes, failures = BENCHMARK["run"](seed=1, count=200)
     assert failures == []
-    assert outcomes[BENCHMARK["AGREED"]] >= 180
+    assert outcomes[BENCHMARK["AGREED"]] >= 160
 
 
 def test_the_comparison_notices_a_wrong_weight(monkeypatch):

@@ -122,6 +122,11 @@ IDENTITIES = {
         p * (1 - p ** (2 * N)) / (1 - p**2),
         N >= 1,
     ),
+    "a switch in an argument": (
+        f(indicator(is_in(1, S)) * u),
+        indicator(is_in(1, S)) * (f(u) - f(0 * u)) + f(0 * u),
+        indicator(is_in(1, S)) * f(u),
+    ),
     "unsize a coordinate": (
         total(u.entry(i) * indicator(i > 1), i, 1, d),
         total(u.entry(i), i, 2, d),
@@ -229,14 +234,14 @@ CONDITIONAL = {
     ),
     "zero to a power": (((p - p) ** t).equals(0), [t >= 1], []),
     "root of a square": (sc.sqrt(p**2).equals(p), [p >= 0], []),
-    "binomial of nothing": (binomial(n, 0).equals(1), [n >= 0], [n >= -1]),
-    "binomial of a negative": (binomial(n, 2).equals(n * (n - 1) / 2), [n >= 0], [n >= -1]),
 }
 
 # Nothing refutes these, as they are undefined where they fail. The kernel must not cancel unless it is told it may.
 CANCELLATIONS = {
     "a symbol": ((p / p).equals(1), p.differs_from(0)),
     "a root": ((sc.sqrt(p) * sc.sqrt(p)).equals(p), p >= 0),
+    "binomial of nothing": (binomial(n, 0).equals(1), n >= 0),
+    "binomial of a negative": (binomial(n, 2).equals(n * (n - 1) / 2), n >= 0),
     "N - 1": (((N - 1) / (N - 1)).equals(1), N >= 2),
     "a negative power": ((p**n * p**-n).equals(1), p.differs_from(0)),
     "a power one lower": ((p * p ** (n - 1)).equals(p**n), p.differs_from(0)),

@@ -84,8 +84,8 @@ def test_a_lemma_is_not_used_where_its_assumption_fails():
 
 
 def test_an_earlier_line_serves_as_a_lemma_and_a_false_one_does_not():
-    step = Statement(total(1 / k**2, k, 1, N) <= 2 - 1 / N, (N >= 1,), name="stronger")
-    bound = Statement(total(1 / k**2, k, 1, N) <= 2, (N >= 1,))
+    step = Statement(total(1 / k**2, k, 1, N) <= 1.75 - 1 / N, (N >= 2,), name="stronger")
+    bound = Statement(total(1 / k**2, k, 1, N) <= 1.75, (N >= 2,))
     assert prove(replace(bound, earlier=(step,))).lemmas == ("stronger",)
     wrong = Statement(total(1 / k**2, k, 1, N) <= 1, (N >= 1,), name="wrong")
     assert not prove(Statement(total(1 / k**2, k, 1, N) <= 1.2, (N >= 1,), earlier=(wrong,))).proved

@@ -13,11 +13,11 @@ from sgdcheck.prover.trace import trace_lines
 
 a, b = reals("a b")
 N, k = sizes("N"), indices("k")
-BASEL = total(1 / k**2, k, 1, N) <= 2  # an induction needs the stronger bound 2 − 1/N
+BASEL = total(1 / k**2, k, 1, N) <= 1.75  # an induction needs the stronger bound 7/4 − 1/N
 
 
 def test_the_trace_is_a_tree_of_rules_and_goals_that_shows_where_an_induction_fails():
-    lines = list(trace_lines(*prove(Statement(BASEL, (N >= 1,))).trace))
+    lines = list(trace_lines(*prove(Statement(BASEL, (N >= 2,))).trace))
     assert lines[0][0] == 0 and lines[0][1].startswith(f"show {BASEL} [")
     at = next(n for n, (depth, text) in enumerate(lines) if depth == 1 and text.startswith("induction ["))
     subgoals = [text for depth, text in lines[at:] if depth == 2]

@@ -60,7 +60,8 @@ def by_algebra(conclusion, *hypotheses):
 
 def is_refuted(conclusion, *hypotheses):
     """By exact enumeration. A near miss that happened to be true would test nothing."""
-    return examine(Statement(conclusion, hypotheses), shrink=False).counterexample is not None
+    statement = Statement(conclusion, hypotheses)
+    return any(examine(statement, effort=effort, shrink=False).counterexample for effort in ("quick", "deep"))
 
 
 def left_by(rule, conclusion, hypotheses=(), *arguments):

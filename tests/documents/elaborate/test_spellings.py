@@ -142,7 +142,6 @@ def test_spelling(links, meaning, spelling):
         (r"\nabla^3 f(u) \succeq 0", r"\nabla", "higher derivatives"),
         (r"\nabla_u f(Au) = v", "f", "composed function"),
         (r"\min_u f(u) \le 0", "min", "not supported"),
-        (r"\max_{0 \le a \le 1} a (1 - a) \le 0", "max", "not supported"),
         (r"\min_u f(u) = 0", "min", "not supported"),
         (r"a_1 + a_3 + \cdots + a_N = 1", r"\dots", "steps of 1"),
         (r"a + \cdots + b = 1", r"\dots", "which terms"),

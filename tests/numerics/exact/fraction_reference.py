@@ -11,6 +11,7 @@ from sgdcheck.language import laws, model, notation, operators, propositions, te
 from sgdcheck.language.primitives import Call
 from sgdcheck.language.traversal import step_at
 
+RATIONAL = {"abs": abs, "max": max, "min": min, "binomial": comb}
 COMPARE = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -173,12 +174,8 @@ class Reference:
                 return matrix(at(operand)[tuple(p - 1 for p in (*whole(positions), 1)[:2])])
             case operators.Indicator(event):
                 return matrix(int(self.holds(event, bound, outcome)))
-            case Call(primitive, arguments):
-                return matrix(
-                    {"abs": abs, "max": max, "min": min, "binomial": comb}[primitive.name](
-                        *(at(a).item() for a in arguments)
-                    )
-                )
+            case Call(primitive, arguments) if primitive.name in RATIONAL and term.is_scalar:
+                return matrix(RATIONAL[primitive.name](*(at(a).item() for a in arguments)))
             case operators.Repeated(index, low, high, body):
                 first, last = whole((low, high))
                 total = zeros() if isinstance(term, operators.Sum) else unit()

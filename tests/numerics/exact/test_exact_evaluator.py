@@ -176,7 +176,7 @@ def test_normal_moments():
         evaluate(Pr(z > 1), instance)
     with pytest.raises(OutOfReach):
         evaluate(E(z, given=z > 0), instance)
-    assert holds(z**2 <= 100, instance) is None
+    assert holds(z**2 <= 100, instance) is False  # far out in the tail
 
 
 def test_only_a_certain_violation_is_false():

@@ -13,6 +13,7 @@ from sgdcheck.kernel.logic.facts import Frontier, lower_proposition, setting_for
 from sgdcheck.kernel.normal_form.background import Barred
 from sgdcheck.kernel.normal_form.forms import Unsupported
 from sgdcheck.language import operators, terms
+from sgdcheck.language.analysis.relations import mirrored
 from sgdcheck.language.conditions import declared_facts, fixed_declarations
 from sgdcheck.language.model import Indexed, Member, Source
 from sgdcheck.language.nodes import Node
@@ -170,7 +171,10 @@ def assumption(goal: Goal) -> list[Goal]:
 
 
 def is_assumed(goal: Goal) -> bool:
-    """Whether the conclusion is a hypothesis, perhaps with another name for a quantifier's one variable."""
+    """Whether the conclusion is a hypothesis, perhaps with another name for a quantifier's one variable.
+
+    Under such a quantifier, a ≤ b may also be written b ≥ a.
+    """
     claim = goal.conclusion
     return claim in goal.hypotheses or any(_is_renamed(claim, hypothesis) for hypothesis in goal.hypotheses)
 
@@ -180,7 +184,8 @@ def _is_renamed(first: Proposition, second: Proposition) -> bool:
         case ForAll((u,), premises, body), ForAll((v,), others, other) if (u.kind, u.shape) == (v.kind, v.shape):
             common = fresh(u, first, second, u, v)
             opened = substitute(ForAll((), premises, body), {u: common})
-            return opened is substitute(ForAll((), others, other), {v: common})
+            spellings = (other, mirrored(other)) if isinstance(other, Relation) else (other,)
+            return any(opened is substitute(ForAll((), others, own), {v: common}) for own in spellings)
     return False
 
 

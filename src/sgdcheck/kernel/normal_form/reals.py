@@ -7,7 +7,7 @@ the steps are used up, since a question that the clock cuts off raises instead.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -35,6 +35,9 @@ from sgdcheck.runtime.solver import Solver, solver_for
 
 STEP_LIMIT = 400_000
 """z3's own count of work, so that an answer does not depend on the speed of the machine."""
+
+INSTANCE_DEPTH = 3
+"""How far facts about all indices are followed. p[k+1] <= p[k] leads from p[t] to p[t+1], and so on without end."""
 
 SOLVER = Solver()
 
@@ -168,10 +171,15 @@ class Reals:
         query.assertions += [query.states(constraint) for constraint in given]
         if denied is not None:
             query.assertions.append(f"(not {query.states(denied)})")
+        depths: dict[Component, int] = {}
         for generator in query.unknowns:  # the list grows as we go
             if len(query.unknowns) > 200:
                 break
-            query.assertions += [query.states(constraint) for constraint in self._about(generator)]
+            query.assertions += [query.states(own) for own in self.constraints if generator in _bounded_by(own)]
+            if (depth := depths.get(generator, 0)) < INSTANCE_DEPTH:
+                known = len(query.unknowns)
+                query.assertions += map(query.states, self._instances_about(generator))
+                depths.update(dict.fromkeys(query.unknowns[known:], depth + 1))
             if atom := self._understood(generator):
                 query.assertions += self._integer_axioms(query, atom) + axioms(query, atom)
         atoms = [atom for generator in query.unknowns if (atom := self._understood(generator))]
@@ -190,13 +198,11 @@ class Reals:
             return None
         return atom if primitive.theorem is None or self.background.allows(primitive.theorem) else None
 
-    def _about(self, generator: Component) -> list[Constraint]:
-        found = [constraint for constraint in self.constraints if generator in _bounded_by(constraint)]
+    def _instances_about(self, generator: Component) -> Iterator[Constraint]:
         if (atom := generator.lone_atom) and atom.head == "member":
             for variables, constraint in self._universal:
                 patterns = [part.lone_atom for part in constraint.generators if part.lone_atom]
-                found += [_instance(constraint, values) for values in instances(patterns, variables, atom)]
-        return found
+                yield from (_instance(constraint, values) for values in instances(patterns, variables, atom))
 
     def _integer_axioms(self, query: Query, atom: Atom) -> list[str]:
         if not (is_integer_atom(atom) or atom.head == "index"):

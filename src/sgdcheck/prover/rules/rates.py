@@ -14,6 +14,8 @@ from sgdcheck.language.model import Apply, Iterate, Member, Recurrence
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Expectation, Sum
+from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.exponential import EXP
 from sgdcheck.language.propositions import ForAll, InClass
 from sgdcheck.language.terms import ONE, ZERO, Power, Proposition, Quotient, Relation, Symbol, Term, constant_value
 from sgdcheck.language.traversal import find, rebuild, substitute, walk
@@ -157,7 +159,7 @@ def _from_one_step(goal: Goal) -> Iterator[Contraction]:
     """From E[Vₜ₊₁ | past] ≤ ρVₜ + b, for a bound that is written another way, as with exp(−ct) or a radius R."""
     small, large = sides_of(goal.conclusion) or (ZERO, ZERO)
     nf, ends = goal.checker(((FOLDED, 0),)).nf, closed_terms(goal, _times_in(small))
-    for bound in one_step_bounds(goal) if len(ends) == 1 and not any(_times_in(_moving_part(goal, large))) else ():
+    for bound in one_step_bounds(goal) if len(ends) == 1 and _is_geometric(goal, large) else ():
         after = bound.small.body if isinstance(bound.small, Expectation) else bound.small
         before = collected(substitute(after, {bound.time: bound.time - 1}), bound.time)
         first = _first_time(bound)
@@ -177,10 +179,16 @@ def _from_one_step(goal: Goal) -> Iterator[Contraction]:
                 yield Contraction(potential, ratio, floor, shifted(ends[0], -first - max(offsets)))
 
 
-def _moving_part(goal: Goal, term: Term) -> Term:
-    times = set(times_of_goal(goal))
-    moving = (node for node in find(Iterate, term) + find(Member, term) if not times.isdisjoint(node.free_symbols))
-    return next(iter(closed_terms(goal, moving)), ZERO)
+def _is_geometric(goal: Goal, term: Node) -> bool:
+    """Whether the time stands only in exponents. A plain induction serves a bound such as p₀ + tb far sooner."""
+    match term:
+        case Power(base, _):
+            return set(times_of_goal(goal)).isdisjoint(base.free_symbols)
+        case Call(primitive) if primitive is EXP:
+            return True
+        case Symbol() | Iterate() | Member():
+            return set(times_of_goal(goal)).isdisjoint(term.free_symbols)
+    return all(_is_geometric(goal, part) for part in term.children)
 
 
 def _first_time(bound: OneStep) -> int | None:

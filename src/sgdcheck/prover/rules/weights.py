@@ -42,6 +42,7 @@ def _positivity(total: Sum) -> Iterator[Hint]:
 
 @rule(lambda goal: _is_plain(_compared_with_zero(goal)), cost=300)
 def positive_sum(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """A sum is positive if its first term is, and the others are not negative."""
     total = _compared_with_zero(goal)
     assert total is not None
     extended = establish(search, goal, list(_positivity(total)), ROUTINE)
