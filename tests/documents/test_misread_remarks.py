@@ -9,6 +9,8 @@ let x, y, u: vector(d)
 let a_i: real for i = 1..n
 draw X_i: real for i = 1..n
 draw B: bernoulli(1/2)
+define w = 2 x
+assume a_i \ge 0
 """
 
 
@@ -35,6 +37,15 @@ draw B: bernoulli(1/2)
         (r"0 = X_{(1)} - X_1", ""),
         (r"0 = x_{[1]} - x_1", ""),
         (r"\int_0^T W \, dW = T^2/2", "a measure or a process"),
+        (r"a > 1 \implies a > 0 \quad \text{(and conversely)}", ""),
+        (r"\|x\|^2 = x^\top x \quad (\ell_1 \text{ norm})", ""),
+        (r"E[B X_1] = E[B] E[X_1] \quad \text{(dependent case)}", ""),
+        (r"E[B X_1] = E[B] E[X_1] \quad \forall B, X_1", "any law"),
+        (r"\langle w, x \rangle \ge 0 \quad \forall w \ne 0", "range freely"),
+        (r"\sum_i a_i \ge 0 \quad \forall a_i", "range freely"),
+        (r"\sup_a a L \le a L", "both sides"),
+        (r"k \ge n \quad \text{for } k = n, \dots, 1", "count down"),
+        (r"a ** 2 = 2 a", "side by side"),
     ],
 )
 def test_it_is_not_read(items, formula, problem):
@@ -58,3 +69,18 @@ def test_it_is_not_read(items, formula, problem):
 def test_it_is_still_read(items, formula):
     (item,) = items(NAMES, formula)
     assert item.statement and not item.statement.fault
+
+
+@pytest.mark.parametrize(
+    ("assumed", "formula"),
+    [(r"T \ge 2", r"T^2 \ge 4 \quad \forall T \ge 1"), (r"\|x\| \le 1", r"x^\top x \le 1 \quad \forall \|x\| \le 2")],
+)
+def test_for_all_lifts_an_assumption(items, assumed, formula):
+    (item,) = items(f"{NAMES}assume {assumed}", formula)
+    assert all(fact.basis != "written" for fact in item.hypotheses.values())
+
+
+@pytest.mark.parametrize("parts", [(r"a^2 \ge 0", "+ b^2"), ("a = a", r"\quad - b"), ("b +", r"a^2 \ge 0")])
+def test_a_term_over_two_displays_is_not_read(document, parts):
+    (item,) = document(f"<!-- sgdcheck{NAMES}-->\n" + "".join(f"\n$$ {part} $$\n" for part in parts)).items
+    assert "two displays" in item.unread.problem

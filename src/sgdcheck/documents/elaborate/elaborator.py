@@ -15,6 +15,7 @@ from sgdcheck.documents.elaborate.statements.displays import stated
 from sgdcheck.documents.elaborate.statements.links import Formula, Link, read_formula
 from sgdcheck.documents.syntax.levels import level_apart
 from sgdcheck.documents.syntax.tokens import Display, Stop, spell
+from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.claims import Hint
 from sgdcheck.language.terms import ZERO, Proposition, Relation, Term
 
@@ -124,14 +125,28 @@ def _in_context(scope: Scope, link: Link, given: dict[Proposition, Declared], un
 
 
 def _is_lifted(assumption: Proposition, link: Link) -> bool:
-    r"""What is assumed of a name does not hold under `\forall`. But "for all η ≤ 1/L" leaves η > 0 standing."""
+    r"""What is assumed of a name does not hold under `\forall`. But "for all η ≤ 1/L" leaves η > 0 standing.
+
+    An integer only gets a new start.
+    """
     for name in link.quantified.intersection(assumption.free_symbols):
+        if name.is_integer:
+            if _is_start(assumption, name) and any(_is_start(claim, name) for claim in link.conditions):
+                return assumption not in link.conditions
+            continue
         signs = (name > 0, name >= 0, Relation(ZERO, "<", name), Relation(ZERO, "<=", name)) if name.is_scalar else ()
         bounds = [claim for claim in link.conditions if isinstance(claim, Relation) and name in claim.free_symbols]
         is_only_capped = all((claim.left if "<" in claim.operator else claim.right) is name for claim in bounds)
         if not (assumption in signs and bounds and is_only_capped):
             return True
     return False
+
+
+def _is_start(claim: Proposition, name: Term) -> bool:
+    if not isinstance(claim, Relation) or claim.operator in ("=", "!="):
+        return False
+    small, large = smaller_and_larger(claim)
+    return large is name and not small.free_symbols
 
 
 def _doubts(scope: Scope, link: Link, assumed: list[Declared]) -> Iterator[tuple[Declared, Stop]]:

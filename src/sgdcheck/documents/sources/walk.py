@@ -26,10 +26,11 @@ from sgdcheck.documents.sources.transcript import Transcript
 
 _FOR_NEXT_FORMULA = re.compile(r"\s*(?:given|skip|erratum)\b", re.IGNORECASE)
 _OWN_PACKAGE = re.compile(r"/|macro|defs|commands|notation|preamble|shortcuts|^my", re.IGNORECASE)
-_GOES_ON = re.compile(
-    r"(?:[\s&{}]|\\(?:q?quad|[ ,;]|(?:begin|label)\{[^{}]*\}))*+"
-    rf"(?:{relations.ANY.pattern}|\\(?:overset|stackrel)\b)"
-)
+_LAYOUT = r"(?:[\s&{}]|\\(?:q?quad|[ ,;]|(?:begin|end|label)\{[^{}]*\}))*+"
+_GOES_ON = re.compile(rf"{_LAYOUT}(?:{relations.ANY.pattern}|\\(?:overset|stackrel)\b)")
+_OPERATOR = r"(?:\+|\\(?:times|cdot)\b)"
+_STARTS_IN_TERM = re.compile(rf"{_LAYOUT}(?:{_OPERATOR}|(?P<minus>-))")
+_ENDS_IN_TERM = re.compile(rf"(?<![_^])(?<![_^]\{{)(?:{_OPERATOR}|-){_LAYOUT}$")
 _TEX_SUFFIXES = (".tex", ".sty", ".cls", ".def", "")
 
 
@@ -191,9 +192,14 @@ class Walk:
                 self.notes.unread.append(formula.start)
 
     def _continuing(self, formula: Formula) -> Formula:
-        """A display that starts with a relation sign goes on from the one just before it."""
+        """A display that starts with a relation sign or an operator goes on from the one just before it."""
         before = self.items[-1].item if self.items else None
-        if isinstance(before, Formula) and before.display and formula.display and _GOES_ON.match(formula.text.string):
+        if not (isinstance(before, Formula) and before.display and formula.display):
+            return formula
+        if _is_cut(before, formula):
+            self.items[-1] = replace(self.items[-1], item=_as_cut(before))
+            return _as_cut(formula)
+        if _GOES_ON.match(formula.text.string):
             return replace(formula, text=replace(formula.text, earlier=replace(before.text, earlier=None)))
         return formula
 
@@ -318,3 +324,16 @@ def _formula(span: Span, macros: Macros, latex: bool) -> Formula | None:
     if not text.string and problem is None:
         return None
     return Formula(text, span.kind == "display", environment, start, end, problem, labels_of(span, text))
+
+
+def _is_cut(before: Formula, after: Formula) -> bool:
+    """Whether one term runs over two displays. A minus may also start a statement, or a term that is only shown."""
+    start = _STARTS_IN_TERM.match(after.text.string)
+    is_bare = not relations.ANY.search(after.text.string) and after.start.line <= before.end.line + 2
+    return bool(_ENDS_IN_TERM.search(before.text.string) or (start and (is_bare or not start["minus"])))
+
+
+def _as_cut(formula: Formula) -> Formula:
+    if not relations.ANY.search(formula.text.string):
+        return formula
+    return replace(formula, problem=formula.problem or "a term runs over two displays; join them")

@@ -8,6 +8,7 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from sgdcheck.documents.syntax.tokens import Stop, Token
+from sgdcheck.language.analysis.linear import linear
 from sgdcheck.language.model import Declared
 from sgdcheck.language.nodes import IllFormed, Node
 from sgdcheck.language.notation import Covariance, Named
@@ -34,6 +35,7 @@ ANY_SIZE = Symbol("?", "integer")
 
 MOST_BITS = 20_000
 MOST_DEPTH = 130
+_LAST_COUNTED_DOWN_TO = 2
 LARGEST_COUNT = 100_000
 
 
@@ -187,3 +189,13 @@ def countable(term: Term, at: Token) -> Term:
     if value is not None and abs(value) > LARGEST_COUNT:
         raise Stop(at, f"an index or a size is past the limit of {LARGEST_COUNT:,}")
     return term
+
+
+def counts_down(low: Term, high: Term) -> bool:
+    """Whether it runs from t down to 1, or the like. From t to 10 is upwards, and from 1 to 0 is empty."""
+    start, end = linear(low), linear(high)
+    if start is None or end is None or end.value is None:
+        return False
+    if start.value is not None:
+        return start.value > end.value + 1
+    return end.value <= _LAST_COUNTED_DOWN_TO and any(coefficient > 0 for _, coefficient in start.coefficients)

@@ -42,7 +42,7 @@ from sgdcheck.language.claims import Hint
 from sgdcheck.language.events import OUTCOME
 from sgdcheck.language.model import Source
 from sgdcheck.language.propositions import All, BigO, ForAll, conjuncts
-from sgdcheck.language.terms import Proposition, Symbol
+from sgdcheck.language.terms import Proposition, Term
 from sgdcheck.language.traversal import find, substitute
 
 Propositions = tuple[Proposition, ...]
@@ -64,7 +64,7 @@ class Link:
     supposed: tuple[Tokens, ...] = ()  # both kinds, as they are written
     reading: tuple[Fact, ...] = field(default=(), compare=False)
     doubts: dict[Declared, Stop] = field(default_factory=dict)
-    quantified: frozenset[Symbol] = frozenset()  # the declared names that its "for all" lets range anew
+    quantified: frozenset[Term] = frozenset()  # the declared names that its "for all" lets range anew
     varied: tuple[Varied, ...] = ()
     gaps: tuple[Gap, ...] = ()  # what was left out of its reading, which only a proof can do without
     hints: tuple[Hint | UseLine, ...] = ()
@@ -285,6 +285,10 @@ def _on_every_outcome(link: Link) -> Link:
         problem = "an event that is only named may depend on the other draws in any way"
         return replace(link, outcome=Stop(link.sign, problem, r"Define it, as in `define A = \{X > t\}`."))
     averaged = set() if link.outcome.is_random else set(find(Source, link.outcome))
+    if averaged.intersection(find(Source, *link.quantified)):
+        return replace(
+            link, outcome=Stop(link.sign, '"for all" may let an averaged draw have any law', "Leave it off.")
+        )
     if not any(condition.is_random and averaged.isdisjoint(find(Source, condition)) for condition in link.hypotheses):
         return link
     problem = "a claim that holds only on some outcomes is not supported"

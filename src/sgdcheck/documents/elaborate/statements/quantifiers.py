@@ -10,9 +10,12 @@ from sgdcheck.documents.elaborate.core.reading import Reading
 from sgdcheck.documents.elaborate.terms import names, relations
 from sgdcheck.documents.syntax.parser import Factor
 from sgdcheck.documents.syntax.rows import is_name, sides
-from sgdcheck.documents.syntax.tokens import Tokens, Undeclared, flatten, key, split
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, flatten, key, split
 from sgdcheck.documents.syntax.vocabulary import DOTS
+from sgdcheck.language.model import Draw, Iterate, Member
+from sgdcheck.language.notation import Named
 from sgdcheck.language.terms import Symbol, Term
+from sgdcheck.language.traversal import find
 
 _COUNTERS = ("i", "j", "k", "n", "K", "N", "T")
 """The letters that are whole numbers unless the page says otherwise."""
@@ -87,15 +90,35 @@ def _counted(tokens: Tokens) -> Iterator[str]:
         yield from (token.text for token, following in pairwise(part) if following.is_sign("!"))
 
 
-def quantified_names(reading: Reading, conditions: list[Tokens]) -> frozenset[Symbol]:
-    r"""The declared reals and vectors after `\forall`, such as η in `\forall\, 0 < \eta \le 1/L`."""
-    symbols: set[Symbol] = set()
-    for condition in conditions:
-        listed = [[name for name in split(side, ",") if is_name(name)] for side in sides(condition)]
-        subjects = listed[1] if len(listed) == 3 else next(filter(None, listed), [])
-        for name in subjects if condition[0].for_all else ():
+def quantified_names(reading: Reading, conditions: list[Tokens]) -> frozenset[Term]:
+    r"""The declared values and draws after `\forall`, such as η in `\forall\, 0 < \eta \le 1/L`."""
+    found: set[Term] = set()
+    for condition in (condition for condition in conditions if condition[0].for_all):
+        is_bare = len(sides(condition)) == 1
+        for name in _subjects(condition):
             if names.find(reading, Factor(name[0], name[1:]), None):
-                symbol = reading.read(name, name[0])
-                if isinstance(symbol, Symbol) and not symbol.is_integer:
-                    symbols.add(symbol)
-    return frozenset(symbols)
+                value = reading.read(name, name[0])
+                if not isinstance(value, Symbol | Draw) and (is_bare or not value.is_scalar):
+                    _require_arbitrary(reading, value, name[0])
+                found.add(value)
+    return frozenset(found)
+
+
+def _subjects(condition: Tokens) -> list[Tokens]:
+    r"""The names that stand alone, or else the letters of a term such as `\|x\|` in `\|x\| \le 2`."""
+    members = sides(condition)
+    members = members[1:2] if len(members) == 3 else members
+    for member in members:
+        if listed := [name for name in split(member, ",") if is_name(name)]:
+            return listed
+        if letters := [(token,) for token in member if token.kind == "letter"]:
+            return letters if len(letters) == 1 and all(token.text != "_" for token in member) else []
+    return []
+
+
+def _require_arbitrary(reading: Reading, value: Term, at: Token) -> None:
+    is_restricted = isinstance(value, Member) and any(
+        member.slot is value.slot for member in find(Member, *reading.assumed())
+    )
+    if is_restricted or isinstance(value, Named | Iterate):
+        raise Stop(at, "the declarations do not let this range freely", "Rename it.")

@@ -86,8 +86,10 @@ def _optimum(reading: Reading, left: Expression, sign: Token, right: Expression)
     operator = relations.OPERATORS[sign.text]
     for member, other, turned in ((left, right, operator), (right, left, MIRRORED[operator])):
         if (optimum := _over_a_real(reading, member)) is not None:
+            if optimum.variable in (value := reading.whole(other)).free_symbols:
+                raise Stop(member.tokens[0], f"`{optimum.variable}` is used on both sides", "Use another letter.")
             try:
-                compared = optimum.compared(turned, reading.whole(other))
+                compared = optimum.compared(turned, value)
                 if isinstance(compared, All) and optimum.is_held:
                     reading.gaps += (Gap("the term was taken to have one turning point, at its best value"),)
                 return compared

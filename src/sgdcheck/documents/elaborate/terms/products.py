@@ -43,6 +43,8 @@ def row_value(reading: Reading, row: Row) -> Value:
         row.take(head)
         if factor.scripts or (not items and head.text != DOTS) or (row.peek() is None and head.text != DOTS):
             raise Stop(head, "this needs a factor on each side")
+        if head.text in TIMES and row.factors[row.position].is_sign(*TIMES):
+            raise Stop(head, "two signs of multiplication stand side by side", "For a power write ^.")
         if head.typed == r"\star" or (head.typed in ("*", r"\ast", r"\bullet") and _is_array(items[-1])):
             raise Stop(head, "it is not clear which product this is", r"Write \cdot, or no sign.")
         if head.text == "/":

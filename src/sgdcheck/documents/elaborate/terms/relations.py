@@ -124,6 +124,8 @@ def _range(reading: Reading, element: Term, parts: Sequence[Expression]) -> list
     steps = [linear(b - a) for side in (before, after) for a, b in zip(side, side[1:], strict=False)]
     if not before or not element.is_integer or any(step is None or step.value != 1 for step in steps):
         raise Stop(at, "a range is read only for an integer, in steps of 1")
+    if after and shapes.counts_down(before[0], after[-1]):
+        raise Stop(at, "this range may be empty, or may count down", "Write the lesser end first.")
     return [element >= before[0], *(element <= last for last in after[-1:])]
 
 

@@ -26,8 +26,6 @@ from sgdcheck.language.propositions import ForAll, In, conjuncts
 from sgdcheck.language.terms import ONE, Proposition, Relation, Symbol, Term
 from sgdcheck.language.traversal import find
 
-_LAST_COUNTED_DOWN_TO = 2
-
 
 @dataclass
 class _Limits:
@@ -346,7 +344,7 @@ def _declared_ranges(reading: Reading, index: Symbol) -> tuple[list[Term], list[
 def _sum(head: Token, limits: _Limits, body: Term) -> Term:
     assert limits.low is not None
     where = functions.all_of(*limits.where) if limits.where else None
-    if limits.high is not None and _counts_down(limits.low, limits.high):
+    if limits.high is not None and shapes.counts_down(limits.low, limits.high):
         raise Stop(head, "this sum may be empty, or may count down", "Write the lesser limit below.")
     if limits.high is not None:
         return Sum(limits.index, limits.low, limits.high, body, where)
@@ -359,21 +357,11 @@ def _product(head: Token, limits: _Limits, body: Term) -> Term:
         raise Stop(head, "this product is not supported", "Give it a lower and an upper limit, and no condition.")
     if limits.where:
         body = 1 + Indicator(functions.all_of(*limits.where)) * (body - 1)
-    if not _counts_down(low, high):
+    if not shapes.counts_down(low, high):
         return Product(limits.index, low, high, body, head.remark == "descending")
     if body.is_scalar:
         raise Stop(head, "this product may be empty, or may count down", "Write the lesser limit below.")
     return Product(limits.index, high, low, body, True)
-
-
-def _counts_down(low: Term, high: Term) -> bool:
-    """Whether it runs from t down to 1, or the like. From t to 10 is upwards, and from 1 to 0 is empty."""
-    start, end = linear(low), linear(high)
-    if start is None or end is None or end.value is None:
-        return False
-    if start.value is not None:
-        return start.value > end.value + 1
-    return end.value <= _LAST_COUNTED_DOWN_TO and any(coefficient > 0 for _, coefficient in start.coefficients)
 
 
 def _with_no_index(reading: Reading, head: Token, marks: dict[str, Token], body: Row) -> Term:
