@@ -4,11 +4,12 @@ import pytest
 
 NAMES = r"""
 let d, n, T: integer
-let a, b, L: real
+let a, b, L, \eta: real
 let x, y, u: vector(d)
 let a_i: real for i = 1..n
 draw X_i: real for i = 1..n
 draw B: bernoulli(1/2)
+assume \eta > 0
 define w = 2 x
 assume a_i \ge 0
 """
@@ -46,6 +47,32 @@ assume a_i \ge 0
         (r"\sup_a a L \le a L", "both sides"),
         (r"k \ge n \quad \text{for } k = n, \dots, 1", "count down"),
         (r"a ** 2 = 2 a", "side by side"),
+        (r"b / \sum_i a_i \cdot L = \frac{b}{L \sum_i a_i}", "ends at this sign"),
+        (r"\log E e^B / L = \log(E[e^B] / L)", "ends at this sign"),
+        (r"\prod_i a_i \left(\sum_i a_i\right) = 0", "whether the product takes"),
+        (r"\lim_{T \to \infty} a/T + b/T = b/T", "the later terms"),
+        (r"\prod_{i=1}^n 1 + a_i \ge a_i", "the later terms"),
+        (r"\left. (a + 1) \right|_{a=1}^{2} = 4", "an upper limit"),
+        (r"\langle x, y \rangle_T = T x^\top y", "not supported"),
+        (r"0 = a_{i1} - a_i", ""),
+        (r"E[a_i] = a_i", "unless `i` is"),
+        (r"\Pr(i = 1) = 1[i = 1]", "unless `i` is"),
+        (r"E_{-B}[B] = 1/2", "does not name a draw"),
+        (r"\sum_i a_i = \sum_{k=1}^n a_k, \quad i \ge 2", "the range of this sum"),
+        (r"\sum_i a_i = \sum_{k=1}^n a_k \quad \text{(summed over the batch)}", ""),
+        (r"\min_a (a^2) + a = -1/4", ""),
+        (r"\min_\eta (\eta + 1)^2 = 0", "may limit this extreme"),
+        (r"L/T = O(1/T) \tag{uniformly in $L$}", ""),
+        (r"\Pr(\bigcup_{i=1}^n \{X_i > 0\} \cap \{X_i > 1\}) \le \Pr(X_i > 1)", "where this ends"),
+        (r"1[a_i > 0, i = 1, \dots, n] = 1[a_i > 0]", "for all"),
+        (r"E[B \mid X_i, i \le n] = E[B \mid X_i]", "for all"),
+        (r"E[B - E B]^2 = 0", "ends at its bracket"),
+        (r"E[B - 1/2]_+ = 0", "ends at its bracket"),
+        (r"E[B - 1/2][B - a] = 0", "ends at its bracket"),
+        (r"\partial_a a \, \partial_a a^2 = 4 a", "differentiated too"),
+        (r"[a; b]^\top = (a, b)^\top", "as a column"),
+        (r"1_{\{a > 0\}}(a) = a 1[a > 0]", "the argument"),
+        (r"(e^{x x^\top})_{11} = e^{x_1^2}", "of a matrix"),
     ],
 )
 def test_it_is_not_read(items, formula, problem):
@@ -84,3 +111,22 @@ def test_for_all_lifts_an_assumption(items, assumed, formula):
 def test_a_term_over_two_displays_is_not_read(document, parts):
     (item,) = document(f"<!-- sgdcheck{NAMES}-->\n" + "".join(f"\n$$ {part} $$\n" for part in parts)).items
     assert "two displays" in item.unread.problem
+
+
+def test_indices_between_two_limits_are_both_summed(links):
+    assert links(NAMES, r"\sum_{1 \le i < k \le n} a_i = 0") == ["∑_{i=1}^n ∑_{k=i+1}^n a_i = 0"]
+
+
+def test_a_constant_hides_no_name_that_the_display_sets(items):
+    order, _ = items(NAMES, r"\frac{1}{\eta T} = O(1/T) \quad \text{where } \eta = 1/\sqrt{T}")
+    assert "hidden constant" in order.unread.problem
+
+
+def test_an_equation_beside_a_likely_bound_is_claimed_as_sure(links):
+    assert links(NAMES, r"1 = B \le 0 \quad \text{with probability at least } 1/2") == ["1 = B", "Pr(B ≤ 0) ≥ 1/2"]
+
+
+def test_an_oracle_is_not_held_fixed_while_its_mean_moves(items):
+    oracle = "draw g_t: real given the past for t = 0..\nassume E[g_t \\mid \\mathcal{F}_t] = a"
+    (item,) = items(NAMES + oracle, r"\frac{d}{da} E[g_1] = 0")
+    assert "ties this variable" in item.unread.problem

@@ -214,7 +214,7 @@ def test_shapes_that_do_not_fit_are_ill_formed(links, formula, message):
         (r"\prod_i a_i \prod_i p_i = b", "(∏_{i=1}^N a_i) ∏_{i=1}^N p_i = b"),
         (r"\prod_i \sum_j c_{ij} a_j = b", "∏_{i=1}^N (∑_{j=1}^N c_{i,j} a_j) = b"),
         (r"n! \ge 1", "∏_{k=1}^n k ≥ 1"),
-        (r"E[a_i \delta_{ij}] = 1", "E[a_i 𝟙[i = j]] = 1"),
+        (r"a_i \delta_{ij} = 1", "a_i 𝟙[i = j] = 1"),
     ],
 )
 def test_statement(links, formula, meaning):

@@ -178,7 +178,9 @@ def _match(mark: ScriptPattern, script: Token) -> list[Tokens] | None:
 
 
 def _is_decoration(tokens: Tokens) -> bool:
-    return not tokens or (len(tokens) == 1 and tokens[0].kind not in ("letter", "number", "command"))
+    """Whether it is no index: a mark, or two indices such as `i1` and `1i`, which nobody writes for a product."""
+    is_two = [token.kind for token in tokens] == ["letter", "number"] or re.fullmatch(r"[01][a-z]", key(tokens))
+    return not tokens or bool(is_two) or (len(tokens) == 1 and tokens[0].kind not in ("letter", "number", "command"))
 
 
 def as_script(bracket: Factor) -> Token:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from sgdcheck.language.analysis.relations import is_equation
 from sgdcheck.language.conditions import conditions, stated_facts
 from sgdcheck.language.model import Function, Indexed
 from sgdcheck.language.nodes import Node
@@ -44,7 +45,7 @@ def is_tied(variable: Symbol, body: Term, hypotheses: Iterable[Proposition]) -> 
     equations = [
         frozenset(part for part in ingredients(hypothesis) if not _is_fixed(part))
         for hypothesis in hypotheses
-        if isinstance(hypothesis, Relation) and hypothesis.operator == "="
+        if is_equation(hypothesis)
     ]
     reached: set[Node] = {variable}
     while new := [equation for equation in equations if equation & reached and equation - reached]:

@@ -67,6 +67,7 @@ _QUALIFIER = re.compile(
     r"|(?:not|n't) (?:\w+ )?(?:true|hold|valid|correct|always|necessarily)"
     r"|with (?:\w+ )?prob\w*|w\.?h?\.?p|in (?:prob\w*|dist\w*|law|general|expectation|mean|the limit)|on average"
     r"|asymptotic\w*|approx\w*|up to|neglecting|ignoring|eventually|sometimes|conversely|vice versa|necessary and"
+    r"|uniformly (?:in|over)|(?:absolute|universal) constant"
     r"|attained|reversed|floating.point|too\W*$|equality|strict(?:ly)?|tight|sharp"
     r"|mod(?:ulo)?|(?:element|entry|component|coordinate)[ -]?wise)\b|不成立|错误|矛盾|近似|概率|逐[元分]"
     # These open a remark on what a name or an operator ranges over, or on which norm, law or logarithm is meant.

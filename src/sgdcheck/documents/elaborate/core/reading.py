@@ -18,7 +18,7 @@ from sgdcheck.documents.document import Gap
 from sgdcheck.documents.elaborate.core import maps, shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.scope import Answer, Meaning, Scope, Terms
-from sgdcheck.documents.syntax.parser import Expression, Factor, parse
+from sgdcheck.documents.syntax.parser import TIMES, Expression, Factor, parse
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 from sgdcheck.documents.syntax.vocabulary import TOP
 from sgdcheck.language.model import Source
@@ -47,6 +47,11 @@ class Row:
             raise Stop(after, "nothing follows this")
         self.position += 1
         return factor
+
+    def require_no_sign_since(self, start: int) -> None:
+        r"""In `a / \sum_i b_i \cdot c` the sum takes the c, but the quotient may have ended."""
+        if signs := [factor for factor in self.factors[start : self.position] if factor.is_sign(*TIMES, "/")]:
+            raise Stop(signs[0].head, "it is not clear what ends at this sign", "Add brackets.")
 
     def rest(self, after: Token, count: int | None = None) -> Row:
         """All that is left, which an operator with no bracket takes, or some of it."""

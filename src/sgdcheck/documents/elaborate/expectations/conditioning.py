@@ -19,8 +19,9 @@ from sgdcheck.language.model import Declared, Draw, Iterate, Past
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Conditions, Named, Notation
 from sgdcheck.language.operators import Expectation
-from sgdcheck.language.terms import Proposition, Symbol, Term
+from sgdcheck.language.terms import Add, Mul, Negative, Power, Proposition, Symbol, Term
 
+_COMPOUND = (Add, Mul, Negative, Power)
 _UNCLEAR = "it is not clear which draws this leaves fixed"
 
 
@@ -33,6 +34,8 @@ def conditions(reading: Reading, items: Sequence[Comparison], operands: list[Ter
         listed = [_unnamed(reading.whole(item.members[0])) for item in items if not item.members[0].is_sign(DOTS)]
         return (filtrations.history(listed, operands, items[0].first),)
     given = [(found, item.first) for item in items for found in _condition(reading, item, operands)]
+    if given:
+        relations.require_no_range(reading, [found for found, _ in given], items[-1].first)
     known = [found for found, _ in given if isinstance(found, Term)]
     unknown = [part for operand in operands for part in _random_parts(operand, known)]
     read = tuple(dict.fromkeys(_as_past(found, unknown, at) for found, at in given))
@@ -169,7 +172,7 @@ def _averaged(reading: Reading, subjects: list[Expression], operands: list[Term]
     if parameters := tuple(term for term in named if isinstance(term, Symbol)):
         laws.settle_name(reading, reading.means[-1].sources, parameters, at)
     named = [term for term in named if term not in parameters]
-    if not all(term.is_random and not term.fault for term in named):
+    if not all(term.is_random and not term.fault and not isinstance(term, _COMPOUND) for term in named):
         raise Stop(at, "this subscript does not name a draw")
     if not named:
         return ()

@@ -7,7 +7,7 @@ import re
 from sgdcheck.documents.elaborate.core.reading import Mean, Reading, Row
 from sgdcheck.documents.elaborate.expectations import conditioning, laws
 from sgdcheck.documents.elaborate.scope import Side
-from sgdcheck.documents.elaborate.terms import names, relations, scripts
+from sgdcheck.documents.elaborate.terms import names, relations, scripts, sums
 from sgdcheck.documents.syntax.parser import GROUPS, Factor, Listing
 from sgdcheck.documents.syntax.rows import is_name
 from sgdcheck.documents.syntax.tokens import Stop, Token, Undeclared, key, split
@@ -16,7 +16,7 @@ from sgdcheck.language.analysis import draws
 from sgdcheck.language.model import Past
 from sgdcheck.language.notation import Conditions, Covariance, Probability, Variance
 from sgdcheck.language.operators import Expectation, Indicator
-from sgdcheck.language.terms import Term
+from sgdcheck.language.terms import Relation, Term
 
 NAMES = ("E", "Var", "Cov", "Pr")
 
@@ -51,14 +51,38 @@ def _with_its_draws(reading: Reading, name: str, factor: Factor, row: Row) -> Te
     if below:
         operands, fixed = conditioning.subscripted(reading, below[0], operands)
         given = tuple(dict.fromkeys(given + fixed))
+    _require_no_hidden_draw(reading, head, operands)
     mean.names_past = not mean.iterate_as_past and any(isinstance(condition, Past) for condition in given)
     if bracket is not None and name == "E" and _may_reach_on(reading, bracket) and operands[0].is_random:
         if any(script.text == "^" and not _transposes(script, operands[0]) for script in bracket.scripts):
             advice = "Write E[X]^2 or E[X^2], or declare `read E(X)^2 as outside` or `as inside`."
             raise Stop(bracket.scripts[0], "this power may be inside or outside the expectation", advice)
         row.loose_mean = None if is_nested else head
+    if bracket is not None and name == "E" and operands[0].is_random and not bracket.inside[0].given:
+        _require_own_bracket(reading, bracket, row.peek())
     value = _moment(reading, name, operands, given, head)
     return scripts.on_term(reading, value, powers + (bracket.scripts if bracket else ()))
+
+
+def _require_own_bracket(reading: Reading, bracket: Factor, following: Factor | None) -> None:
+    """In `E[X - a]_+`, `E[X - E X]^2` and `E[X - a][X - b]`, the bracket may only group a difference."""
+    marks = [scripts.content(script) for script in bracket.scripts]
+    is_difference = len(parts := split(bracket.inside[0].tokens, "-")) > 1
+    is_centred = len(parts) == 2 and bool(re.match(MEAN, key(parts[1]))) and any(map(str.isdigit, marks))
+    is_paired = is_difference and following is not None and following.fence == bracket.fence != "()"
+    if "+" in marks or is_paired or (is_centred and reading.scope.power_after_mean != "outside"):
+        raise Stop(bracket.head, "it is not clear whether this E ends at its bracket", "Add brackets.")
+
+
+def _require_no_hidden_draw(reading: Reading, head: Token, operands: list[Term]) -> None:
+    """If nothing in `E[a_i]` is random, and i has a last value, then i may be meant as a draw."""
+    if any(term.is_random or term.looks_back or term.fault for term in operands):
+        return
+    limits = [limit for term in operands for limit in sums.in_range(term) if isinstance(limit, Relation)]
+    for index in (index for index in reading.free.values() if any(index in term.free_symbols for term in operands)):
+        if {limit.operator for limit in limits if index in limit.free_symbols} != {">="}:
+            advice = f"If it is, declare `draw {index}: index(N)`."
+            raise Stop(head, f"nothing here is random, unless `{index}` is", advice)
 
 
 def _is_one_operand(reading: Reading, row: Row) -> bool:

@@ -5,9 +5,10 @@ Leaving a condition out only makes a claim stronger. So a proof stands, and a co
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from sgdcheck.documents.document import Gap
 from sgdcheck.documents.elaborate.core.reading import Reading
@@ -49,10 +50,20 @@ def _may_limit_an_operator(condition: Tokens, chain: Sequence[Token]) -> bool:
     pairs = [(sign, script) for sign, script in pairwise(flatten(chain)) if script.text == "_" and script.arguments]
     extremes = [script.arguments[0] for sign, script in pairs if sign.text in _EXTREMES]
     if condition[0].is_aside:
-        return any(map(is_name, extremes))
+        said = set(re.findall(r"\w+", condition[0].text))
+        return any(map(is_name, extremes)) or any(said & {"over", index} for index in open_indices(chain))
     sums = [script.arguments[0] for sign, script in pairs if sign.is_sign(r"\sum", r"\prod")]
     bound = {key(name) for below in (*extremes, *sums) for name in split(sides(below)[0], ",")}
     return not bound.isdisjoint(map(key, split(sides(condition)[0], ",")))
+
+
+def open_indices(chain: Sequence[Token]) -> Iterator[str]:
+    """The indices of the sums, products and extremes that have no limits written."""
+    tokens = list(flatten(chain))
+    for position, sign in enumerate(tokens):
+        if sign.text in (r"\sum", r"\prod", "min", "max"):
+            later = (token for token in tokens[position:] if token.text == "_" and token.arguments)
+            yield from (key(below.arguments[0]) for below in islice(later, 1) if is_name(below.arguments[0]))
 
 
 def _in_unknown_set(reading: Reading, condition: Tokens) -> Tokens:

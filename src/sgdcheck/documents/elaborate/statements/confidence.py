@@ -29,9 +29,12 @@ def likely(links: list[Link], line: Assumption, level: Term | Stop, given: Colle
             yield replace(link, outcome=level)
         elif isinstance(claim, Stop) or claim.fault or not claim.is_random:
             yield link
+        elif is_equation(claim) and sum(other.is_random for other in claims) > 1:
+            doubt = Stop(link.sign, "this equation was read as sure, though it may hold only on the event")
+            yield replace(link, doubts=link.doubts | {line: doubt})
         else:
-            yield _likely(link, [*before, claim], line, level, [*link.hypotheses, *given])
-            before += [] if is_equation(claim) else [claim]
+            before.append(claim)
+            yield _likely(link, before, line, level, [*link.hypotheses, *given])
 
 
 def _likely(link: Link, claims: list[Proposition], line: Assumption, level: Term, known: list[Proposition]) -> Link:

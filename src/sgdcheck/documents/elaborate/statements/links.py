@@ -138,7 +138,7 @@ def read_formula(scope: Scope, display: Display, defines: bool, not_claims: Coll
 def _as_remarked(link: Link, display: Display) -> Link:
     if not isinstance(link.outcome, BigO):
         return link
-    stop = rates.remark_on_constant(link.outcome, display.tokens, [part for part in link.supposed if part])
+    stop = rates.remark_on_constant(link.outcome, display.tokens, sum(link.supposed, link.tokens))
     return link if stop is None else replace(link, outcome=stop)
 
 
@@ -223,7 +223,18 @@ def _read(start: Reading, claim: ClaimedChain, steps: list[_Step]) -> tuple[list
             links.append(
                 replace(link, doubts=_noted(link), quantified=quantified, varied=tuple(reading.varied), gaps=gaps)
             )
-    return list(map(_on_every_outcome, links)), reading
+    return list(map(_on_every_outcome, _with_clear_sums(claim, links))), reading
+
+
+def _with_clear_sums(claim: ClaimedChain, links: list[Link]) -> list[Link]:
+    r"""In `\sum_i a_i = c, \quad i \ge 2` no i is free, so the condition may give the limits of the sum."""
+    claims = [link.outcome for link in links if isinstance(link.outcome, Proposition)]
+    free = {symbol for part in claims for symbol in part.free_symbols}
+    idle = {symbol.name for part in links[0].conditions for symbol in part.free_symbols if symbol not in free}
+    if idle.isdisjoint(asides.open_indices(claim.chain.tokens)):
+        return links
+    problem = "a condition on the index may give the range of this sum"
+    return [replace(link, outcome=Stop(link.sign, problem, "Write its limits.")) for link in links]
 
 
 def _noted(link: Link) -> dict[Declared, Stop]:

@@ -9,7 +9,7 @@ from operator import add
 from sgdcheck.documents.document import Gap
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.terms import names, relations, sums
-from sgdcheck.documents.syntax.parser import Expression, Summand, parse_script
+from sgdcheck.documents.syntax.parser import GROUPS, Expression, Summand, parse_script
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 from sgdcheck.language.analysis.relations import MIRRORED
 from sgdcheck.language.notation import Norm
@@ -52,21 +52,18 @@ def _order(reading: Reading, left: Expression, sign: Token, right: Expression) -
     return BigO(-size if sign.text == r"\ge" else size, bound, is_equation or is_order)
 
 
-def remark_on_constant(order: BigO, display: Tokens, conditions: list[Tokens]) -> Stop | None:
-    """Words, a limit or a "for all" by which the display may allow the constant less than the bound alone does."""
-    hidden = {
-        own.name for own in order.term.free_symbols if own.kind != "index" and own not in order.bound.free_symbols
-    }
-    ranging = (token for condition in conditions if condition[0].for_all for token in condition[:3])
-    found = [token for token in ranging if token.text in hidden]
+def remark_on_constant(order: BigO, display: Tokens, own: Tokens) -> Stop | None:
+    """What else in a display may allow the constant less than the bound does. `own` is the link with its conditions."""
+    varying = order.bound.free_symbols
+    hidden = {symbol.name for symbol in order.term.free_symbols if symbol.kind != "index" and symbol not in varying}
+    found = [token for n, first in enumerate(own) if first.for_all for token in own[n : n + 3] if token.text in hidden]
     found += [token for token in display if token.kind == "text" and _ON_CONSTANT.search(token.text)]
-    for name, arrow, end in zip(display, display[1:], display[2:], strict=False):
-        varying = (own for own in order.bound.free_symbols if own.name == name.text)
-        if arrow.text == r"\to" and not any(end.is_sign(r"\infty", "+") or not own.is_integer for own in varying):
-            found.append(name)
-    return (
-        Stop(found[0], "this may limit what the hidden constant depends on", "State the constant.") if found else None
-    )
+    for name, sign, after in zip(display, display[1:], display[2:], strict=False):
+        may_tend = any(each.name == name.text and (after.is_sign(r"\infty") or not each.is_integer) for each in varying)
+        is_set = name.text in hidden and sign.text in ("=", r"\sim", r"\approx") and name not in own
+        found += [name] if is_set or (sign.text == r"\to" and not may_tend) else []
+    problem = "this may limit what the hidden constant depends on"
+    return Stop(found[0], problem, "State the constant.") if found else None
 
 
 def _is_order(reading: Reading, summand: Summand) -> bool:
@@ -106,7 +103,8 @@ def _over_a_real(reading: Reading, member: Expression) -> Optimum | None:
         return None
     listing = parse_script(first.scripts[0])
     name = _real_variable(reading, [part for item in listing.items[:1] for part in item.members])
-    if name is None or _is_index(name, member):
+    is_closed = len(factors) == 1 and factors[0].fence in GROUPS and not factors[0].scripts
+    if name is None or _is_index(name, member) or (is_closed and others):
         return None
     stand_in = Symbol(f"<{name}>")
     with reading.binding({name: stand_in}):
@@ -117,7 +115,7 @@ def _over_a_real(reading: Reading, member: Expression) -> Optimum | None:
     if body.fault or not body.is_scalar or any(part.is_random for part in (body, *bounds)):
         return None
     sums.require_unused(first.head, name, body)
-    sums.require_unconstrained(reading, first.head, name)
+    sums.require_unconstrained(reading, first.head, name, bool(listing.items[0].signs))
     variable = fresh(Symbol(name), body, *bounds)
     named = tuple(substitute(bound, {stand_in: variable}) for bound in bounds)
     is_reached = first.head.text in ("min", "max")

@@ -120,7 +120,7 @@ def _objective(reading: Reading, factor: Factor, row: Row, shape: Shape | None) 
         body = reading.row_term(row.rest(head))
     sums.require_unused(head, name, body)
     if region is None:
-        sums.require_unconstrained(reading, head, name)
+        sums.require_unconstrained(reading, head, name, bool(item.signs))
     variable = fresh(Symbol(name, "real", shape), body)
     body = substitute(body, {stand_in: variable})
     return Lambda(variable, body if head.text == "argmin" else -body), region

@@ -20,6 +20,7 @@ from sgdcheck.documents.elaborate.terms import (
     sums,
 )
 from sgdcheck.documents.syntax.parser import GROUPS, TIMES, Factor, Listing, has_relation, parse, parse_script
+from sgdcheck.documents.syntax.rows import is_name
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, key, split
 from sgdcheck.documents.syntax.vocabulary import GAP, ROW
 from sgdcheck.language import functions as language
@@ -126,7 +127,9 @@ def _bare_operand(reading: Reading, head: Token, row: Row) -> Term:
     rest = row.factors[row.position :]
     if head.text == "log" and len(rest) == 3 and key(factor.head for factor in rest[:2]) == "1/":
         return reading.row_term(row.rest(head))  # nobody divides log 1
+    start = row.position
     operand = reading.operand(row)
+    row.require_no_sign_since(start)
     following = row.peek()
     ends = following is None or following.is_sign(*TIMES, r"\sum") or following.head.kind == "function"
     if isinstance(operand, Map) or not ends:
@@ -156,6 +159,8 @@ def _indicator(reading: Reading, factor: Factor, row: Row) -> Term:
     following = row.peek()
     if below is not None and (has_relation(_unbraced(below)) or _names_event(reading, _unbraced(below))):
         listing, rest = parse(_unbraced(below), below), tuple(s for s in factor.scripts if s is not below)
+        if following is not None and following.fence == "()" and is_name(following.inside[0].tokens):
+            raise Stop(following.head, "this may be the argument of the indicator, or a factor", "Leave it off.")
     elif following is not None and following.fence in GROUPS and not factor.scripts:
         listing, rest = following.inside[0], row.take(factor.head).scripts
     else:
@@ -231,6 +236,8 @@ def bracket(reading: Reading, factor: Factor) -> Value:
     if factor.fence == "[]" and has_relation(inside.tokens):
         return scripts.applied(reading, Indicator(relations.event(reading, inside)), factor.scripts)
     if factor.fence in ("()", "[]") and len(inside.items) > 1 and any(map(scripts.is_transpose, factor.scripts[:1])):
+        if any(item.separator and item.separator.text == ";" for item in inside.items):
+            raise Stop(head, "a semicolon may stack these as a column already", "Write commas, or a `pmatrix`.")
         column = arrays.written_out(reading, head, [[part.tokens] for part in inside.expressions()])
         return scripts.applied(reading, column, factor.scripts[1:])
     if factor.fence in GROUPS and (len(inside.items) > 1 or inside.given):
@@ -292,7 +299,9 @@ def _inner(reading: Reading, factor: Factor) -> Value:
     left, right = (reading.sized(part, factor.head) for part in shapes.fit(*map(reading.term, parts)))
     below, rest = _subscript_apart(factor)
     if below is not None and (scripts.content(below) not in ("2", "F") or _is_weight(reading, below, left)):
-        right = reading.read(below.arguments[0], below) * right
+        if (weight := reading.read(below.arguments[0], below)).is_scalar:
+            raise Stop(below, "this inner product is not supported", "Its subscript may be a matrix.")
+        right = weight * right
     return scripts.applied(reading, Inner(left, right), rest)
 
 
@@ -329,6 +338,8 @@ def _evaluated(reading: Reading, factor: Factor) -> Value:
     assert below is not None
     equation, *others = parse_script(below).unconditioned()
     name = names.spelling(equation.members[0].tokens, below)
+    if rest and not all(map(scripts.is_transpose, rest)):
+        raise Stop(rest[0], "this may be an upper limit or a power", "Write the difference, or add brackets.")
     if others or name is None or [sign.text for sign in equation.signs] != ["="]:
         raise Stop(below, "this is read only as `name = value`")
     argument = reading.whole(equation.members[1])

@@ -71,7 +71,8 @@ def _reach(reading: Reading, row: Row, head: Token, variable: Tokens) -> Row:
 
 def _may_end_derivative(factor: Factor) -> bool:
     is_derivative = factor.head.text == r"\frac" and key(factor.head.arguments[0]) in ("d", r"\partial")
-    return is_derivative or factor.is_sign(*TIMES)
+    is_by_name = factor.is_sign(r"\nabla", r"\partial") and any(script.text == "_" for script in factor.scripts)
+    return is_derivative or is_by_name or factor.is_sign(*TIMES)
 
 
 def _hessian(reading: Reading, nabla: Factor, row: Row) -> Value:

@@ -215,6 +215,8 @@ def _undeclared(reading: Reading, factor: Factor, row: Row) -> tuple[Term, Token
 
 def _real_exponent(reading: Reading, script: Token) -> Term:
     exponent = reading.read(script.arguments[0], script)
+    if exponent.shape.is_square:
+        raise Stop(script, "the exponential of a matrix is not supported")
     is_index = "i" in (*reading.bound, *reading.subscripts) or reading.in_assumption
     if not is_index and reading.free.get("i") in exponent.free_symbols:
         raise Stop(script, "this i may be the imaginary unit", "For an index, use another letter.")

@@ -133,7 +133,9 @@ def _infix(reading: Reading, items: list[Value | Token], row: Row, sign: Token) 
 def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value:
     gradients.refuse_quotient_of_differentials(row, slash)
     minus = row.take(slash) if row.factors[row.position].is_sign("-") else None
+    start = row.position
     denominator = reading.row_value(row.rest(slash)) if _is_one_denominator(reading, row) else reading.operand(row)
+    row.require_no_sign_since(start)
     if isinstance(numerator, Map) or isinstance(denominator, Map):
         raise Stop(slash, "an operator cannot stand in a quotient")
     quotient = entrywise.quotient(reading, numerator, -denominator if minus else denominator)

@@ -17,12 +17,14 @@ from sgdcheck.language import functions
 from sgdcheck.language.analysis.linear import linear
 from sgdcheck.language.events import any_of
 from sgdcheck.language.events import negation as negation
-from sgdcheck.language.model import Draw
+from sgdcheck.language.model import Draw, Member
+from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Indicator
 from sgdcheck.language.primitives import convex
 from sgdcheck.language.propositions import All, In, Not, conjuncts
 from sgdcheck.language.terms import Operator, Proposition, Relation, Shape, Term, Zero
+from sgdcheck.language.traversal import find
 
 ORDERS: dict[str, Operator] = {r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">"}
 _PSD_ORDERS: dict[str, Operator] = {r"\preceq": "<=", r"\prec": "<", r"\succeq": ">=", r"\succ": ">"}
@@ -193,15 +195,20 @@ def events(reading: Reading, items: Sequence[Comparison]) -> Proposition:
         found = propositions(reading, items)
     if not found:
         raise Stop(items[0].first, "this is not an event")
-    _require_no_range(reading, found, items[-1].first)
+    require_no_range(reading, found, items[-1].first)
     return functions.all_of(*found)
 
 
-def _require_no_range(reading: Reading, parts: Sequence[Proposition], at: Token) -> None:
+def require_no_range(reading: Reading, parts: Sequence[Node], at: Token) -> None:
     r"""`X_i \ge 0, i \le n` speaks of every such i."""
-    limited = {symbol for part in parts if not part.is_random for symbol in part.free_symbols}
-    if any(limited.intersection(part.free_symbols, reading.free.values()) for part in parts if part.is_random):
-        raise Stop(at, 'a range inside an event may mean "for all"', r"Write \bigcap.")
+    ranges = [part for part in parts if isinstance(part, Relation) and not _is_indexed(part)]
+    limited = {symbol for part in ranges for symbol in part.free_symbols}.intersection(reading.free.values())
+    if any(limited.intersection(part.free_symbols) for part in parts if _is_indexed(part)):
+        raise Stop(at, 'a range in an event or a condition may mean "for all"', r"Write \bigcap, or dots.")
+
+
+def _is_indexed(part: Node) -> bool:
+    return part.is_random or bool(find(Member, part))
 
 
 def of_sets(reading: Reading, written: Expression) -> Proposition:
@@ -218,6 +225,8 @@ def of_sets(reading: Reading, written: Expression) -> Proposition:
             rows.append([])
         else:
             rows[-1].append(factor)
+    if unclosed := [row[0] for row in rows[:-1] if row and row[0].is_sign(r"\bigcup", r"\bigcap")]:
+        raise Stop(unclosed[0].head, "it is not clear where this ends", "Add brackets.")
     first, *rest = (_of_row(reading, Row(row), written.tokens[0]) for row in rows)
     if signs and signs[0].is_sign(r"\cup"):
         return any_of(first, *rest)

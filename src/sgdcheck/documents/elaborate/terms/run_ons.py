@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from sgdcheck.documents.elaborate.core.maps import Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
-from sgdcheck.documents.elaborate.terms.sums import tokens_of
+from sgdcheck.documents.elaborate.terms.sums import first_letter, tokens_of
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing, Summand
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared
 from sgdcheck.documents.syntax.vocabulary import DOTS
@@ -29,6 +29,7 @@ def summands(reading: Reading, written: Sequence[Summand]) -> list[tuple[bool, V
     for summand in written:
         attempts.append(_attempt(reading, summand, may_wait=any(isinstance(done, Term) for done in attempts)))
     for first in range(len(written) - 1):
+        _require_ended(written[first], list(zip(written, attempts, strict=True))[first + 1 :])
         for sign, index in _sums(written[first], attempts[first]):
             if last := _last_covered(reading, index, written, attempts, first):
                 reading.free, reading.means = free, means
@@ -52,6 +53,16 @@ def _attempt(reading: Reading, summand: Summand, may_wait: bool) -> _Attempt:
         if not may_wait:
             raise
         return stop
+
+
+def _require_ended(summand: Summand, later: Sequence[tuple[Summand, _Attempt]]) -> None:
+    """A limit or a product never runs on, so a later term may not use its index."""
+    for factor in (factor for factor in summand.factors if factor.is_sign(r"\lim", r"\prod")):
+        index = first_letter(next((script for script in factor.scripts if script.text == "_"), factor.head))
+        if index and any(_leaves_unbound(*term, index) for term in later):
+            raise Stop(
+                factor.head, f"it is not clear whether this takes the later terms with `{index}`", "Add brackets."
+            )
 
 
 def _sums(summand: Summand, value: _Attempt) -> Iterator[tuple[int, Token]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from sgdcheck.documents.elaborate.core import shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
@@ -87,13 +87,20 @@ def _reach(reading: Reading, below: Token, row: Row) -> int | None:
     indices = _index_letters(reading, below, factors)
     for position, factor in enumerate(factors):
         if factor.is_sign(r"\sum", r"\prod"):
-            if any(script.text == "_" and _first_letter(script) in indices for script in factor.scripts):
+            if any(script.text == "_" and first_letter(script) in indices for script in factor.scripts):
                 break
             is_inside = any(token.text in indices for later in factors[position:] for token in tokens_of(later))
             return None if is_inside or not count else count
+        if count and _binds_again(tokens_of(factor), indices):
+            raise Stop(factor.head, "it is not clear whether the product takes this", "Use another index here.")
         if any(token.text in indices for token in tokens_of(factor)) or _completes(reading, factors, position, count):
             count = position + 1
     return count or None
+
+
+def _binds_again(tokens: Sequence[Token], indices: set[str]) -> bool:
+    binders = (script for sign, script in pairwise(tokens) if sign.text in (r"\sum", r"\prod", "min", "max"))
+    return any(script.text == "_" and first_letter(script) in indices for script in binders)
 
 
 def _index_letters(reading: Reading, below: Token, factors: Sequence[Factor]) -> set[str]:
@@ -118,8 +125,8 @@ def _completes(reading: Reading, factors: Sequence[Factor], position: int, count
     return count > 0 and position == count + 1 and factors[count].is_sign("/")
 
 
-def _first_letter(script: Token) -> str:
-    return next((token.text for token in script.arguments[0] if token.kind == "letter"), "")
+def first_letter(script: Token) -> str:
+    return next((token.text for part in script.arguments for token in part if token.kind == "letter"), "")
 
 
 def over_range(reading: Reading, factor: Factor, body: Row) -> tuple[Symbol, tuple[Proposition, ...], Term]:
@@ -174,8 +181,9 @@ def _compared(reading: Reading, items: list[Comparison], body: Row) -> list[str]
     named = {name: member.factor for member in members if (name := _name(reading, member)) and member.factor}
     new = [name for name, factor in named.items() if not names.is_known(reading, factor)]
     indexing = [name for name in new if named[name].head.text in used]
+    is_enclosed = {key(member.tokens) for member in members[1:-1]} >= set(new)  # as in `1 \le i < j \le N`
     is_pair = len(new) == 2 and new == sorted(new) and (not indexing or signs == [r"\ne"])
-    indexing = new if is_pair else indexing  # `i \ne j` runs over pairs, and `j \ne i` over j
+    indexing = new if is_pair or is_enclosed else indexing  # `i \ne j` runs over pairs, and `j \ne i` over j
     if len(indexing) > 1:
         reading.claimed.update(indexing)
     return [name for name in indexing if name not in reading.kept_free] or (indexing or new or list(named))[:1]
@@ -261,9 +269,10 @@ def require_unused(at: Token, name: str, body: Term) -> None:
         raise Stop(at, f"a definition here depends on `{name}`", "Write it out, or give it the argument.")
 
 
-def require_unconstrained(reading: Reading, at: Token, name: str) -> None:
-    r"""In `\min_u f(u) = c, \quad u \ge 0`, the condition may be a constraint."""
-    if any(symbol.name == name for fact in reading.facts for symbol in fact.free_symbols):
+def require_unconstrained(reading: Reading, at: Token, name: str, has_range: bool) -> None:
+    r"""In `\min_u f(u) = c, \quad u \ge 0`, the condition may be a constraint. With no range, so may an assumption."""
+    assumed = () if has_range or reading.in_assumption or reading.scope.resolving else reading.assumed()
+    if any(symbol.name == name for fact in (*reading.facts, *assumed) for symbol in fact.free_symbols):
         raise Stop(at, f"a condition on `{name}` may limit this extreme", "Put it below, or use another letter.")
 
 
