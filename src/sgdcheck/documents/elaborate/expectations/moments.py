@@ -75,12 +75,13 @@ def _require_own_bracket(reading: Reading, bracket: Factor, following: Factor | 
 
 
 def _require_no_hidden_draw(reading: Reading, head: Token, operands: list[Term]) -> None:
-    """If nothing in `E[a_i]` is random, and i has a last value, then i may be meant as a draw."""
+    """If nothing in `E[a_i]` is random, and i has a last value or is all of an event, then i may be meant as a draw."""
     if any(term.is_random or term.looks_back or term.fault for term in operands):
         return
     limits = [limit for term in operands for limit in sums.in_range(term) if isinstance(limit, Relation)]
-    for index in (index for index in reading.free.values() if any(index in term.free_symbols for term in operands)):
-        if {limit.operator for limit in limits if index in limit.free_symbols} != {">="}:
+    events = [term.event for term in operands if isinstance(term, Indicator) and isinstance(term.event, Relation)]
+    for index in reading.free.values():
+        if any(index is limit.left and (limit.operator == "<=" or limit in events) for limit in (*limits, *events)):
             advice = f"If it is, declare `draw {index}: index(N)`."
             raise Stop(head, f"nothing here is random, unless `{index}` is", advice)
 

@@ -233,8 +233,8 @@ def _with_clear_sums(claim: ClaimedChain, links: list[Link]) -> list[Link]:
     idle = {symbol.name for part in links[0].conditions for symbol in part.free_symbols if symbol not in free}
     if idle.isdisjoint(asides.open_indices(claim.chain.tokens)):
         return links
-    problem = "a condition on the index may give the range of this sum"
-    return [replace(link, outcome=Stop(link.sign, problem, "Write its limits.")) for link in links]
+    unclear = "a condition on the index may give the range of this sum", "Write its limits."
+    return [replace(link, outcome=Stop(link.sign, *unclear)) if link.is_sound else link for link in links]
 
 
 def _noted(link: Link) -> dict[Declared, Stop]:

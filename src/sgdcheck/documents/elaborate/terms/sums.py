@@ -58,7 +58,8 @@ def repeated(reading: Reading, factor: Factor, row: Row) -> Value:
         value = reading.row_value(body)
     if head.text == r"\prod" and isinstance(value, Term) and value.is_scalar:
         _require_clear_end(reading, head, body, row)
-        if len(body.factors) > 1 and set(indices.values()).isdisjoint(value.free_symbols):
+        is_one_term = len(body.factors) == 1 or (len(body.factors) == 2 and not body.factors[0].fence)  # or a call
+        if not is_one_term and set(indices.values()).isdisjoint(value.free_symbols):
             raise Stop(head, "no index shows where this product ends", "Put brackets around its term.")
     if isinstance(value, Map):
         return value.then(lambda term: _close(reading, head, limits, term), f"({head.text} {value.name})")
