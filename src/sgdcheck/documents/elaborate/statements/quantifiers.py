@@ -111,8 +111,8 @@ def _subjects(condition: Tokens) -> list[Tokens]:
     for member in members:
         if listed := [name for name in split(member, ",") if is_name(name)]:
             return listed
-        if letters := [(token,) for token in member if token.kind == "letter"]:
-            return letters if len(letters) == 1 and all(token.text != "_" for token in member) else []
+        if letters := [token for token in member if token.kind == "letter"]:
+            return [tuple(letters)] if len(letters) == 1 and all(token.text != "_" for token in member) else []
     return []
 
 
