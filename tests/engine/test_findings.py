@@ -83,3 +83,22 @@ def test_a_weighted_jensen_inequality_is_proved_and_its_reverse_is_not(last):
 )
 def test_a_page_with_nothing_to_check_says_so(load, page, advice):
     assert advice in load(page).page.advice
+
+
+def test_a_line_that_the_usual_step_size_may_mend_is_no_finding(last):
+    page = r"Let $H$ be symmetric with $0 \preceq H \preceq L I$, let $\eta$ be the step size and $k \ge 1$. Then "
+    assert not last(page + r"$$ (I - \eta H)^{2k} H \preceq (I - \eta H)^k H $$").is_false
+
+
+def test_a_star_of_which_nothing_is_assumed_explains_no_finding(last):
+    page = r"Let $a, x^* \in \mathbb{R}^d$, where $x^*$ is fixed. Then $$ \|a - x^*\|^2 = \|a\|^2 + 3 \|x^*\|^4 $$"
+    assert last(page).verdict == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_proved"),
+    [(r"5 / n \lesssim 1 / n", True), (r"d / n \lesssim 1 / n", False), (r"n \lesssim n \log(1/2)", False)],
+)
+def test_a_hidden_constant_is_positive_and_no_dimension(last, claim, is_proved):
+    result = last(f"<!-- sgdcheck let n, d: integer -->\n$$ {claim} $$")
+    assert (result.verdict == "proved") == is_proved

@@ -70,10 +70,23 @@ class Finding:
         doubts += [f"{line} fails too, and may be a hypothesis" for line in earlier or () if line in caution.unsure]
         rests_on = tuple(line for line, follows in (earlier or {}).items() if follows)
         edit = None if needed else self._edit(judgement)
-        if doubts and not (edit and edit.is_second_sign):
+        is_slip = edit is not None and edit.is_second_sign
+        if not (doubts or needed or is_slip):
+            doubts += self._usual_that_may_mend(judgement.statement)
+        if doubts and not is_slip:
             return _unchecked(stated, doubts[0]), None
         decision = replace(judgement.decision, needs=tuple(map(formula, needed)), rests_on=rests_on)
         return judgement._replace(decision=decision), _printed(edit)
+
+    def _usual_that_may_mend(self, statement: Statement) -> list[str]:
+        """A doubt, if it no longer fails under the standard hypotheses, though no proof was found from them."""
+        usual = self.task.caution.usual
+        if not usual:
+            return []
+        search = partial(enumeration.examine, needs.assuming(statement, usual), self.options.seed, "deep", shrink=False)
+        exact = self.panel.recall("enumeration", search)
+        meant = " and ".join(f"`{fact.text}`" for fact in dict.fromkeys(usual.values()))
+        return [] if exact and exact.counterexample else [f"the author may mean to {meant}, as usual"]
 
     def _ill_formed(self, judgement: Judgement) -> Weighed:
         """Shapes that were inferred may be what is wrong."""

@@ -10,16 +10,18 @@ from operator import mul
 from sgdcheck.kernel.interface import Goal, Poly, Proof
 from sgdcheck.language.claims import Have, Hint, Induction
 from sgdcheck.language.extremes import as_extreme
-from sgdcheck.language.model import Apply, Draw, Iterate
+from sgdcheck.language.model import Apply, Draw, Indexed, Iterate, Recurrence
+from sgdcheck.language.nodes import Node
 from sgdcheck.language.operators import Expectation, Sum
 from sgdcheck.language.propositions import ForAll
-from sgdcheck.language.terms import ONE, ZERO, Power, Symbol, Term, as_term
-from sgdcheck.language.traversal import find, fresh, substitute
+from sgdcheck.language.terms import ONE, ZERO, Power, Proposition, Shape, Symbol, Term, as_term
+from sgdcheck.language.traversal import find, fresh, rebuild, substitute
 from sgdcheck.prover import budgets
-from sgdcheck.prover.budgets import Effort
+from sgdcheck.prover.budgets import ROUTINE, Effort
 from sgdcheck.prover.certificates.matching import opened
-from sgdcheck.prover.goals import closed_terms, factors_of, times_of_goal
-from sgdcheck.prover.hints import induct
+from sgdcheck.prover.goals import closed_terms, factors_of, shown_nodes, times_of_goal
+from sgdcheck.prover.hints import establish, induct
+from sgdcheck.prover.lemmas import in_declarations
 from sgdcheck.prover.registry import rule, suggests
 from sgdcheck.prover.search import Search, first_proof
 
@@ -30,6 +32,29 @@ def induction(search: Search, goal: Goal, effort: Effort) -> Proof | None:
     within = search.at(replace(effort, inductions=effort.inductions - 1, sums=0, limits=0))
     variables = times_of_goal(goal)[: budgets.MAX_INDUCTION_VARIABLES]
     return first_proof(induct(search, goal, variable, None, within) for variable in variables)
+
+
+def _declared_ends(goal: Goal) -> list[Symbol]:
+    """Times of the goal that are also the size of a family, so that no induction can change them."""
+    times = (node.time for node in shown_nodes(goal.conclusion) if isinstance(node, Iterate))
+    fixed = in_declarations(*goal.parts)
+    return [time for time in closed_terms(goal, times) if isinstance(time, Symbol) and time in fixed]
+
+
+@rule(_declared_ends, cost=1010, needs="inductions")
+def induction_up_to_the_end(search: Search, goal: Goal, effort: Effort) -> Proof | None:
+    """For xₙ = x₀ − Σ gᵢ, where the gᵢ end at n: show it of every m ≤ n, with the declarations as they are."""
+    end, m = _declared_ends(goal)[0], fresh(Symbol("m", "index"), *find(Symbol, *goal.parts))
+
+    def earlier(node: Node) -> Node:
+        is_kept = isinstance(node, Recurrence | Indexed | Shape)
+        return m if node is end else node if is_kept else rebuild(node, earlier)
+
+    claim, first = earlier(goal.conclusion), min(own.first for own in find(Recurrence, goal.conclusion))
+    assert isinstance(claim, Proposition)
+    every = Have(ForAll((m,), (m >= first, m <= end), claim), (Induction(m),))
+    extended = establish(search, goal, [every], replace(effort, inductions=0, sums=0, limits=0))
+    return None if extended.goal == goal else extended.closed_by(search.at(ROUTINE))
 
 
 @suggests(Iterate, cost=200, stage="induction")

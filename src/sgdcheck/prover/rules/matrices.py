@@ -11,7 +11,7 @@ from sgdcheck.language.claims import Cite, Have, Hint, Induction
 from sgdcheck.language.model import Iterate
 from sgdcheck.language.operators import Expectation, OperatorInverse, SpectralNorm
 from sgdcheck.language.propositions import All, ForAll, Invertible, InvertibleOperator
-from sgdcheck.language.terms import Power, Relation, Symbol, constant_value
+from sgdcheck.language.terms import Identity, Power, Relation, Symbol, constant_value
 from sgdcheck.language.traversal import apply, find, fresh, walk
 from sgdcheck.prover import budgets
 from sgdcheck.prover.budgets import ALGEBRA, REWRITING, ROUTINE, Effort
@@ -71,6 +71,17 @@ def _cancellations(goal: Goal) -> Iterator[Have]:
 
 def _matrix_powers(goal: Goal) -> list[Power]:
     return [power for power in find(Power, goal.conclusion) if not power.is_scalar]
+
+
+@suggests(Power, cost=90)
+def inverses_of_equals(goal: Goal) -> Iterator[Hint]:
+    """If A = B, then A⁻¹B = I. The normal form does not rewrite under an inverse."""
+    inverted = [power.base for power in _matrix_powers(goal) if constant_value(power.exponent) == -1]
+    for given in goal.hypotheses:
+        if isinstance(given, Relation) and given.operator == "=" and given.left in inverted:
+            own, other = (given.left**-1 * side for side in (given.left, given.right))
+            unit = Identity(own.shape.sizes[0])
+            yield Have(other.equals(unit), (Have(own.equals(unit)), Have(own.equals(other))))
 
 
 @suggests(Power, cost=100)

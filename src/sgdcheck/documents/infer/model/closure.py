@@ -202,7 +202,7 @@ class Closure:
 
     def _stated(self) -> Iterator[Supposed]:
         """A claim with no expectation in it is read for all values, so what is assumed of moments is left out."""
-        objective = optima.objective(self.view, self.nearby)
+        objective = optima.objective(self.notation, self.view, self.nearby)
         minimality = dict(optima.minimality(self.notation, self.view, self.here, [*self.claims, *self.nearby]))
         self.conventional.update(clue for clue, is_stated in minimality.items() if not is_stated)
         for clue in (*self.view.all(Supposed), *minimality, *self._batch_sizes()):

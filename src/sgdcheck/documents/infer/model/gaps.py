@@ -94,6 +94,8 @@ def _of_hypotheses(model: Model) -> Iterator[tuple[Name, Gap]]:
 
 def _is_explained(model: Model, name: Name, apart_from: Supposed | None = None) -> bool:
     """Whether the text gives a name a type, a law or a role, defines others by it, or assumes more than its sign."""
+    if name.is_starred and not any(name in clue.names for clue in model.closure.hypotheses):
+        return False  # whatever else is said of it, it is optimal in some way
     is_described = any(not isinstance(clue, Supposed | NotUnderstood) for clue in model.view.about(name, Clue))
     if model.indices.is_integer(name) or is_described or model.is_convex_set(name):
         about = (clue.names for clue in model.closure.hypotheses if name in clue.names)

@@ -21,9 +21,10 @@ from sgdcheck.documents.infer.prose.clues import (
 from sgdcheck.documents.infer.prose.scoping import View
 
 
-def objective(view: View, nearby: Sequence[Sketched]) -> Name | None:
+def objective(notation: Notation, view: View, nearby: Sequence[Sketched]) -> Name | None:
     """The function that is minimised: the one that the text names, or the only one that is no part of another."""
-    used = {name for relation in nearby for name in relation.names}
+    operators = {name for relation in nearby for name in relation.names if name.letter in notation.spelling.operators}
+    used = {name for relation in nearby for name in relation.names} - operators
     stated = [clue.name for clue in view.all(Objective)]
     if stated and (stated[-1] in used or not any(map(_may_be_objective, used))):
         return stated[-1]
@@ -76,7 +77,7 @@ def minimality(
     notation: Notation, view: View, here: Said, nearby: Sequence[Sketched]
 ) -> Iterator[tuple[Supposed, bool]]:
     """What is assumed of each minimiser and least value, with whether the text states it."""
-    usual = objective(view, nearby)
+    usual = objective(notation, view, nearby)
     guessed = (
         Optimal(here, name, None, bool(_function_of(notation, name))) for name in _unexplained(notation, view, nearby)
     )
@@ -120,7 +121,7 @@ def least_value(notation: Notation, view: View, name: Name, nearby: Sequence[Ske
     function = (stated.function if stated else None) or _function_of(notation, name)
     if function is None or name.arity or view.about(name, Denied) or (stated and not stated.is_value):
         return None
-    usual = objective(view, nearby)
+    usual = objective(notation, view, nearby)
     points = [clue.name for clue in view.all(Optimal) if not clue.is_value and (clue.function or usual) == function]
     if function == usual:
         points += [point for point in _unexplained(notation, view, nearby) if point.plain in habits.POINTS]
