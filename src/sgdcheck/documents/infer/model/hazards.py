@@ -8,12 +8,15 @@ for a stochastic gradient.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from sgdcheck.documents.infer.model.closure import free_names
 from sgdcheck.documents.infer.model.model import Model
+from sgdcheck.documents.infer.model.overruns import overruns
 from sgdcheck.documents.infer.notation.spelling import Name
-from sgdcheck.documents.infer.prose.clues import Dependent, Foreign, Random
+from sgdcheck.documents.infer.prose.clues import Dependent, Foreign, Random, Reused
 from sgdcheck.documents.infer.prose.hedges import NORM
+from sgdcheck.documents.syntax.tokens import Token, flatten
 from sgdcheck.language.analysis import draws
 from sgdcheck.language.model import Source
 from sgdcheck.language.notation import Norm, SquaredNorm
@@ -45,10 +48,33 @@ def _hazards(model: Model, names: set[Name], claims: tuple[Proposition, ...]) ->
     for clue in model.view.all(Foreign):
         if clue.name in names or (model.view.known[clue] == "holds" and _uses_notation(claims[0], clue.name)):
             yield f"line {clue.said.place.line} gives `{clue.name.written()}` a meaning that is not supported", ""
+    yield from _misread_signs(model, names)
+    yield from overruns(model, names)
     if isinstance(claims[0], Relation) and claims[0].operator == "=" and (pair := _maybe_matrices(model, claims[0])):
         yield f"{pair} may be matrices, which do not commute", "Declare them with `let`."
     if _mixes_draws(claims[0]) and (unsettled := model.randomness.of_unknown_dependence()):
         yield f"the text does not say how {model.spelled(unsettled)} depends on the other draws", "Use `draw`."
+
+
+def _misread_signs(model: Model, names: set[Name]) -> Iterator[tuple[str, str]]:
+    tokens = [token for claim in model.closure.claims for token in flatten(claim.chain.tokens)]
+    for clue in model.view.all(Reused):
+        is_own = clue.name in names and clue.name in model.closure.occurrences and model.is_declared(clue.name)
+        if not is_own and any(token.text == clue.name.letter for token in tokens):
+            yield f"line {clue.said.place.line} gives `{clue.name.letter}` another meaning than its usual one", ""
+    for name in sorted(names):
+        if name == Name(name.letter) and name in model.closure.primitives and _looks_called(name.letter, tokens):
+            yield f"{name.letter} may be a function or a factor", "Declare it with `let`."
+
+
+def _looks_called(letter: str, tokens: list[Token]) -> bool:
+    """Whether it always has a round bracket, and once one that a product would not need, as in Q(a + b) = Q(2a)."""
+    scripted = set(flatten(token for token in tokens if token.kind == "script"))
+    rests = [tokens[n + 1 :] for n, token in enumerate(tokens) if token.text == letter and token not in scripted]
+    if len(rests) < 2 or not all(rest and rest[0].is_sign("(") for rest in rests):
+        return False
+    held = (takewhile(lambda token: not token.is_sign(")"), rest[1:]) for rest in rests)
+    return any(all(token.kind in ("letter", "number") for token in part) for part in held)
 
 
 def _hides_a_dependence(model: Model, name: Name) -> bool:

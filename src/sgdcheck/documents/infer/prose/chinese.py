@@ -72,6 +72,11 @@ PHRASES = {
     "other norm": r"任意范数|一般范数|对偶范数",
     "euclidean": r"欧[氏式几]",
     "other base": r"以\ ?(?:2|10|§)\ ?为底",
+    "at times": r"[奇偶]数|以概率\ ?§|预热",
+    "other space": r"巴拿赫|赋范空间",
+    "other bracket": r"取整|[整小]数部分|内积",
+    # In these the first formula is the subject.
+    "mapping": r"§\ ?(?:为|是|表示)[^，。§]{0,6}(?:(?:量化|压缩|裁剪|非线性|非扩张)(?:算子|映射|器)|激活函数)",
     # Descriptions of a name. A formula inside one is its constant.
     "strongly convex": r"§\ ?-?\ ?强凸|强凸",
     "smooth": r"§\ ?-?\ ?光滑|梯度(?:是|满足)\ ?§\ ?-?\ ?(?:lipschitz|利普希茨)",

@@ -171,3 +171,8 @@ class Dependent(Clue):
 @dataclass(frozen=True, eq=False)
 class Foreign(Clue):
     """It is not what the language has: a complex number, a norm that is not Euclidean, a logarithm to another base."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reused(Clue):
+    """A letter or a bracket with a usual meaning, as e and [a] have, is given another."""

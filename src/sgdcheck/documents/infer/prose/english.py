@@ -2,6 +2,9 @@
 
 _ADVERB = r"(?:(?:can|now|then|also|thus|finally|further|easily|immediately|simply|will|must|therefore) )*"
 _FUNCTION = r"(?:function|objective|loss|map|risk)s?"
+_IS = r"§\ (?:be|is|denotes?|for)\ (?:an?|the|some)\ "
+_MAPPING = r"""(?:quanti[sz]er|compressor|sigmoid|activation(?:\ function)?(?=\ §|[,.]|$)
+    |(?:quanti[sz]ation|compression|clipping|non-?linear|non-?expansive|monotone)\ (?:operator|map(?:ping)?))"""
 
 PHRASES = {
     # Cues.
@@ -23,8 +26,9 @@ PHRASES = {
     "reason": r"since|because|as(?=\ §\ (?:is|are))|thanks\ to|due\ to|the\ fact\ that",
     "assume": r"""assum(?:e|es|ed|ing)|suppos(?:e|ing)|(?:standing|following|two|three)\ (?:hypothes[ie]s|assumptions?)
         |under\ the\ (?:assumption|hypothesis|condition)\ that|make\ the\ \w*\ ?assumptions?""",
-    "let": r"""let(?!'s|’s|\ us|\ me)|defin(?:e|es|ed|ing)|denot(?:e|es|ed|ing)|write(?=\ §)|put|pick|choose|select|fix
-        |(?<!the\ )(?<!a\ )(?<!convex\ )(?<!closed\ )set(?=[\ :]*[§¶])|take(?=\ [§¶])|introduce|initiali[sz]e
+    "let": r"""let(?!'s|’s|\ us|\ me)|(?:re)?defin(?:e|es|ed|ing)|denot(?:e|es|ed|ing)|write(?=\ §)|put|pick
+        |choose|select|fix|(?<!the\ )(?<!a\ )(?<!convex\ )(?<!closed\ )set(?=[\ :]*[§¶])|take(?=\ [§¶])
+        |introduce|initiali[sz]e
         |start(?:ing)?\ (?:with|from|at)|throughout|given(?!\ by)|input|require|in\ (?:all\ that|what)\ follows""",
     "naming": r"""consider(?:ing)?|given\ by|updates?|updated|iterations?|iterates?|recursion|rule|scheme|algorithm
         |method
@@ -82,13 +86,15 @@ PHRASES = {
     "or": r"either|or(?!,?\ (?:equivalently|more|in\ other|simply|equal|less|even))(?!\ not)",
     "hedge": r"""sufficiently\ large|large\ enough|eventually|(?:even|odd)(?=\ §)|on\ average|at\ least\ one|some\ of
         |with\ (?:high\ )?probability(?!\ (?:one|1\b))|locally|near|neighbou?rhood|approximately|asymptotically
-        |infinitely\ often""",
+        |infinitely\ often|(?:all|every)\ large""",
+    "at times": r"""(?:for|at|on|in)\ (?:\w+\ )?(?:even|odd)|with\ probability\ §|during\ (?:the\ )?(?:warm|burn)\S*
+        |(?:if|when)\ [^§,]{0,30}(?:accepted|rejected|succeeds|fails|selected|active)""",
     "in part": r"""local(?=\ (?:strong|convex|smooth|lipschitz|minim|optim))|approximate|weakly|relative(?:ly)?
         |separately
         |coordinate(?:-?wise)?|block-?wise|difference\ of|skew|anti-?symmetric|restricted|piecewise|geodesically
         |(?:quasi|pseudo|star|log|exp|bi)(?=-?\ ?(?:§-?)?(?:strongly|convex))
         |(?:respect\ to|w\.r\.t\.?|in)\ (?:the|an?|some)\ (?:§\ ?-?|arbitrary\ |dual\ )norm""",
-    "loosely drawn": r"""pairwise|conditionally(?=\ independent\ given\ §)|approximately|asymptotically|nearly
+    "loosely drawn": r"""pairwise|independent\ given\ §|approximately|asymptotically|nearly
         |(?<!un)correlated""",
     "at a chance": r"with\ (?:high\ )?probability\ (?:at\ least|of|§)[^,]{0,6},\s*$",
     "proviso": r"if(?!\ §)|when(?!\ §)|with\ probability|rounded|clipped|truncated|approximately|up\ to",
@@ -113,10 +119,18 @@ PHRASES = {
         |simplex|set|box|cone)""",
     "dependent": r"""depend(?:s|ing)\ on|(?:a|some)\ function\ of|adaptive|computed\ from|residual\ at
         |minimi[sz]er\ of(?=\ §)""",
-    "complex": r"complex(?=\ (?:numbers?|vectors?|matri|scalars?)|-valued)",
+    "complex": r"complex(?=\ (?:numbers?|vectors?|matri|scalars?|eigen|roots?)|-valued)|quaternions?",
     "other norm": r"(?:arbitrary|any|general|some|given|an?)\ norm|dual\ norm",
     "euclidean": r"euclidean",
-    "other base": r"(?:to|in)\ base\ (?:2|10|two|§)|base-(?:2|10)",
+    "other base": r"(?:to|in)\ base\ (?:2|10|two|§)|base-(?:2|10)|binary\ logarithms?|logarithms\ are\ binary",
+    "sums run": r"sums?\ (?:over\ §\ )?(?:runs?|ranges?|(?:is|are)\ taken)\ (?:only\ )?over(?!\ all)",
+    "other space": r"(?:banach|normed)\ space",
+    "measured in": r"(?:measured?|work|equipped|endowed)\ [^.]{0,30}§[\ -]norm",
+    "other bracket": r"(?:integer|fractional)\ part|floor|projection\ of|inner\ product",
+    # In these the first formula is the subject.
+    "mapping": rf"""{_IS}(?:\S+\ ){{0,2}}{_MAPPING}|{_MAPPING}\ §""",
+    "signed": rf"{_IS}(?:\w+\ )?(?:regret|log-likelihood|difference|sign|rademacher)",
+    "reused": rf"{_IS}(?![^,.]{{0,30}}(?:identity|unit|euler|base|expect|event|indicator))\w+",
     # Descriptions of a name. A formula inside one is its constant.
     "strongly convex": r"""§\ ?-?\ ?strongly[\ -]convex|strongly[\ -]convex\ with\ (?:the\ )?(?:parameter|constant
         |modulus)\ §
@@ -142,7 +156,7 @@ PHRASES = {
     "symmetric": r"symmetric",
     "invertible": r"invertible|non-?singular",
     "not negative": r"non-?negative",
-    "positive": r"positive",
+    "positive": r"positive(?!\ (?:entries|elements|diagonal))",
     "integer": r"integers?|natural\ numbers?",
     "real": r"reals?(?:\ numbers?)?(?!-valued)|scalars?",
     "vector": r"vectors?|points?\ of\ the\ plane",
@@ -163,7 +177,7 @@ PHRASES = {
     "size": r"(?:of\ )?(?:size|cardinality)\ §|§\ (?:distinct\ )?(?:indices|samples|elements|examples|points)",
     "oracle": r"stochastic\ (?:sub)?gradients?|gradient\ (?:estimat\w+|oracle)|noise",
     "sample": r"samples?(?!\ (?:complexit|size|space|mean|average|varian))|sampled|drawn|observations?",
-    "random": r"random(?:\ (?:variables?|vectors?|matri(?:x|ces)))?",
+    "random": r"random(?:\ (?:variables?|vectors?|matri(?:x|ces)))?|stopping\ times?",
     "mean zero": r"(?:mean|expectation)[\ -]zero|zero[\ -]mean|cent(?:e)?red",
     "mean": r"(?<=with\ )(?:common\ )?(?:mean|expectation)\ §|(?<=has\ )mean\ §|their\ (?:common\ )?mean\ by\ §",
     "variance": r"""(?:(?<=with\ )|(?<=and\ ))(?:common\ |finite\ )?variance\ §

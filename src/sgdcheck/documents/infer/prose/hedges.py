@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.notation.document import Notation
 from sgdcheck.documents.infer.notation.sketch import Use
 from sgdcheck.documents.infer.notation.spelling import Name
@@ -26,6 +27,7 @@ from sgdcheck.documents.infer.prose.clues import (
     Optimal,
     Random,
     Restricted,
+    Reused,
     Said,
     Supposed,
     Typed,
@@ -36,8 +38,16 @@ from sgdcheck.documents.infer.prose.moods import home, mood_at
 from sgdcheck.documents.infer.prose.sentences import Sentence
 from sgdcheck.documents.syntax.tokens import Tokens, key
 
-NORM, LOGARITHM = Name(r"\|"), Name("log")
+NORM, LOGARITHM, SUM = Name(r"\|"), Name("log"), Name(r"\sum")
 _COMMA = re.compile(r"[,，;；]")
+_LETTERS_WITH_MEANING = tuple(map(Name, "eEI"))
+_SIGNED = (*habits.POSITIVE, *habits.NOT_NEGATIVE)
+_LETTER = re.compile(r"[A-Za-z]|\\[A-Za-z]+|\\mathcal\{[A-Z]\}")
+_INCREMENT = re.compile(r"\\Delta\s*\\?[A-Za-z]+")
+_EXPLAINED = re.compile(
+    r"(\[|\\\{)\s*(?:[a-cx-z]|\\cdot)\s*(?:\]|\\\})$"  # [a] or {a}
+    r"|(\\langle)[^A-Z]*\\rangle\s*:?=.*\s[A-SU-Z]"  # ⟨x, y⟩ = xᵀ H y
+)
 _CASE_LENGTH = 12  # sentences
 _INDUCTION_LENGTH = 3
 
@@ -79,6 +89,8 @@ class Hedges:
         starts = [comma.end() for comma in _COMMA.finditer(self.text, 0, offset)]
         end = next((comma.start() for comma in _COMMA.finditer(self.text, offset)), len(self.text))
         if isinstance(clue, Defined):
+            if clue.subject.indices and self._is_at_times(self.text[:offset]):
+                return True
             return phrases.starts_with("proviso", self.text[offset + 1 :].lstrip(" ,，")) and not clue.is_choice
         clause, previous = self.text[starts[-1] if starts else 0 : end], self.text[[0, 0, *starts][-2] : offset]
         clause = re.split(phrases.source("consequence"), clause)[0] or clause
@@ -88,6 +100,11 @@ class Hedges:
         is_restricted = isinstance(clue, Supposed) and self._is_restricted(clue)
         is_signless = is_sign and phrases.has("any sign", self.text) and phrases.has("or", self.text)
         return phrases.has("or", clause) or is_signless or (not is_sign and (is_hedged or is_restricted))
+
+    @staticmethod
+    def _is_at_times(before: str) -> bool:
+        """Whether the words before an update say that it is made only at some steps."""
+        return phrases.has("at times", before) and not phrases.has("looks back", before)
 
     def _is_restricted(self, clue: Supposed) -> bool:
         """Whether it is only said for some of its indices or points: "for t ≥ t_0", "for some t", "for i ∈ S"."""
@@ -175,7 +192,25 @@ class Hedges:
             later = [use.name for at, uses in self.named.items() for use in uses if at >= phrase.start]
             earlier = [use.name for at, uses in self.named.items() for use in uses if at < phrase.start]
             yield from (Dependent(self.said, name, tuple(later)) for name in earlier[-1:] or later[:1])
+        yield from (Typed(self.said, name, ()) for name in self._described("signed") if name.plain in _SIGNED)
+        yield from (Foreign(self.said, name) for name in self._described("mapping"))
+        yield from (Reused(self.said, name) for name in self._described("reused") if name in _LETTERS_WITH_MEANING)
         yield from self._foreign()
+        yield from self._signs()
+
+    def _described(self, key: str) -> Iterator[Name]:
+        """The single letters that a phrase is about."""
+        for phrase in phrases.find((key,), self.text):
+            typed = self.sentence.formulas[self.text.index(phrases.INLINE, phrase.start)].text.string
+            yield from [Name(letter[0])] if (letter := _LETTER.fullmatch(typed.strip(" ,."))) else []
+
+    def _signs(self) -> Iterator[Clue]:
+        r"""`\Delta x` as one symbol, and brackets that the sentence explains."""
+        for typed in (formula.text.string for formula in self.sentence.formulas.values() if not formula.display):
+            if _INCREMENT.fullmatch(typed):
+                yield Foreign(self.said, Name(r"\Delta"))
+            elif (bracket := _EXPLAINED.match(typed)) and phrases.has("other bracket", self.text):
+                yield Reused(self.said, Name(bracket[1] or bracket[2]))
 
     def _foreign(self) -> Iterator[Clue]:
         typed = " ".join(formula.text.string for formula in self.sentence.formulas.values() if not formula.display)
@@ -183,7 +218,10 @@ class Hedges:
             yield from (Foreign(self.said, use.name) for uses in self.named.values() for use in uses)
         is_norm = re.search(r"(?:\||Vert)\s*\\cdot\s*(?:\\right)?\\?(?:\||r?Vert)(?!\s*_)", typed)
         is_other = phrases.has("other norm", self.text) or re.search(r"\\ell_\{?(?:1|p|\\infty)", typed)
-        if is_norm and is_other and not phrases.has("euclidean", self.text):
+        is_meant = (is_norm or phrases.has("measured in", self.text)) and is_other
+        if (is_meant or phrases.has("other space", self.text)) and not phrases.has("euclidean", self.text):
             yield Foreign(self.said, NORM)
         if phrases.has("other base", self.text):
             yield Foreign(self.said, LOGARITHM)
+        if phrases.has("sums run", self.text):
+            yield Foreign(self.said, SUM)
