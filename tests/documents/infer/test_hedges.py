@@ -93,3 +93,8 @@ def test_a_meaning_that_the_language_lacks_leaves_no_reading(readings, plain, ri
 def test_a_letter_that_looks_called_is_no_factor(readings):
     assert readings("$$ R(a + b) + R(a - b) = 2 R a $$")
     assert not readings("$$ R(a + b) + R(a - b) = R(2a) $$")
+
+
+def test_a_plainer_reading_with_other_links_is_dropped(readings):
+    display = r"$$ \frac{1}{13} < B < \frac{1}{12}, \quad \frac{1}{12(n+1)} < r_n < \frac{1}{12n} $$"
+    assert readings("Let $B = a^2$ and $r_n = a/n$. Then " + display)
