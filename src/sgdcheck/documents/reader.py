@@ -268,8 +268,10 @@ class _Reader:
         drafted = (Gap("the declarations are a draft"),) if self.is_draft else ()
         cautions = [replace(caution, gaps=(*caution.gaps, *_caution(link).gaps, *drafted)) for caution, link in links]
         self.record(display, inferred.formula, cautions)
-        for number, item in enumerate(display.items):
-            plainer = _plainer(item, [links[number] for links in inferred.plainer])
+        for number, (item, link) in enumerate(zip(display.items, inferred.formula.links, strict=True)):
+            # What a name is can decide how a display falls into links, as with a set or an event.
+            alike = (other for links in inferred.plainer for other in links if _is_same_link(other, link))
+            plainer = _plainer(item, alike)
             self.context += [fact for other in plainer for fact in (*other.reading, *other.hypotheses.values())]
             display.items[number] = replace(item, plainer=plainer)
         return False
@@ -317,6 +319,10 @@ class _Reader:
         file = "" if declared_at.file == stop.use.place.file else f" of {os.path.basename(declared_at.file)}"
         problem = f"this rests on the declaration in line {declared_at.line}{file}, where {stop.problem}"
         return Unread(place_of(stop.use.place), shown(stop.use), problem, stop.advice)
+
+
+def _is_same_link(first: Link, second: Link) -> bool:
+    return first.sign.place == second.sign.place and spell(first.tokens) == spell(second.tokens)
 
 
 def _plainer(item: Item, links: Iterable[Link]) -> tuple[Item, ...]:

@@ -107,6 +107,18 @@ def test_nothing_is_input_from_outside_the_folder_tree(tmp_path, name):
     assert "--macros" in scan(folder / "a.tex").notes[0]
 
 
+def test_a_preamble_takes_macros_and_no_text_from_one_folder_up_and_no_further(tmp_path):
+    folder = tmp_path / "course" / "lecture"
+    folder.mkdir(parents=True)
+    (tmp_path / "far.tex").write_text(r"\def\b{2}")
+    (folder.parent / "near.tex").write_text(r"\def\a{1} private \[ 3 = 4 \]")
+    preamble = r"\documentclass{article}\input{../near}\input{../../far}"
+    (folder / "a.tex").write_text(preamble + r"\begin{document}\[\a\b\]\end{document}")
+    source = scan(folder / "a.tex")
+    assert [formula.text.string for formula in source.formulas] == [r"1\b"]
+    assert len(source.pages) == 1 and "../../far" in source.notes[0]
+
+
 def test_the_document_overrides_a_macro_file(tmp_path):
     (tmp_path / "m.sty").write_text(r"\def\a{1}\def\b{2}")
     assert expanded(tmp_path, r"\a\b", r"\renewcommand{\b}{3}", macros=tmp_path / "m.sty") == "13"

@@ -220,7 +220,8 @@ class Walk:
 
     def _follow(self, name: str, span: Span, file: _File) -> None:
         existing = list(_candidates(name, span, file))
-        path = next((path for path in existing if path.is_relative_to(file.root) or path in self.macro_files), None)
+        own = [path for path in existing if path.is_relative_to(file.root) or path in self.macro_files]
+        path = next(iter(own or (path for path in existing if self._is_shared_preamble(name, path, file))), None)
         if path is None:
             self._miss(name, span, exists=bool(existing))
             return
@@ -237,10 +238,16 @@ class Walk:
             message = f"inputs pass the limit of {limits.INPUT_FILES} files, {limits.INPUT_DEPTH} deep"
             raise Refused(message, span.place)
         included = self._included(path, span, file)
+        included = included if own else replace(included, is_content=False)
         if file.is_content and not included.is_content:
             self._read_macros(included)
         else:
             self._read(included)
+
+    def _is_shared_preamble(self, name: str, path: Path, file: _File) -> bool:
+        """Lectures in sibling folders often share `../macros.tex`. Its definitions are taken, and none of its text."""
+        is_one_up = name.startswith("../") and path.is_relative_to(file.root.parent)
+        return self.in_preamble and is_one_up and path.suffix in (".tex", ".sty", ".cls")
 
     def _miss(self, name: str, span: Span, exists: bool) -> None:
         """A file is not read. If it is there and may define macros, no default stands in for them."""
