@@ -46,6 +46,8 @@ assume a_i \ge 0
         (r"\sum_i a_i \ge 0 \quad \forall a_i", "range freely"),
         (r"\sup_a a L \le a L", "both sides"),
         (r"k \ge n \quad \text{for } k = n, \dots, 1", "count down"),
+        (r"\|x\|^2 = x^\top x \quad \text{(dual norm)}", ""),
+        (r"\eta^3 > 0 \quad \text{(negative steps too)}", ""),
         (r"a ** 2 = 2 a", "side by side"),
         (r"b / \sum_i a_i \cdot L = \frac{b}{L \sum_i a_i}", "ends at this sign"),
         (r"\log E e^B / L = \log(E[e^B] / L)", "ends at this sign"),

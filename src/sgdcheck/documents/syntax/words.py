@@ -68,13 +68,13 @@ _QUALIFIER = re.compile(
     r"|with (?:\w+ )?prob\w*|w\.?h?\.?p|in (?:prob\w*|dist\w*|law|general|expectation|mean|the limit)|on average"
     r"|asymptotic\w*|approx\w*|up to|neglecting|ignoring|eventually|sometimes|conversely|vice versa|necessary and"
     r"|uniformly (?:in|over)|(?:absolute|universal) constant"
-    r"|attained|reversed|floating.point|too\W*$|equality|strict(?:ly)?|tight|sharp"
+    r"|attained|reversed|floating.point|too(?=\W*$)|equality|strict(?:ly)?|tight|sharp"
     r"|mod(?:ulo)?|(?:element|entry|component|coordinate)[ -]?wise)\b|不成立|错误|矛盾|近似|概率|逐[元分]"
     # These open a remark on what a name or an operator ranges over, or on which norm, law or logarithm is meant.
     r"|^\W*(?:(?:all |both )?(?:\w+ )?taken )?(?:over|on(?! the (?:one|other) hand)|within|among"
     r"|(?:restrict|constrain)ed|condition\w+ on|with respect to|w\.?r\.?t"
     r"|(?:logs? |logarithms? )?(?:in |to )?(?:the )?base(?! case)"
-    r"|in (?:the|any|every)(?:\W*$| .*norm)|(?:dual |max |sup |nuclear |weighted )?norm\W*$|bits|matrices"
+    r"|in (?:the|any|every)(?:\W*$| .*norm)|(?:dual |max |sup |nuclear |weighted )?norm(?=\W*$)|bits|matrices"
     r"|any|arbitrary|also for|(?:non-?\w+|dependent|correlated|biased|general) case"
     r"|under .*(?:law|measure|distribution))\b",
     re.IGNORECASE,
