@@ -6,10 +6,12 @@ import pytest
 
 from sgdcheck import (
     E,
+    array,
     chain,
     claim,
     convex,
     define,
+    det,
     draw,
     exp,
     family,
@@ -19,6 +21,7 @@ from sgdcheck import (
     induction,
     inner,
     limit,
+    log,
     mean,
     norm,
     oracle,
@@ -29,6 +32,7 @@ from sgdcheck import (
     sizes,
     smooth,
     span,
+    sqrt,
     subset,
     total,
     vectors,
@@ -107,8 +111,13 @@ def test_a_step_of_sgd_names_each_fact_at_its_point():
         (inner(u, v) <= norm(u) * norm(v), (), "the Cauchy–Schwarz inequality"),
         (f(u) - f(v) <= inner(f.gradient(u), u - v), (convex(f),), "convexity: f(v) ≥ f(u) + ⟨∇f(u), v - u⟩"),
         ((norm(u - v) ** 2).equals(norm(u) ** 2 - 2 * inner(u, v) + norm(v) ** 2), (), "multiplying out"),
+        (sqrt(eta * mu) <= (eta + mu) / 2, (eta > 0, mu > 0), "the geometric mean"),
+        (norm(-eta * u).equals(eta * norm(u)), (eta > 0,), "homogeneous"),
+        (log(1 / (1 + exp(eta))).equals(-log(1 + exp(eta))), (), "the laws of logarithms"),
+        ((f(u) / (f(u) + f(v)) + f(v) / (f(u) + f(v))).equals(1), (), "a common denominator"),
+        ((array([[eta, mu], [1, 0]]) * array([L, 1])).equals(array([eta * L + mu, L])), (), "rows by columns"),
     ],
-    ids=["exponential", "Young", "triangle", "Cauchy-Schwarz", "convexity", "square"],
+    ids=["exp", "Young", "triangle", "Cauchy-Schwarz", "convexity", "square", "means", "norm", "log", "ratio", "array"],
 )
 def test_one_idea_takes_one_line(statement, assumptions, reason):
     (said,) = reasons(told(Statement(statement, assumptions)))
@@ -135,6 +144,34 @@ def test_an_induction_has_a_start_and_a_step():
     headings = ["".join(map(str, line.heading)) for line in lines if line.heading]
     assert headings == ["By induction on T. For T = 0:", "From T to T + 1:"]
     assert any("by the induction hypothesis" in reason for reason in reasons(lines))
+
+
+def test_the_step_of_an_induction_uses_its_hypothesis_where_the_search_summed_anew():
+    falls = for_every(span(t, 0), E(f(w[t + 1])) <= E(f(w[t])) - E(norm(w[t]) ** 2))
+    summed = total(E(norm(w[t]) ** 2), t, 0, T - 1) <= f(start) - E(f(w[T]))
+    lines = told(Statement(summed, (falls, T >= 0), (induction(T),)))
+    assert_in_order(lines, "the sum is empty", "the last term", "the induction hypothesis")
+    assert "as shown above" not in " ".join(reasons(lines))
+
+
+def test_a_sum_telescopes_down_to_a_starting_value():
+    summed = total(f(w[t]) - f(w[t + 1]), t, 0, T).equals(f(start) - f(w[T + 1]))
+    assert_in_order(told(Statement(summed, (T >= 0,))), "telescopes")
+
+
+def test_a_determinant_is_worked_out():
+    lines = told(Statement(det(array([[eta, -mu], [1, 0]])).equals(mu)))
+    assert_in_order(lines, "the determinant of a 2 × 2 matrix")
+
+
+def test_a_risk_at_a_random_point_is_taken_at_a_fixed_one():
+    feature, label = draw("x", d), draw("y")
+    risk = define("R", E((label - feature.T * u) ** 2), of=u)
+    optimal = E(feature * (feature.T * v - label)).equals(0)
+    excess = (E(risk(w[t])) - risk(v)).equals(E(norm(w[t] - v, E(feature * feature.T)) ** 2))
+    lines = told(Statement(excess, (optimal,)))
+    assert_in_order(lines, "adding and subtracting v", "by assumption", "= w_t, on each outcome")
+    assert lines[-1].statement is excess
 
 
 def test_a_chain_that_rests_on_its_links_cites_them():
@@ -188,6 +225,7 @@ def test_two_wrong_moves_that_cancel_give_no_proof(monkeypatch):
         return change and change._replace(term=2 * change.term)
 
     monkeypatch.setattr(chains, "EARLY", (doubling,))
+    monkeypatch.setattr(moves, "shared_names", doubling)
     assert told(statement) is None
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from sgdcheck.explain.narrator import chance, moves
+from sgdcheck.explain.narrator import arrays, chance, moves
 from sgdcheck.explain.narrator.classics import CAUCHY_SCHWARZ, classics_for
 from sgdcheck.explain.narrator.glance import (
     CANCELLING,
@@ -28,7 +28,7 @@ from sgdcheck.explain.narrator.moves import Move, View
 from sgdcheck.explain.narrator.pieces import MULTIPLYING, Expander, written
 from sgdcheck.explain.narrator.scene import Scene
 from sgdcheck.explain.narrator.signs import merged, plainly_below
-from sgdcheck.explain.narrator.surface import is_plain, looks, marks, shown, shown_of, summands
+from sgdcheck.explain.narrator.surface import Place, is_plain, looks, marks, rewritten, shown, shown_of, summands
 from sgdcheck.kernel.interface import ONE, Poly, Theorem, Unsupported, sum_of
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Expectation
@@ -43,31 +43,47 @@ MAX_LINE = 130
 MAX_USES = 5
 MAX_CLASSICS = 3
 
-FIRST: tuple[Move, ...] = (moves.starts, moves.short_ranges, moves.collecting, moves.last_terms)
+FIRST: tuple[Move, ...] = (
+    moves.starts,
+    moves.empty_ranges,
+    moves.short_ranges,
+    moves.collecting,
+    moves.last_terms,
+    moves.deviations,
+)
 EARLY: tuple[Move, ...] = (
     moves.naming,
     chance.variances,
+    arrays.conjugate_eigenvalues,
     moves.foreign_names,
     moves.latest_iterates,
     moves.differentiating,
     moves.entry_of_a_name,
+    arrays.entries,
+    arrays.homogeneity,
     moves.centring,
+    moves.recentring,
     chance.indicators,
     chance.vanishing,
     chance.counting,
     chance.independence,
     chance.averaging,
+    chance.averaging_the_rest,
+    chance.unbiased,
     chance.averaging_pairs,
     moves.equal_terms,
-    moves.deviations,
+    moves.diagonal,
     chance.known_values,
     moves.linearity,
     chance.conditioning,
     moves.multiplying,
+    moves.pairs_apart,
     moves.equal_means,
 )
 LATE: tuple[Move, ...] = (
     moves.coordinates,
+    moves.sums_outwards,
+    arrays.weighted_norms,
     moves.differentiating_all,
     moves.large_names,
     moves.multiplying_all,
@@ -120,6 +136,8 @@ class Board:
     def complete(self) -> list[Link] | None:
         moved, meter = int(bool(self.links[1])), self.scene.meter
         last_step = meter.spent + ATTEMPT_STEPS
+        while step := self._move((moves.empty_ranges,)):  # before a glance takes them for something else
+            moved = self.add(*step)
         for _ in range(MAX_MOVES):
             meter.spend(sum(len(shown(end)) for end in self.ends))
             if (chain := self.met(moved)) is not None:
@@ -132,6 +150,12 @@ class Board:
                 return None
             moved = self.add(*step)
         return None
+
+    def after(self, move: Move) -> list[Link] | None:
+        """The chain that starts with this move on each side that it changes."""
+        while len(self.links[0] + self.links[1]) < 2 and (step := self._move((move,))):
+            self.add(*step)
+        return self.complete() if any(self.links) else None
 
     def add(self, side: int, link: Link) -> int:
         self.terms[side].append(link.left if side else link.right)
@@ -275,6 +299,9 @@ class Board:
             yield from uses(scene, ground, rule, own)
         if is_plain(rule.pattern):
             return
+        if ground.is_equation and rule.natural and not ground.holes and shown(own).count(rule.pattern) > 1:
+            everywhere = rewritten(Place(own), lambda place: rule.replacement if place.term is rule.pattern else None)
+            yield everywhere, ground.cited(ground.relation)
         pieces = merged(scene, Expander(scene).pieces(own))
         excess = {piece.key: piece.scale for piece in merged(scene, difference(scene, own, self.ends[1 - side]))}
         for n, piece in enumerate(pieces):
@@ -349,10 +376,26 @@ def _attempts(
     later = [
         ground for ground in classics if ground.name == (CAUCHY_SCHWARZ,) and not isinstance(ground.relation.right, Add)
     ]
+    if not marks(claim.left) and not is_plain(claim.left):
+        yield _from_a_multiple(board())
     if scene.closings or later:
         yield Board(scene, claim, grounds, [*spare, *later]).complete()
+    if scene.closings:
+        yield board().after(moves.shared_names)
     if claim.left.is_scalar and claim.operator != "=" and (squares := squares_of(scene)):
         yield _with_squares(board(), squares)
+
+
+def _from_a_multiple(board: Board) -> list[Link] | None:
+    """A side such as μI shows no name for a fact to replace, so the chain starts with the fact that has it."""
+    start = board.ends[0]
+    for ground in board.grounds:
+        fact = ground.relation
+        fits = fact.operator == board.operator and board.scene.are_equal(fact.left, start)
+        if fits and (link := board.checked(Link(start, fact.right, ground.name, board.operator, (ground,)))):
+            board.add(0, link)
+            return board.complete()
+    return None
 
 
 def _with_squares(board: Board, squares: Sequence[Ground]) -> list[Link] | None:

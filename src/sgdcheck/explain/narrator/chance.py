@@ -29,7 +29,7 @@ from sgdcheck.language import laws, terms
 from sgdcheck.language.functions import law_of
 from sgdcheck.language.model import Draw, Image, Iterate, Source
 from sgdcheck.language.notation import Inner, Named, SquaredNorm, Variance
-from sgdcheck.language.operators import Expectation, Indicator, Sum
+from sgdcheck.language.operators import Expectation, Gradient, Indicator, Sum
 from sgdcheck.language.propositions import In, conjuncts
 from sgdcheck.language.terms import Add, Mul, Power, Symbol, Term
 from sgdcheck.language.traversal import find, fresh, substitute
@@ -67,6 +67,7 @@ def _moment(view: View, place: Place) -> Change | None:
         kinds <= {laws.Bernoulli, laws.Normal}
         and len(marks(mean.body)) <= 4
         and all(m.is_drawn for m in marks(mean.body))
+        and not (shows(Named, mean) and shows(Add, mean))  # E[(yᵢ − ȳ)²] is a calculation, and no known moment
     ):
         reason = ("the moments of ", *listed(shown_of(Draw, mean.body)))
     else:
@@ -88,6 +89,8 @@ def averaging(view: View, place: Place) -> Change | None:
             continue
         i = fresh(Symbol("i", "index"), mean, *place.bound)
         body = substitute(mean.body, {drawn: i})
+        if i not in body.free_symbols:  # it is bound in the step of a recursion
+            continue
         body = Expectation(body, mean.given) if body.is_random and not view.scene.is_known(body, mean.given) else body
         if isinstance(law, laws.WeightedIndex):
             weight = substitute(law.weight, {law.member: i})
@@ -98,6 +101,34 @@ def averaging(view: View, place: Place) -> Change | None:
             reason = (drawn, " is uniform on 1 to ", law.population)
         if view.scene.are_equal(new, mean, place.binders):
             return Change(new, reason)
+    return None
+
+
+@everywhere
+def averaging_the_rest(view: View, place: Place) -> Change | None:
+    """Given one position of a shuffle, another is uniform on the other indices."""
+    match place.term:
+        case Expectation(body, (Image() as known,)) if len(drawn := find(Image, body)) == 1:
+            size, i = law_of(known.permutation).population, fresh(Symbol("i", "index"), place.term, *place.bound)
+            whole = Sum(i, terms.ONE, size, substitute(body, {drawn[0]: i}))
+            new = 1 / (size - 1) * (whole - substitute(body, {drawn[0]: known}))
+            if view.scene.are_equal(new, place.term, place.binders):
+                return Change(new, ("given ", known, ", ", drawn[0], " is uniform on the other ", size - 1, " indices"))
+    return None
+
+
+@everywhere
+def unbiased(view: View, place: Place) -> Change | None:
+    """Inside an inner product, the gradient of a fresh sample's loss may stand for that of the risk."""
+    mean = place.term
+    if not (isinstance(mean, Expectation) and isinstance(mean.body, Inner)):
+        return None
+    for sampled in shown_of(Gradient, mean):
+        for full in (each for each in view.wanted if isinstance(each, Gradient) and isinstance(each.body, Named)):
+            if full is not sampled and full.argument is sampled.argument and shows(Expectation, full.body.value):
+                new = with_operand(mean, mean.body, with_operand(mean.body, sampled, full))
+                if new is not mean and view.scene.are_equal(new, mean, place.binders):
+                    return Change(new, ("the tower rule: given ", full.argument, ", ", sampled, " has the mean ", full))
     return None
 
 

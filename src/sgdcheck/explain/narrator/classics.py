@@ -16,7 +16,7 @@ from sgdcheck.language.operators import Expectation, SpectralNorm, Sum
 from sgdcheck.language.primitives import Call
 from sgdcheck.language.primitives.elementary import ABS, SQRT
 from sgdcheck.language.primitives.exponential import EXP
-from sgdcheck.language.terms import Add, Mul, Negative, Power, Relation, Term, constant_value
+from sgdcheck.language.terms import Add, Entry, Mul, Negative, Power, Relation, Term, constant_value
 from sgdcheck.prover.rules.roots import has_root, polar, squared
 
 CAUCHY_SCHWARZ = "the Cauchy–Schwarz inequality"
@@ -60,6 +60,13 @@ def _upper_bounds(scene: Scene, term: Term, large: Term) -> Iterator[Classic]:
                 yield "a variance is at most the mean square", term <= Expectation(SquaredNorm(inner), given)
         case Expectation(Norm() | Call() as inner, given) if has_root(inner):
             yield JENSEN, term <= SQRT(Expectation(squared(inner), given))
+        case Call(primitive, (Mul(left, right),)) if primitive is SQRT:
+            yield "the geometric mean is at most the arithmetic mean", term <= (left + right) / 2
+        case Sum(index, low, high, body, None) if has_root(body) or getattr(body, "primitive", None) is ABS:
+            count = SQRT(scene.scales.term(scene.scales.of(high - low + 1)))
+            yield CAUCHY_SCHWARZ, term <= count * SQRT(Sum(index, low, high, squared(body)))
+            for entry in (each for each in shown_of(Entry, body) if each.positions == (index,)):
+                yield CAUCHY_SCHWARZ, term <= count * Norm(entry.operand)
         case Call(primitive, (Add(left, right),)) if primitive is SQRT:
             yield "the root of a sum is at most the sum of the roots", term <= SQRT(left) + SQRT(right)
     if isinstance(term, Call | Apply) and isinstance(mean := term.arguments[-1], Expectation):

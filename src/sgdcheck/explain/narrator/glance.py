@@ -19,6 +19,7 @@ from sgdcheck.explain.narrator.surface import (
     is_drawn,
     is_inverse,
     is_plain,
+    looks,
     marks,
     names,
     rewritten,
@@ -28,10 +29,11 @@ from sgdcheck.explain.narrator.surface import (
     summands,
 )
 from sgdcheck.kernel.interface import ONE, Unsupported
+from sgdcheck.language.model import Iterate
 from sgdcheck.language.notation import Inner, Named, Series, SquaredNorm
 from sgdcheck.language.operators import Expectation, Product, Sum, Trace
 from sgdcheck.language.primitives import Call
-from sgdcheck.language.terms import Add, Power, Shape, Term, Transpose, constant_value
+from sgdcheck.language.terms import Add, Power, Quotient, Shape, Term, Transpose, constant_value
 
 MAX_OPENED = 12
 """Terms that one can multiply out in one's head, on both sides together."""
@@ -46,6 +48,7 @@ COLLECTING = "collecting terms"
 SIMPLIFYING = "simplifying"
 CANCELLING = "simplifying the factor"
 REARRANGING = "rearranging"
+FRACTIONS = "putting over a common denominator, and cancelling"
 INNER = "an inner product is a row times a column"
 
 
@@ -69,14 +72,31 @@ def _at_a_glance(scene: Scene, first: Term, second: Term, groups: Sequence[Term]
         reason = _for_coefficients(scene, first, second)
         return (CANCELLING,) if reason == SIMPLIFYING and arithmetic <= SLIGHT_ARITHMETIC else (reason,)
     if (why := _cancelling(scene, rest, first.shape)) is not None:
-        return why
+        return _if_terms_merge(why, first, second)
+    if _are_one_fraction(scene, first, second):
+        return (FRACTIONS,)
     for opening, shut in ((Opening.LINEAR, ()), (Opening.PRODUCTS, groups), (Opening.PRODUCTS, ())):
         expander = Expander(scene, opening, shut)
         opened = [inner.times(piece.scale) for piece in rest for inner in expander.pieces(piece.body)]
         if len(opened) <= MAX_OPENED and (why := _cancelling(scene, collected(opened), first.shape)) is not None:
             laws = [(law,) for law in expander.laws]
-            return joined([*laws, () if laws and why == (REARRANGING,) else why]) or (REARRANGING,)
+            why = joined([*laws, () if laws and why == (REARRANGING,) else why]) or (REARRANGING,)
+            return _if_terms_merge(why, first, second)
     return None
+
+
+def _if_terms_merge(why: Words, first: Term, second: Term) -> Words:
+    """Rearranging gets no line of its own, so it must not hide that the terms become fewer."""
+    return (COLLECTING,) if why == (REARRANGING,) and looks(first).total() != looks(second).total() else why
+
+
+def _are_one_fraction(scene: Scene, first: Term, second: Term) -> bool:
+    """By the arithmetic of fractions, with each sum or value of a function for a letter."""
+    if isinstance(first, Call) and isinstance(second, Call) and first.primitive is second.primitive:
+        return all(_are_one_fraction(scene, a, b) for a, b in zip(first.arguments, second.arguments, strict=True))
+    divides = any(not is_plain(each.denominator) for each in shown_of(Quotient, first, second))
+    is_short = len(shown(first)) + len(shown(second)) <= 2 * MAX_ARITHMETIC
+    return first.is_scalar and divides and is_short and not scene.scales.of(first - second)
 
 
 def _arithmetic(scene: Scene, first: Term, second: Term) -> int:
@@ -124,6 +144,7 @@ def _leaves(term: Term) -> list[Term]:
 
 def _cancelling(scene: Scene, pieces: list[Piece], shape: Shape) -> Words | None:
     """Why the pieces add up to 0. They are grouped ever more loosely, and each group must cancel by itself."""
+    pieces = [_from_the_start(scene, piece) for piece in pieces]
     if any(count == 1 and not _may_vanish(key, pieces) for key, count in Counter(map(_loosest, pieces)).items()):
         return None
     reasons = []
@@ -136,6 +157,13 @@ def _cancelling(scene: Scene, pieces: list[Piece], shape: Shape) -> Words | None
                 reasons.append((reason,))
                 pieces = [piece for piece in pieces if piece not in group]
     return None if pieces else joined(reasons)
+
+
+def _from_the_start(scene: Scene, piece: Piece) -> Piece:
+    """f(x₀) shows the same names as the f(xₜ) of a sum that it is the first term of."""
+    starts = scene.starts if not shows(Iterate, piece.body) else {}
+    body = rewritten(Place(piece.body), lambda place: starts.get(place.term))
+    return piece if body is piece.body else piece_of(body).times(piece.scale)
 
 
 def _adds_up_to_zero(scene: Scene, group: list[Piece], shape: Shape) -> bool:
@@ -183,7 +211,7 @@ def _of_arrangement(scene: Scene, group: list[Piece]) -> str | None:
         is_trace = all(shown_of(Trace, body) for body in bodies)
         return "the trace is linear and cyclic" if is_trace else "a scalar is its own trace, and the trace is cyclic"
     if len({_nesting(body, (Sum, Expectation, Add)) for body in bodies}) > 1 and shows(Sum | Expectation, *bodies):
-        is_of_sums = len({_nesting(body, (Sum, Add)) for body in bodies}) > 1
+        is_of_sums = shows(Sum, *bodies) and len({_nesting(body, (Sum, Add)) for body in bodies}) > 1
         return LINEARITY[Sum if is_of_sums else Expectation]
     ranges = {tuple((total.low, total.high) for total in shown_of(Sum, body)) for body in bodies}
     if len(ranges) > 1:
@@ -224,7 +252,7 @@ def _of_sums(scene: Scene, group: list[Piece]) -> str | None:
     if not _loosest(group[0]) and 0 in depths:
         return "the geometric sum" if shown_of(Power, *bodies) else "adding up the terms"
     if len(set(depths)) == 1:
-        return "shifting the index" if len(group) == 2 else "joining the ranges of the sums"
+        return "joining the ranges of the sums" if len(group) % 2 else "shifting the index"
     if len(group) < 3:
         return None
     if min(depths):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice, product
+from itertools import islice, permutations, product
 from typing import NamedTuple
 
 from sgdcheck.explain.narrator.lines import AS_SHOWN, BY_INDUCTION, Words
@@ -21,6 +21,7 @@ from sgdcheck.explain.narrator.surface import (
     rewritten,
     shown,
     shown_of,
+    summands,
 )
 from sgdcheck.explain.steps import as_square
 from sgdcheck.kernel.interface import (
@@ -37,12 +38,12 @@ from sgdcheck.kernel.interface import (
     named,
     parts_of,
 )
-from sgdcheck.language.model import Iterate
+from sgdcheck.language.model import Draw, Iterate
 from sgdcheck.language.notation import Named, SquaredNorm
 from sgdcheck.language.operators import At, Expectation, Gradient, Repeated, Sum
 from sgdcheck.language.propositions import ForAll
 from sgdcheck.language.terms import ZERO, Add, Negative, Power, Proposition, Relation, Symbol, Term
-from sgdcheck.language.traversal import find, substitute
+from sgdcheck.language.traversal import find, step_at, substitute
 from sgdcheck.prover.readback import TermWriter, transposed
 
 MAX_FILLINGS = 16
@@ -176,7 +177,17 @@ def _value(scene: Scene, closing: Closing, symbol: Symbol, value: Affine | Closu
     own = (
         each for each in near if each.shape is term.shape and free.issuperset(each.free_symbols) and not each.looks_back
     )
-    return next((each for each in own if len(shown(each)) <= len(shown(term)) and scene.are_equal(each, term)), term)
+    same = (each for each in own if len(shown(each)) <= len(shown(term)) and scene.are_equal(each, term))
+    return next(same, None) or _as_an_iterate(scene, term) or term
+
+
+def _as_an_iterate(scene: Scene, term: Term) -> Term | None:
+    """A step is read back with no time on its draw, so it only looks like the next iterate."""
+    for iterate in find(Iterate, scene.goal.conclusion) if find(Draw, term) else ():
+        step = scene.scales.with_tidy_integers(step_at(iterate.recurrence, iterate.which, iterate.time))
+        if looks(step) == looks(term) and shown_of(Iterate, step) == shown_of(Iterate, term):
+            return iterate
+    return None
 
 
 def squares_of(scene: Scene) -> list[Ground]:
@@ -320,7 +331,8 @@ def _match_inside_a_mean(
 
 def _has_other_draws(put: Put, place: Place) -> bool:
     marker = Symbol("marker", "real", place.term.shape)
-    return any(marker in mean.free_symbols and mean.body.is_random for mean in shown_of(Expectation, put(marker)))
+    terms = (term for mean in shown_of(Expectation, put(marker)) for term in summands(mean.body))
+    return any(marker in term.free_symbols and term.is_random for term in terms)
 
 
 def _fillings(scene: Scene, ground: Ground, pattern: Term, place: Place) -> Iterator[dict[Symbol, Term]]:
@@ -347,7 +359,9 @@ def _candidates(hole: Symbol, pattern: Term, place: Place) -> list[Term]:
     own = [index for index in _subscripts(pattern) if index.free_symbols == (hole,)]
     offsets = [substitute(index, {hole: ZERO}) for index in own]
     shifted = (index - offset for index in _subscripts(place.term) for offset in offsets)
-    return list(dict.fromkeys([*(binder.index for binder in place.binders), *shifted]))
+    is_lag = any(hole in index.free_symbols and len(index.free_symbols) > 1 for index in _subscripts(pattern))
+    lags = (later - first for first, later in permutations(_subscripts(place.term), 2) if is_lag)
+    return list(dict.fromkeys([*lags, *(binder.index for binder in place.binders), *shifted]))
 
 
 def _subscripts(term: Term) -> list[Term]:

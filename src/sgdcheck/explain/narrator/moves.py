@@ -5,19 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 from typing import NamedTuple, TypeAlias
 
 from sgdcheck.explain.narrator.glance import REARRANGING, difference, tidying
 from sgdcheck.explain.narrator.lines import Words, joined, listed
-from sgdcheck.explain.narrator.pieces import Expander, Opening, collected, second_index, written
+from sgdcheck.explain.narrator.pieces import PAIRS, Expander, Opening, collected, second_index, written
 from sgdcheck.explain.narrator.scene import Scene
 from sgdcheck.explain.narrator.surface import (
     MEAN,
     Place,
+    factors,
+    is_drawn,
     is_plain,
     looks,
     marks,
     names,
+    operands,
+    product,
     rewritten,
     shown,
     shown_of,
@@ -29,8 +34,8 @@ from sgdcheck.kernel.interface import ONE
 from sgdcheck.language import terms
 from sgdcheck.language.model import Apply, Iterate
 from sgdcheck.language.notation import Covariance, Inner, Named, Probability, SquaredNorm, Variance
-from sgdcheck.language.operators import At, Expectation, Gradient, Product, Sum, Trace
-from sgdcheck.language.terms import Add, Entry, Mul, Symbol, Term, constant_value
+from sgdcheck.language.operators import At, Expectation, Gradient, Indicator, Product, Sum, Trace
+from sgdcheck.language.terms import Add, Entry, Mul, Negative, Power, Relation, Symbol, Term, constant_value
 from sgdcheck.language.traversal import find, fresh, step_at, substitute
 
 
@@ -171,6 +176,11 @@ def large_names(view: View) -> Change | None:
     return _unfolded(view, lambda place: not is_plain(place.term) and place.term not in view.wanted)
 
 
+def shared_names(view: View) -> Change | None:
+    """Those that both sides have, and that do not cancel."""
+    return _unfolded(view, lambda place: isinstance(place.term, Named) and not is_plain(place.term))
+
+
 def all_names(view: View) -> Change | None:
     return _unfolded(view, lambda _: True)
 
@@ -179,6 +189,10 @@ def all_names(view: View) -> Change | None:
 def naming(view: View, place: Place) -> Change | None:
     """E[x_t x_tᵀ] is the H that the other side has."""
     term = place.term
+    if isinstance(term, Named) and term not in view.wanted:  # η_{t+1-1} prints as η_t, and is another term
+        for name in (each for each in view.wanted if isinstance(each, Named) and str(each) == str(term)):
+            if view.scene.are_equal(term, name, place.binders):
+                return Change(name, (REARRANGING,))
     if isinstance(term, Expectation | Sum):
         for name in (each for each in view.wanted if isinstance(each, Named) and names(each.value) == names(term)):
             if view.scene.are_equal(term, name, place.binders):
@@ -259,8 +273,22 @@ def differentiating(view: View, place: Place) -> Change | None:
 
 @everywhere
 def differentiating_all(view: View, place: Place) -> Change | None:
-    is_explicit = isinstance(place.term, Gradient) and not isinstance(place.term.body, Apply)
-    return _differentiated(view, place) if is_explicit else None
+    gradient = place.term
+    if not isinstance(gradient, Gradient):
+        return None
+    if gradient.variable not in gradient.body.free_symbols and gradient.shape.sizes:
+        return Change(terms.Zero(gradient.shape), ("a constant has the gradient 0",))
+    return None if isinstance(gradient.body, Apply) else _differentiated(view, place) or _of_a_form(view, gradient)
+
+
+def _of_a_form(view: View, gradient: Gradient) -> Change | None:
+    """(u − c)ᵀ A (u − c), whatever A is made of."""
+    match factors(gradient.body):
+        case [terms.Transpose(left), matrix, right] if left is right:
+            new = (matrix + matrix.T) * substitute(right, {gradient.variable: gradient.argument})
+            if view.scene.are_equal(new, gradient):
+                return Change(new, ("the gradient of a quadratic form",))
+    return None
 
 
 def _differentiated(view: View, place: Place) -> Change | None:
@@ -355,6 +383,24 @@ def entry_of_a_name(view: View, place: Place) -> Change | None:
     )
 
 
+@everywhere
+def recentring(view: View, place: Place) -> Change | None:
+    """(y − xᵀu)² beside (y − xᵀw)² is ((y − xᵀw) − xᵀ(u − w))², if the other side speaks of u − w."""
+    square = place.term
+    if not (isinstance(square, Power | SquaredNorm) and isinstance(base := operands(square)[0], Add)):
+        return None
+    for gap in shown_of(Add, view.other):
+        match gap:
+            case Add(Symbol() as point, Negative(centre)) if point not in base.left.free_symbols:
+                at_centre, slope = substitute(base, {point: centre}), substitute(base.right, {point: gap})
+                new = Add(at_centre, slope)
+                is_beside = at_centre is not base and with_operand(square, base, at_centre) in shown(view.own)
+                if is_beside and view.scene.are_equal(new, base, place.binders):
+                    view.groups += [at_centre, gap]
+                    return Change(with_operand(square, base, new), ("adding and subtracting ", centre))
+    return None
+
+
 # Sums
 
 
@@ -434,6 +480,46 @@ def deviations(view: View, place: Place) -> Change | None:
 
 
 @everywhere
+def diagonal(view: View, place: Place) -> Change | None:
+    """Σᵢ Σⱼ 𝟙[i = j] aᵢⱼ is Σᵢ aᵢᵢ."""
+    match place.term:
+        case Sum(i, low, high, Sum(j, _, _, body, None), None):
+            equal = {Indicator(Relation(i, "=", j)), Indicator(Relation(j, "=", i))}
+            rest = [factor for factor in factors(body) if factor not in equal]
+            if 0 < len(rest) < len(factors(body)):
+                new = Sum(i, low, high, substitute(product(rest), {j: i}))
+                if view.scene.are_equal(new, place.term, place.binders):
+                    return Change(new, ("only the terms with ", i.equals(j), " are left"))
+    return None
+
+
+@everywhere
+def pairs_apart(view: View, place: Place) -> Change | None:
+    """A symmetric double sum of means, if the other side has no double sum."""
+    if any(isinstance(total.body, Sum) for total in shown_of(Sum, view.other)):
+        return None
+    match place.term:
+        case Sum(i, low, high, Sum(j, _, _, Expectation() as body, None), None):
+            new = Sum(i, low, high, substitute(body, {j: i})) + 2 * Sum(i, low, high, Sum(j, i + 1, high, body))
+            if view.scene.are_equal(new, place.term, place.binders):
+                return Change(new, (PAIRS,))
+    return None
+
+
+@everywhere
+def sums_outwards(view: View, place: Place) -> Change | None:
+    """E⟨Σⱼ aⱼ, b⟩ is Σⱼ E⟨aⱼ, b⟩, of which a fact may speak."""
+    mean = place.term
+    if not (view.facts and isinstance(mean, Expectation) and isinstance(mean.body, Inner)):
+        return None
+    for total, other in permutations((mean.body.left, mean.body.right)):
+        if isinstance(total, Sum) and not is_drawn(total) and total.index not in other.free_symbols:
+            term = with_operand(mean, mean.body, with_operand(mean.body, total, total.body))
+            return Change(with_operand(total, total.body, term), ("linearity of the inner product",))
+    return None
+
+
+@everywhere
 def last_terms(view: View, place: Place) -> Change | None:
     """A sum, a product or a power up to n + 1, if something speaks of the one up to n."""
     term, scene = place.term, view.scene
@@ -452,18 +538,30 @@ def last_terms(view: View, place: Place) -> Change | None:
     return None
 
 
-@everywhere
-def short_ranges(view: View, place: Place) -> Change | None:
-    """A sum or a product with no term, or with one."""
-    term = place.term
+def _length(view: View, term: Term) -> int | None:
+    """Of a sum or a product, if it is a number."""
     if not isinstance(term, Sum | Product) or getattr(term, "where", None) is not None:
         return None
-    kind = "sum" if isinstance(term, Sum) else "product"
     length = view.scene.scales.of(term.high - term.low + 1).constant
-    if length == 1:
-        return Change(substitute(term.body, {term.index: term.low}), (f"the {kind} has one term",))
-    if length is None or length > 1:
+    return None if length is None else max(int(length), 0)
+
+
+@everywhere
+def empty_ranges(view: View, place: Place) -> Change | None:
+    term, sizes = place.term, place.term.shape.sizes
+    if _length(view, term) != 0:
         return None
-    zero = terms.Zero(term.shape) if term.shape.sizes else terms.ZERO
-    one = terms.Identity(term.shape.sizes[0]) if term.shape.sizes else terms.ONE
-    return Change(zero if kind == "sum" else one, (f"the {kind} is empty",))
+    if isinstance(term, Sum):
+        return Change(terms.Zero(term.shape) if sizes else terms.ZERO, ("the sum is empty",))
+    return Change(terms.Identity(sizes[0]) if sizes else terms.ONE, ("the product is empty",))
+
+
+@everywhere
+def short_ranges(view: View, place: Place) -> Change | None:
+    term, length = place.term, _length(view, place.term)
+    if not isinstance(term, Sum | Product) or length not in (1, 2):
+        return None
+    first, last = (substitute(term.body, {term.index: end}) for end in (term.low, term.high))
+    if length == 1:
+        return Change(first, (f"the {type(term).__name__.lower()} has one term",))
+    return Change(first + last, ("the sum has two terms",)) if isinstance(term, Sum) else None

@@ -43,15 +43,17 @@ from sgdcheck.kernel.interface import (
 )
 from sgdcheck.language.claims import Statement
 from sgdcheck.language.notation import Named
+from sgdcheck.language.operators import At
 from sgdcheck.language.propositions import Converges, ForAll, conjuncts
-from sgdcheck.language.terms import Identity, Proposition, Relation, Term
-from sgdcheck.language.traversal import find, substitute
+from sgdcheck.language.terms import Identity, Mul, Proposition, Relation, Symbol, Term
+from sgdcheck.language.traversal import find, fresh, substitute
 from sgdcheck.prover.budgets import Meter, Spent
 from sgdcheck.prover.names import LemmaNames
 from sgdcheck.prover.prove import theorem_of
+from sgdcheck.prover.rules.roots import squared
 
 SHORT = 12
-MAX_STEPS = 9000
+MAX_STEPS = 12_000
 """For one statement, in the steps that the search counts."""
 
 MAX_LINES = 24
@@ -141,13 +143,15 @@ class Narrator:
         if proof.rule == "assumption":
             return self._restated(goal, sources)
         claim, rules = goal.conclusion, {step.rule for step in proof.walk()}
-        if isinstance(claim, Relation) and claim.operator == "=" and rules & {"induction", "limit"}:
+        if isinstance(claim, Relation) and rules & {"induction", "limit", "have"}:
             scene = self._scene(goal, proof, [], sources)
             if reason := in_one_sentence(scene, scene.in_own_names(claim)):
                 return [Line(verify(goal, proof), reason)]
         if isinstance(claim, Relation) and rules <= FLAT_RULES:
             with suppress(Unreadable):
                 return self._chain(goal, proof, sources)
+            with suppress(Unreadable):
+                return self._at_any_point(goal, proof, sources)
         if proof.rule == "certificate":
             return self._by_one_fact(goal, proof, sources)
         parts = list(zip(apply_rule(goal, proof.rule, *proof.arguments), proof.premises, strict=True))
@@ -199,6 +203,34 @@ class Narrator:
         named = [word for line in lines for word in line.reason if isinstance(word, Proposition) and word in sources]
         return [*self._preparations([*(each for ground in used for each in ground.origins), *named], sources), *lines]
 
+    def _at_any_point(self, goal: Goal, proof: Proof, sources: Sources) -> list[Line]:
+        """What is claimed of a risk at a random point is shown at a fixed one."""
+        claim = goal.conclusion
+        assert isinstance(claim, Relation)
+        risks = (name for name in shown_of(Named, claim.left, claim.right) if isinstance(name.value, At))
+        points = {point for name in risks for point in name.arguments if point.is_random}
+        if len(points) != 1:
+            raise Unreadable
+        point = points.pop()
+        u = fresh(Symbol("u", "real", point.shape), *goal.parts)
+        general = self._scene(goal, proof, [], sources).in_own_names(substitute(claim, {point: u}))
+        lines = under(("For any fixed ", u, ":"), self._directly(goal.showing(general), proof, sources))
+        return [*lines, Line(verify(goal, proof), ("this at ", u.equals(point), ", on each outcome"))]
+
+    def _directly(self, goal: Goal, proof: Proof, sources: Sources) -> list[Line]:
+        direct = self._scene(goal, proof, [], sources).direct_proof()
+        if direct is None or not isinstance(goal.conclusion, Relation):
+            raise Unreadable
+        return self.told(goal, direct, sources)
+
+    def _without_detour(self, goal: Goal, proof: Proof, sources: Sources) -> list[Line]:
+        """In the step of an induction the search may sum or unroll a bound anew, and leave the hypothesis unused."""
+        rules = {step.rule for step in proof.walk()}
+        if "have" in rules and "lemma" not in rules:
+            with suppress(Unreadable):
+                return self._directly(goal, proof, sources)
+        return self.told(goal, proof, sources)
+
     def _preparations(self, facts: Iterable[Proposition], sources: Sources) -> list[Line]:
         lines = []
         for source in (sources[fact] for fact in facts if fact in sources):
@@ -246,6 +278,8 @@ class Narrator:
             with suppress(Unreadable):  # the search's own detour may be a classical inequality
                 scene = self._scene(goal, proof, [], sources)
                 return chain_for(scene, goal.conclusion, [], [])[0]
+        if source.name == AS_SHOWN and (undoing := _undoing(step.conclusion, goal.conclusion)):
+            return [*source.preparation(), Line(verify(goal, proof), undoing)]
         return self._onwards(goal, parts, sources, source)
 
     def _cite(self, goal: Goal, proof: Proof, parts: Parts, sources: Sources) -> list[Line]:
@@ -258,8 +292,8 @@ class Narrator:
         n, start = proof.arguments
         hypothesis = {goal.conclusion: Source(BY_INDUCTION)}
         moved = [{substitute(fact, {n: value}): source for fact, source in sources.items()} for value in (start, n + 1)]
-        base = self.told(*parts[1], {**sources, **moved[0], **hypothesis})
-        step = self.told(*parts[-1], {**sources, **moved[1], **hypothesis})
+        base = self._without_detour(*parts[1], {**sources, **moved[0], **hypothesis})
+        step = self._without_detour(*parts[-1], {**sources, **moved[1], **hypothesis})
         return [
             *under(("By induction on ", n, ". For ", n.equals(start), ":"), base),
             *under(("From ", n, " to ", n + 1, ":"), step),
@@ -320,6 +354,17 @@ class Narrator:
 
 
 Parts = list[tuple[Goal, Proof]]
+
+
+def _undoing(step: Proposition, claim: Proposition) -> Words:
+    """How the claim follows, if the step is the claim with the same thing done to both sides."""
+    if not (isinstance(step, Relation) and isinstance(claim, Relation) and step.operator == claim.operator):
+        return ()
+    match step.left, step.right:
+        case Mul(factor, left), Mul(other, right) if other is factor and (left, right) == (claim.left, claim.right):
+            return ("dividing both sides by ", factor)
+    is_squared = claim.left.is_scalar and (step.left, step.right) == (squared(claim.left), squared(claim.right))
+    return ("taking square roots",) if is_squared else ()
 
 
 def _as_multiples(claim: Relation, grounds: list[Ground]) -> Identity | None:

@@ -324,6 +324,8 @@ class Expander:
                 product_of_sums = _square_of_sum(total, lambda a, b: a.T * weight * b)
             case Piece(_, (), (Sum() as total, Transpose(Sum() as other))):
                 product_of_sums = _double_sum(total, other, lambda a, b: a * b.T)
+            case Piece(_, (), (Sum() as total, Sum() as other)):
+                product_of_sums = _double_sum(total, other, Mul)
             case Piece(_, (Inner(Sum() as total, Sum() as other),), ()):
                 product_of_sums = _double_sum(total, other, Inner)
             case _:

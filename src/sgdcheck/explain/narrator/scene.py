@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from sgdcheck.explain.narrator.lines import Words
 from sgdcheck.explain.narrator.pieces import Expander, Piece
 from sgdcheck.explain.narrator.scales import Scales
-from sgdcheck.explain.narrator.surface import Binder, Place, factors, is_plain, rewritten, shown, with_operand
+from sgdcheck.explain.narrator.surface import Binder, Place, factors, is_plain, rewritten, shown, shown_of, with_operand
 from sgdcheck.kernel.interface import (
     ONE,
     Certificate,
@@ -39,10 +39,11 @@ from sgdcheck.kernel.interface import (
     verify,
 )
 from sgdcheck.language.conditions import declared_facts
+from sgdcheck.language.model import Iterate
 from sgdcheck.language.notation import Conditions, Named
 from sgdcheck.language.operators import Expectation, Repeated, Sum
 from sgdcheck.language.propositions import ForAll, InClass, conjuncts
-from sgdcheck.language.terms import Proposition, Relation, Term, Zero, as_term
+from sgdcheck.language.terms import Add, Mul, Proposition, Relation, Symbol, Term, Zero, as_term
 from sgdcheck.language.traversal import find
 from sgdcheck.prover.budgets import GUESS, Effort, Meter, size_of
 from sgdcheck.prover.certificates.linear import Echelon
@@ -55,6 +56,7 @@ LINK_STEPS = 2500
 FORM_STEPS = 10
 MAX_FAILED_SEARCHES = 3
 LINK_EFFORT = Effort(level=2, splits=1, inductions=0, sums=1, limits=0, suggestions=1)
+DIRECT_EFFORT = replace(LINK_EFFORT, sums=0, suggestions=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,8 +204,18 @@ class Scene:
         sides = (claim.left, claim.right) if isinstance(claim, Relation) else ()
         return sorted(dict.fromkeys(term for side in sides for term in shown(side)), key=lambda term: len(shown(term)))
 
+    @cached_property
+    def starts(self) -> dict[Term, Term]:
+        """The starting values of the sequences that the statement sums over, as their first iterates."""
+        summed = (each for total in self.vocabulary if isinstance(total, Sum) for each in shown_of(Iterate, total))
+        return {
+            start: replace(each, time=as_term(each.recurrence.first))
+            for each in summed
+            if isinstance(start := each.recurrence.starts[each.which][0], Symbol)
+        }
+
     def in_own_names(self, relation: Relation, is_stale: Callable[[Term], bool] = lambda _: False) -> Relation:
-        """The search writes E[xxᵀ] where the author has H, t + 1 − 1 for t, and uᵀ0u for 0."""
+        """The search writes E[xxᵀ] where the author has H, t + 1 − 1 for t, 0 + 1·a for a, and uᵀ0u for 0."""
         moments = (name for name in find(Named, *self.goal.parts) if not name.indices + name.arguments)
         own: dict[Term, Term] = {
             name.value: name for name in moments if isinstance(name.value, Expectation) and not is_stale(name)
@@ -215,6 +227,8 @@ class Scene:
                 return rewritten(Place(term.value), tidy)
             if isinstance(term, Expectation) and not term.body.is_random:
                 return Expander(self).term(term.body)
+            if isinstance(term, Mul | Add) and term.left is as_term(int(isinstance(term, Mul))):
+                return rewritten(Place(term.right), tidy)
             is_zero = term.is_scalar and any(isinstance(factor, Zero) for factor in factors(term))
             return as_term(0) if is_zero else own.get(term)
 
@@ -250,6 +264,10 @@ class Scene:
     def _taken(self) -> tuple[Proposition, ...]:
         """So that every link names its vector as the certificate does."""
         return (self.goal.conclusion,)
+
+    def direct_proof(self) -> Proof | None:
+        """One with no steps of its own in it, where the search took a detour."""
+        return self._search(self.goal, DIRECT_EFFORT)
 
     # Checking a link
 

@@ -1,19 +1,65 @@
-"""Statements that take the kernel an induction or a limit, and a reader one sentence."""
+"""Statements that take the kernel an induction, a limit or a detour, and a reader one sentence."""
 
 from __future__ import annotations
 
+from sgdcheck.explain.narrator.classics import classics_for
 from sgdcheck.explain.narrator.glance import at_a_glance
 from sgdcheck.explain.narrator.lines import Words
 from sgdcheck.explain.narrator.scene import Scene
-from sgdcheck.explain.narrator.surface import Place, factors, is_plain, names, product, rewritten, shows
+from sgdcheck.explain.narrator.surface import Place, factors, is_plain, names, product, rewritten, shown, shows
 from sgdcheck.kernel.interface import ZERO, Coefficient
 from sgdcheck.language.notation import Series
-from sgdcheck.language.terms import ONE, Identity, Power, Relation, Term, Transpose
+from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.exponential import EXP, LOG
+from sgdcheck.language.terms import ONE, Identity, Mul, Power, Quotient, Relation, Term, Transpose, as_term
 
 
 def in_one_sentence(scene: Scene, claim: Relation) -> Words:
     """Empty if there is none."""
-    return _commuting(scene, claim) or _geometric_series(scene, claim)
+    if claim.operator != "=":
+        return _named_inequality(scene, claim)
+    return _commuting(scene, claim) or _geometric_series(scene, claim) or _logarithms(scene, claim)
+
+
+def _named_inequality(scene: Scene, claim: Relation) -> Words:
+    """The claim is a classical inequality, or that times a factor."""
+    if claim.operator not in ("<=", ">=") or not claim.left.is_scalar:
+        return ()
+    small, large = (claim.left, claim.right) if claim.operator == "<=" else (claim.right, claim.left)
+    for classic in classics_for(scene, small, large):
+        fact = classic.relation
+        if fact.operator == "<=" and fact.left is small and fact.right is large:
+            return classic.name
+        if fact.operator == "<=" and fact.left in shown(small) and (gap := scene.scales.of(fact.right - fact.left)):
+            factor = scene.scales.of(small) / scene.scales.of(fact.left)
+            if is_plain(scene.scales.term(factor)) and factor * gap == scene.scales.of(large - small):
+                return classic.cited(fact)
+    return ()
+
+
+def _logarithms(scene: Scene, claim: Relation) -> Words:
+    def opened(place: Place) -> Term | None:
+        match place.term:
+            case Call(primitive, (argument,)) if primitive is LOG:
+                return _logarithm(argument)
+        return None
+
+    left, right = (rewritten(Place(side), opened) for side in (claim.left, claim.right))
+    is_that = (left, right) != (claim.left, claim.right) and at_a_glance(scene, left, right) is not None
+    return ("the laws of logarithms",) if is_that else ()
+
+
+def _logarithm(term: Term) -> Term:
+    match term:
+        case Mul(left, right) if left.is_scalar:
+            return _logarithm(left) + _logarithm(right)
+        case Quotient(numerator, denominator):
+            return _logarithm(numerator) - _logarithm(denominator)
+        case Power(base, exponent):
+            return exponent * _logarithm(base)
+        case Call(primitive, (exponent,)) if primitive is EXP:
+            return exponent
+    return as_term(0) if term is ONE else LOG(term)
 
 
 def _commuting(scene: Scene, claim: Relation) -> Words:
