@@ -77,7 +77,7 @@ def users_report(users_run, tmp_path_factory):
 def bundled_report(tmp_path_factory):
     """A part of the bundled derivations, with the lessons."""
     folder = tmp_path_factory.mktemp("bundled")
-    write_report(run(select="minibatch.fpc", jobs=0), folder, lessons=True)
+    write_report(run(select="minibatch.fpc", jobs=0, narrate=True), folder, lessons=True)
     return folder
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from sgdcheck.engine.judge import judge
 from sgdcheck.engine.loading import load
 from sgdcheck.engine.options import Options
 from sgdcheck.engine.results import Run
@@ -51,12 +52,17 @@ CUT_OFF = """() => [...document.querySelectorAll("math")].filter((math) => {
 }).map((math) => math.textContent)"""
 
 
+def judged_if_quick(task):
+    is_quick = task.question.erratum or (task.question.headline and not task.statement.hints)
+    return judge(task, Options(narrate=True)) if is_quick else unjudged(task)
+
+
 @pytest.fixture(scope="module")
 def notes_report(tmp_path_factory):
-    """Every statement of the two bundled notes. They are judged in the tests of the derivations, and not again here."""
+    """Every statement of the two bundled notes. Only the errata are judged, and the main results with no lemma."""
     sources, _ = load((), Options())
     pages = [
-        replace(source.page, results=assemble(source.tasks, [unjudged(task) for task in source.tasks]))
+        replace(source.page, results=assemble(source.tasks, [judged_if_quick(task) for task in source.tasks]))
         for source in sources
         if source.page.chapter.name.endswith(("minibatch", "least_squares"))
     ]
