@@ -22,6 +22,8 @@ MEANINGS: dict[Verdict, str] = {
     "unchecked": "could not be read or judged",
 }
 
+_IN_PRINT = {"<=": "≤", ">=": "≥", "mu": "μ"}  # the kernel names its theorems in ASCII
+
 # The kinds of fault, gravest first: the heading of a list of them, and the label of one.
 FAULTS = {
     "new": ("Wrong statements", "Wrong"),
@@ -123,7 +125,8 @@ class ReportEntry:
 
     @property
     def cites(self) -> list[str]:
-        return list(dict.fromkeys(name for result in self.results for name in result.cites))
+        names = (name for result in self.results for name in result.cites)
+        return [re.sub(r"<=|>=|\bmu\b", lambda sign: _IN_PRINT[sign[0]], name) for name in dict.fromkeys(names)]
 
     @property
     def resting_on_it(self) -> list[ReportEntry]:
@@ -281,7 +284,7 @@ class Finding:
     def _on_citations(self) -> str:
         cited = sum(result.cited for entry in self.entries for result in entry.results)
         restate = "restates the theorem that it cites" if cited == 1 else "restate the theorems that they cite"
-        return f"{plural(cited, 'statement')} only {restate}." if cited else ""
+        return f"{plural(cited, 'proved statement')} only {restate}." if cited else ""
 
     def _on_faults(self) -> str:
         new = self.faults.get("new", [])

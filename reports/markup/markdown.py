@@ -78,7 +78,8 @@ def body_markdown(entry: ReportEntry) -> str:
 
 
 def _what_is_folded(result: Result) -> str:
-    return "Proof and certificate" if result.steps or not result.proof else "No readable proof: the certificate"
+    alone = "The certificate: no readable steps were found, or none were asked for"
+    return "Proof and certificate" if result.steps or not result.proof else alone
 
 
 def _conditions(result: Result) -> str:

@@ -6,6 +6,7 @@ cut, such as a long fraction, says how wide it is, and the style sheet shrinks i
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
@@ -28,6 +29,7 @@ _LARGE = frozenset("∑∏∫")
 _TALL = ("mfrac", "munder", "munderover", "mtable", "msqrt")
 _SCRIPTED = ("msub", "msup", "msubsup")
 _SCRIPT_SIZE = 0.73
+_STOPPED = re.compile(r"(<math[ >](?:[^<]|<(?!/math>))*+</math>)((?:</span>)?)([,.;:)]+)")
 
 
 def wrapped(row: Iterable[Element], display: bool) -> Markup:
@@ -42,6 +44,11 @@ def wrapped(row: Iterable[Element], display: bool) -> Markup:
     # A side that is a block of its own moves to the next line whole, before it breaks.
     side = '<span class="side">{}</span>' if display and ems > NARROW and len(sides) > 1 else "{}"
     return Markup("<wbr>".join(side.format("<wbr>".join(parts)) for parts in sides))
+
+
+def with_stops_kept(html: str) -> str:
+    """A browser would break the line between a formula and the comma after it."""
+    return _STOPPED.sub(r'<span class="stopped">\1\3</span>\2', html)
 
 
 def _is_relation(element: Element) -> bool:

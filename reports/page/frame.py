@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from sgdcheck.reports.content import outline, wording
 from sgdcheck.reports.content.diagram import diagram_under
-from sgdcheck.reports.markup import mathml, words
+from sgdcheck.reports.markup import mathml, words, wrapping
 from sgdcheck.reports.markup.changes import compared
 from sgdcheck.reports.output import PAGE_MARK
 
@@ -35,7 +35,7 @@ def _math(formula: mathml.Printed | None, display: bool = True) -> Markup:
 
 def framed(template: str, title: str, layout: str, **values: object) -> str:
     """`layout` is a class of the style sheet, for the width of the page."""
-    body = _environment().get_template(template).render(title=title, **values)
+    body = wrapping.with_stops_kept(_environment().get_template(template).render(title=title, **values))
     frame = _environment().get_template("frame.html")
     return frame.render(
         title=title, layout=layout, mark=Markup(PAGE_MARK), font=mathml.font_for(body), body=Markup(body)

@@ -207,6 +207,7 @@ def test_a_lesson_opens_as_a_page_with_its_notebook_to_download(tab, bundled_rep
     tab.get_by_role("link", name="Mini-batch variance and the finite").click()
     assert tab.locator("h1").inner_text() == "Mini-batch variance and the finite population correction"
     assert tab.locator("img").count() == 2
+    assert "minus half the squares" in tab.text_content("main")
     with tab.expect_download() as download:
         tab.get_by_role("link", name="Download the notebook").click()
     beside = bundled_report / "lessons" / download.value.suggested_filename
@@ -267,6 +268,17 @@ def test_a_wrong_sign_opens_beside_its_fix_and_counterexample(paper, size):
     assert paper.evaluate(CUT_OFF) == []
     paper.keyboard.press("Escape")
     assert titles(paper) == []
+
+
+def test_aligned_rows_that_fit_are_not_broken(paper):
+    starts = "rows => rows.map(row => [...row.querySelectorAll('math')].map(piece => piece.getBoundingClientRect().x))"
+    rows = paper.eval_on_selector_all(".aligned .right", starts)
+    assert max(map(len, rows)) > 3
+    assert [sorted(row) for row in rows] == rows
+
+
+def test_a_stop_stays_with_its_formula(paper):
+    assert paper.locator(".paper .inline .stopped").first.text_content().endswith(",")
 
 
 def test_without_scripts_the_cards_follow_the_text(browser, paper_report):

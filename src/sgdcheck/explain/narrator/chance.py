@@ -125,7 +125,7 @@ def unbiased(view: View, place: Place) -> Change | None:
         return None
     for sampled in shown_of(Gradient, mean):
         for full in (each for each in view.wanted if isinstance(each, Gradient) and isinstance(each.body, Named)):
-            if full is not sampled and full.argument is sampled.argument and shows(Expectation, full.body.value):
+            if full is not sampled and full.argument is sampled.argument and find(Expectation, full.body):
                 new = with_operand(mean, mean.body, with_operand(mean.body, sampled, full))
                 if new is not mean and view.scene.are_equal(new, mean, place.binders):
                     return Change(new, ("the tower rule: given ", full.argument, ", ", sampled, " has the mean ", full))
