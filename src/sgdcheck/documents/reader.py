@@ -269,7 +269,7 @@ class _Reader:
         cautions = [replace(caution, gaps=(*caution.gaps, *_caution(link).gaps, *drafted)) for caution, link in links]
         self.record(display, inferred.formula, cautions)
         for number, (item, link) in enumerate(zip(display.items, inferred.formula.links, strict=True)):
-            # What a name is can decide how a display falls into links, as with a set or an event.
+            # Under less context a display may fall into other links: a claim may pass for a side condition.
             alike = (other for links in inferred.plainer for other in links if _is_same_link(other, link))
             plainer = _plainer(item, alike)
             self.context += [fact for other in plainer for fact in (*other.reading, *other.hypotheses.values())]

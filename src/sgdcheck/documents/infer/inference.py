@@ -81,9 +81,7 @@ class Inference:
             own = gaps.of_link(model, known, self._names(model, link), link, purpose)
             cautions.append(_caution(Caution(own, is_guessed=True), link, *others))
         links = self._safe(model, reading)
-        narrowed = self._plainer(model, start, inferred) if links else ()
-        # Under less context a claim may be taken for a side condition. Those are no longer the same links.
-        plainer = [other for other in narrowed if [link.sign for link in other] == [link.sign for link in links]]
+        plainer = list(self._plainer(model, start, inferred)) if links else []
         return Inferred(replace(reading.formula, links=links), cautions, inferred, plainer)
 
     def reread(self, formula: Formula, edited: Formula, written: Scope) -> Elaborated:

@@ -255,9 +255,8 @@ class _Lexer:
         return (self.token("sign", known.GAP, at),) if width >= 3 else ()
 
     def only_spaces_delimiter(self, at: _Piece) -> bool:
-        r"""Pass the group that `\mathclose\bgroup\left( ... \aftergroup\egroup\right)` puts around brackets."""
-        idiom = {r"\mathclose": r"\bgroup", r"\aftergroup": r"\egroup"}
-        return at.text in idiom and self.take(idiom[at.text])
+        r"""Pass the group that `\mathclose\bgroup\left( ... \aftergroup\egroup\right)` and its like make."""
+        return any(at.text == first and self.take(*rest) for first, *rest in known.SPACING_IDIOMS)
 
     def blank(self, at: _Piece) -> Tokens:
         """A command that shows nothing. A wide space parts what stands on its two sides."""

@@ -126,12 +126,18 @@ FONTS = _table(
     }
 )
 FONT_SWITCHES = _table({r"\mathrm": r"\rm \sf \it \tt", r"\mathbf": r"\bf", r"\mathcal": r"\cal"})
+SPACING_IDIOMS = (
+    (r"\mathclose", r"\bgroup"),
+    (r"\aftergroup", r"\egroup"),
+    (r"\aftergroup", r"\mathclose", r"\aftergroup", "{", r"\aftergroup", "}"),
+)
+
 ACCENTS = _table(
     {
         r"\bar": r"\bar \overline \widebar \Bar",
         r"\hat": r"\hat \widehat \Hat",
         r"\tilde": r"\tilde \widetilde \Tilde",
-        r"\vec": r"\vec \overrightarrow",
+        r"\vec": r"\vec \overrightarrow \Vec",
         r"\check": r"\check \widecheck",
         r"\breve": r"\breve",
         r"\dot": r"\dot",

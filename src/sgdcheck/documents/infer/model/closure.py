@@ -156,6 +156,7 @@ class Closure:
         if entry := self.written.entry(name):
             self._take_written(entry)
             return
+        self._take_parameters(name)
         stated = self.view.about(name, Defined)
         implied = [] if any(clue.member is None for clue in stated) else self._conventional_definition(name)
         self.conventional.update(implied)
@@ -167,6 +168,12 @@ class Closure:
             else:
                 self.definitions.append(clue)
                 self._take(clue.relation, parameters(clue))
+
+    def _take_parameters(self, name: Name) -> None:
+        """Those of a named law, as in `normal(\\mu, \\sigma^2)`."""
+        for clue in (clue for clue in self.view.all(Random) if clue.name.stem == name.stem and "(" in clue.law):
+            for listed in self.notation.implied(clue.law[clue.law.index("(") + 1 : -1]):
+                self._take(listed, ())
 
     def _take_written(self, line: Declared) -> None:
         self.written_lines.append(line)

@@ -12,6 +12,7 @@ from sgdcheck.documents.infer.model.model import Model
 from sgdcheck.documents.infer.notation.spelling import Name
 from sgdcheck.documents.infer.prose.clues import THE_OBJECTIVE, Clue, Defined, NotUnderstood, Optimal, Supposed
 from sgdcheck.documents.infer.prose.relations import Purpose
+from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.model import Apply, Draw, Iterate, Member
 from sgdcheck.language.terms import Relation, Symbol, Term, Zero, constant_value
 
@@ -26,7 +27,14 @@ def of_link(
         own.append(Gap("the text may not mean it to hold in general", is_grave=True))
     if isinstance(claim, Relation) and is_equation and any(map(_is_bare, (claim.left, claim.right))):
         own.append(Gap("it may be a definition, or an equation that is to be solved"))
+    if isinstance(claim, Relation) and not is_equation and _is_lower_bound_on_a_count(claim):
+        own.append(Gap("it may be a condition, such as a number of steps that suffices", is_grave=True))
     return tuple(dict.fromkeys(own))
+
+
+def _is_lower_bound_on_a_count(claim: Relation) -> bool:
+    larger = smaller_and_larger(claim)[1]
+    return isinstance(larger, Symbol) and larger.name in habits.COUNTS
 
 
 def _is_bare(side: Term) -> bool:

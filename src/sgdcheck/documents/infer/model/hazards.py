@@ -119,7 +119,8 @@ def _may_be_random_function(model: Model, name: Name) -> bool:
     places = [place for place in model.closure.occurrences[name] if place.means]
     if not name.arity or not places or any((name, part) in model.randomness.samples for part in range(name.arity)):
         return False
-    if all(place.use.indices and "_" in "".join(place.use.index_keys) for place in places):  # g_{i_t} is picked
+    drawn = {other.letter for other in model.randomness.random}
+    if all(any("_" in key or key in drawn for key in place.use.index_keys) for place in places):  # g_{i_t} is picked
         return False
     is_timed = any(key in model.closure.notation.spelling.times for place in places for key in place.use.index_keys)
     is_marked = name.letter.startswith((r"\hat", r"\tilde")) or bool(model.view.about(name, Random))

@@ -7,7 +7,7 @@ reading. Sizes are then told apart by following which axes must agree.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import combinations, product
 from typing import NamedTuple, TypeAlias
 
@@ -191,11 +191,22 @@ def variable_of(use: Use) -> int:
     return next((number for number, is_sample in enumerate(samples) if not is_sample), 0)
 
 
-def _subjects(sketch: Sketch) -> Iterator[Subject]:
+@lru_cache(maxsize=2**12)
+def _subjects(sketch: Sketch) -> tuple[Subject, ...]:
+    subjects: list[Subject] = []
     for node in nodes(sketch):
         if isinstance(node, Use):
-            yield from ((node.name, argument) for argument in (None, *range(node.name.arity)))
-        yield from (subject for _, part in node.aside for subject in _subjects(part))
+            subjects += [(node.name, argument) for argument in (None, *range(node.name.arity))]
+        subjects += [subject for _, part in node.aside for subject in _subjects(part)]
+    return tuple(dict.fromkeys(subjects))
+
+
+@lru_cache(maxsize=2**16)
+def _breaches(link: Sketch, ranks: tuple[int, ...]) -> float:
+    """What a link costs under these ranks of its subjects. Neighbouring displays ask about the same links."""
+    evaluation = _Evaluation(dict(zip(_subjects(link), ranks, strict=True)))
+    evaluation.form(link)
+    return evaluation.cost
 
 
 class Shapes:
@@ -204,7 +215,7 @@ class Shapes:
     def __init__(self, links: Mapping[Sketch, float], stated: Mapping[Subject, Stated], vectors: set[str]) -> None:
         self.links, self.stated, self.vectors = links, stated, vectors
         self.users: dict[Subject, list[Sketch]] = {subject: [] for subject in stated}
-        self.subjects_of = {link: list(dict.fromkeys(_subjects(link))) for link in links}
+        self.subjects_of = {link: _subjects(link) for link in links}
         for link, subjects in self.subjects_of.items():
             for subject in subjects:
                 self.users.setdefault(subject, []).append(link)
@@ -242,9 +253,7 @@ class Shapes:
         return 0 if not is_array or name.letter in habits.SCALARS or name.arity else 1 + name.is_capital
 
     def _cost(self, link: Sketch) -> float:
-        evaluation = _Evaluation(self.ranks)
-        evaluation.form(link)
-        return evaluation.cost * self.links[link]
+        return _breaches(link, tuple(map(self.ranks.__getitem__, self.subjects_of[link]))) * self.links[link]
 
     def _prior(self, subject: Subject) -> float:
         (name, argument), rank = subject, self.ranks[subject]

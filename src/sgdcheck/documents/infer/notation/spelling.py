@@ -206,7 +206,7 @@ class Spelling:
 
     def _is_vector(self, letter: str) -> bool:
         alike = {habits.plain(other) for other in self.vectors if not habits.is_capital(other)}
-        return habits.plain(letter) in alike and letter not in (*habits.SCALARS, "e")
+        return habits.plain(letter) in alike and (letter in habits.NOISE or letter not in (*habits.SCALARS, "e"))
 
     def _note_calls(self, row: tuple[Factor, ...], is_whole: bool) -> None:
         for before, factor, after in zip((None, *row), row, (*row[1:], None), strict=False):

@@ -30,6 +30,7 @@ from sgdcheck.documents.syntax.tokens import Tokens, is_bracketed, key, spell, s
 
 MOST_LINKS_ASSUMED = 2
 """A longer chain in a display is a derivation, whatever the words before it."""
+_CONSTRAINED = re.compile(r"s\.\s*t\.|subject\W+to")
 
 
 @dataclass
@@ -51,6 +52,7 @@ class RelationReader:
             mood = mood_at(sentence, offset)
             is_asserted = mood.clause == "claim" or home(sentence.block).kind == "theorem"
             is_hypothetical = mood.clause == "goal" or mood.aside == "exists" or phrases.has("two ways", sentence.text)
+            is_hypothetical |= bool(_CONSTRAINED.search(formula.text.string))
             purpose = self.purposes[id(formula)] = Purpose({}, is_asserted, is_hypothetical)
             for sketched in self._with_ranges(formula):
                 own = Mood("claim") if sketched.chain.follows == "so" else mood
