@@ -87,7 +87,7 @@ def plan_for(relation: Relation) -> Plan | None:
 
 def by_tower(relation: Relation) -> Relation | None:
     """What E[X | T] = h(T) implies without any conditioning: E[wX] = E[w h(T)] for the weight w = |T|^2."""
-    sides: list[Term] = [unwrapped(relation.left), unwrapped(relation.right)]
+    sides = [side for side in map(unwrapped, (relation.left, relation.right)) if isinstance(side, Term)]
     means = [side for side in sides if isinstance(side, Expectation) and side.is_random]
     given = [item for item in means[0].given if isinstance(item, Term)] if means else []
     if not means or len(given) < len(means[0].given):

@@ -25,7 +25,7 @@ def widen_box(evaluator: Evaluator, region: Symbol, constraints: Iterable[Propos
                 or (point := evaluator.value(inside[0], case.scope)).bound is None
             ):
                 continue
-            held = np.reshape(np.frompyfunc(entries.fraction, 1, 1)(point.objects()), (point.shape[0], -1))
+            held = np.asarray(np.frompyfunc(entries.fraction, 1, 1)(point.objects())).reshape(point.shape[0], -1)
             ends = np.hstack([np.asarray(evaluator.instance.values[region]), held])
             evaluator.instance.values[region] = np.stack([ends.min(axis=1), ends.max(axis=1)], axis=1)
             evaluator.forget(region)

@@ -26,6 +26,7 @@ from sgdcheck.language.notation import Covariance, Variance
 from sgdcheck.language.primitives import Call
 from sgdcheck.language.terms import Power, Proposition, Quotient, Relation, Symbol
 from sgdcheck.numerics.exact import judge as enumeration
+from sgdcheck.numerics.exact.evidence import Enumeration
 
 Weighed: TypeAlias = tuple[Judgement, Fix | None]
 
@@ -49,7 +50,7 @@ class Finding:
         doubts = [gap.problem for gap in caution.gaps]
         if caution.possible:
             cautious = needs.assuming(statement, caution.possible)
-            exact = self.panel.recall("enumeration", partial(enumeration.examine, cautious, self.options.seed))
+            exact = self._examined(cautious)
             if exact and exact.counterexample:
                 judgement = Judgement(cautious, replace(judgement.evidence, enumeration=exact), judgement.decision)
             elif exact is None or exact.witness:
@@ -83,10 +84,17 @@ class Finding:
         usual = self.task.caution.usual
         if not usual:
             return []
-        search = partial(enumeration.examine, needs.assuming(statement, usual), self.options.seed, "deep", shrink=False)
-        exact = self.panel.recall("enumeration", search)
+        exact = self._examined(needs.assuming(statement, usual))
         meant = " and ".join(f"`{fact.text}`" for fact in dict.fromkeys(usual.values()))
         return [] if exact and exact.counterexample else [f"the author may mean to {meant}, as usual"]
+
+    def _examined(self, statement: Statement) -> Enumeration | None:
+        """As hard as the statement itself was, if the first instances meet the assumptions and do not refute it."""
+        search = partial(enumeration.examine, statement, self.options.seed)
+        exact = self.panel.recall("enumeration", search)
+        if exact and exact.witness and not exact.counterexample:
+            return self.panel.recall("enumeration", partial(search, "deep")) or exact
+        return exact
 
     def _ill_formed(self, judgement: Judgement) -> Weighed:
         """Shapes that were inferred may be what is wrong."""

@@ -13,8 +13,10 @@ from sgdcheck.documents.infer.notation.spelling import Name
 from sgdcheck.documents.infer.prose.clues import THE_OBJECTIVE, Clue, Defined, NotUnderstood, Optimal, Supposed
 from sgdcheck.documents.infer.prose.relations import Purpose
 from sgdcheck.language.analysis.relations import smaller_and_larger
+from sgdcheck.language.integrals import Integral
 from sgdcheck.language.model import Apply, Draw, Iterate, Member
-from sgdcheck.language.terms import Relation, Symbol, Term, Zero, constant_value
+from sgdcheck.language.terms import Proposition, Relation, Symbol, Term, Zero, constant_value
+from sgdcheck.language.traversal import find
 
 
 def of_link(
@@ -22,6 +24,7 @@ def of_link(
 ) -> tuple[Gap, ...]:
     claim = link.outcome
     is_equation = isinstance(claim, Relation) and claim.operator == "="
+    names = names - _integrated(claim) if isinstance(claim, Proposition) else names
     own = [gap for name, gap in known if name in names and not (gap.is_bound and is_equation)]
     if purpose.is_hypothetical:
         own.append(Gap("the text may not mean it to hold in general", is_grave=True))
@@ -30,6 +33,12 @@ def of_link(
     if isinstance(claim, Relation) and not is_equation and _is_lower_bound_on_a_count(claim):
         own.append(Gap("it may be a condition, such as a number of steps that suffices", is_grave=True))
     return tuple(dict.fromkeys(own))
+
+
+def _integrated(claim: Proposition) -> set[Name]:
+    """The letters of each `dt`, which stand for no value."""
+    letters = {letter for integral in find(Integral, claim) for letter in ("d", integral.variable.name)}
+    return set(map(Name, letters - {symbol.name for symbol in claim.free_symbols if not symbol.is_integer}))
 
 
 def _is_lower_bound_on_a_count(claim: Relation) -> bool:

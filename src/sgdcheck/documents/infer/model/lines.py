@@ -58,7 +58,7 @@ def _is_scalar(model: Model, name: Name) -> bool:
 
 def _fixed(model: Model, name: Name) -> Iterator[Line]:
     drawing, origin = model.randomness.clue(name), model.origin(model.view.latest(name, Typed))
-    if drawing and drawing.law == "subset":
+    if drawing and (drawing.law == "subset" or (drawing.law == "index" and model.randomness.is_index(name))):
         yield from _drawn(model, Draw((name,), "law", drawing))
     elif name.arity and model.is_declared(name):
         yield Line(name, _function(model, name), *origin)
@@ -110,7 +110,7 @@ def hypothesis(model: Model, clue: Supposed) -> Line | None:
         is_in_type = clue.topic == "symmetric" and model.closure.definition(clue.name) is None
         return None if is_in_type else from_clue(model, clue, f"assume {model.spelled(clue.name)} is {clue.text}")
     free = set(filter(model.indices.is_free, clue.names))
-    is_about_indices = all(model.indices.is_integer(name) and not name.indices for name in clue.names - free)
+    is_about_indices = not any(name.indices for name in clue.names)
     if free and (is_about_indices or not clue.is_general):
         shown = {name for claim in model.closure.claims for name in claim.names}
         return from_clue(model, clue, f"given {clue.text}") if free <= shown else None

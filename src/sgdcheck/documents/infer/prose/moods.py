@@ -99,6 +99,8 @@ def _after(mood: Mood, cue: Phrase, sentence: Sentence) -> Mood:
             return mood if is_weaker else Mood(cue.key, is_that_clause=is_quantified and cue.key == "assume")
         case "naming":
             return replace(mood, is_naming=True)
+        case "such that" if mood == Mood() and before.rstrip().endswith(",") and sentence.text[cue.start :][:2] == "so":
+            return Mood("claim")  # "..., so that ¶" draws a consequence
         case "such that":
             return _after_such_that(mood)
         case "that is":  # that a word means a formula is a claim

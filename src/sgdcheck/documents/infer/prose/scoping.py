@@ -235,7 +235,8 @@ def _replaces(new: Clue, old: Clue, standing: Standing, view: View) -> bool:
         return is_meaning and not is_general and not is_kept and (new.is_universal or standing != "holds" or is_example)
     if isinstance(new, Defined):
         if isinstance(old, Defined):
-            return old.member == new.member or (new.member is None and standing != "holds")
+            is_apart = home(old.said.sentence.block) is not home(new.said.sentence.block)
+            return old.member == new.member or (new.member is None and standing != "holds" and is_apart)
         is_again = any(earlier.member == new.member for earlier in view.about(new.name, Defined))
         is_elsewhere = new.name.arity > 0 and home(old.said.sentence.block) is not home(new.said.sentence.block)
         return (
