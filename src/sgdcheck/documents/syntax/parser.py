@@ -86,6 +86,13 @@ class Comparison:
     def first(self) -> Token:
         return self.members[0].tokens[0]
 
+    @property
+    def tokens(self) -> Tokens:
+        later = (
+            token for sign, part in zip(self.signs, self.members[1:], strict=True) for token in (sign, *part.tokens)
+        )
+        return (*self.members[0].tokens, *later)
+
 
 @dataclass(frozen=True)
 class Listing:

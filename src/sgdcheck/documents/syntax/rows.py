@@ -16,6 +16,7 @@ _BINARY = ("+", "-", r"\cdot", r"\times", "/", r"\circ")
 _MARKS = (r"\forall", r"\because", r"\therefore", *ARROWS)
 _LEADING = (",", ";", ".", ":", "&", ROW, GAP, *_MARKS)
 _RANGE_LOOK_AHEAD = 200
+SHARED_BOUNDS = "each of these bounds may be for both terms beside the comma"
 
 
 class Clause(NamedTuple):
@@ -131,6 +132,15 @@ def sides(tokens: Tokens) -> list[Tokens]:
 
 def is_name(tokens: Tokens) -> bool:
     return bool(tokens) and tokens[0].kind == "letter" and all(token.text in ("_", "'") for token in tokens[1:])
+
+
+def may_share_bounds(first: Tokens, second: Tokens) -> bool:
+    r"""Whether two relations with a comma between may be `0 \le a, b \le 1`, where each bound is for both."""
+    signs = [token.text for part in (first, second) for _, token in outermost(part) if token.kind == "relation"]
+    if len(signs) != 2 or not ({r"\le", "<"} >= set(signs) or {r"\ge", ">"} >= set(signs)):
+        return False
+    is_number = [all(t.kind in ("number", "sign") for t in sides(part)[0]) for part in (first, second)]
+    return is_number == [True, False] and key(sides(first)[-1]) != key(sides(second)[0])
 
 
 def is_decimal_comma(before: Tokens, after: Tokens) -> bool:

@@ -26,7 +26,7 @@ class Token:
     `typed` is the command that was written, where spellings that look different share a text.
     A relation's `remark` is a note over it that may be a condition. `for_all` marks the start of a quantifier's range.
     A bad token that `is_aside` stands beside its chain: a claim is read without it, but a hypothesis is not.
-    `gap` counts the spaces such as `\\;` that show before it in its row.
+    `gap` is the space that shows before it in its row: 1 for each `\\,` and 2 for each `\\;`.
     """
 
     kind: Kind

@@ -69,6 +69,10 @@ _QUALIFIER = re.compile(
     r"|asymptotic\w*|approx\w*|up to|neglecting|ignoring|eventually|sometimes|conversely|vice versa|necessary and"
     r"|uniformly (?:in|over)|(?:absolute|universal) constant"
     r"|attained|reversed|floating.point|too(?=\W*$)|equality|strict(?:ly)?|tight|sharp"
+    # These take a hypothesis away, or give a sign another meaning.
+    r"|without(?! loss| replacement)|irrespective|regardless|unnecessary|(?:not|no longer) (?:needed|required)"
+    r"|(?:drop|remov|relax)\w* (?:\w+ ){0,2}(?:assumption|hypothesis|condition)s?"
+    r"|complex|(?:integer|fractional) part|hadamard product"
     r"|mod(?:ulo)?|(?:element|entry|component|coordinate)[ -]?wise)\b|不成立|错误|矛盾|近似|概率|逐[元分]"
     # These open a remark on what a name or an operator ranges over, or on which norm, law or logarithm is meant.
     r"|^\W*(?:(?:all |both )?(?:\w+ )?taken )?(?:over|on(?! the (?:one|other) hand)|within|among"

@@ -30,7 +30,7 @@ def _with_its_draws(reading: Reading, name: str, factor: Factor, row: Row) -> Te
     head = factor.head
     below = [script for script in factor.scripts if script.text == "_"]
     powers = tuple(script for script in factor.scripts if script.text != "_")
-    if len(below) > 1 or not all(scripts.content(power).isdigit() for power in powers):
+    if len(below) > 1 or not all(re.fullmatch("[2-9]", scripts.content(power)) for power in powers):
         raise Stop(factor.scripts[-1], "this script is not known here")
     is_nested = reading.in_mean
     bracket = _own_bracket(reading, name, row)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
 
 from sgdcheck.documents.elaborate.scope import Scope
 from sgdcheck.documents.syntax.groups import is_word
 from sgdcheck.documents.syntax.layout import Chain, chains
 from sgdcheck.documents.syntax.parser import has_relation
-from sgdcheck.documents.syntax.rows import is_name
+from sgdcheck.documents.syntax.rows import SHARED_BOUNDS, is_name, may_share_bounds, sides
 from sgdcheck.documents.syntax.tokens import Annotation, Token, Tokens, flatten, is_bracketed, key, split, visible
 from sgdcheck.documents.syntax.vocabulary import ROW
 from sgdcheck.documents.syntax.words import is_label
@@ -47,6 +48,7 @@ def claims_in(scope: Scope, stated: Sequence[Chain], annotations: Sequence[Annot
     claims = []
     for before, listed, after in zip([[], *lists], lists, [*lists[1:], []], strict=False):
         arrow = listed[0].arrow
+        _refuse_unclear_list(listed, after if arrow and after and after[0].arrow else [])
         if arrow or not (after and after[0].arrow):
             claims += [ClaimedChain(chain, before if arrow else [], *chain.parts(), arrow) for chain in listed]
     for claim in claims:
@@ -64,9 +66,32 @@ def _lists(stated: Sequence[Chain]) -> list[list[Chain]]:
     return lists
 
 
+def _refuse_unclear_list(listed: list[Chain], implied: list[Chain]) -> None:
+    r"""`implied` is what it leads to, if it stands between two arrows, as in `A \implies B, C \implies D`."""
+    for chain in (*listed[1:], *implied) if implied and len(listed) > 1 else ():
+        chain.refuse(visible(listed[1].tokens)[0], "this may be a further conclusion, or start a second implication")
+    for first, second in pairwise(listed):
+        if second.follows == "comma" and may_share_bounds(visible(first.tokens), visible(second.tokens)):
+            for chain in (first, second):
+                chain.refuse(visible(second.tokens)[0], SHARED_BOUNDS)
+
+
+def _alternative(conditions: Sequence[Tokens]) -> Token | None:
+    """Of "for a ≥ 0 and a ≤ 0", or of two intervals for one name. Those are two cases, and do not hold at once."""
+    simple = [(condition, parts) for condition in conditions if len(parts := sides(condition)) == 2]
+    for (one, (name, bound)), (other, (again, second)) in combinations(simple, 2):
+        signs = {one[len(name)].text, other[len(again)].text}
+        are_intervals = signs == {r"\in"} and all(len(split(part[1:-1], ",")) == 2 for part in (bound, second))
+        if key(name) == key(again) and (signs == {r"\le", r"\ge"} if key(bound) == key(second) else are_intervals):
+            return other[0]
+    return None
+
+
 def _refuse_what_is_unclear(scope: Scope, claim: ClaimedChain) -> None:
     if condition := _condition_on_one_row(claim.chain):
         claim.chain.refuse(condition[0], "it is not clear to which rows of the chain this condition applies")
+    if case := _alternative(claim.chain.conditions):
+        claim.chain.refuse(case, "this may be a second case, and no further condition")
     if quantifier := _quantifier_on_one_side(claim):
         claim.chain.refuse(quantifier, 'a "for all" that may cover only one side of the arrow is not read')
     if letter := _letter_in_two_shapes(scope, tuple(token for chain in claim.chains for token in chain.tokens)):

@@ -5,14 +5,17 @@ from __future__ import annotations
 from itertools import pairwise
 
 from sgdcheck.documents.elaborate.core.reading import Reading
-from sgdcheck.documents.syntax.parser import OPERATORS, TIMES, Expression, parse
-from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, outermost, split
-from sgdcheck.documents.syntax.vocabulary import DOTS, ROW
+from sgdcheck.documents.elaborate.terms import scripts
+from sgdcheck.documents.syntax.parser import OPERATORS, TIMES, Expression, Factor, parse
+from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key, outermost, split
+from sgdcheck.documents.syntax.vocabulary import DOTS, ROW, TOP
 from sgdcheck.language.arrays import WrittenOut
 from sgdcheck.language.primitives.spectral import DET
 from sgdcheck.language.terms import Term
 
 MOST_ROWS = 8
+THIN, THICK = 1, 2
+"""The gaps that one space makes."""
 
 
 def environment(reading: Reading, head: Token) -> Term:
@@ -27,7 +30,7 @@ def written_out(reading: Reading, at: Token, cells: list[list[Tokens]]) -> Term:
     if any(not cell or cell[0].is_sign(DOTS) for row in cells for cell in row):
         raise Stop(at, "a matrix is read only with all its entries written")
     for cell in (cell for row in cells for cell in row):
-        require_one_entry(parse(cell, at).expression(), widest=0)
+        require_one_entry(parse(cell, at).expression(), widest=THIN if len(cells) > 1 or len(cells[0]) > 1 else 0)
     rows = tuple(tuple(reading.read(cell, at) for cell in row) for row in cells)
     if len(rows) == len(rows[0]) == 1:
         return rows[0][0]
@@ -44,3 +47,17 @@ def require_one_entry(written: Expression, widest: int) -> None:
     starts += [written.tokens[n] for n in signs if not written.tokens[n + 1].gap]
     if apart := [token for token in starts if token.gap > widest]:
         raise Stop(apart[0], "the space before this may part two entries", "Write `&` in a matrix, or no space.")
+
+
+def require_no_column(reading: Reading, binomial: Factor) -> None:
+    r"""`\binom{0}{1}` looks like a column. It may be one if it is transposed, or has numbers and stands by vectors."""
+    has_numbers = all(key(part).lstrip("-").isdecimal() for part in binomial.head.arguments)
+    is_by_vectors = has_numbers and any(_shows_a_vector(reading, token) for token in flatten(reading.tokens))
+    if is_by_vectors or any(map(scripts.is_transpose, binomial.scripts)):
+        raise Stop(binomial.head, "this may be a column, and no binomial coefficient", "For a column write `pmatrix`.")
+
+
+def _shows_a_vector(reading: Reading, token: Token) -> bool:
+    kinds = (entry.kind.word for entry in reading.scope.named(token.text) if entry.kind)
+    is_array = token.text in (r"\|", r"\lVert", r"\langle", r"\matrix", TOP)
+    return is_array or any(kind in ("vector", "matrix", "symmetric") for kind in kinds)

@@ -183,6 +183,7 @@ def command(reading: Reading, factor: Factor, row: Row) -> Value:
     if head.text == r"\frac":
         value = entrywise.quotient(reading, first, reading.sized(others[0], head))
     elif head.text == r"\binom":
+        arrays.require_no_column(reading, factor)
         value = language.binomial(shapes.countable(first, head), shapes.countable(others[0], head))
     else:
         value = first ** (1 / others[0]) if others else language.sqrt(reading.sized(first, head))
@@ -243,9 +244,7 @@ def bracket(reading: Reading, factor: Factor) -> Value:
     if factor.fence in GROUPS and (len(inside.items) > 1 or inside.given):
         raise Stop(head, "a set or a tuple has no value that can be checked", "If it is a call, declare the function.")
     if factor.fence in GROUPS:
-        may_be_row = factor.fence == "[]" or any(map(scripts.is_transpose, factor.scripts))
-        arrays.require_one_entry(inside.items[0].members[0], widest=0 if may_be_row else 1)
-        return scripts.applied(reading, _group(reading, inside), factor.scripts)
+        return scripts.applied(reading, _one_value(reading, factor), factor.scripts)
     if factor.fence == r"\langle\rangle":
         return _inner(reading, factor)
     if factor.fence == r"\left.\right|":
@@ -264,6 +263,17 @@ def bracket(reading: Reading, factor: Factor) -> Value:
     if not operand.is_scalar:
         raise Stop(head, "bars around a matrix may mean its determinant or a norm", r"For a norm write \|.")
     return scripts.applied(reading, language.absolute(operand), factor.scripts)
+
+
+def _one_value(reading: Reading, bracket: Factor) -> Value:
+    """The more a bracket looks like a row, the less space may stand in it. Nobody transposes a product of numbers."""
+    inside, is_transposed = bracket.inside[0], any(map(scripts.is_transpose, bracket.scripts))
+    written = inside.items[0].members[0]
+    arrays.require_one_entry(written, widest=arrays.THIN if is_transposed or bracket.fence == "[]" else arrays.THICK)
+    value = _group(reading, inside)
+    if is_transposed and isinstance(value, Term) and all(part.is_scalar for part in shapes.factors_of(value)):
+        arrays.require_one_entry(written, widest=0)
+    return value
 
 
 def _group(reading: Reading, inside: Listing) -> Value:

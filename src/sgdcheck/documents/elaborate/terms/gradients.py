@@ -14,6 +14,7 @@ from sgdcheck.documents.elaborate.terms import entrywise, names, scripts, sums
 from sgdcheck.documents.elaborate.terms.names import NameMatch
 from sgdcheck.documents.syntax.parser import GROUPS, TIMES, Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
+from sgdcheck.documents.syntax.vocabulary import TOP
 from sgdcheck.language import functions
 from sgdcheck.language.operators import At, Gradient, has_corners
 from sgdcheck.language.primitives.second_order import hessian_of
@@ -44,6 +45,7 @@ def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
         if own and (own[0].takes_bracket or not (found and found.takes_bracket)):
             return scripts.applied(reading, primed_or_plain(reading, compound, row), after)
         if found and found.takes_bracket:
+            _require_no_power(found.match.rest)
             return scripts.applied(reading, _of_call(reading, target, found, row, below), after)
         if below is None and not reading.scope.named(target.head.text) and not names.bound(reading, target):
             name = target.head.text
@@ -54,6 +56,12 @@ def gradient(reading: Reading, nabla: Factor, row: Row) -> Value:
     return scripts.applied(
         reading, _of_expression(reading, below, reading.row_term(_reach(reading, row, head, below))), after
     )
+
+
+def _require_no_power(marks: Tokens) -> None:
+    """The ∇f²(x) of most authors is the gradient of f²."""
+    if powers := [mark for mark in marks if mark.text == "^" and scripts.content(mark) not in ("T", TOP)]:
+        raise Stop(powers[0], "this power may be taken before or after the derivative", "Add brackets.")
 
 
 def _reach(reading: Reading, row: Row, head: Token, variable: Tokens) -> Row:
@@ -104,6 +112,7 @@ def primed_or_plain(reading: Reading, factor: Factor, row: Row) -> Value:
     if len(primes) > 1:
         raise Stop(primes[1], "second derivatives are not supported")
     rest = tuple(script for script in found.match.rest if script.text != "'")
+    _require_no_power(tuple(script for script in rest if scripts.content(script).startswith("-")))
     return _of_call(reading, factor, found._replace(match=found.match._replace(rest=rest)), row, None)
 
 

@@ -10,6 +10,7 @@ from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.terms import ellipsis, entrywise, functions, gradients, names, run_ons, scripts
 from sgdcheck.documents.syntax.parser import TIMES, Expression, Factor
+from sgdcheck.documents.syntax.rows import is_name
 from sgdcheck.documents.syntax.tokens import Stop, Token, key
 from sgdcheck.documents.syntax.vocabulary import DOTS, INFIX
 from sgdcheck.language.notation import Inner, Named
@@ -20,6 +21,7 @@ from sgdcheck.language.traversal import find, fresh
 
 MOST_DIGITS = 100
 _BETWEEN_FACTORS = (*TIMES, "/", r"\circ", DOTS, *INFIX)
+_D = ("d", r"\partial")
 
 
 def sum_value(reading: Reading, expression: Expression) -> Value:
@@ -91,6 +93,9 @@ def _require_product(first: Factor, second: Factor, is_first: bool) -> None:
     r"""Neighbours are multiplied, unless they may be `1\,000`, `2\frac12` or a term and the number of its line."""
     if first.is_sign(*_BETWEEN_FACTORS):
         return
+    if _looks_called(first, second):
+        advice = r"Declare the function, or leave the brackets off."
+        raise Stop(second.head, "this looks like an argument, but what stands before it is no function", advice)
     is_fraction = second.head.text == r"\frac" and all(key(part).isdecimal() for part in second.head.arguments)
     if _is_numeral(first) and (_is_numeral(second) or (is_fraction and not second.scripts)):
         raise Stop(second.head, "two numbers stand side by side", r"Write \cdot between them, or no space.")
@@ -98,6 +103,15 @@ def _require_product(first: Factor, second: Factor, is_first: bool) -> None:
     for factor in beside if second.head.spaced else ():
         if factor.fence == "()" and not factor.scripts and key(factor.inside[0].tokens).isdecimal():
             raise Stop(factor.head, "this may be a factor or the number of the line", r"Write \cdot, or \tag.")
+
+
+def _looks_called(first: Factor, second: Factor) -> bool:
+    """A product needs no brackets around one name or number, so σ(X) and x[1] are none."""
+    if second.fence not in ("()", "[]") or second.head.spaced or second.scripts:
+        return False
+    held = second.inside[0].tokens
+    is_derivative = first.head.text == r"\frac" and all(key(part[:1]) in _D for part in first.head.arguments)
+    return (first.head.kind == "letter" or is_derivative) and (is_name(held) or key(held).isdecimal())
 
 
 def _is_numeral(factor: Factor) -> bool:
@@ -142,13 +156,17 @@ def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value
     following = row.peek()
     if following is None or following.is_sign(*TIMES, "/", r"\sum", r"\prod"):
         return quotient
-    is_set_off = following.head.spaced and (
-        following.fence == r"\|" or functions.function_name(reading, following, None)
-    )
+    is_alike = _is_measure(reading, row.factors[start])  # as in <x, y> / |x| |y|
+    is_set_off = following.head.spaced and _is_measure(reading, following) and not is_alike
     after = reading.operand(row)
     if isinstance(after, Term) and after.is_scalar and not is_set_off:
         raise Stop(slash, "it is not clear where the denominator ends", r"Write \frac, or put brackets around it.")
     return entrywise.product(reading, quotient, after) or maps.compose([quotient, after])
+
+
+def _is_measure(reading: Reading, factor: Factor) -> bool:
+    """Whether it is a norm, or starts a named function."""
+    return factor.fence == r"\|" or functions.function_name(reading, factor, None) is not None
 
 
 def _is_one_denominator(reading: Reading, row: Row) -> bool:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from sgdcheck.documents.elaborate.core import maps, shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
 from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.terms import entrywise
 from sgdcheck.documents.syntax.parser import Comparison, Expression, Factor, Listing
-from sgdcheck.documents.syntax.rows import is_name
+from sgdcheck.documents.syntax.rows import SHARED_BOUNDS, is_name, may_share_bounds
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DEFINES_RIGHT, DOTS
 from sgdcheck.language import functions
@@ -189,6 +190,9 @@ def events(reading: Reading, items: Sequence[Comparison]) -> Proposition:
         raise Stop(colons[0], "a colon is not read in an event")
     if semicolons := [item.separator for item in items if item.separator and item.separator.text == ";"]:
         raise Stop(semicolons[0], "a semicolon may bring in a parameter, and no further event", "Write a comma.")
+    for first, second in pairwise(items):
+        if second.separator and second.separator.is_sign(",") and may_share_bounds(first.tokens, second.tokens):
+            raise Stop(second.separator, SHARED_BOUNDS, "Write both bounds for each.")
     if not any(item.signs for item in items):
         return functions.all_of(*(of_sets(reading, item.members[0]) for item in items))
     with reading.reading_sets(False):

@@ -15,8 +15,8 @@ from sgdcheck.language.terms import Symbol, Term, constant_value
 
 def applied(reading: Reading, value: Value, scripts: Tokens, unknown: Undeclared | None = None) -> Value:
     """The value with each script applied. If it is a name, one that makes no sense shows an `unknown` name."""
-    if [script.text for script in scripts] == ["^", "_"] and isinstance(value, Term) and value.shape.is_vector:
-        scripts = scripts[::-1]  # x^2_k is the square of a coordinate
+    if sorted(script.text for script in scripts) == ["^", "_"] and isinstance(value, Term):
+        scripts = _in_order(value, scripts)
     powers = [script for script in scripts if script.text == "^" and content(script) not in (r"\top", "T", "+")]
     if len(powers) > 1 and all(content(power) != "*" and not is_bracketed(power.arguments[0]) for power in powers):
         raise Stop(powers[1], "two powers stand side by side", "Put brackets around the first.")
@@ -34,6 +34,18 @@ def applied(reading: Reading, value: Value, scripts: Tokens, unknown: Undeclared
         else:
             raise unknown or Stop(script, "this was not expected here")
     return value
+
+
+def _in_order(term: Term, scripts: Tokens) -> Tokens:
+    """The page does not show which of two scripts was typed first: x²_k and (a)²_+ are squares, and Aᵀ_ij an entry."""
+    above, below = sorted(scripts, key=lambda script: script.text)
+    if term.is_scalar or term.shape.is_vector:
+        return below, above
+    if is_transpose(above) or content(above) == "T":
+        return above, below
+    if content(above) == "2" if above is scripts[0] else content(above).startswith("-"):
+        raise Stop(above, "this may be a power of the matrix or of its entry", "Put brackets around what is raised.")
+    return scripts
 
 
 def on_term(reading: Reading, term: Term, scripts: Tokens) -> Term:

@@ -199,7 +199,8 @@ def _written_limits(
     reading: Reading, indices: list[Symbol], items: Sequence[Comparison], upper: Token | None
 ) -> tuple[list[_Limits], list[Proposition]]:
     has_range = any(item.members[0].is_sign(DOTS) for item in items)
-    written = list(items) if has_range else _with_lower_limits(indices, items, upper)
+    items = [part for item in items for part in _for_both(indices, item)]
+    written = items if has_range else _with_lower_limits(indices, items, upper)
     with reading.within(in_index=True):
         events = relations.propositions(reading, written)
     limits = [_Limits(index) for index in indices]
@@ -213,6 +214,18 @@ def _written_limits(
         if not _take_as_limit(mentioned[-1], event, upper or items[0].first):
             mentioned[-1].where += (event,)
     return limits, events + [each.index <= each.high for each in limits if each.high is not None]
+
+
+def _for_both(indices: list[Symbol], item: Comparison) -> list[Comparison]:
+    r"""In `i \ne j \in S` and `i < j = 1`, the range is that of each index that is summed."""
+    signs, letters = [sign.text for sign in item.signs], [index.name for index in indices]
+    if len(signs) < 2 or {"=", r"\in"}.isdisjoint(signs):
+        return [item]
+    if len(signs) > 2 or signs[0] in ("=", r"\in"):
+        raise Stop(item.signs[1], "it is not clear what this says of the indices", "Put commas between conditions.")
+    *pair, span = item.members
+    ranges = [Comparison((name, span), item.signs[1:]) for name in pair if key(name.tokens) in letters]
+    return [*ranges, Comparison(tuple(pair), item.signs[:1])] if ranges else [item]
 
 
 def _with_lower_limits(indices: list[Symbol], items: Sequence[Comparison], upper: Token | None) -> list[Comparison]:
@@ -292,7 +305,7 @@ def _completed(
     if low is None or (high is None and needs_high):
         for index in (limits.index, *indices):  # one that indexes nothing runs as its partner does
             lows, highs = _family_ranges(index, body, indices)
-            lows, highs = (lows, highs) if lows else _declared_ranges(reading, index)
+            lows, highs = (lows, highs) if lows else _usual_ranges(reading, index, limits)
             if lows:
                 break
         if (low is None and len(lows) != 1) or (high is None and needs_high and (len(highs) > 1 or not lows)):
@@ -341,6 +354,18 @@ def _tightest(limits: list[Term], sign: int) -> list[Term]:
     if len(forms) < len(distinct) or len({form.coefficients for form in forms}) != 1:
         return distinct
     return [max(forms, key=lambda form: sign * form.constant).term()]
+
+
+def _usual_ranges(reading: Reading, index: Symbol, limits: _Limits) -> tuple[list[Term], list[Term]]:
+    r"""The ranges that the letter is declared with. They do not cut short one in numbers, as `i \ge 1` is."""
+    is_listed = any(tuple(event.free_symbols) == (limits.index,) and not _excludes(event) for event in limits.where)
+    lows, highs = _declared_ranges(reading, index)
+    is_open = limits.low is not None and not limits.low.free_symbols and limits.high is None and not limits.endless
+    return ([], []) if is_listed or (is_open and highs and not limits.where) else (lows, highs)
+
+
+def _excludes(event: Proposition) -> bool:
+    return event.is_random or (isinstance(event, Relation) and event.operator == "!=")
 
 
 def _declared_ranges(reading: Reading, index: Symbol) -> tuple[list[Term], list[Term]]:
