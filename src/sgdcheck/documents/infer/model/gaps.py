@@ -15,7 +15,7 @@ from sgdcheck.documents.infer.prose.relations import Purpose
 from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.integrals import Integral
 from sgdcheck.language.model import Apply, Draw, Iterate, Member
-from sgdcheck.language.terms import Proposition, Relation, Symbol, Term, Zero, constant_value
+from sgdcheck.language.terms import Add, Proposition, Relation, Symbol, Term, Zero, constant_value
 from sgdcheck.language.traversal import find
 
 
@@ -47,7 +47,9 @@ def _is_lower_bound_on_a_count(claim: Relation) -> bool:
 
 
 def _is_bare(side: Term) -> bool:
-    return isinstance(side, Symbol | Member | Apply | Draw | Iterate | Zero) or constant_value(side) is not None
+    if isinstance(side, Apply):
+        return not any(isinstance(argument, Add) for argument in side.arguments)
+    return isinstance(side, Symbol | Member | Draw | Iterate | Zero) or constant_value(side) is not None
 
 
 def of_names(model: Model) -> Iterator[tuple[Name, Gap]]:

@@ -33,6 +33,7 @@ CUES = (
 )
 _CLASSES = ("strongly convex", "smooth", "lipschitz", "convex")
 _COMMA = re.compile(r"[,，;；:：]")
+_PARENTHESIS = re.compile(r"[(（][^()（）]*[)）]")
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,10 @@ def mood_at(sentence: Sentence, offset: int) -> Mood:
     mood = _opening(sentence)
     cues = [cue for cue in phrases.find(CUES, sentence.text) if cue.end <= offset]
     commas = [Phrase("comma", *comma.span()) for comma in _COMMA.finditer(sentence.text, 0, offset)]
+    closed = [range(*remark.span()) for remark in _PARENTHESIS.finditer(sentence.text, 0, offset)]
     for cue in sorted((*cues, *commas), key=lambda cue: cue.start):
-        mood = _after(mood, cue, sentence)
+        if not any(cue.start in remark for remark in closed):  # "By Jensen (put § in it), §" supposes nothing more
+            mood = _after(mood, cue, sentence)
     return mood
 
 
