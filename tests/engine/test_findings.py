@@ -102,3 +102,38 @@ def test_a_star_of_which_nothing_is_assumed_explains_no_finding(last):
 def test_a_hidden_constant_is_positive_and_no_dimension(last, claim, is_proved):
     result = last(f"<!-- sgdcheck let n, d: integer -->\n$$ {claim} $$")
     assert (result.verdict == "proved") == is_proved
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        r"Let $X, Y$ be independent random variables. In general $$ E[XY] \ne E[X] E[Y] $$",
+        r"Let $L, \epsilon > 0$, and let $T$ be the number of steps. Then $$ T \ge L / \epsilon $$",
+        r"Let $a, b > 0$ and let $\eta$ be the step size. Then $$ a / \eta + b \eta \le 2 \sqrt{ab} $$",
+        r"Let $V \in \mathbb{R}^{n \times n}$ and $a, b \in \mathbb{R}^n$. "
+        r"Then $$ (a + b)^\top V (a + b) - a^\top V a - b^\top V b = 2 a^\top V b $$",
+    ],
+)
+def test_a_true_line_as_authors_mean_it_is_no_finding_without_its_gap(last, page):
+    result = last(page)
+    assert result.verdict != "proved" and (result.needs or not result.is_false)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        r"Let $X \sim N(m, s^2)$. Then $$ E[X^2] = m^2 + s^2 $$",
+        r"We solve $$ \min_x f(x) = \min_x \frac1n \sum_{i=1}^n f_i(x) $$ Then "
+        r"$$ n \nabla f(x) = \sum_{i=1}^n \nabla f_i(x) $$",
+        "# A\n\n"
+        r"Start at rest, $x_{-1} = x_0$, and let $x_{k+1} = x_k + b (x_k - x_{k-1})$ for $k \ge 0$."
+        "\n\n# B\n\nThen $$ x_1 = x_0 $$",
+        r"$$ \mathopen{}\left( a + b \aftergroup\mathclose\aftergroup{\aftergroup}\right)^2 \ge 0 $$",
+    ],
+)
+def test_what_the_text_gives_is_used(last, page):
+    assert last(page).verdict == "proved"
+
+
+def test_a_cue_in_a_parenthesis_supposes_nothing_after_it(last):
+    assert last(r"So (let $c = 2$ in it) $a \ge b + 1$. Hence $$ 2 a \ge 2 b $$").verdict != "proved"

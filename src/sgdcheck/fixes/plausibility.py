@@ -8,7 +8,18 @@ from sgdcheck.language.analysis.linear import linear
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Expectation, Repeated
-from sgdcheck.language.terms import Add, Negative, Power, Proposition, Quotient, Relation, Term, Zero, constant_value
+from sgdcheck.language.terms import (
+    Add,
+    Mul,
+    Negative,
+    Power,
+    Proposition,
+    Quotient,
+    Relation,
+    Term,
+    Zero,
+    constant_value,
+)
 
 
 def keeps_the_claim(original: Proposition, edit: Edit) -> bool:
@@ -48,6 +59,7 @@ def _changes_subject(edit: Edit) -> bool:
     if edit.kind != "name":
         return False
     gains_index = any(symbol.kind == "index" and symbol not in old.free_symbols for symbol in new.free_symbols)
+    gains_index &= "*" not in str(old)  # x may be short for x_t, and x* is not
     return (old.is_random and not new.is_random) or (len(edit.sites) > 1 and not gains_index)
 
 
@@ -71,7 +83,7 @@ def _is_zero(node: Node) -> bool:
 
 
 def _emptiness(proposition: Proposition) -> int:
-    """How often it has a form such as `a = a`, `x - x`, a sum from n to n, or a sum of what does not vary."""
+    """How often it has a form such as `a = a`, `x - x`, `(1/t) t`, a sum from n to n, or a sum of a constant."""
     return sum(_is_empty(site.node) for site in sites(proposition))
 
 
@@ -79,6 +91,8 @@ def _is_empty(node: Node) -> bool:
     match node:
         case Relation(left, _, right) | Add(left, Negative(right)) | Add(left, right) | Quotient(left, right):
             return left is right or (isinstance(node, Relation) and _unnamed(left) is _unnamed(right))
+        case Mul(Quotient(_, divisor), factor) | Mul(factor, Quotient(_, divisor)) if factor is divisor:
+            return True
         case Repeated():
             length = None if node.high is None else linear(node.high - node.low)
             is_short = length is not None and length.value is not None and length.value <= 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -176,6 +177,9 @@ def _causes(model: Model, failed: dict[object, str]) -> dict[object, str]:
 def _misfits(model: Model) -> dict[object, str]:
     """Definitions that have a meaning, but cannot be the ones that are meant."""
     misfits = dict.fromkeys(map(key_of, model.indices.moving()), "it leaves an index free")
+    counts = (clue for clue in model.closure.definitions if clue.is_choice and model.indices.is_integer(clue.name))
+    rounded = (clue for clue in counts if re.search(r"\\(?:sqrt|frac|operatorname\{log)|/", clue.relation.chain.text))
+    misfits |= dict.fromkeys(map(key_of, rounded), "it need not be a whole number")
     return misfits | dict.fromkeys(map(key_of, model.randomness.steady_updates()), "nothing in it is random")
 
 

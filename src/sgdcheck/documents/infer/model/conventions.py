@@ -154,6 +154,8 @@ def usual(model: Model) -> Iterator[Line]:
             yield convention(model, name, rf"assume {written} \le 1/{smoothness}")
         elif model.kind((name, None)).startswith("symmetric") and not model.view.about(name, Supposed):
             yield convention(model, name, f"assume {written} is positive semidefinite")
+        elif re.fullmatch(r"matrix\((.+), \1\)", model.kind((name, None))) and not name.arity:
+            yield convention(model, name, f"assume {written} is symmetric")
 
 
 def _missing_classes(model: Model, name: Name, smoothness: str | None, curvature: str | None) -> Iterator[str]:

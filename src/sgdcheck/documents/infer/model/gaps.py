@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from sgdcheck.documents.document import Gap
 from sgdcheck.documents.elaborate.elaborator import Link
 from sgdcheck.documents.infer import habits
-from sgdcheck.documents.infer.model.closure import key_of
+from sgdcheck.documents.infer.model.closure import key_of, parameters
 from sgdcheck.documents.infer.model.model import Model
+from sgdcheck.documents.infer.notation.sketch import occurrences
 from sgdcheck.documents.infer.notation.spelling import Name
 from sgdcheck.documents.infer.prose.clues import THE_OBJECTIVE, Clue, Defined, NotUnderstood, Optimal, Supposed
 from sgdcheck.documents.infer.prose.relations import Purpose
 from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.integrals import Integral
-from sgdcheck.language.model import Apply, Draw, Iterate, Member
-from sgdcheck.language.terms import Add, Proposition, Relation, Symbol, Term, Zero, constant_value
+from sgdcheck.language.model import Apply, Draw, Function, Iterate, Member
+from sgdcheck.language.notation import Named
+from sgdcheck.language.terms import Add, Proposition, Quotient, Relation, Symbol, Term, Zero, constant_value
 from sgdcheck.language.traversal import find
 
 
@@ -28,11 +30,28 @@ def of_link(
     own = [gap for name, gap in known if name in names and not (gap.is_bound and is_equation)]
     if purpose.is_hypothetical:
         own.append(Gap("the text may not mean it to hold in general", is_grave=True))
-    if isinstance(claim, Relation) and is_equation and any(map(_is_bare, (claim.left, claim.right))):
-        own.append(Gap("it may be a definition, or an equation that is to be solved"))
-    if isinstance(claim, Relation) and not is_equation and _is_lower_bound_on_a_count(claim):
-        own.append(Gap("it may be a condition, such as a number of steps that suffices", is_grave=True))
+    own += _of_its_form(model, claim, names) if isinstance(claim, Relation) else ()
     return tuple(dict.fromkeys(own))
+
+
+def _of_its_form(model: Model, claim: Relation, names: set[Name]) -> Iterator[Gap]:
+    """Lines that have the look of a claim about all values, and are seldom meant as one."""
+    smaller, larger = smaller_and_larger(claim)
+    if claim.operator == "!=":
+        yield Gap("`≠` may mean that the sides are not always equal", is_grave=True)
+    elif claim.operator == "=":
+        if _is_bare(smaller, larger) or _is_bare(larger, smaller):
+            yield Gap("it may be a definition, or an equation that is to be solved")
+    elif isinstance(larger, Symbol) and larger.name in habits.COUNTS:
+        yield Gap("it may be a condition, such as a number of steps that suffices", is_grave=True)
+    elif not find(Iterate, claim):
+        bounded = {clue.name.letter for clue in model.closure.hypotheses if clue.topic == "bound"}
+        tuned = {symbol.name for symbol in set(smaller.free_symbols).difference(larger.free_symbols)} - bounded
+        if steps := [step for step in habits.STEPS if step in tuned and find(Quotient, smaller)]:
+            yield Gap(f"it may be meant for the best {steps[0]}", is_grave=True)
+    for part in (name for name in sorted(names) if name.indices and name in model.closure.primitives):
+        if part.stem in names and part.stem not in model.randomness.random and model.shapes.rank((part.stem, None)):
+            yield from [] if model.shapes.rank((part, None)) else [Gap(f"{model.spelled(part)} may be a coordinate")]
 
 
 def _integrated(claim: Proposition) -> set[Name]:
@@ -41,12 +60,9 @@ def _integrated(claim: Proposition) -> set[Name]:
     return set(map(Name, letters - {symbol.name for symbol in claim.free_symbols if not symbol.is_integer}))
 
 
-def _is_lower_bound_on_a_count(claim: Relation) -> bool:
-    larger = smaller_and_larger(claim)[1]
-    return isinstance(larger, Symbol) and larger.name in habits.COUNTS
-
-
-def _is_bare(side: Term) -> bool:
+def _is_bare(side: Term, other: Term) -> bool:
+    if isinstance(side, Named):  # a second definition brings in functions of its own
+        return not set(find(Function, other)) <= set(find(Function, side))
     if isinstance(side, Apply):
         return not any(isinstance(argument, Add) for argument in side.arguments)
     return isinstance(side, Symbol | Member | Draw | Iterate | Zero) or constant_value(side) is not None
@@ -62,9 +78,16 @@ def of_names(model: Model) -> Iterator[tuple[Name, Gap]]:
     for clue in (clue for clue in closure.definitions if model.view.known.get(clue) == "rivalled"):
         problem = f"{model.spelled(clue.name)} has several definitions, and that in {_line(clue)} may not be meant"
         yield clue.name, Gap(problem, f"define {clue.relation.chain.text}", is_opaque=True)
+    for clue in (clue for clue in closure.definitions if not parameters(clue) <= _body_names(clue)):
+        problem = f"the definition of {model.spelled(clue.name)} in {_line(clue)} does not use its argument"
+        yield clue.name, Gap(problem, is_opaque=True)
     for name in filter(model.is_declared, closure.primitives):
         yield from ((name, gap) for gap in [_of_name(model, name)] if gap)
     yield from _of_hypotheses(model)
+
+
+def _body_names(clue: Defined) -> set[Name]:
+    return {place.name for part in clue.relation.members[1] for place in occurrences(part)}
 
 
 def _of_name(model: Model, name: Name) -> Gap | None:

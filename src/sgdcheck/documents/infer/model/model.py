@@ -22,6 +22,7 @@ _TYPED = {"holds": 60.0, "carried": 14.0, "remembered": 6.0, "written": 1000.0}
 _OWN, _CLAIMED, _NEARBY = 1.5, 1.0, 0.5
 """How much a link weighs: one of a definition or a hypothesis, one that is claimed, and one from the text around."""
 _RELATION = re.compile(r"[<>=]|\\(?:in|le|ge|sim)(?![a-z])")
+_INDEXED = re.compile(r"_\{?[ijk]\b")  # such as n_i, which is not one size
 _SIZES = ("d", "n", "m", "p", "q", "d'", "n'")
 
 
@@ -44,6 +45,7 @@ class Model:
         spare = [size for size in _SIZES if size not in taken]
         sizes = self.shapes.sizes(subjects, spare)
         unfit = {name.written() for name in self.closure.occurrences if not name.marks and self._is_no_count(name)}
+        unfit |= {size for own in sizes.values() for size in own if _INDEXED.search(size)}
         return {key: tuple(spare[-1] if size in unfit else size for size in own) for key, own in sizes.items()}
 
     def _is_no_count(self, name: Name) -> bool:
@@ -112,6 +114,7 @@ class Model:
         is_number = name.letter == r"\mathbb{E}" or (name == Name(r"\pi") and not self.view.about(name, Clue))
         is_delta = name == Name(r"\delta", ("_{#,#}",))
         is_set = bool(positions) and not self.is_convex_set(name) and (positions <= {"averaged"} or "set" in positions)
+        is_set &= name.letter not in habits.SCALARS
         is_operator = not name.arity and (name.plain in habits.OPERATORS or bool(_RELATION.search("".join(name.marks))))
         return not (
             is_operator or is_filtration or is_order or is_number or is_delta or is_set or self.indices.is_free(name)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from sgdcheck.documents.infer import habits
+from sgdcheck.documents.infer.notation.chains import Parsed
 from sgdcheck.documents.infer.notation.document import Notation, Sketched
 from sgdcheck.documents.infer.notation.sketch import Node, Use, occurrences
 from sgdcheck.documents.infer.notation.spelling import Name, letters
@@ -68,7 +69,8 @@ class Definer:
         r"""`\min_x f(x)`, where `f(x) = ...` may follow."""
         over, inside = goal
         chain = sketched.chain
-        rest = (token for sign, member in zip(chain.signs, chain.members[1:], strict=True) for token in (sign, *member))
+        bodies = ((_minimised(member) or ("", member))[1] for member in chain.members[1:])  # min f = min of a formula
+        rest = (token for sign, body in zip(chain.signs, bodies, strict=True) for token in (sign, *body))
         tokens = (*inside, *rest)
         stated = self.notation.implied(spell(tokens))
         function = stated[0].sole(0) if stated else None
@@ -78,7 +80,7 @@ class Definer:
         signs = [token for _, token in outermost(tokens) if token.kind == "relation"]
         if signs and signs[0].text in ("=", DEFINES):
             relation = self._relation(*stated[0].chain.members[:2])
-            if relation and _has_its_argument(relation):
+            if relation and _has_its_argument(relation) and _keeps_its_variable(chain):
                 yield signs[0].offset, Defined(said._replace(reach="block"), function.name, function, relation)
 
     def _relation(self, name: Tokens, body: Tokens) -> Sketched | None:
@@ -160,8 +162,14 @@ class Definer:
         here, there = defined.said.sentence.block, earlier.said.sentence.block
         is_apart = there not in ancestors(here) or home(here).kind == "theorem"
         is_one_link = len(chain.chain.signs) == 1
+        if is_one_link and mood.clause == "none" and self._has_strangers(defined):
+            return True
         is_update = mood.is_naming and (is_recursive(defined) or (is_apart and bool(defined.subject.arguments)))
         return is_one_link and (is_update or (mood.clause == "none" and is_apart and home(here).kind != "proof"))
+
+    def _has_strangers(self, defined: Defined) -> bool:
+        """Nothing can be claimed of a function or a sequence that the text has never mentioned."""
+        return any((name.arity or name.indices) and name not in self.mentioned for name in defined.relation.names)
 
     @staticmethod
     def _is_near(earlier: Sentence | None, sentence: Sentence) -> bool:
@@ -226,6 +234,12 @@ def _minimised(member: Tokens) -> tuple[str, Tokens] | None:
     inside = member[start:]
     is_fenced = any(is_bracketed(inside, opening) for opening in ("(", "[", r"\{"))
     return key(member[1:start]), inside[1:-1] if is_fenced else inside
+
+
+def _keeps_its_variable(chain: Parsed) -> bool:
+    """`min_x f(x) = min_y g(x, y)`, or the same over two sets, does not say what f is."""
+    goals = [goal for goal in map(_minimised, chain.members[:2]) if goal]
+    return len({over for over, _ in goals}) == 1
 
 
 def _has_its_argument(relation: Sketched) -> bool:

@@ -14,7 +14,7 @@ PHRASES = {
         |if\ and\ only\ if|iff|equivalent\ to|amounts\ to|to\ (?:ensure|guarantee|achieve)|solv(?:e|es|ing)
         |(?:is|are)\ not|need\ not|does\ not|cannot|whether|subject\ to
         |(?:set|setting|equating)\ [^.]{0,60}to\ (?:zero|§)|(?:first-order|optimality|stationarity)\ conditions?""",
-    "claim": rf"""then|so(?!\ that)|hence|thus|therefore|consequently|whence|(?:it|which|this)\ follows|follows
+    "claim": rf"""then|so(?!\ that)|hence|thus|therefore|consequently|whence|(?:it|which|this)\ follows|(?<!as\ )follows
         |we\ {_ADVERB}(?:get|obtain|find|see|conclude|deduce|derive|arrive|know|show|prove|claim|compute|bound|use|used
         |can|end|observe|note|recall|apply|rewrite|expand|sum)|(?:you|one)\ {_ADVERB}(?:gets?|obtains?|finds?|can)
         |gives?|giving|yields?|yielding|impl(?:y|ies|ying)|leads?\ to|shows?|means|becomes|reads|tells|proves

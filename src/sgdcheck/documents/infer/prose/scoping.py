@@ -227,8 +227,11 @@ def _replaces(new: Clue, old: Clue, standing: Standing, view: View) -> bool:
     is_about = old.name == new.name or (isinstance(old, Supposed) and new.name in old.names)
     if not is_about:
         return False
+    is_example = isinstance(old, Defined) and old.name.arity > 0 and len(old.relation.names) <= 1 + old.name.arity
+    if is_example and isinstance(new, Supposed) and new.topic in FUNCTION_CLASSES:
+        block = home(new.said.sentence.block)  # nobody states a theorem of a convex f that is known to be x²
+        return block.kind == "theorem" and block is not home(old.said.sentence.block)
     if isinstance(new, Introduced):
-        is_example = isinstance(old, Defined) and old.name.arity > 0 and len(old.relation.names) <= 1 + old.name.arity
         is_general = isinstance(old, Supposed) and old.name != new.name and not new.is_universal
         is_meaning = isinstance(old, Defined | Supposed | Random | Optimal | NotUnderstood | Restricted | Denied)
         is_kept = isinstance(old, Supposed) and old.topic == "sign" and standing == "holds"
