@@ -11,6 +11,8 @@ let Q: matrix(2, 2)
 let a_i: real for i = 1..N
 let h: function(real)
 draw X, Y: real
+draw X_i: real for i = 1..N
+draw B: bernoulli(1/2)
 draw S: subset(N, M)
 """
 
@@ -43,6 +45,39 @@ draw S: subset(N, M)
         (r"E[XY] = E[X] E[Y] \tag{even without independence}", "may change"),
         (r"E[XY] = E[X] E[Y] \quad \text{(irrespective of correlation)}", "may change"),
         (r"[a] = a \quad \text{(integer part)}", "may change"),
+        (r"\sigma (X) = \sigma X", "an argument"),
+        (r"(x + y)[0] = 0", "an argument"),
+        (r"e^{-a^2 / 2 \|x\|^2} = 1", "denominator ends"),
+        (r"\exp(-a^2 / 2\sum_i a_i^2) = 1", "denominator ends"),
+        (r"E (1 - a) X = (1 - a) X", "its bracket"),
+        (r"\operatorname{Var} (1/N) \sum_i X_i = 0", "its bracket"),
+        (r"\det (Q + I)(Q - I) = 0", "inside or outside"),
+        (r"E_{X_1, X_3, \dots, X_N}[X_2] = E[X_2]", "which draws"),
+        (r"|\{a\}| = |a|", "a set"),
+        (r"[A_{kl}]^\top = A_{kl}", "these entries"),
+        (r"\operatorname{tr}(A_{kl}) = A_{kl}", "these entries"),
+        (r"\|(a_i)\| = |a_i|", "these entries"),
+        (r"\sum_{1 \le i \ne k \ne l \le 3} 1 = 12", "all of the indices"),
+        (r"a^2 \ge 0 \text{ (Lemma 2)} \ b", "or a remark"),
+        (r"\underbrace{a + a}_{n \text{ times}} = 2 a", "repeat"),
+        (r"a > 1 \implies a > 0 \quad \text{(an equivalence)}", "may change"),
+        (r"\int_0^1 b \, da = b \quad \text{if } b = a^2", "ties this variable"),
+        (r"\sum_{n=1}^3 \eta = 3 \eta \quad \text{if } \eta = 1/n", "ties this variable"),
+        (r"\lim_{n \to \infty} a / n = 0 \quad \text{if } a = n", "ties this variable"),
+        (r"\frac{d h(0)}{da} = 0", "at the point"),
+        (r"\frac{d}{da}^2 a^3 = 9 a^4", "first derivative"),
+        (r"E_{B \sim \text{Rademacher}}[B] = 1/2", "not the law"),
+        (r"E[X + 1][X + 1] = (E[X] + 1)(X + 1)", "its bracket"),
+        (r"E[X - E X] a (X - E X) = 0", "its bracket"),
+        (r"\operatorname{Var}(X + 1)(Y + 1) = 0", "its bracket"),
+        (r"E (1 - a) / X = (1 - a) / X", "its bracket"),
+        (r"\sum_i \Pr(B = i) = 1/2", "range of"),
+        (r"\begin{pmatrix} a \, b \\ b \, a \end{pmatrix} = 0", "two entries"),
+        (r"[-1 \quad +1] = 0", "two entries"),
+        (r"[1 -1]^\top = 0", "two entries"),
+        (r"[a \phantom{x} b] = a b", "two entries"),
+        (r"\text{If } a \ge 0 \text{ then } a^3 \ge 0. \text{ Moreover } |a| = a", "beside it"),
+        (r"n^2 \ge 2 n \quad \text{for } n \ge 2 \quad \text{(and the first index)}", "may change"),
     ],
 )
 def test_it_is_not_read(items, formula, problem):
@@ -64,3 +99,44 @@ def test_it_is_not_read(items, formula, problem):
 def test_it_is_read_as_the_plain_spelling(items, formula, plain):
     first, second = items(NAMES, formula, plain)
     assert first.statement.conclusion is second.statement.conclusion
+
+
+@pytest.mark.parametrize(
+    ("assumed", "formula", "is_kept"),
+    [
+        (r"\eta > 0", r"\eta^3 > 0 \quad \text{for } \eta \in [-1, 1]", False),
+        (r"n \ge 2", r"n^2 > n \quad \text{for } n = 1, 2, \dots", False),
+        (r"M \le N", r"N - M \ge 0 \quad \forall M, N \in \mathbb{N}", False),
+        (r"\eta > 0", r"\eta^3 > 0 \quad \text{for } 0 \le \eta \le 1", True),
+    ],
+)
+def test_a_wider_range_lifts_what_is_declared(items, assumed, formula, is_kept):
+    (item,) = items(NAMES + ("" if "M" in assumed else f"assume {assumed}"), formula)
+    (claim,) = items(NAMES, assumed)
+    assert (claim.statement.conclusion in item.hypotheses) == is_kept
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"|a| = a. \quad a^3 \ge 0 \text{ if } a \ge 0",
+        r"|a| = a, \text{ but } a^3 \ge 0 \text{ if } a \ge 0",
+        r"|a| = a \text{ always, and } a^3 \ge 0 \text{ if } a \ge 0",
+        r"|a| = a \quad (a \in \mathbb{R}), \qquad a^3 \ge 0 \quad (a \ge 0)",
+        r"a \ge 0 \implies a^3 \ge 0. \text{ And } |a| = a",
+        r"|a| &= a \\ \text{For } a \ge 0: \\ a^3 &\ge 0",
+        r"\forall a \ge 0: a^3 \ge 0, \quad \forall a: |a| = a",
+    ],
+)
+def test_a_condition_stays_with_its_own_statement(items, formula):
+    (item,) = (item for item in items(NAMES, formula) if item.formula.startswith("|"))
+    assert item.unread or not item.hypotheses
+
+
+def test_a_definition_on_a_part_of_the_reals_is_not_used_elsewhere(items):
+    assert items(NAMES, r"g(a) = a \quad \text{for } a \in \mathbb{R}_+", "0 = g(-1) + 1")[-1].unread
+
+
+def test_an_argument_stands_once(document):
+    (mistake,) = document(f"<!-- sgdcheck{NAMES}define g(a, a) = 0\n-->\n$$ a = a $$").mistakes
+    assert "same argument twice" in mistake

@@ -117,7 +117,7 @@ def test_spelling(links, meaning, spelling):
     ("formula", "token", "problem"),
     [
         (r"E(X)^2 = 1", "^2", "inside or outside"),
-        (r"E(X - a)(Y - b) = 1", "E", "ends at its round bracket"),
+        (r"E(X - a)(Y - b) = 1", "E", "ends at its bracket"),
         (r"1/2L = a", "/", "denominator"),
         (r"A^T = A", "^T", "transpose or the power"),
         (r"A \le B", r"\le", "which order"),

@@ -224,6 +224,8 @@ def pattern_of(tokens: Tokens, beside: Token, is_index: Callable[[str, str], boo
     for part in parameters:
         if not part or part[0].kind != "letter" or any(token.kind != "script" for token in part[1:]):
             raise Stop(part[0] if part else tokens[0], f"the argument `{spell(part)}` is not a name")
+    if len(set(map(key, parameters))) < len(parameters):
+        raise Stop(first.head, "this name has the same argument twice")
     marks = tuple(_mark(script, is_index) for script in scripts)
     name = spelled(first.head, [script for script, mark in zip(scripts, marks, strict=True) if mark.is_fixed])
     if labels := [piece.fixed for mark in marks if not mark.is_fixed for piece in mark.pieces if piece.fixed]:

@@ -13,11 +13,14 @@ from sgdcheck.documents.elaborate.scope import Scope
 from sgdcheck.documents.elaborate.statements import confidence
 from sgdcheck.documents.elaborate.statements.displays import stated
 from sgdcheck.documents.elaborate.statements.links import Formula, Link, read_formula
+from sgdcheck.documents.elaborate.terms import relations
 from sgdcheck.documents.syntax.levels import level_apart
 from sgdcheck.documents.syntax.tokens import Display, Stop, spell
 from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.claims import Hint
-from sgdcheck.language.terms import ZERO, Proposition, Relation, Term
+from sgdcheck.language.model import Source
+from sgdcheck.language.terms import ZERO, Proposition, Relation, Term, constant_value
+from sgdcheck.language.traversal import find
 
 __all__ = ["Formula", "Link", "Scope", "elaborate", "faults", "prepared"]
 
@@ -107,7 +110,7 @@ def _in_context(scope: Scope, link: Link, given: dict[Proposition, Declared], un
     if isinstance(link.outcome, Stop):
         return link
     standing = assumptions.standing(Dispatcher(scope))
-    lifted = {claim: line for claim, line in standing.propositions.items() if _is_lifted(claim, link)}
+    lifted = {claim: line for claim, line in standing.propositions.items() if _is_lifted(claim, link, line)}
     kept = tuple(claim for claim in standing.propositions if claim not in lifted)
     needed = relevance.needed_by((link.outcome, *link.hypotheses, *given), kept)
     assumed = {proposition: standing.propositions[proposition] for proposition in needed}
@@ -124,15 +127,19 @@ def _in_context(scope: Scope, link: Link, given: dict[Proposition, Declared], un
     return replace(link, hypotheses=hypotheses, doubts=doubts)
 
 
-def _is_lifted(assumption: Proposition, link: Link) -> bool:
+def _is_lifted(assumption: Proposition, link: Link, line: Declared) -> bool:
     r"""What is assumed of a name does not hold under `\forall`. But "for all η ≤ 1/L" leaves η > 0 standing.
 
-    An integer only gets a new start.
+    An integer only gets a new start. So does any name whose range is written to start lower.
     """
+    if any(_starts_lower(condition, assumption) for condition in link.conditions):
+        return True
     for name in link.quantified.intersection(assumption.free_symbols):
         if name.is_integer:
             if _is_start(assumption, name) and any(_is_start(claim, name) for claim in link.conditions):
                 return assumption not in link.conditions
+            if isinstance(line, Entry) and _is_about_integers(link) and not _is_start(assumption, name):
+                return True  # M ≤ N comes with a subset that the link does not use
             continue
         signs = (name > 0, name >= 0, Relation(ZERO, "<", name), Relation(ZERO, "<=", name)) if name.is_scalar else ()
         bounds = [claim for claim in link.conditions if isinstance(claim, Relation) and name in claim.free_symbols]
@@ -140,6 +147,21 @@ def _is_lifted(assumption: Proposition, link: Link) -> bool:
         if not (assumption in signs and bounds and is_only_capped):
             return True
     return False
+
+
+def _is_about_integers(link: Link) -> bool:
+    """Whether it is on integers alone, which it lets range over all of ℕ or ℤ."""
+    is_whole = any(token.text in relations.SPACES for condition in link.supposed for token in condition)
+    return is_whole and isinstance(link.outcome, Proposition) and not find(Source, link.outcome)
+
+
+def _starts_lower(condition: Proposition, assumption: Proposition) -> bool:
+    names = [name for name in assumption.free_symbols if _is_start(assumption, name) and _is_start(condition, name)]
+    if not (names and isinstance(condition, Relation) and isinstance(assumption, Relation)):
+        return False
+    written, assumed = (constant_value(smaller_and_larger(claim)[0]) for claim in (condition, assumption))
+    is_strict = "=" not in condition.operator and names[0].is_integer
+    return written is not None and assumed is not None and written + is_strict < assumed
 
 
 def _is_start(claim: Proposition, name: Term) -> bool:

@@ -42,15 +42,18 @@ def needed_by(roots: Sequence[Node], assumptions: Sequence[Proposition]) -> Prop
 
 def is_tied(variable: Symbol, body: Term, hypotheses: Iterable[Proposition]) -> bool:
     """Whether equations lead from a variable to another symbol of the body, as b = c and c = a² do from a to b."""
-    equations = [
-        frozenset(part for part in ingredients(hypothesis) if not _is_fixed(part))
-        for hypothesis in hypotheses
-        if is_equation(hypothesis)
-    ]
+    equations = [_moving(variable, ingredients(hypothesis)) for hypothesis in hypotheses if is_equation(hypothesis)]
     reached: set[Node] = {variable}
     while new := [equation for equation in equations if equation & reached and equation - reached]:
         reached.update(*new)
     return bool(reached & ingredients(body) - {variable})
+
+
+def _moving(variable: Symbol, parts: frozenset[Node]) -> frozenset[Node]:
+    """Those of an equation that may move with the variable. An integer moves only what plain symbols tie to it."""
+    if variable.is_integer:
+        return parts if all(isinstance(part, Symbol) for part in parts) else frozenset()
+    return frozenset(part for part in parts if not _is_fixed(part))
 
 
 def _is_fixed(node: Node) -> bool:

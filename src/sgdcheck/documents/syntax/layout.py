@@ -160,7 +160,9 @@ class _Layout:
                 chain.refuse(sign, "chains that go on side by side are not read; write one below the other")
         if self.row:
             self.pending = []
-        elif self.chains and not self.ended:  # a row of conditions goes with the unfinished sentence above it
+        elif self.chains and not (
+            self.ended or visible(row)[-1].is_sign(":")
+        ):  # a row of conditions goes with the unfinished sentence above it
             self.settle_pending()
         self.ended = visible(row)[-1].is_sign(",", ".", ";")
 
@@ -196,7 +198,7 @@ class _Layout:
         if qualifies(words) and not clause.opens_condition:
             self.add_condition(clause, unread_words=words)
             return "margin"
-        if self.row and names_a_reason(words) and _adds_terms(clause.body):
+        if self.row and names_a_reason(words) and (_adds_terms(clause.body) or _is_after_remark(clause)):
             self.row[-1].tokens.append(fault(visible(clause.body)[0], _PART_OR_REMARK))
             return "margin"
         if mode == "margin" or (mode == "remark" and not _ends_remark(clause)):
@@ -231,8 +233,9 @@ class _Layout:
         is_new_sentence = condition.has(".", ";")
         has_then = conclusion is not None and bool(THEN.match(conclusion.words) or conclusion.has(":"))
         is_if_then = has_then and bool(SUPPOSES.search(condition.words))
-        if (has_then and is_new_sentence) or (is_if_then and condition.has(",", GAP)):
-            self.above, self.row = self.row, []
+        is_parallel = any(part[0].offset < self.row[0].tokens[0].offset for part in self.row[0].conditions)
+        if (has_then and (is_new_sentence or is_parallel)) or (is_if_then and condition.has(",", GAP)):
+            self.above, self.row, self.pending = self.row, [], []
         elif is_if_then or condition.has(".") or (is_new_sentence and not all(map(_is_further_condition, later))):
             for chain in self.row:
                 chain.refuse(condition.lead[0], "this condition may be for what stands before it, or after")
@@ -290,7 +293,7 @@ class _Layout:
         elif is_reason and (not has_relation(body) or (self.row and remark == "margin")):
             return remark
         elif self.row and has_relation(body):
-            self.start(Chain(list(body)))
+            self.start(Chain(list(body), lead=clause))
             self.row[-1].refuse(words, "it is not clear whether these words bring in a condition, a reason or a claim")
         elif self.row and _is_in_margin(clause):
             self.add_remark((*lead, *body))
@@ -449,6 +452,13 @@ def _adds_terms(tokens: Tokens) -> bool:
         return False
     first = visible(tokens)[0]
     return first.kind == "sign" and not (first.text == "-" and has_relation(tokens))
+
+
+def _is_after_remark(clause: Clause) -> bool:
+    """Whether a term follows a remark that its bracket has closed, with no wide space between."""
+    is_closed = clause.words.startswith("(") and clause.words.endswith(")") and clause.lead[-1].kind == "text"
+    is_term = any(token.kind == "letter" and not is_word(token) for token in clause.body[:1])
+    return is_closed and is_term and not has_relation(clause.body)
 
 
 def _continues_column(row: Tokens) -> Token | None:

@@ -31,7 +31,11 @@ _THIN = re.compile(r"-.*|[0-4]?(?:\.\d*)?pt|[01]?(?:\.\d*)?mm|0?\.[0-4]\d*em|0?\
 """A length of less than half a quad."""
 _LENGTH = re.compile(r"\s*(-?\s*[\d.]+\s*(?:pt|[cm]m|in|e[mx]|mu))")
 _ROW_SPACING = re.compile(r"\*?\[-?(?:[\d.]+ ?[a-z]{2}|[\d.]*\\(?:baselineskip|jot|\w+skipamount))\]")
-_GAP = re.compile(r"(&|\\\\)?\s*((?:(?:\\[,;: ]|~|\\q?quad|\\enspace|\\hspace\{[\w.]*\})\s*)+)$")
+_SPACE = (
+    r"\\[,;: ]|~|\\(?:q?quad|hfill|(?:en|thin|med|thick)space|text\{ \}"
+    r"|(?:hspace|h?phantom)\{[\w.-]*\}|kern ?[\d.]+\w\w)"
+)
+_GAP = re.compile(rf"(&|\\\\|\\left\.)?\s*((?:(?:{_SPACE})\s*)+)$")
 _LONGEST_GAP = 40
 _CIRCLED = re.compile("[①-⑳]")
 _DEPTH = 60
@@ -99,7 +103,9 @@ class _Lexer:
 
     def gap(self, at: _Piece) -> int:
         found = _GAP.search(self.text.string, max(at.offset - _LONGEST_GAP, 0), at.offset)
-        return 0 if found is None or found[1] else 2 * len(re.findall(r"[\\~]|quad", found[2])) - found[2].count(",")
+        return (
+            0 if found is None or found[1] else 2 * len(re.findall(r"[\\~]|quad|hfill", found[2])) - found[2].count(",")
+        )
 
     def bad(self, at: _Piece, remark: str) -> Tokens:
         return (self.token("bad", at.text, at, remark=remark),)

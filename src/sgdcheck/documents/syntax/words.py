@@ -35,6 +35,9 @@ AND = re.compile(rf"{_PUNCTUATION}(?:and|as well as|et|und|且|和|以及|并且
 THEN = re.compile(rf"{_PUNCTUATION}(?:then|alors|dann|entonces|则|那么)", re.IGNORECASE)
 """The condition before it is its own."""
 
+TURNS = re.compile(r"^\.|\b(?:but|while|moreover|furthermore|in particular|always|finally|now)\b", re.IGNORECASE)
+"""It starts another statement, which need not share the conditions of the one before."""
+
 LET = re.compile(rf"{_PUNCTUATION}(?:let|令){_PUNCTUATION}", re.IGNORECASE)
 """It is a definition, or else a supposition."""
 
@@ -72,14 +75,14 @@ _QUALIFIER = re.compile(
     # These take a hypothesis away, or give a sign another meaning.
     r"|without(?! loss| replacement)|irrespective|regardless|unnecessary|(?:not|no longer) (?:needed|required)"
     r"|(?:drop|remov|relax)\w* (?:\w+ ){0,2}(?:assumption|hypothesis|condition)s?"
-    r"|complex|(?:integer|fractional) part|hadamard product"
+    r"|complex|real(?=\W*$)|an equivalence|(?:integer|fractional) part|hadamard product"
     r"|mod(?:ulo)?|(?:element|entry|component|coordinate)[ -]?wise)\b|不成立|错误|矛盾|近似|概率|逐[元分]"
     # These open a remark on what a name or an operator ranges over, or on which norm, law or logarithm is meant.
     r"|^\W*(?:(?:all |both )?(?:\w+ )?taken )?(?:over|on(?! the (?:one|other) hand)|within|among"
     r"|(?:restrict|constrain)ed|condition\w+ on|with respect to|w\.?r\.?t"
     r"|(?:logs? |logarithms? )?(?:in |to )?(?:the )?base(?! case)"
     r"|in (?:the|any|every)(?:\W*$| .*norm)|(?:dual |max |sup |nuclear |weighted )?norm(?=\W*$)|bits|matrices"
-    r"|any|arbitrary|also for|(?:non-?\w+|dependent|correlated|biased|general) case"
+    r"|(?<=\()and|any|arbitrary|also for|(?:non-?\w+|dependent|correlated|biased|general) case"
     r"|under .*(?:law|measure|distribution))\b",
     re.IGNORECASE,
 )

@@ -187,6 +187,15 @@ class Reading(ABC):
         """The convention that the document keeps to, which is `answer` if this is its first use."""
         return self.scope.conventions.settle(question, answer, self.in_assumption)
 
+    def note_bound(self, at: Token, name: str, body: Term) -> None:
+        """An operator's variable may be a declared number too, which no equation may tie to the rest of its body."""
+        for entry in self.scope.named(name):
+            if entry.keyword == "let" and not (entry.pattern.marks or entry.is_function or entry.fault):
+                used = set(self.scope.used)
+                if isinstance(declared := self.meaning(entry, at).use((), ()), Symbol):
+                    self.varied.append(Varied(at, declared, body))
+                self.scope.used = used
+
     def step(self, at: Token) -> None:
         self.steps += 1
         if self.steps > MOST_STEPS:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from sgdcheck.documents.elaborate.core.reading import Reading
 from sgdcheck.documents.elaborate.expectations import filtrations, laws, replacing
@@ -179,9 +180,18 @@ def _averaged(reading: Reading, subjects: list[Expression], operands: list[Term]
     drawn = [draws.plainly(term) for term in named if isinstance(term, Draw)]
     if len(drawn) == len(named) and not any(subject.is_sign(DOTS) for subject in subjects):
         return _given_the_rest(drawn, found, at)
-    if not all(_is_among(use, draws.uses_of(named)) for use in found):
+    if _skips_members(named) or not all(_is_among(use, draws.uses_of(named)) for use in found):
         raise Stop(at, _UNCLEAR, r"Write E[... \mid ...].")
     return ()
+
+
+def _skips_members(listed: list[Term]) -> bool:
+    r"""Whether a list counts in longer steps, as `z_1, z_3, \dots` does."""
+    pairs = (
+        (a, b) for a, b in pairwise(listed) if isinstance(a, Draw) and isinstance(b, Draw) and a.source is b.source
+    )
+    steps = [linear(j - i) for a, b in pairs for i, j in zip(a.indices, b.indices, strict=False)]
+    return len(steps) > 1 and steps[0] is not None and steps[0].value not in (None, 0, 1)
 
 
 def _is_among(use: Use, listed: Sequence[Use]) -> bool:

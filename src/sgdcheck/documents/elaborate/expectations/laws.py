@@ -3,7 +3,7 @@ r"""The law that is written under an E, as in `E_{z \sim D}`. If z is declared, 
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from sgdcheck.documents.elaborate.core import shapes
 from sgdcheck.documents.elaborate.core.reading import Reading
@@ -13,12 +13,14 @@ from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, flatten, key, 
 from sgdcheck.documents.syntax.vocabulary import DOTS
 from sgdcheck.language.analysis import draws
 from sgdcheck.language.laws import Bernoulli, Normal, UniformIndex, WeightedIndex
-from sgdcheck.language.model import Draw, Law, Member, Slot, Source
+from sgdcheck.language.model import AnyLaw, Draw, Law, Member, Slot, Source
 from sgdcheck.language.terms import ONE, Shape, Term
 
 _NORMAL = re.compile(r"N|\\mathcal\{N\}|Normal")
 _BERNOULLI = re.compile(r"Ber(?:n(?:oulli)?)?")
 _UNIFORM = re.compile(r"U|\\mathcal\{U\}|[Uu]nif(?:orm)?")
+_SAYS_MORE = re.compile(r"\\(?:mathrm|hat|delta|chi)")
+"""A word, an estimate, a point mass or χ² is a particular law, and no mere name for one."""
 
 
 def drawn_on_the_spot(reading: Reading, scripts: Tokens) -> dict[str, Term]:
@@ -110,7 +112,7 @@ def _population(reading: Reading, bracket: Factor) -> Term | None:
     return reading.whole(rest[-1]) if is_range else None
 
 
-def require_one_name(reading: Reading, sources: Iterable[Source], name: Tokens, own: Sequence[str] = ()) -> None:
+def require_one_name(reading: Reading, sources: Collection[Source], name: Tokens, own: Sequence[str] = ()) -> None:
     """A name such as D stands for the declared law, if it has no parameter that could make it another."""
     letters = [token for token in flatten(name) if token.kind == "letter" and token.text not in own]
     is_varying = any(token.text in reading.bound or reading.scope.is_declared(token.text) for token in letters)
@@ -118,6 +120,8 @@ def require_one_name(reading: Reading, sources: Iterable[Source], name: Tokens, 
     is_applied = any(token.kind != "script" and token.text not in (*own, "(", ")") for token in name[1:])
     if name[0].kind != "letter" or is_varying or is_indexed or is_applied:
         raise Stop(name[0], "this law may differ from the one that is declared", "Leave it off, if it does not.")
+    if _SAYS_MORE.match(name[0].text) and not all(isinstance(source.law, AnyLaw) for source in sources):
+        raise Stop(name[0], "this is not the law that the draw is declared with", "Declare a draw for each law.")
     settle_name(reading, sources, key(name), name[0])
     if reading.settle(("the draws of", key(name)), frozenset(sources)) != frozenset(sources):
         raise Stop(name[0], "two draws with one law must be declared as one family")

@@ -58,10 +58,33 @@ def _with_its_draws(reading: Reading, name: str, factor: Factor, row: Row) -> Te
             advice = "Write E[X]^2 or E[X^2], or declare `read E(X)^2 as outside` or `as inside`."
             raise Stop(bracket.scripts[0], "this power may be inside or outside the expectation", advice)
         row.loose_mean = None if is_nested else head
+    if (
+        bracket is not None
+        and name != "Pr"
+        and not is_nested
+        and _may_only_group(bracket, operands[0], bool(given), row)
+    ):
+        row.loose_mean = head
     if bracket is not None and name == "E" and operands[0].is_random and not bracket.inside[0].given:
         _require_own_bracket(reading, bracket, row.peek())
     value = _moment(reading, name, operands, given, head)
     return scripts.on_term(reading, value, powers + (bracket.scripts if bracket else ()))
+
+
+def _may_only_group(bracket: Factor, operand: Term, is_given: bool, row: Row) -> bool:
+    """Whether the bracket may be a first factor, as in E (1/N) X, E[X + 1][Y + 1] and E[g - m]ᵀ H (g - m)."""
+    held, later = bracket.inside[0].tokens, row.factors[row.position :]
+    if not (operand.is_random or operand.looks_back):
+        return not is_name(held) and len(bracket.inside[0].items) == 1
+    sums_after = [
+        other for other in later if other.fence in GROUPS and len(split(other.inside[0].tokens, "+", "-")) > 1
+    ]
+    is_paired = any(
+        key(other.inside[0].tokens) == key(held)
+        or (other.fence == bracket.fence and (other.fence != "()" or (other is later[0] and not other.head.spaced)))
+        for other in sums_after
+    )
+    return is_paired and not is_given and len(split(held, "+", "-")) > 1
 
 
 def _require_own_bracket(reading: Reading, bracket: Factor, following: Factor | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
@@ -12,10 +13,11 @@ from sgdcheck.documents.syntax.layout import Chain, chains
 from sgdcheck.documents.syntax.parser import has_relation
 from sgdcheck.documents.syntax.rows import SHARED_BOUNDS, is_name, may_share_bounds, sides
 from sgdcheck.documents.syntax.tokens import Annotation, Token, Tokens, flatten, is_bracketed, key, split, visible
-from sgdcheck.documents.syntax.vocabulary import ROW
-from sgdcheck.documents.syntax.words import is_label
+from sgdcheck.documents.syntax.vocabulary import DOTS, ROW
+from sgdcheck.documents.syntax.words import TURNS, is_label
 
 _BINDERS = (r"\sum", r"\prod", r"\lim", "E", r"\mathbb{E}", r"\mathbf{E}")
+_REPEATS = re.compile(r"[A-Za-z](?:[-+]\d)?(?:times|factors|copies)")
 _SANS_FONTS = (r"\mathsf", r"\mathtt")
 
 
@@ -44,6 +46,7 @@ class ClaimedChain:
 
 def claims_in(scope: Scope, stated: Sequence[Chain], annotations: Sequence[Annotation]) -> list[ClaimedChain]:
     r"""`A \implies B \implies C` claims B given A, and C given B. Each of them may be a list."""
+    _refuse_across_sentences(stated)
     lists = _lists(stated)
     claims = []
     for before, listed, after in zip([[], *lists], lists, [*lists[1:], []], strict=False):
@@ -56,10 +59,30 @@ def claims_in(scope: Scope, stated: Sequence[Chain], annotations: Sequence[Annot
     return claims + [claim for annotation in annotations for claim in _under_brace(annotation, claims)]
 
 
+def _refuse_across_sentences(stated: Sequence[Chain]) -> None:
+    """A condition is shared along a row, but may not be meant past a full stop, a "but" or a chain's own condition."""
+    for before, chain in pairwise(stated):
+        if not chain.tokens or chain.arrow:
+            continue
+        start = chain.tokens[0].offset
+        shared = [part for part in before.conditions if part in chain.conditions and has_relation(part)]
+        has_own = any(has_relation(part) and part not in chain.conditions for part in before.conditions)
+        for condition in shared if _starts_sentence(chain) or has_own else ():
+            for other in stated:
+                is_across = other.tokens and (other.tokens[0].offset < start) != (condition[0].offset < start)
+                if is_across and condition in other.conditions:
+                    other.refuse(condition[0], "this condition may be only for the statement beside it")
+
+
+def _starts_sentence(chain: Chain) -> bool:
+    return chain.lead.has(".") or bool(TURNS.search(chain.lead.words))
+
+
 def _lists(stated: Sequence[Chain]) -> list[list[Chain]]:
     lists: list[list[Chain]] = []
     for chain in stated:
-        if lists and (chain.follows == "and" or (chain.follows == "comma" and not chain.is_set_off)):
+        is_listed = chain.follows == "and" or (chain.follows == "comma" and not chain.is_set_off)
+        if lists and is_listed and not _starts_sentence(chain):
             lists[-1].append(chain)
         else:
             lists.append([chain])
@@ -135,11 +158,13 @@ def _under_brace(annotation: Annotation, claims: Sequence[ClaimedChain]) -> Iter
     subject, note = visible(annotation.subject), visible(annotation.note)
     if not subject or not note or has_relation(subject):
         return
+    outer = next((claim for claim in claims if subject[0] in flatten(claim.chain.tokens)), None)
+    if outer and _REPEATS.fullmatch(key(note)) and DOTS not in key(subject):
+        outer.chain.refuse(note[0], "this may repeat the term above it")
     says_value = note[0].kind != "relation"
     if says_value and key(note) != "0" and _is_caption(note):
         return
     equals = (replace(note[0], kind="relation", text="=", arguments=()),) if says_value else ()
-    outer = next((claim for claim in claims if subject[0] in flatten(claim.chain.tokens)), None)
     for chain in chains((*subject, *equals, *note)):
         if says_value and key(note) != "0":
             chain.refuse(note[0], "it is not clear whether this is the value of the term above it, or a label")

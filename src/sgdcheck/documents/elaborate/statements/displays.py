@@ -17,7 +17,7 @@ from sgdcheck.documents.elaborate.terms import names, relations
 from sgdcheck.documents.syntax.groups import in_font
 from sgdcheck.documents.syntax.layout import Chain
 from sgdcheck.documents.syntax.parser import Comparison, Factor, has_relation, parse
-from sgdcheck.documents.syntax.rows import Clause, is_name
+from sgdcheck.documents.syntax.rows import Clause, is_name, sides
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, flatten, key, spell, split, visible
 from sgdcheck.documents.syntax.vocabulary import DEFINES, DOTS, ROW
 from sgdcheck.documents.syntax.words import LET
@@ -261,9 +261,16 @@ def _ranges(conditions: list[Tokens]) -> Clauses:
             spans.append(_span(tokens[0], parts))
         elif is_index and tokens[1].text == r"\ge" and key(tokens[2:]).isdigit():
             spans.append(Span(tokens[0].text, tokens[2:], (), tokens[0]))
-        elif has_relation(tokens) and not any(token.text in relations.REALS for token in tokens):
+        elif has_relation(tokens) and not _only_types(tokens):
             where.append(tokens)
     return Clauses(tuple(spans), (), tuple(where))
+
+
+def _only_types(condition: Tokens) -> bool:
+    """Whether it speaks of the reals, and not of a part of them such as ℝ₊."""
+    last = sides(condition)[-1]
+    is_part = bool(last) and last[0].text in relations.REALS and not relations.is_whole_space(last)
+    return not is_part and any(token.text in relations.REALS for token in condition)
 
 
 def _span(index: Token, listed: list[Tokens]) -> Span:

@@ -115,6 +115,7 @@ def _over_a_real(reading: Reading, member: Expression) -> Optimum | None:
     if body.fault or not body.is_scalar or any(part.is_random for part in (body, *bounds)):
         return None
     sums.require_unused(first.head, name, body)
+    reading.note_bound(first.head, name, body)
     sums.require_unconstrained(reading, first.head, name, bool(listing.items[0].signs))
     variable = fresh(Symbol(name), body, *bounds)
     named = tuple(substitute(bound, {stand_in: variable}) for bound in bounds)

@@ -94,8 +94,10 @@ def call(reading: Reading, name: str, factor: Factor, row: Row) -> Term:
             problem = f"this power may be inside or outside `{name}`"
             raise Stop(bracket.scripts[-1], problem, "Put brackets around all that is raised, or all that it takes.")
         is_sum = len(bracket.inside[0].items[0].members[0].summands) > 1
-        if name == "log" and is_sum and (second := row.peek()) and second.fence == bracket.fence == "()":
-            raise Stop(second.head, "this factor may be inside or outside `log`", r"Write \cdot, or add brackets.")
+        if name in ("log", "tr", "det") and is_sum and (second := row.peek()) and second.fence == bracket.fence == "()":
+            raise Stop(second.head, f"this factor may be inside or outside `{name}`", r"Write \cdot, or add brackets.")
+        if name in ("tr", "det"):
+            arrays.require_no_collection(head, bracket.inside[0].tokens, operands[0])
         if name == "tr" and row.peek():
             reading.guess = reading.guess or Stop(head, "it is not clear where this trace ends", "Add brackets.")
     else:
@@ -252,6 +254,8 @@ def bracket(reading: Reading, factor: Factor) -> Value:
     if factor.fence not in ("|", r"\|"):
         raise Stop(head, "these brackets do not match")
     operand = reading.whole(inside.expression())
+    if (held := inside.expression().factor) and held.fence in GROUPS and not held.scripts:
+        arrays.require_no_collection(held.head, held.inside[0].tokens, operand)
     if factor.fence == "|" and operand.shape.is_vector and reading.scope.is_entrywise:
         raise Stop(
             head, "bars around a vector may mean its norm or each entry's size", r"Write \| or \operatorname{abs}."
@@ -271,8 +275,14 @@ def _one_value(reading: Reading, bracket: Factor) -> Value:
     written = inside.items[0].members[0]
     arrays.require_one_entry(written, widest=arrays.THIN if is_transposed or bracket.fence == "[]" else arrays.THICK)
     value = _group(reading, inside)
-    if is_transposed and isinstance(value, Term) and all(part.is_scalar for part in shapes.factors_of(value)):
-        arrays.require_one_entry(written, widest=0)
+    if bracket.fence == r"\{\}" and is_name(inside.tokens):
+        raise Stop(bracket.head, "braces around one name may make a set", "Leave them off.")
+    if is_transposed and isinstance(value, Term):
+        arrays.require_no_collection(bracket.head, inside.tokens, value)
+        if bracket.fence == "[]" and not value.free_symbols and not value.is_random and value.is_scalar:
+            raise Stop(bracket.head, "these numbers may be two entries of a row", "Write commas, or a `pmatrix`.")
+        if all(part.is_scalar for part in shapes.factors_of(value)):
+            arrays.require_one_entry(written, widest=0)
     return value
 
 

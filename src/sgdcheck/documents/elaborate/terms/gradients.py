@@ -16,10 +16,12 @@ from sgdcheck.documents.syntax.parser import GROUPS, TIMES, Expression, Factor
 from sgdcheck.documents.syntax.tokens import Stop, Token, Tokens, Undeclared, key, split
 from sgdcheck.documents.syntax.vocabulary import TOP
 from sgdcheck.language import functions
+from sgdcheck.language.model import Apply
+from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import At, Gradient, has_corners
 from sgdcheck.language.primitives.second_order import hessian_of
 from sgdcheck.language.terms import Entry, Symbol, Term
-from sgdcheck.language.traversal import fresh, substitute
+from sgdcheck.language.traversal import find, fresh, substitute
 
 _POINT = re.compile(r"(?:\\\w+\{)?(?:[uvwxyz]|\\(?:theta|beta|phi|omega))\}?")
 """The letters that name an argument, and are not used for indices or batches."""
@@ -232,11 +234,20 @@ def derivative(reading: Reading, factor: Factor, row: Row) -> Value | None:
             raise Stop(above[0], _DERIVATIVE_OR_QUOTIENT, "Only a first derivative by one name is read.")
         return None
     top = factor.inside[0].expression().summands
-    if len(top) > 1 or top[0].factors[0].scripts:
+    if len(top) > 1 or top[0].factors[0].scripts or (len(above) == 1 and factor.scripts):
         raise Stop(above[0], "only a first derivative of one product is read")
     taken = Row(top[0].factors[1:], alone=False) if len(above) > 1 else _reach(reading, row, factor.head, below[1:])
-    value = _of_expression(reading, below[1:], reading.row_term(taken))
-    return scripts.applied(reading, value, factor.scripts)
+    body = reading.row_term(taken)
+    _require_dependence(reading, below[1:], body)
+    return scripts.applied(reading, _of_expression(reading, below[1:], body), factor.scripts)
+
+
+def _require_dependence(reading: Reading, below: Tokens, body: Term) -> None:
+    """∂f(y)/∂x is not 0, but the gradient at y."""
+    is_call = find(Apply, body) or any(named.arguments for named in find(Named, body))
+    variables = {own for own in reading.read(below, below[0]).free_symbols if not own.is_integer}
+    if is_call and variables.isdisjoint(body.free_symbols):
+        raise Stop(below[0], "this may be the derivative at the point that is written", r"Write \nabla f(y) for that.")
 
 
 def refuse_quotient_of_differentials(row: Row, slash: Token) -> None:

@@ -34,6 +34,7 @@ def integral(reading: Reading, factor: Factor, row: Row) -> Term:
     if not body.fault and antiderivative(body, stand_in, high is None) is None:
         raise Stop(head, "this integral is not supported", "Those of powers, exponentials and logarithms are.")
     sums.require_unused(head, name, body)
+    reading.note_bound(head, name, body)
     variable = fresh(Symbol(name), body, low, high or low)
     return Integral(variable, low, high, substitute(body, {stand_in: variable}))
 

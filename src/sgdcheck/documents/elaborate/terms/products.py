@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import takewhile
+from typing import TypeVar
 
 from sgdcheck.documents.elaborate.core import maps, shapes
 from sgdcheck.documents.elaborate.core.maps import Map, Value
@@ -11,7 +13,7 @@ from sgdcheck.documents.elaborate.core.reading import Reading, Row
 from sgdcheck.documents.elaborate.terms import ellipsis, entrywise, functions, gradients, names, run_ons, scripts
 from sgdcheck.documents.syntax.parser import TIMES, Expression, Factor
 from sgdcheck.documents.syntax.rows import is_name
-from sgdcheck.documents.syntax.tokens import Stop, Token, key
+from sgdcheck.documents.syntax.tokens import OPENING, Stop, Token, flatten, key
 from sgdcheck.documents.syntax.vocabulary import DOTS, INFIX
 from sgdcheck.language.notation import Inner, Named
 from sgdcheck.language.operators import Expectation, Product
@@ -19,8 +21,10 @@ from sgdcheck.language.primitives import primitive_named
 from sgdcheck.language.terms import ONE, Negative, Number, Symbol, Term
 from sgdcheck.language.traversal import find, fresh
 
+V = TypeVar("V", bound=Value)
 MOST_DIGITS = 100
 _BETWEEN_FACTORS = (*TIMES, "/", r"\circ", DOTS, *INFIX)
+_OPEN_DENOMINATOR = "it is not clear where the denominator ends", r"Write \frac, or put brackets around it."
 _D = ("d", r"\partial")
 
 
@@ -78,10 +82,13 @@ def _checked_operand(reading: Reading, row: Row) -> Value:
     loose = row.loose_mean
     if 0 < row.position < len(row.factors):
         _require_product(row.factors[row.position - 1], row.factors[row.position], is_first=row.position == 1)
-    value = reading.operand(row)
+    return _outside_mean(loose, reading.operand(row))
+
+
+def _outside_mean(loose: Token | None, value: V) -> V:
     if loose and isinstance(value, Term) and value.is_random and not isinstance(value, Expectation):
         advice = "Write E[...] around all that it takes."
-        raise Stop(loose, "it is not clear whether this E ends at its round bracket", advice)
+        raise Stop(loose, "it is not clear whether this E ends at its bracket", advice)
     return value
 
 
@@ -107,11 +114,12 @@ def _require_product(first: Factor, second: Factor, is_first: bool) -> None:
 
 def _looks_called(first: Factor, second: Factor) -> bool:
     """A product needs no brackets around one name or number, so σ(X) and x[1] are none."""
-    if second.fence not in ("()", "[]") or second.head.spaced or second.scripts:
+    if second.fence not in ("()", "[]") or second.head.gap or second.scripts:
         return False
-    held = second.inside[0].tokens
+    held = tuple(token for token in second.inside[0].tokens if key((token,)) != "^*")
     is_derivative = first.head.text == r"\frac" and all(key(part[:1]) in _D for part in first.head.arguments)
-    return (first.head.kind == "letter" or is_derivative) and (is_name(held) or key(held).isdecimal())
+    is_indexed = bool(first.fence) and second.fence == "[]"
+    return (first.head.kind == "letter" or is_derivative or is_indexed) and (is_name(held) or key(held).isdecimal())
 
 
 def _is_numeral(factor: Factor) -> bool:
@@ -127,7 +135,7 @@ def _dot(reading: Reading, items: list[Value | Token], row: Row, dot: Token) -> 
     left = _combine(reading, items)
     if isinstance(left, Map) or not left.shape.is_vector or any(each.is_sign(DOTS) for each in row.factors):
         return items
-    right = reading.row_term(row.rest(dot))
+    right = _outside_mean(row.loose_mean, reading.row_term(row.rest(dot)))
     if right.shape is left.shape and entrywise.is_meant(reading, left):
         raise Stop(dot, "this may be an inner product or an element-wise one", r"Write \langle u, v \rangle or \odot.")
     return [Inner(left, right)] if right.shape is left.shape else [left, right]
@@ -147,21 +155,32 @@ def _infix(reading: Reading, items: list[Value | Token], row: Row, sign: Token) 
 def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value:
     gradients.refuse_quotient_of_differentials(row, slash)
     minus = row.take(slash) if row.factors[row.position].is_sign("-") else None
-    start = row.position
+    start, loose = row.position, row.loose_mean
     denominator = reading.row_value(row.rest(slash)) if _is_one_denominator(reading, row) else reading.operand(row)
     row.require_no_sign_since(start)
+    _outside_mean(loose, denominator)
     if isinstance(numerator, Map) or isinstance(denominator, Map):
         raise Stop(slash, "an operator cannot stand in a quotient")
     quotient = entrywise.quotient(reading, numerator, -denominator if minus else denominator)
     following = row.peek()
-    if following is None or following.is_sign(*TIMES, "/", r"\sum", r"\prod"):
+    if following is None or following.is_sign(*TIMES, "/"):
+        return quotient
+    if _is_numeral(row.factors[start]) and _is_exponent(reading, row):  # as in exp(-t^2 / 2 |x|^2)
+        raise Stop(slash, *_OPEN_DENOMINATOR)
+    if following.is_sign(r"\sum", r"\prod"):
         return quotient
     is_alike = _is_measure(reading, row.factors[start])  # as in <x, y> / |x| |y|
     is_set_off = following.head.spaced and _is_measure(reading, following) and not is_alike
     after = reading.operand(row)
     if isinstance(after, Term) and after.is_scalar and not is_set_off:
-        raise Stop(slash, "it is not clear where the denominator ends", r"Write \frac, or put brackets around it.")
+        raise Stop(slash, *_OPEN_DENOMINATOR)
     return entrywise.product(reading, quotient, after) or maps.compose([quotient, after])
+
+
+def _is_exponent(reading: Reading, row: Row) -> bool:
+    """Whether the row starts a superscript, or the argument of `exp`."""
+    before = takewhile(lambda token: token != row.factors[0].head, flatten(reading.tokens))
+    return [token.text for token in before if not token.is_sign("-", *OPENING)][-1:] in (["exp"], ["^"])
 
 
 def _is_measure(reading: Reading, factor: Factor) -> bool:

@@ -18,7 +18,8 @@ from sgdcheck.documents.syntax.vocabulary import DOTS
 from sgdcheck.language import functions
 from sgdcheck.language.analysis.linear import linear, shifted
 from sgdcheck.language.conditions import range_conditions, within
-from sgdcheck.language.model import Apply
+from sgdcheck.language.laws import Bernoulli
+from sgdcheck.language.model import AnyLaw, Apply, Draw
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, Series
 from sgdcheck.language.operators import Indicator, Limit, Product, Sum
@@ -219,6 +220,8 @@ def _written_limits(
 def _for_both(indices: list[Symbol], item: Comparison) -> list[Comparison]:
     r"""In `i \ne j \in S` and `i < j = 1`, the range is that of each index that is summed."""
     signs, letters = [sign.text for sign in item.signs], [index.name for index in indices]
+    if (r"\ne", r"\ne") in pairwise(signs):
+        raise Stop(item.signs[0], "this may mean that all of the indices differ", "State each pair that does.")
     if len(signs) < 2 or {"=", r"\in"}.isdisjoint(signs):
         return [item]
     if len(signs) > 2 or signs[0] in ("=", r"\in"):
@@ -263,6 +266,8 @@ def _close(reading: Reading, head: Token, written: list[_Limits], body: Term) ->
         return body
     indices = [each.index for each in written]
     require_own_names(head, indices, body)
+    for index in indices:
+        reading.note_bound(head, index.name, body)
     limits = [_completed(reading, head, each, written, indices, body) for each in written]
     for each in reversed(limits):
         body = _sum(head, each, body) if head.text == r"\sum" else _product(head, each, body)
@@ -305,7 +310,7 @@ def _completed(
     if low is None or (high is None and needs_high):
         for index in (limits.index, *indices):  # one that indexes nothing runs as its partner does
             lows, highs = _family_ranges(index, body, indices)
-            lows, highs = (lows, highs) if lows else _usual_ranges(reading, index, limits)
+            lows, highs = (lows, highs) if lows else _usual_ranges(reading, index, limits, body)
             if lows:
                 break
         if (low is None and len(lows) != 1) or (high is None and needs_high and (len(highs) > 1 or not lows)):
@@ -356,12 +361,19 @@ def _tightest(limits: list[Term], sign: int) -> list[Term]:
     return [max(forms, key=lambda form: sign * form.constant).term()]
 
 
-def _usual_ranges(reading: Reading, index: Symbol, limits: _Limits) -> tuple[list[Term], list[Term]]:
+def _usual_ranges(reading: Reading, index: Symbol, limits: _Limits, body: Term) -> tuple[list[Term], list[Term]]:
     r"""The ranges that the letter is declared with. They do not cut short one in numbers, as `i \ge 1` is."""
     is_listed = any(tuple(event.free_symbols) == (limits.index,) and not _excludes(event) for event in limits.where)
+    is_listed |= _runs_over_values(index, body)
     lows, highs = _declared_ranges(reading, index)
     is_open = limits.low is not None and not limits.low.free_symbols and limits.high is None and not limits.endless
     return ([], []) if is_listed or (is_open and highs and not limits.where) else (lows, highs)
+
+
+def _runs_over_values(index: Symbol, body: Term) -> bool:
+    """As in the sum of Pr(X = i), where X is no random index."""
+    equated = (own.left for own in find(Relation, body) if own.operator == "=" and own.right is index)
+    return any(isinstance(own, Draw) and isinstance(own.source.law, AnyLaw | Bernoulli) for own in equated)
 
 
 def _excludes(event: Proposition) -> bool:
@@ -421,4 +433,5 @@ def _limit(reading: Reading, head: Token, marks: dict[str, Token], body: Row) ->
     if term.is_random:
         raise Stop(head, "the limit of a random sequence is not supported", "Take its expectation first.")
     require_own_names(head, [index], term)
+    reading.note_bound(head, name, term)
     return Limit(index, term)
