@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -15,11 +16,11 @@ from sgdcheck.documents.elaborate.statements.displays import stated
 from sgdcheck.documents.elaborate.statements.links import Formula, Link, read_formula
 from sgdcheck.documents.elaborate.terms import relations
 from sgdcheck.documents.syntax.levels import level_apart
-from sgdcheck.documents.syntax.tokens import Display, Stop, spell
+from sgdcheck.documents.syntax.tokens import Display, Stop, key, spell
 from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.claims import Hint
 from sgdcheck.language.model import Source
-from sgdcheck.language.terms import ZERO, Proposition, Relation, Term, constant_value
+from sgdcheck.language.terms import ZERO, Proposition, Relation, Symbol, Term, constant_value
 from sgdcheck.language.traversal import find
 
 __all__ = ["Formula", "Link", "Scope", "elaborate", "faults", "prepared"]
@@ -59,8 +60,16 @@ def elaborate(
     for line in [line for line in given if line.purpose == "with"][-1:]:
         formula.links = list(confidence.likely(formula.links, line, _level(scope, line), local))
     unread = {line: stop for line, stop in formula.faults.items() if getattr(line, "purpose", "assume") == "assume"}
-    formula.links = [replace(_in_context(scope, link, local, unread), hints=tuple(advised)) for link in formula.links]
+    beside = [link.outcome for link in formula.links if _sets_a_name(link) and isinstance(link.outcome, Proposition)]
+    formula.links = [
+        replace(_in_context(scope, link, local, unread, beside), hints=tuple(advised)) for link in formula.links
+    ]
     return formula, scope
+
+
+def _sets_a_name(link: Link) -> bool:
+    """Whether it may be the `y = A x` of a "where", which ties y to x though y is declared."""
+    return isinstance(link.outcome, Relation) and isinstance(link.outcome.left, Symbol) and not link.varied
 
 
 def _level(scope: Scope, line: Assumption) -> Term | Stop:
@@ -105,7 +114,13 @@ def _fault(scope: Scope, declaration: Declared) -> Stop | None:
     return None
 
 
-def _in_context(scope: Scope, link: Link, given: dict[Proposition, Declared], unread: dict[Declared, Stop]) -> Link:
+def _in_context(
+    scope: Scope,
+    link: Link,
+    given: dict[Proposition, Declared],
+    unread: dict[Declared, Stop],
+    beside: list[Proposition],
+) -> Link:
     """The link with the assumptions that bear on it."""
     if isinstance(link.outcome, Stop):
         return link
@@ -118,7 +133,7 @@ def _in_context(scope: Scope, link: Link, given: dict[Proposition, Declared], un
     local = {proposition: declaration.origin for proposition, declaration in given.items()}
     hypotheses = origins | link.hypotheses | local
     for at, variable, body in link.varied:
-        if relevance.is_tied(variable, body, hypotheses):
+        if relevance.is_tied(variable, body, (*hypotheses, *beside)):
             return replace(
                 link, outcome=Stop(at, "an equation ties this variable to other symbols here", "Use `define`.")
             )
@@ -132,7 +147,7 @@ def _is_lifted(assumption: Proposition, link: Link, line: Declared) -> bool:
 
     An integer only gets a new start. So does any name whose range is written to start lower.
     """
-    if any(_starts_lower(condition, assumption) for condition in link.conditions):
+    if any(_starts_lower(part, assumption) for part in link.conditions) or _is_given_negative(assumption, link):
         return True
     for name in link.quantified.intersection(assumption.free_symbols):
         if name.is_integer:
@@ -153,6 +168,13 @@ def _is_about_integers(link: Link) -> bool:
     """Whether it is on integers alone, which it lets range over all of ℕ or ℤ."""
     is_whole = any(token.text in relations.SPACES for condition in link.supposed for token in condition)
     return is_whole and isinstance(link.outcome, Proposition) and not find(Source, link.outcome)
+
+
+def _is_given_negative(assumption: Proposition, link: Link) -> bool:
+    r"""Whether a name that is assumed positive has a range such as `-L \le \eta` or `\eta \in \{-1, 1\}`."""
+    positive = (name for name in assumption.free_symbols if name.is_scalar and assumption in (name > 0, name >= 0))
+    ranges = (rf"-[^<]*(?:<|\\le){own}(?:$|<|\\le)|{own}\\in\W+-" for own in (re.escape(n.name) for n in positive))
+    return any(re.match(pattern, key(condition)) for pattern in ranges for condition in link.supposed)
 
 
 def _starts_lower(condition: Proposition, assumption: Proposition) -> bool:

@@ -37,6 +37,7 @@ from sgdcheck.documents.syntax.tokens import (
 )
 from sgdcheck.documents.syntax.vocabulary import DOTS, GAP, ROW
 from sgdcheck.documents.syntax.words import (
+    ALSO,
     AND,
     CONDITION,
     FOR_ALL,
@@ -257,7 +258,7 @@ class _Layout:
             self.add_clause(clause)
             self.row[-1].after_condition = not is_conclusion
             return "claim"
-        self.add_condition(clause, "", self.opening)
+        self.add_condition(clause, clause.words if ALSO.search(clause.words) else "", self.opening)
         return "condition"
 
     def add_next_case(self, clause: Clause, following: Clause) -> bool:

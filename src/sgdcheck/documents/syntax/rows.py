@@ -140,7 +140,8 @@ def may_share_bounds(first: Tokens, second: Tokens) -> bool:
     if len(signs) != 2 or not ({r"\le", "<"} >= set(signs) or {r"\ge", ">"} >= set(signs)):
         return False
     is_number = [all(t.kind in ("number", "sign") for t in sides(part)[0]) for part in (first, second)]
-    return is_number == [True, False] and key(sides(first)[-1]) != key(sides(second)[0])
+    is_symmetric = key(sides(first)[0]) == "-" + key(sides(second)[-1])
+    return (is_symmetric or is_number == [True, False]) and key(sides(first)[-1]) != key(sides(second)[0])
 
 
 def is_decimal_comma(before: Tokens, after: Tokens) -> bool:

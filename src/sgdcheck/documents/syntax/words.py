@@ -32,10 +32,13 @@ WHERE = re.compile(rf"{_PUNCTUATION}(?:{_WHERE})?{_PUNCTUATION}", re.IGNORECASE)
 AND = re.compile(rf"{_PUNCTUATION}(?:and|as well as|et|und|且|和|以及|并且){_PUNCTUATION}", re.IGNORECASE)
 """It is of the same kind as the one before."""
 
+ALSO = re.compile(r"as well as", re.IGNORECASE)
+"""After a condition: it is a second case."""
+
 THEN = re.compile(rf"{_PUNCTUATION}(?:then|alors|dann|entonces|则|那么)", re.IGNORECASE)
 """The condition before it is its own."""
 
-TURNS = re.compile(r"^\.|\b(?:but|while|moreover|furthermore|in particular|always|finally|now)\b", re.IGNORECASE)
+TURNS = re.compile(r"^\.|\b(?:but|while|moreover|furthermore|in particular|finally|now)\b", re.IGNORECASE)
 """It starts another statement, which need not share the conditions of the one before."""
 
 LET = re.compile(rf"{_PUNCTUATION}(?:let|令){_PUNCTUATION}", re.IGNORECASE)
@@ -76,6 +79,7 @@ _QUALIFIER = re.compile(
     r"|without(?! loss| replacement)|irrespective|regardless|unnecessary|(?:not|no longer) (?:needed|required)"
     r"|(?:drop|remov|relax)\w* (?:\w+ ){0,2}(?:assumption|hypothesis|condition)s?"
     r"|complex|real(?=\W*$)|an equivalence|(?:integer|fractional) part|hadamard product"
+    r"|whichever|despite|arbitrary depend\w+|pairwise distinct|nuclear norm|(?:binary|decimal) log\w*|integer division"
     r"|mod(?:ulo)?|(?:element|entry|component|coordinate)[ -]?wise)\b|不成立|错误|矛盾|近似|概率|逐[元分]"
     # These open a remark on what a name or an operator ranges over, or on which norm, law or logarithm is meant.
     r"|^\W*(?:(?:all |both )?(?:\w+ )?taken )?(?:over|on(?! the (?:one|other) hand)|within|among"

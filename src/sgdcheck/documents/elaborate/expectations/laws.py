@@ -19,8 +19,8 @@ from sgdcheck.language.terms import ONE, Shape, Term
 _NORMAL = re.compile(r"N|\\mathcal\{N\}|Normal")
 _BERNOULLI = re.compile(r"Ber(?:n(?:oulli)?)?")
 _UNIFORM = re.compile(r"U|\\mathcal\{U\}|[Uu]nif(?:orm)?")
-_SAYS_MORE = re.compile(r"\\(?:mathrm|hat|delta|chi)")
-"""A word, an estimate, a point mass or χ² is a particular law, and no mere name for one."""
+_SAYS_MORE = re.compile(r"\\(?:mathrm|hat|delta|chi|Gamma)")
+"""A word, an estimate, a point mass, χ² or Γ is a particular law, and no mere name for one."""
 
 
 def drawn_on_the_spot(reading: Reading, scripts: Tokens) -> dict[str, Term]:

@@ -62,20 +62,20 @@ def _with_its_draws(reading: Reading, name: str, factor: Factor, row: Row) -> Te
         bracket is not None
         and name != "Pr"
         and not is_nested
-        and _may_only_group(bracket, operands[0], bool(given), row)
+        and _may_only_group(name, bracket, operands[0], bool(given), row)
     ):
         row.loose_mean = head
     if bracket is not None and name == "E" and operands[0].is_random and not bracket.inside[0].given:
-        _require_own_bracket(reading, bracket, row.peek())
+        _require_own_bracket(reading, bracket)
     value = _moment(reading, name, operands, given, head)
     return scripts.on_term(reading, value, powers + (bracket.scripts if bracket else ()))
 
 
-def _may_only_group(bracket: Factor, operand: Term, is_given: bool, row: Row) -> bool:
+def _may_only_group(name: str, bracket: Factor, operand: Term, is_given: bool, row: Row) -> bool:
     """Whether the bracket may be a first factor, as in E (1/N) X, E[X + 1][Y + 1] and E[g - m]ᵀ H (g - m)."""
     held, later = bracket.inside[0].tokens, row.factors[row.position :]
     if not (operand.is_random or operand.looks_back):
-        return not is_name(held) and len(bracket.inside[0].items) == 1
+        return (name == "E" or not is_name(held)) and len(bracket.inside[0].items) == 1
     sums_after = [
         other for other in later if other.fence in GROUPS and len(split(other.inside[0].tokens, "+", "-")) > 1
     ]
@@ -87,13 +87,13 @@ def _may_only_group(bracket: Factor, operand: Term, is_given: bool, row: Row) ->
     return is_paired and not is_given and len(split(held, "+", "-")) > 1
 
 
-def _require_own_bracket(reading: Reading, bracket: Factor, following: Factor | None) -> None:
-    """In `E[X - a]_+`, `E[X - E X]^2` and `E[X - a][X - b]`, the bracket may only group a difference."""
-    marks = [scripts.content(script) for script in bracket.scripts]
-    is_difference = len(parts := split(bracket.inside[0].tokens, "-")) > 1
-    is_centred = len(parts) == 2 and bool(re.match(MEAN, key(parts[1]))) and any(map(str.isdigit, marks))
-    is_paired = is_difference and following is not None and following.fence == bracket.fence != "()"
-    if "+" in marks or is_paired or (is_centred and reading.scope.power_after_mean != "outside"):
+def _require_own_bracket(reading: Reading, bracket: Factor) -> None:
+    """In `E[X - a]_+` and `E[X - a]^2`, the bracket may only group a difference."""
+    marks, held = [scripts.content(script) for script in bracket.scripts], bracket.inside[0].tokens
+    is_difference = any(token.is_sign("-") for token in held[1:])
+    is_told_apart = f"({key(held)})^2" in key(reading.tokens) or reading.scope.power_after_mean == "outside"
+    is_raised = bracket.fence != "()" and any(map(str.isdigit, marks))
+    if "+" in marks or (is_difference and is_raised and not is_told_apart):
         raise Stop(bracket.head, "it is not clear whether this E ends at its bracket", "Add brackets.")
 
 

@@ -14,7 +14,7 @@ from sgdcheck.documents.syntax.parser import has_relation
 from sgdcheck.documents.syntax.rows import SHARED_BOUNDS, is_name, may_share_bounds, sides
 from sgdcheck.documents.syntax.tokens import Annotation, Token, Tokens, flatten, is_bracketed, key, split, visible
 from sgdcheck.documents.syntax.vocabulary import DOTS, ROW
-from sgdcheck.documents.syntax.words import TURNS, is_label
+from sgdcheck.documents.syntax.words import JOINS, TURNS, is_label
 
 _BINDERS = (r"\sum", r"\prod", r"\lim", "E", r"\mathbb{E}", r"\mathbf{E}")
 _REPEATS = re.compile(r"[A-Za-z](?:[-+]\d)?(?:times|factors|copies)")
@@ -75,7 +75,9 @@ def _refuse_across_sentences(stated: Sequence[Chain]) -> None:
 
 
 def _starts_sentence(chain: Chain) -> bool:
-    return chain.lead.has(".") or bool(TURNS.search(chain.lead.words))
+    words = chain.lead.words
+    is_unknown = not JOINS.fullmatch(words) or any(token.kind == "bad" for token in chain.tokens[-1:])
+    return chain.lead.has(".") or bool(TURNS.search(words)) or is_unknown
 
 
 def _lists(stated: Sequence[Chain]) -> list[list[Chain]]:
@@ -102,10 +104,12 @@ def _refuse_unclear_list(listed: list[Chain], implied: list[Chain]) -> None:
 def _alternative(conditions: Sequence[Tokens]) -> Token | None:
     """Of "for a ≥ 0 and a ≤ 0", or of two intervals for one name. Those are two cases, and do not hold at once."""
     simple = [(condition, parts) for condition in conditions if len(parts := sides(condition)) == 2]
-    for (one, (name, bound)), (other, (again, second)) in combinations(simple, 2):
-        signs = {one[len(name)].text, other[len(again)].text}
-        are_intervals = signs == {r"\in"} and all(len(split(part[1:-1], ",")) == 2 for part in (bound, second))
-        if key(name) == key(again) and (signs == {r"\le", r"\ge"} if key(bound) == key(second) else are_intervals):
+    for (one, first), (other, second) in combinations(simple, 2):
+        signs, spelled = {one[len(first[0])].text, other[len(second[0])].text}, list(map(key, (*first, *second)))
+        are_intervals = signs == {r"\in"} and all(len(split(part[1][1:-1], ",")) == 2 for part in (first, second))
+        are_opposite = signs == {r"\le", r"\ge"} and spelled[:2] == spelled[2:]
+        are_turned = signs in ({r"\le"}, {r"\ge"}) and spelled[:2] == spelled[:1:-1]
+        if are_opposite or are_turned or (are_intervals and spelled[0] == spelled[2] and spelled[1] != spelled[3]):
             return other[0]
     return None
 

@@ -44,7 +44,9 @@ def row_value(reading: Reading, row: Row) -> Value:
     while factor := row.peek():
         head = factor.head
         if not factor.is_sign(*_BETWEEN_FACTORS):
+            before = row.factors[row.position - 1]
             _multiply(reading, items, _checked_operand(reading, row))
+            _require_no_index(before, factor, items)
             continue
         row.take(head)
         if factor.scripts or (not items and head.text != DOTS) or (row.peek() is None and head.text != DOTS):
@@ -92,6 +94,15 @@ def _outside_mean(loose: Token | None, value: V) -> V:
     return value
 
 
+def _require_no_index(name: Factor, bracket: Factor, items: list[Value | Token]) -> None:
+    """After the name of a vector, the whole number of x(t + 1) is a time or a coordinate."""
+    is_tight = name.head.kind == "letter" and bracket.fence in ("()", "[]") and not bracket.head.gap
+    match items[-2:]:
+        case [Term() as vector, Term() as number] if is_tight and vector.shape.is_vector and number.is_scalar:
+            if number.is_integer or bracket.fence == "[]":
+                raise Stop(bracket.head, "this looks like an index", "Declare the family, or put the number in front.")
+
+
 def _is_array(item: Value | Token) -> bool:
     return isinstance(item, Term) and not item.is_scalar
 
@@ -116,7 +127,7 @@ def _looks_called(first: Factor, second: Factor) -> bool:
     """A product needs no brackets around one name or number, so σ(X) and x[1] are none."""
     if second.fence not in ("()", "[]") or second.head.gap or second.scripts:
         return False
-    held = tuple(token for token in second.inside[0].tokens if key((token,)) != "^*")
+    held = tuple(token for token in second.inside[0].tokens if key((token,)) not in ("^*", r"^{\top}"))
     is_derivative = first.head.text == r"\frac" and all(key(part[:1]) in _D for part in first.head.arguments)
     is_indexed = bool(first.fence) and second.fence == "[]"
     return (first.head.kind == "letter" or is_derivative or is_indexed) and (is_name(held) or key(held).isdecimal())
@@ -165,7 +176,7 @@ def _divide(reading: Reading, numerator: Value, row: Row, slash: Token) -> Value
     following = row.peek()
     if following is None or following.is_sign(*TIMES, "/"):
         return quotient
-    if _is_numeral(row.factors[start]) and _is_exponent(reading, row):  # as in exp(-t^2 / 2 |x|^2)
+    if row.negative and _is_exponent(reading, row):  # as in exp(-t^2 / 2 |x|^2)
         raise Stop(slash, *_OPEN_DENOMINATOR)
     if following.is_sign(r"\sum", r"\prod"):
         return quotient

@@ -193,6 +193,8 @@ def events(reading: Reading, items: Sequence[Comparison]) -> Proposition:
     for first, second in pairwise(items):
         if second.separator and second.separator.is_sign(",") and may_share_bounds(first.tokens, second.tokens):
             raise Stop(second.separator, SHARED_BOUNDS, "Write both bounds for each.")
+    for item in (item for item in items if [sign.text for sign in item.signs[:2]] == [r"\ne"] * 2):
+        raise Stop(item.signs[0], "this may mean that all of the terms differ", "State each pair that does.")
     if not any(item.signs for item in items):
         return functions.all_of(*(of_sets(reading, item.members[0]) for item in items))
     with reading.reading_sets(False):

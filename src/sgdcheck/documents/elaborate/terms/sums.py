@@ -24,7 +24,7 @@ from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named, Series
 from sgdcheck.language.operators import Indicator, Limit, Product, Sum
 from sgdcheck.language.propositions import ForAll, In, conjuncts
-from sgdcheck.language.terms import ONE, Proposition, Relation, Symbol, Term
+from sgdcheck.language.terms import ONE, Proposition, Relation, Symbol, Term, constant_value
 from sgdcheck.language.traversal import find
 
 
@@ -362,22 +362,23 @@ def _tightest(limits: list[Term], sign: int) -> list[Term]:
 
 
 def _usual_ranges(reading: Reading, index: Symbol, limits: _Limits, body: Term) -> tuple[list[Term], list[Term]]:
-    r"""The ranges that the letter is declared with. They do not cut short one in numbers, as `i \ge 1` is."""
-    is_listed = any(tuple(event.free_symbols) == (limits.index,) and not _excludes(event) for event in limits.where)
-    is_listed |= _runs_over_values(index, body)
+    r"""The ranges that the letter is declared with. They do not cut short one that is written, as `i \ge 1` is."""
     lows, highs = _declared_ranges(reading, index)
-    is_open = limits.low is not None and not limits.low.free_symbols and limits.high is None and not limits.endless
-    return ([], []) if is_listed or (is_open and highs and not limits.where) else (lows, highs)
+    is_listed = any(tuple(event.free_symbols) == (limits.index,) and not event.is_random for event in limits.where)
+    is_open = bool(highs) and _is_fixed(limits.low) and limits.high is None and not (limits.endless or limits.where)
+    top = None if limits.high is None else constant_value(limits.high)
+    is_negative = limits.low is None and top is not None and top <= 0
+    return ([], []) if is_listed or is_open or is_negative or _runs_over_values(index, body) else (lows, highs)
+
+
+def _is_fixed(limit: Term | None) -> bool:
+    return limit is not None and all(symbol.kind != "index" for symbol in limit.free_symbols)
 
 
 def _runs_over_values(index: Symbol, body: Term) -> bool:
     """As in the sum of Pr(X = i), where X is no random index."""
-    equated = (own.left for own in find(Relation, body) if own.operator == "=" and own.right is index)
-    return any(isinstance(own, Draw) and isinstance(own.source.law, AnyLaw | Bernoulli) for own in equated)
-
-
-def _excludes(event: Proposition) -> bool:
-    return event.is_random or (isinstance(event, Relation) and event.operator == "!=")
+    equations = (own for own in find(Relation, body) if own.operator == "=" and index in (own.left, own.right))
+    return any(isinstance(own.source.law, AnyLaw | Bernoulli) for own in find(Draw, *equations))
 
 
 def _declared_ranges(reading: Reading, index: Symbol) -> tuple[list[Term], list[Term]]:
