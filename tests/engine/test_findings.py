@@ -128,6 +128,9 @@ def test_a_true_line_as_authors_mean_it_is_no_finding_without_its_gap(last, page
         "# A\n\n"
         r"Start at rest, $x_{-1} = x_0$, and let $x_{k+1} = x_k + b (x_k - x_{k-1})$ for $k \ge 0$."
         "\n\n# B\n\nThen $$ x_1 = x_0 $$",
+        r"Let $x_1, \dots, x_n$ be nonnegative reals, $n \ge 2$. Then $$ \sum_{n=1}^2 x_n \ge x_2 $$",
+        r"Let $f$ be convex. We project onto $\Omega$. Then $$ \|\Pi_\Omega(x) - \Pi_\Omega(y)\| \le \|x - y\| $$",
+        r"$$ \int_{\theta = 0}^1 \theta \, d\theta = 1/2 $$",
         r"$$ \mathopen{}\left( a + b \aftergroup\mathclose\aftergroup{\aftergroup}\right)^2 \ge 0 $$",
     ],
 )
@@ -137,3 +140,20 @@ def test_what_the_text_gives_is_used(last, page):
 
 def test_a_cue_in_a_parenthesis_supposes_nothing_after_it(last):
     assert last(r"So (let $c = 2$ in it) $a \ge b + 1$. Hence $$ 2 a \ge 2 b $$").verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        r"Let $f$ be convex and $S$ the sparse vectors. Then $$ \|\Pi_S(x) - \Pi_S(y)\| \le \|x - y\| $$",
+        r"For real $a$, $$ (a + 1)^2 = a^2 + 2 a + 1 $$ $+ a$.",
+        r"<!-- sgdcheck let a: real --> $$ a^+ + a^- = a $$",
+    ],
+)
+def test_what_only_looks_true_gets_a_verdict_and_no_proof(last, page):
+    assert last(page).verdict != "proved"
+
+
+def test_a_concave_function_is_not_taken_for_the_convex_one_before_it(last):
+    page = "Let $f$ be convex, so that $f(x)$ is too.\n\n" r"If $f$ is concave, then $$ f(E[X]) \ge E[f(X)] $$"
+    assert not last(page).is_false

@@ -8,6 +8,8 @@ from sgdcheck.language.analysis.linear import linear
 from sgdcheck.language.nodes import Node
 from sgdcheck.language.notation import Named
 from sgdcheck.language.operators import Expectation, Repeated
+from sgdcheck.language.primitives import Call
+from sgdcheck.language.primitives.exponential import EXP
 from sgdcheck.language.terms import (
     Add,
     Mul,
@@ -36,7 +38,20 @@ def is_slip_of_the_pen(edit: Edit) -> bool:
     if isinstance(old, Relation) and isinstance(new, Relation):
         return {old.operator[0], new.operator[0]} == {"<", ">"}
     takes_mean = isinstance(new, Expectation) and new.body is old
-    return edit.kind not in ("term", "definition", "matrix factor") and not takes_mean
+    return edit.kind not in ("term", "definition", "matrix factor") and not (takes_mean or _loosens_freely(edit))
+
+
+def _loosens_freely(edit: Edit) -> bool:
+    """Few inequalities cannot be mended by another name, by squares in several places, or by eˣ for e⁻ˣ."""
+    if not isinstance(edit.proposition, Relation) or edit.proposition.operator == "=":
+        return False
+    above = edit.sites[0].above
+    is_exponent = edit.kind == "sign" and isinstance(above, Call) and above.primitive is EXP
+    return (
+        is_exponent
+        or (edit.kind == "name" and not _gains_index(edit))
+        or (edit.kind == "square" and len(edit.sites) > 1)
+    )
 
 
 def is_plainest_slip(edit: Edit) -> bool:
@@ -58,9 +73,13 @@ def _changes_subject(edit: Edit) -> bool:
         return len(edit.sites) > 1 and not set(new.free_symbols) <= set(old.free_symbols)
     if edit.kind != "name":
         return False
-    gains_index = any(symbol.kind == "index" and symbol not in old.free_symbols for symbol in new.free_symbols)
-    gains_index &= "*" not in str(old)  # x may be short for x_t, and x* is not
-    return (old.is_random and not new.is_random) or (len(edit.sites) > 1 and not gains_index)
+    return (old.is_random and not new.is_random) or (len(edit.sites) > 1 and not _gains_index(edit))
+
+
+def _gains_index(edit: Edit) -> bool:
+    """x may be short for x_t, and x* is not."""
+    old, new = edit.sites[0].node, edit.new
+    return "*" not in str(old) and any(s.kind == "index" and s not in old.free_symbols for s in new.free_symbols)
 
 
 def _settles_by_sign(edit: Edit) -> bool:

@@ -194,7 +194,13 @@ class Walk:
     def _continuing(self, formula: Formula) -> Formula:
         """A display that starts with a relation sign or an operator goes on from the one just before it."""
         before = self.items[-1].item if self.items else None
-        if not (isinstance(before, Formula) and before.display and formula.display):
+        if not (isinstance(before, Formula) and before.display):
+            return formula
+        if not formula.display:
+            start = _STARTS_IN_TERM.match(formula.text.string)
+            is_term = start and not start["minus"] and formula.text.string[start.end() :].strip() not in ("", r"\infty")
+            if is_term and formula.start.line <= before.end.line + 1:
+                self.items[-1] = replace(self.items[-1], item=_as_cut(before))
             return formula
         if _is_cut(before, formula):
             self.items[-1] = replace(self.items[-1], item=_as_cut(before))

@@ -29,7 +29,8 @@ def integral(reading: Reading, factor: Factor, row: Row) -> Term:
     stand_in = Symbol(f"<{name}>")
     with reading.binding({name: stand_in}):
         body = reading.row_term(Row(factors, alone=False)) if factors else ONE
-    low, top = reading.read(ends["_"].arguments[0], head), ends["^"].arguments[0]
+    bottom, top = ends["_"].arguments[0], ends["^"].arguments[0]
+    low = reading.read(bottom[2:] if key(bottom[:2]) == f"{name}=" else bottom, head)
     high = None if key(top).lstrip("+") == r"\infty" else reading.read(top, head)
     if not body.fault and antiderivative(body, stand_in, high is None) is None:
         raise Stop(head, "this integral is not supported", "Those of powers, exponentials and logarithms are.")

@@ -43,7 +43,7 @@ def _hazards(model: Model, names: set[Name], claims: tuple[Proposition, ...]) ->
             yield f"{written} depends on a variable of this formula, in a way that could not be read", "Use `define`."
         if name in closure.primitives and _may_be_random_function(model, name):
             yield f"the function {written} may be random", "Give it a sample as an argument, or `draw` its values."
-        if name in closure.primitives and _hides_a_dependence(model, name):
+        if name in closure.primitives and not model.indices.is_integer(name) and _hides_a_dependence(model, name):
             yield f"the text says that {written} depends on other names, and not how", "Use `define`."
     for clue in model.view.all(Foreign):
         if clue.name in names or (model.view.known[clue] == "holds" and _uses_notation(claims[0], clue.name)):

@@ -96,6 +96,7 @@ class Spelling:
         self.values: Counter[Name] = Counter()  # where no bracket follows
         self.index_counts: set[tuple[str, int]] = set()  # each letter, with how many indices it has somewhere
         self.regions: set[str] = set()  # that something belongs to, or is projected onto
+        self.projected_onto: set[str] = set()
         self.convex_sets: set[str] = set()  # those of them that the text calls convex
         self.differentiated: set[str] = set()  # the letters after ∇
         self.primed: set[str] = set()
@@ -151,6 +152,9 @@ class Spelling:
             self.has_corners = True
             self.calls.update(Name(own, arity=1) for own in letters(factor.scripts)[-1:] if own in habits.PENALTIES)
         self.regions.update(letters(factor.scripts) if letter in habits.ONTO else ())
+        below = [content(script) for script in factor.scripts if script.text == "_" and letter in habits.PROJECTIONS]
+        if following is not None and following.fence == "()" and letter in habits.ONTO:
+            self.projected_onto.update(key(own) for own in below if len(own) == 1 and habits.is_capital(key(own)))
         if following is not None and factor.is_sign(r"\nabla"):
             self.differentiated.add(following.head.text)
         elif "'" in (script.text for script in factor.scripts):

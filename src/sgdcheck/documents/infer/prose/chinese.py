@@ -65,6 +65,8 @@ PHRASES = {
     "afresh": r"现在",
     "method": r"牛顿|动量|加速|近端|投影|镜像",
     "not convex": r"非凸",
+    "other set": r"非凸|稀疏|低秩|球面|流形|离散",
+    "concave": r"凹",
     "any sign": r"(?<!非)负(?!梯度|对数)",
     "no minimum": r"局部|驻点|鞍点|[极最]大|真实|不动点|任意一?点",
     "dependent": r"依赖于?|自适应",

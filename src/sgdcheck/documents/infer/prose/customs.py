@@ -19,6 +19,9 @@ def note_customs(notation: Notation, sentences: Sequence[Sentence]) -> None:
     spelling.is_entrywise |= any(phrases.has("entrywise", sentence.text) for sentence in sentences)
     spelling.has_corners |= any(phrases.has("nonsmooth", sentence.text) for sentence in sentences)
     spelling.convex_sets = {letter for sentence in sentences for letter in _convex_sets(notation, sentence)}
+    text = " ".join(sentence.text for sentence in sentences)
+    if phrases.has("convex", text) and not phrases.has("other set", text):
+        spelling.convex_sets |= spelling.projected_onto
 
 
 def _convex_sets(notation: Notation, sentence: Sentence) -> Iterator[str]:

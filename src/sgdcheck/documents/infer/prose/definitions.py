@@ -136,7 +136,9 @@ class Definer:
         earlier = self.record.definition(name, defined.member, sentence)
         is_new = not self._is_near(self.mentioned.get(name), sentence)
         if sign == "backwards":
-            return earlier is None and name not in self.mentioned and mood.clause != "goal" and not mood.aside
+            is_own_part = any(other.letter == name.letter for other in defined.relation.names - {name})
+            is_unknown = earlier is None and name not in self.mentioned and not is_own_part
+            return is_unknown and mood.clause != "goal" and not mood.aside
         if earlier is not None:
             return self._redefines(defined, earlier, chain, mood)
         if defined.subject.arguments and not all(_is_variable(part) for part in defined.subject.arguments):

@@ -280,6 +280,7 @@ class Describer:
     def _general(self, use: Use) -> str:
         r"""`X_i`, for a member of the list `X_1, \dots, X_n`."""
         is_member = use.indices and not all(hypotheses.is_index(self.notation, Name(key)) for key in use.index_keys)
+        is_member = is_member or any(key.isdecimal() for other in self._same(use) for key in other.index_keys)
         written = use.name.written() if is_member and len(self._same(use)) > 1 else use.written
         return written + (f"({spell(use.bracket)})" if use.arguments else "")
 

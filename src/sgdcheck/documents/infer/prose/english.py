@@ -111,6 +111,8 @@ PHRASES = {
         |mirror|svrg|saga
         |frank[\ -]+wolfe|conjugate\ gradient""",
     "not convex": r"non-?convex|without\ convexity",
+    "other set": r"non-?convex|not\ (?:\w+\ )?convex|spars\w+|low[\ -]rank|sphere|manifold|discrete|lattice|bregman",
+    "concave": r"concave",
     "any sign": r"""(?<!non-)(?<!non\ )(?<!not\ )negative(?!\ (?:gradient|log|of|entropy|curvature|direction))
         |(?:either|any)\ sign""",
     "no minimum": r"""local|stationary|critical|saddle|maxim\w+|supremum|ascent|reference|comparator|arbitrary

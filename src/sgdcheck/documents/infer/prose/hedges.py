@@ -182,6 +182,9 @@ class Hedges:
         names = [use.name for offset, uses in self.named.items() for use in uses if self._stands_alone(offset)]
         if phrases.has("any sign", self.text):
             yield from (Typed(self.said, name, ()) for name in names if hypotheses.is_constant(self.notation, name))
+        if phrases.has("concave", self.text) and not phrases.has("convex", self.text):
+            functions = filter(None, map(self.notation.spelling.as_function, names))
+            yield from (Denied(self.said, function, "convex") for function in functions)
         is_vague = (
             any(isinstance(clue, Optimal) and clue.function is None for clue in clues) and [] in self.named.values()
         )
