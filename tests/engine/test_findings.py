@@ -157,3 +157,8 @@ def test_what_only_looks_true_gets_a_verdict_and_no_proof(last, page):
 def test_a_concave_function_is_not_taken_for_the_convex_one_before_it(last):
     page = "Let $f$ be convex, so that $f(x)$ is too.\n\n" r"If $f$ is concave, then $$ f(E[X]) \ge E[f(X)] $$"
     assert not last(page).is_false
+
+
+@pytest.mark.parametrize("command", [r"\cases", r"\matrix"])
+def test_a_table_of_plain_tex_is_refused_by_name(last, command):
+    assert "plain TeX" in last(rf"$$ 1 + a = {command}{{a & b}} $$").reason

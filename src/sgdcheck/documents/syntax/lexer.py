@@ -223,6 +223,8 @@ class _Lexer:
             return ()
         if text in known.IGNORED_WITH_ARGUMENT or text in known.KERNS:
             return self.blank(at)
+        if text in (r"\cases", r"\matrix"):
+            return self.bad(at, "this form of plain TeX is not read; use the environment")
         if text == r"\tag":
             return self.tag(at)
         if text == r"\footnotemark":
