@@ -103,7 +103,7 @@ class Chain:
 
 def chains(tokens: Tokens) -> list[Chain]:
     shown = [token for token in visible(tokens) if not token.is_sign(",", ".", ";")]
-    if len(shown) == 1 and shown[0].text == r"\cases":  # a system of relations behind a brace
+    if len(shown) == 1 and shown[0].text == r"\cases" and shown[0].arguments:  # relations behind a brace
         tokens = shown[0].arguments[0]
     layout = _Layout()
     for row, below in pairwise([*rows(tokens), ()]):

@@ -104,12 +104,12 @@ def _spell(token: Token) -> str:
     arguments = [spell(argument) for argument in token.arguments]
     if token.kind == "function":
         return "\\" + token.text if token.text in ("min", "max") else f"\\operatorname{{{token.text}}}"
-    if token.text == r"\matrix":
+    if token.text == r"\matrix" and arguments:
         name = "vmatrix" if token.remark == "vmatrix" else "pmatrix"
         return f"\\begin{{{name}}}{arguments[0]}\\end{{{name}}}"
     if token.kind == "text":
         return f"\\text{{{token.text}}}"
-    if token.text == r"\cases":
+    if token.text == r"\cases" and arguments:
         return rf"\begin{{cases}}{arguments[0]}\end{{cases}}"
     if token.kind == "script" and arguments and len(arguments[0]) == 1:
         return token.text + arguments[0]
