@@ -137,8 +137,8 @@ def planted(document: Document, slips: list[Slip], timeout: float) -> Iterator[t
     for batch in batches(slips):
         with TemporaryDirectory() as folder:
             shutil.copytree(root, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-            copies = {slip: Path(folder, Path(slip.link.file).relative_to(root)) for slip in batch}
-            for slip, file in copies.items():
+            copies = [(slip, Path(folder, Path(slip.link.file).relative_to(root))) for slip in batch]
+            for slip, file in copies:
                 lines = file.read_text(encoding="utf-8").split("\n")
                 lines[slip.link.line - 1] = slip.line
                 file.write_text("\n".join(lines), encoding="utf-8")
@@ -146,7 +146,7 @@ def planted(document: Document, slips: list[Slip], timeout: float) -> Iterator[t
             options = Options(macros=document.macros and str(document.macros), timeout=timeout)
             loaded, edited = load_document(main, options), sources.scan(main, document.macros)
             tasks = {task.question.id: task for task in (loaded.tasks if isinstance(loaded, Loaded) else ())}
-            for slip, file in copies.items():
+            for slip, file in copies:
                 task = tasks.get(f"{file}:{slip.link.line}:{slip.link.column}")
                 yield slip, original.is_false(slip, edited), judge(task, options).verdict if task else "no link"
 

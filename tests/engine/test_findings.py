@@ -162,3 +162,21 @@ def test_a_concave_function_is_not_taken_for_the_convex_one_before_it(last):
 @pytest.mark.parametrize("command", [r"\cases", r"\matrix"])
 def test_a_table_of_plain_tex_is_refused_by_name(last, command):
     assert "plain TeX" in last(rf"$$ 1 + a = {command}{{a & b}} $$").reason
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "The minimum is at $y = x$.\n\n" r"Hence $$ \|x - y\| \le 0 $$",
+        "We solve the system $Ax = b$.\n\n" r"Hence $$ \|A x - b\| = 0 $$",
+        r"Let $k = 0$, and let $x_{k+1} = 2 x_k$." "\n\n" r"Hence $$ x_k = x_0 $$",
+        "# A\n\n" r"Let $x^* = x_0 - \nabla f(x_0)$." "\n\n# B\n\n" r"Hence $$ \|x_0 - x^*\| = \|\nabla f(x_0)\| $$",
+    ],
+)
+def test_a_value_for_one_argument_proves_no_later_line(last, page):
+    assert last(page).verdict != "proved"
+
+
+def test_a_hat_that_is_never_defined_explains_no_finding(last):
+    page = r"Let $S = \sum_{i=1}^n \hat y_i^2$ and $a, x_i \in \mathbb{R}$. Then "
+    assert last(page + r"$$ S + 1 = \sum_{i=1}^n (a x_i)^2 + 1 $$").verdict == "unchecked"

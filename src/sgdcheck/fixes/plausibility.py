@@ -37,6 +37,8 @@ def is_slip_of_the_pen(edit: Edit) -> bool:
     old, new = edit.sites[0].node, edit.new
     if isinstance(old, Relation) and isinstance(new, Relation):
         return {old.operator[0], new.operator[0]} == {"<", ">"}
+    if edit.kind == "transpose" and not old.fault and isinstance(old, Term) and old.shape.is_square:
+        return False  # it may be meant to be symmetric
     takes_mean = isinstance(new, Expectation) and new.body is old
     return edit.kind not in ("term", "definition", "matrix factor") and not (takes_mean or _loosens_freely(edit))
 

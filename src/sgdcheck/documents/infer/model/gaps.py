@@ -9,9 +9,9 @@ from sgdcheck.documents.elaborate.elaborator import Link
 from sgdcheck.documents.infer import habits
 from sgdcheck.documents.infer.model.closure import key_of, parameters
 from sgdcheck.documents.infer.model.model import Model
-from sgdcheck.documents.infer.notation.sketch import occurrences
+from sgdcheck.documents.infer.notation.sketch import Use, occurrences
 from sgdcheck.documents.infer.notation.spelling import Name
-from sgdcheck.documents.infer.prose.clues import THE_OBJECTIVE, Clue, Defined, NotUnderstood, Optimal, Supposed
+from sgdcheck.documents.infer.prose.clues import THE_OBJECTIVE, Clue, Defined, Fixed, NotUnderstood, Optimal, Supposed
 from sgdcheck.documents.infer.prose.relations import Purpose
 from sgdcheck.language.analysis.relations import smaller_and_larger
 from sgdcheck.language.integrals import Integral
@@ -78,6 +78,8 @@ def of_names(model: Model) -> Iterator[tuple[Name, Gap]]:
     for clue in (clue for clue in closure.definitions if model.view.known.get(clue) == "rivalled"):
         problem = f"{model.spelled(clue.name)} has several definitions, and that in {_line(clue)} may not be meant"
         yield clue.name, Gap(problem, f"define {clue.relation.chain.text}", is_opaque=True)
+    for clue in (clue for clue in closure.definitions if model.view.known.get(clue) == "remembered"):
+        yield clue.name, Gap(f"the definition of {model.spelled(clue.name)} in {_line(clue)} may have lapsed")
     for clue in (clue for clue in closure.definitions if not parameters(clue) <= _body_names(clue)):
         problem = f"the definition of {model.spelled(clue.name)} in {_line(clue)} does not use its argument"
         yield clue.name, Gap(problem, is_opaque=True)
@@ -134,10 +136,26 @@ def _of_hypotheses(model: Model) -> Iterator[tuple[Name, Gap]]:
                 yield bound.name, Gap(problem, f"define {name.written()} = ...", is_bound=True)
 
 
+def _is_derived(model: Model, name: Name) -> bool:
+    """A hat or a bar marks a formula of other names, which is not known here. So does an equation nearby."""
+    if name.letter.startswith((r"\hat", r"\bar")) and not model.view.about(name, Fixed):
+        return not any(name in clue.names for clue in model.closure.hypotheses)
+    equations = (other for other in model.closure.nearby if other.chain.relations[0] == "=" and other.names - {name})
+    subjects = (other.sole(0) for other in equations if other not in model.closure.relations)
+    is_free = not model.indices.is_integer(name) and not name.arity and name.letter not in habits.SCALARS
+    return is_free and any(use is not None and use.name.stem == name.stem and not _is_start(use) for use in subjects)
+
+
+def _is_start(use: Use) -> bool:
+    return any(key.lstrip("-").isdecimal() for key in use.index_keys)
+
+
 def _is_explained(model: Model, name: Name, apart_from: Supposed | None = None) -> bool:
     """Whether the text gives a name a type, a law or a role, defines others by it, or assumes more than its sign."""
     if name.is_starred and not any(name in clue.names for clue in model.closure.hypotheses):
         return False  # whatever else is said of it, it is optimal in some way
+    if _is_derived(model, name):
+        return False
     is_described = any(not isinstance(clue, Supposed | NotUnderstood) for clue in model.view.about(name, Clue))
     if model.indices.is_integer(name) or is_described or model.is_convex_set(name):
         about = (clue.names for clue in model.closure.hypotheses if name in clue.names)

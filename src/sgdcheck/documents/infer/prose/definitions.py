@@ -138,7 +138,10 @@ class Definer:
         if sign == "backwards":
             is_own_part = any(other.letter == name.letter for other in defined.relation.names - {name})
             is_unknown = earlier is None and name not in self.mentioned and not is_own_part
+            is_unknown &= formula.display or len(chain.chain.signs) > 1  # "the system Ax = b" defines nothing
             return is_unknown and mood.clause != "goal" and not mood.aside
+        if defined.subject.arguments and key(defined.relation.chain.members[1]) == "0" and mood.clause != "let":
+            return False  # an equation to be solved
         if earlier is not None:
             return self._redefines(defined, earlier, chain, mood)
         if defined.subject.arguments and not all(_is_variable(part) for part in defined.subject.arguments):
@@ -293,6 +296,9 @@ def _reach(defined: Defined, mood: Mood, is_displayed: bool) -> Said:
         and kind != "theorem"
     ):
         return said._replace(reach="sentence")
+    value = defined.relation.sole(1)
+    if value and all(name == Name(name.letter) and name.plain in habits.POINTS for name in (defined.name, value.name)):
+        return said._replace(reach="sentence")  # "at the point y = x"
     is_notation = not defined.is_choice and mood.aside != "if" and said.reach == "sentence"
     is_notation &= mood.aside != "for" or is_displayed
     return said._replace(reach="block") if is_notation else said

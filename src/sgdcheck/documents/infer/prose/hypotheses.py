@@ -78,6 +78,8 @@ def supposed(notation: Notation, sketched: Sketched, said: Said, mood: Mood) -> 
         return
     if not sketched.names or _explains_an_order(sketched, said):
         return
+    if sketched.chain.relations == ("=",) and all(is_index(notation, name) for name in sketched.names):
+        said = said._replace(reach="sentence") if said.reach != "nowhere" else said  # "let k = 0" starts a loop
     conditions = (index_condition(notation, part) or _quantified(part) for part in sketched.conditions)
     is_stateable = all(sign in _STATEABLE for sign in sketched.chain.relations) and all(conditions)
     clue = _supposed(notation, sketched, said)

@@ -148,7 +148,7 @@ class Record:
         is_defined = isinstance(clue, Defined)
         if is_defined and block.kind in ("example", "exercise", "remark", "aside"):
             return "lapsed"
-        if isinstance(clue, Defined) and clue.is_choice and block.kind != "algorithm":
+        if isinstance(clue, Defined) and (clue.is_choice or clue.name.is_starred) and block.kind != "algorithm":
             return "lapsed"
         if self._has_rivals(clue):
             return "rivalled"
