@@ -202,6 +202,8 @@ def main() -> None:
         options = {"macros": document.macros and str(document.macros), "timeout": arguments.timeout}
         done = run(document.main, jobs=arguments.jobs, cache=arguments.cache, **options)
         checked[document] = list(done.results)
+        for problem in done.problems:
+            print(problem.message)
         claims = Counter(result.verdict for result in done.results if is_claim(result))
         shares += [claims["proved"] / claims.total()] if claims else []
         for result in done.results:

@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
-from sgdcheck.documents.reader import DocumentError, read
+from sgdcheck.documents.reader import BUG, DocumentError, read
 from sgdcheck.language.printing import describe, latex
 
 DECLARATIONS = r"""
@@ -104,6 +104,7 @@ def outcomes(seed: str, folder: Path) -> Counter[str]:
         return Counter(["page refused"])
     found = Counter("mistake" for _ in reading.mistakes)
     for item in reading.items:
+        assert BUG not in str(item.unread), item.unread
         if item.statement is not None:
             describe(*item.statement.parts)
             latex(item.statement.conclusion)

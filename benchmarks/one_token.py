@@ -36,7 +36,7 @@ from sgdcheck.documents.syntax.lexer import lex_display
 from sgdcheck.documents.syntax.tokens import Stop, key
 
 _TOKEN = re.compile(
-    r"\\(?:begin|end|text\w*|operatorname|mathrm|label|tag\*?|\w*ref)"
+    r"\\(?:begin|end|text\w*|operatorname|mathrm|label|tag\*?|\w*ref|\w+note|intertext)"
     r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|\\[A-Za-z]+|\\.|\S"
 )
 _STRANGERS = [
@@ -114,7 +114,7 @@ _RELATION = _any_of(vocabulary.RELATIONS)
 _BREAK = r"[,.;:]|\\\\|\\q?quad|\\(?:text|tag|label|forall|Rightarrow|implies)\S*"
 VOID = [
     Void("spacing, sizes, boxes, braces and alignment", _LAYOUT),
-    Void("a label, a reference or a reason", r"\\(?:label|tag\*?|\w*ref)(?:\{.*\})?"),
+    Void("a label, a reference or a reason", r"\\(?:label|tag\*?|\w*ref|\w+note|intertext)(?:\{.*\})?"),
     Void(
         "a label over a relation",
         r".*",

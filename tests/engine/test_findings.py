@@ -2,6 +2,7 @@
 
 import pytest
 
+from sgdcheck.documents.infer.inference import Inference
 from sgdcheck.engine.judge import judge
 from sgdcheck.engine.loading import load_document
 from sgdcheck.engine.options import Options
@@ -180,3 +181,15 @@ def test_a_value_for_one_argument_proves_no_later_line(last, page):
 def test_a_hat_that_is_never_defined_explains_no_finding(last):
     page = r"Let $S = \sum_{i=1}^n \hat y_i^2$ and $a, x_i \in \mathbb{R}$. Then "
     assert last(page + r"$$ S + 1 = \sum_{i=1}^n (a x_i)^2 + 1 $$").verdict == "unchecked"
+
+
+def test_a_display_that_starts_with_words_and_an_arrow_is_no_crash(load):
+    page = r"$$ X, Y \text{ independent} \Rightarrow E[XY] = E[X] E[Y] $$ $$ E[X + Y] = E[X] + E[Y] $$"
+    assert load(page).tasks[-1].statement is not None
+
+
+def test_a_bug_of_inference_costs_one_display(load, monkeypatch):
+    read = Inference.read
+    monkeypatch.setattr(Inference, "read", lambda *given: 1 / 0 if "b" in given[1].text.string else read(*given))
+    broken, sound = (judge(task, Options()) for task in load("$$ 2 b = b + b $$\n\n$$ 2 a = a + a $$").tasks)
+    assert "a bug in sgdcheck" in broken.reason and sound.verdict == "proved"

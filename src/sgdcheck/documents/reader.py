@@ -30,6 +30,7 @@ from sgdcheck.language.terms import Proposition
 __all__ = ["Document", "DocumentError", "Item", "Unread", "read"]
 
 FilePath = str | os.PathLike[str]
+BUG = "This is a bug in sgdcheck"
 MOST_LEMMAS = 12
 MOST_CLAUSES = 500
 _REMEMBERED = 60
@@ -221,9 +222,7 @@ class _Reader:
         self.displays.append(display)
         problem = formula.problem or _too_many_clauses(tokens)
         if problem is not None:
-            place, line = place_of(formula.start), self.source.line(formula.start)
-            display.items = [Item(place, line, "", unread=Unread(place, "", problem), display=display.number)]
-            display.spans = [layout.Span(display.items[0].id, 0, 0, 0)]
+            self.refuse(display, problem)
             return
         # "..., where b = ..." defines a name after the display that uses it.
         waiting, self.waiting = self.waiting, []
@@ -234,6 +233,11 @@ class _Reader:
             else:
                 self.waiting.append(earlier)
         self.waiting = sorted(self.waiting, key=lambda each: each.number)[-_LOOK_AHEAD:]
+
+    def refuse(self, display: _Display, problem: str) -> None:
+        place, line = place_of(display.formula.start), self.source.line(display.formula.start)
+        display.items = [Item(place, line, "", unread=Unread(place, "", problem), display=display.number)]
+        display.spans = [layout.Span(display.items[0].id, 0, 0, 0)]
 
     def read(self, display: _Display) -> bool:
         """Find the links of a display, and say whether it defines a name."""
@@ -260,7 +264,11 @@ class _Reader:
         return bool(formula.defined)
 
     def read_inferred(self, display: _Display, inference: Inference) -> bool:
-        inferred = inference.read(display.formula, self.scope, display.applies.given)
+        try:
+            inferred = inference.read(display.formula, self.scope, display.applies.given)
+        except Exception as error:  # inference changes nothing, so the other displays can still be read
+            self.refuse(display, f"inference failed with {type(error).__name__}: {error}. {BUG}")
+            return False
         self.inferred.update(line.about.letter for line in inferred.lines)
         self.context += [*inference.context(display.formula), *inferred.formula.facts]
         self.context += [fact for link in inferred.formula.links for fact in (*link.reading, *link.hypotheses.values())]

@@ -40,20 +40,19 @@ def is_slip_of_the_pen(edit: Edit) -> bool:
     if edit.kind == "transpose" and not old.fault and isinstance(old, Term) and old.shape.is_square:
         return False  # it may be meant to be symmetric
     takes_mean = isinstance(new, Expectation) and new.body is old
-    return edit.kind not in ("term", "definition", "matrix factor") and not (takes_mean or _loosens_freely(edit))
+    is_renaming = edit.kind == "name" and not _gains_index(edit)  # the text may make the two names equal
+    drops_a_name = edit.kind == "factor" and not set(old.free_symbols) <= set(new.free_symbols)
+    is_vague = edit.kind in ("term", "definition", "matrix factor") or takes_mean or is_renaming or drops_a_name
+    return not (is_vague or _loosens_freely(edit))
 
 
 def _loosens_freely(edit: Edit) -> bool:
-    """Few inequalities cannot be mended by another name, by squares in several places, or by eˣ for e⁻ˣ."""
+    """Few inequalities cannot be mended by squares in several places, or by eˣ for e⁻ˣ."""
     if not isinstance(edit.proposition, Relation) or edit.proposition.operator == "=":
         return False
     above = edit.sites[0].above
     is_exponent = edit.kind == "sign" and isinstance(above, Call) and above.primitive is EXP
-    return (
-        is_exponent
-        or (edit.kind == "name" and not _gains_index(edit))
-        or (edit.kind == "square" and len(edit.sites) > 1)
-    )
+    return is_exponent or (edit.kind == "square" and len(edit.sites) > 1)
 
 
 def is_plainest_slip(edit: Edit) -> bool:

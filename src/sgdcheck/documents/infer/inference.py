@@ -87,9 +87,8 @@ class Inference:
 
     def reread(self, formula: Formula, edited: Formula, written: Scope) -> Elaborated:
         """An edited copy of a display, under what was inferred for the display itself."""
-        start = self._start(formula, written, ())
-        reading = self._settled(formula, written, start)[2]
-        return replace(reading, display=self._start(edited, written, ()).display, not_claims=()).formula
+        reading = self._settled(formula, written, self._start(formula, written, ()))[2]
+        return replace(reading, display=lex_display(edited.text, reading.scope.words), not_claims=()).formula
 
     def scope(self, formula: Formula) -> Scope:
         """The declarations that a display is read under, if none are written."""

@@ -382,7 +382,7 @@ def _across_dots(reading: Reading, left: Tokens, signs: tuple[Token, Token], rig
         run = None if first.fault or last.fault else ellipsis.run(reading, [first], sign, [last])
     except Stop:
         run = None
-    if run is None:
+    if run is None or signs[0].text != signs[1].text:
         return _link(reading, left, sign, right)
     this, following = run.body, substitute(run.body, {run.index: run.index + 1})
     pair = (following, this) if run.descending else (this, following)

@@ -85,6 +85,11 @@ def of_names(model: Model) -> Iterator[tuple[Name, Gap]]:
         yield clue.name, Gap(problem, is_opaque=True)
     for name in filter(model.is_declared, closure.primitives):
         yield from ((name, gap) for gap in [_of_name(model, name)] if gap)
+    for implication in (
+        other for other in closure.nearby if other.chain.is_implication and other not in closure.claims
+    ):
+        premise = Gap("it may rest on the premise of an implication nearby", "assume ...", is_bound=True)
+        yield from ((name, premise) for name in closure.primitives if name in implication.names)
     yield from _of_hypotheses(model)
 
 
@@ -140,8 +145,8 @@ def _is_derived(model: Model, name: Name) -> bool:
     """A hat or a bar marks a formula of other names, which is not known here. So does an equation nearby."""
     if name.letter.startswith((r"\hat", r"\bar")) and not model.view.about(name, Fixed):
         return not any(name in clue.names for clue in model.closure.hypotheses)
-    equations = (other for other in model.closure.nearby if other.chain.relations[0] == "=" and other.names - {name})
-    subjects = (other.sole(0) for other in equations if other not in model.closure.relations)
+    equations = (other for other in model.closure.nearby if other.chain.relations[:1] == ("=",))
+    subjects = (other.sole(0) for other in equations if other not in model.closure.relations and other.names - {name})
     is_free = not model.indices.is_integer(name) and not name.arity and name.letter not in habits.SCALARS
     return is_free and any(use is not None and use.name.stem == name.stem and not _is_start(use) for use in subjects)
 
