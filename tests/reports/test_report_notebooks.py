@@ -25,7 +25,7 @@ from sgdcheck.reports.output import ReportWarning
 from sgdcheck.reports.write import write_report
 
 COMMITTED = Path(__file__).parents[2] / "reports" / "notebooks"
-STALE = "reports/notebooks is out of date: run `sgdcheck report --effort full -o reports/notebooks`"
+STALE = "reports/notebooks is out of date: run `sgdcheck report -o reports/notebooks`"
 
 
 def read(path):
