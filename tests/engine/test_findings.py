@@ -193,3 +193,9 @@ def test_a_bug_of_inference_costs_one_display(load, monkeypatch):
     monkeypatch.setattr(Inference, "read", lambda *given: 1 / 0 if "b" in given[1].text.string else read(*given))
     broken, sound = (judge(task, Options()) for task in load("$$ 2 b = b + b $$\n\n$$ 2 a = a + a $$").tasks)
     assert "a bug in sgdcheck" in broken.reason and sound.verdict == "proved"
+
+
+@pytest.mark.parametrize("below", ["0", ""])
+def test_an_extreme_with_no_variable_is_refused(last, below):
+    result = last(rf"<!-- sgdcheck let a: real --> $$ \min_{{{below}}} a^2 = 0 $$")
+    assert result.verdict == "unchecked" and "bug" not in result.reason

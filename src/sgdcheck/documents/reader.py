@@ -240,7 +240,16 @@ class _Reader:
         display.spans = [layout.Span(display.items[0].id, 0, 0, 0)]
 
     def read(self, display: _Display) -> bool:
-        """Find the links of a display, and say whether it defines a name."""
+        """Find the links of a display, and say whether it defines a name. A bug costs only that display."""
+        try:
+            return self.read_links(display)
+        except DocumentError:
+            raise
+        except Exception as error:
+            self.refuse(display, f"reading it failed with {type(error).__name__}: {error}. {BUG}")
+            return False
+
+    def read_links(self, display: _Display) -> bool:
         if self.inference and (self.is_draft or not self.has_declarations):
             return self.read_inferred(display, self.inference)
         before, given = self.scope, display.applies.given
@@ -264,11 +273,7 @@ class _Reader:
         return bool(formula.defined)
 
     def read_inferred(self, display: _Display, inference: Inference) -> bool:
-        try:
-            inferred = inference.read(display.formula, self.scope, display.applies.given)
-        except Exception as error:  # inference changes nothing, so the other displays can still be read
-            self.refuse(display, f"inference failed with {type(error).__name__}: {error}. {BUG}")
-            return False
+        inferred = inference.read(display.formula, self.scope, display.applies.given)
         self.inferred.update(line.about.letter for line in inferred.lines)
         self.context += [*inference.context(display.formula), *inferred.formula.facts]
         self.context += [fact for link in inferred.formula.links for fact in (*link.reading, *link.hypotheses.values())]

@@ -102,7 +102,7 @@ def _over_a_real(reading: Reading, member: Expression) -> Optimum | None:
     if not is_extreme or [script.text for script in first.scripts] != ["_"] or not factors:
         return None
     listing = parse_script(first.scripts[0])
-    name = _real_variable(reading, [part for item in listing.items[:1] for part in item.members])
+    name = _real_variable(reading, list(listing.items[0].members)) if listing.items else None
     is_closed = len(factors) == 1 and factors[0].fence in GROUPS and not factors[0].scripts
     if name is None or _is_index(name, member) or (is_closed and others):
         return None
@@ -125,7 +125,7 @@ def _over_a_real(reading: Reading, member: Expression) -> Optimum | None:
 
 def _real_variable(reading: Reading, members: list[Expression]) -> str | None:
     r"""The η of `\eta`, `\eta > 0` or `0 < \eta \le 1/L`, unless it is declared as something other than a real."""
-    subject = members[1] if len(members) == 3 or key(members[0].tokens) == "0" else members[0]
+    subject = members[1] if len(members) == 3 or (members[1:] and key(members[0].tokens) == "0") else members[0]
     factor = subject.factor
     if factor is None or factor.head.kind != "letter" or factor.scripts or r"^" in key(members[-1].tokens[1:2]):
         return None
