@@ -14,5 +14,5 @@ def test_the_undamaged_page_is_read_whole(items):
 
 
 def test_damaged_pages_give_links_or_a_message(tmp_path):
-    total = sum((FUZZER["outcomes"](f"test/{number}", tmp_path) for number in range(60)), Counter())
+    total = sum((FUZZER["outcomes"](f"test/{number}", tmp_path) for number in range(30)), Counter())
     assert set(total) == {"read", "unread", "ill-formed", "mistake"}

@@ -199,3 +199,8 @@ def test_a_bug_of_inference_costs_one_display(load, monkeypatch):
 def test_an_extreme_with_no_variable_is_refused(last, below):
     result = last(rf"<!-- sgdcheck let a: real --> $$ \min_{{{below}}} a^2 = 0 $$")
     assert result.verdict == "unchecked" and "bug" not in result.reason
+
+
+def test_a_point_is_not_doubted_for_the_update_of_its_iterates(last):
+    page = r"Let $x_{k+1} = x_k / 2$, and let $x, a \in \mathbb{R}^d$. Then $$ \|x + a\|^3 \le \|x\| + \|a\| $$"
+    assert last(page).verdict == "refuted"

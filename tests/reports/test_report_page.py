@@ -53,13 +53,13 @@ CUT_OFF = """() => [...document.querySelectorAll("math")].filter((math) => {
 
 
 def judged_if_quick(task):
-    is_quick = task.question.erratum or (task.question.headline and not task.statement.hints)
+    is_quick = task.question.erratum or (task.question.headline and task.question.id.startswith("minibatch."))
     return judge(task, Options(narrate=True)) if is_quick else unjudged(task)
 
 
 @pytest.fixture(scope="module")
 def notes_report(tmp_path_factory):
-    """Every statement of the two bundled notes. Only the errata are judged, and the main results with no lemma."""
+    """Every statement of the two bundled notes. Only the errata are judged, and the main results on mini-batches."""
     sources, _ = load((), Options())
     pages = [
         replace(source.page, results=assemble(source.tasks, [judged_if_quick(task) for task in source.tasks]))

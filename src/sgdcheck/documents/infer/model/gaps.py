@@ -148,7 +148,7 @@ def _is_derived(model: Model, name: Name) -> bool:
     equations = (other for other in model.closure.nearby if other.chain.relations[:1] == ("=",))
     subjects = (other.sole(0) for other in equations if other not in model.closure.relations and other.names - {name})
     is_free = not model.indices.is_integer(name) and not name.arity and name.letter not in habits.SCALARS
-    return is_free and any(use is not None and use.name.stem == name.stem and not _is_start(use) for use in subjects)
+    return is_free and any(use is not None and use.name in (name, name.stem) and not _is_start(use) for use in subjects)
 
 
 def _is_start(use: Use) -> bool:
