@@ -204,3 +204,13 @@ def test_an_extreme_with_no_variable_is_refused(last, below):
 def test_a_point_is_not_doubted_for_the_update_of_its_iterates(last):
     page = r"Let $x_{k+1} = x_k / 2$, and let $x, a \in \mathbb{R}^d$. Then $$ \|x + a\|^3 \le \|x\| + \|a\| $$"
     assert last(page).verdict == "refuted"
+
+
+def test_a_function_may_share_its_letter_with_the_constant_of_a_hypothesis(last):
+    page = r"Let $L(w) = a w^2$, where $0 < a \le L$. Then $$ L(w) - L(v) \le a w^2 $$"
+    assert last(page).verdict == "proved"
+
+
+def test_a_value_of_a_defined_function_is_no_second_definition(last):
+    page = r"Let $g(u) = 2 u$ for real $u$, and let $c_0$ be real." "\n\n" r"$$ g(c_0) = h(c_0) + c_0 $$"
+    assert last(page).verdict == "unchecked"

@@ -62,7 +62,7 @@ def _misread_signs(model: Model, names: set[Name]) -> Iterator[tuple[str, str]]:
         is_own = clue.name in names and clue.name in model.closure.occurrences and model.is_declared(clue.name)
         if not is_own and any(token.text == clue.name.letter for token in tokens):
             yield f"line {clue.said.place.line} gives `{clue.name.letter}` another meaning than its usual one", ""
-    for name in sorted(names):
+    for name in sorted(names & model.closure.direct):  # a factor of the display, and not of a hypothesis
         if name == Name(name.letter) and name in model.closure.primitives and _looks_called(name.letter, tokens):
             yield f"{name.letter} may be a function or a factor", "Declare it with `let`."
 

@@ -167,7 +167,8 @@ class Definer:
         here, there = defined.said.sentence.block, earlier.said.sentence.block
         is_apart = there not in ancestors(here) or home(here).kind == "theorem"
         is_one_link = len(chain.chain.signs) == 1
-        if is_one_link and mood.clause == "none" and self._has_strangers(defined):
+        is_general = all(map(_is_variable, defined.subject.arguments))
+        if is_one_link and is_general and mood.clause == "none" and self._has_strangers(defined):
             return True
         is_update = mood.is_naming and (is_recursive(defined) or (is_apart and bool(defined.subject.arguments)))
         return is_one_link and (is_update or (mood.clause == "none" and is_apart and home(here).kind != "proof"))
