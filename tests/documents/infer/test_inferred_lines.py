@@ -141,3 +141,8 @@ def test_a_page_with_no_symbol_has_no_draft(tmp_path):
     (tmp_path / "page.md").write_text("Only words.")
     with pytest.raises(Unreadable, match="no formula"):
         draft(tmp_path / "page.md")
+
+
+def test_the_limit_of_a_sum_in_a_definition_is_no_relation_passed_over(tmp_path):
+    (tmp_path / "a.md").write_text(r"Let $s = \sum_{i=1}^n a_i$. Then $$ 2 s = s + s $$", encoding="utf-8")
+    assert not read(tmp_path / "a.md").passed_over

@@ -23,7 +23,7 @@ from sgdcheck.documents.infer.reading import Reading
 from sgdcheck.documents.infer.survey import Survey
 from sgdcheck.documents.sources import Formula, Source
 from sgdcheck.documents.syntax.lexer import lex_display
-from sgdcheck.documents.syntax.tokens import Stop, Token, spell
+from sgdcheck.documents.syntax.tokens import Stop, Token, flatten, spell
 
 MOST_ATTEMPTS = 8
 PLAINER: tuple[Extent, ...] = ("bare", "direct", "defined")
@@ -69,6 +69,8 @@ class Inference:
         """The relation signs that its context accounts for, with those of their conditions."""
         settled, chains = self.survey.purpose(formula).settled, self.notation.of(formula)
         conditions = [sign for chain in chains for part in chain.conditions for sign in part.chain.signs]
+        below = [token for chain in chains for token in flatten(chain.chain.tokens) if token.kind == "script"]
+        conditions += flatten(below)  # the `=` of a sum's limit
         return [*conditions, *(sign for chain in chains for sign in chain.chain.signs if sign.offset in settled)]
 
     def read(self, formula: Formula, written: Scope, given: Sequence[Assumption]) -> Inferred:
